@@ -1,0 +1,62 @@
+# Each target installs what it lacks, builds, and runs. The build itself is CMake's.
+BUILD ?= build
+VENV ?= $(BUILD)/venv
+export BUILD VENV
+
+.PHONY: all configure demo test test-c test-python sanitize lint format bench clean
+
+all:
+	@tools/setup.sh build
+	@cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING
+	@cmake --build $(BUILD) --target layerwise layerwise_program
+
+configure:
+	@tools/setup.sh build test
+	@cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DLAYERWISE_TESTS=ON
+
+$(VENV)/ready: $(wildcard tools/requirements*.txt)
+	@tools/setup.sh test
+	python3 -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check $(addprefix -r ,$^)
+	@touch $@
+
+FASHION = /usr/share/datasets/fashion-mnist
+demo: all
+	@tools/setup.sh bench
+	$(BUILD)/layerwise analyze $(FASHION)/t10k-images-idx3-ubyte.gz --labels $(FASHION)/t10k-labels-idx1-ubyte.gz
+
+test: test-c test-python
+
+test-c: configure
+	@cmake --build $(BUILD)
+	cd $(BUILD) && ctest --output-on-failure
+
+test-python: all $(VENV)/ready
+	$(VENV)/bin/pytest -q
+
+sanitize:
+	@tools/setup.sh build test
+	@cmake -S . -B $(BUILD)/sanitize -G Ninja --log-level=WARNING -DLAYERWISE_TESTS=ON \
+		-DLAYERWISE_SANITIZE=ON -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG="-O1 -g1"
+	@cmake --build $(BUILD)/sanitize
+	cd $(BUILD)/sanitize && ctest --output-on-failure
+
+lint: configure $(VENV)/ready
+	tools/lint.sh
+
+format: $(VENV)/ready
+	tools/lint.sh --fix
+
+# `make bench BENCH=analyze` runs one. Neither side is held to another processor's BLAS kernels.
+BENCH ?= $(patsubst bench/bench_%.py,%,$(wildcard bench/bench_*.py))
+bench: configure $(VENV)/ready
+	@tools/setup.sh bench
+	@cmake --build $(BUILD)
+	@for name in $(BENCH); do \
+		env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(VENV)/bin/python bench/bench_$$name.py || exit; \
+	done
+
+clean:
+	rm -rf $(BUILD)
+
+-include tools/*.mk

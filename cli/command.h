@@ -1,0 +1,76 @@
+/* What a command declares, and what it is handed. The file cli/commands/NAME.c defines cli_NAME,
+ * and the build lists them. Parsing, help, progress, printing and exit statuses exist once. */
+#ifndef LW_CLI_COMMAND_H
+#define LW_CLI_COMMAND_H
+
+#include <layerwise.h>
+
+#include "core/error.h"
+#include "core/result.h"
+
+enum { CLI_TABLES = 3, CLI_MANY = 1 << 30 };
+
+typedef struct cli_call cli_call;
+
+typedef struct cli_command {
+    const char *name;
+    const char *summary;  /* one line, for the list of commands */
+    const char *operands; /* for help: "LAYERS... --labels ARRAY" */
+    const char *example;  /* one or more lines */
+    int least, most;      /* how many operands it takes */
+    int rank;             /* where it stands in the list of commands */
+
+    const lw_setting *flags;                /* the command's own, such as --out; see cli_flag */
+    const lw_setting *settings[CLI_TABLES]; /* the library's, collected in call->options */
+    bool reads_arrays;                      /* takes the options of lw_read_table */
+
+    /* Calls the library. On success `*result` is printed, as JSON or as its kind's text. */
+    lw_status (*run)(cli_call *call, lw_result **result, lw_error *err);
+
+    /* Instead of `run`, for a command whose next word picks another ("train mlp"): describes the
+     * one at `index`, or returns false past the last. */
+    bool (*subcommand)(int index, struct cli_command *command);
+} cli_command;
+
+struct cli_call {
+    cli_command command;
+    char title[64]; /* "train mlp" */
+    const char **operands;
+    int operand_count;
+    lw_options *options; /* with progress attached */
+    lw_options *reading;
+    lw_options *flags; /* also the names given for the library's array settings */
+    bool json, quiet, help;
+    lw_pool pool; /* freed when the program ends */
+};
+
+/* The commands in the order of their rank; as `subcommand` above. */
+bool cli_command_at(int index, cli_command *command);
+
+/* Finds the command and sorts the arguments into `call`. Free it also on failure. */
+lw_status cli_parse(int count, const char **arguments, cli_call *call, lw_error *err);
+void cli_call_free(cli_call *call);
+
+/* --json, --quiet and --help. */
+extern const lw_setting cli_common_flags[];
+
+/* Every table that the command takes, ending with NULL. */
+void cli_tables(const cli_command *command, const lw_setting *tables[CLI_TABLES + 5]);
+
+void cli_print_help(const cli_call *call);
+
+/* The value of one of the command's own flags, or NULL. */
+const char *cli_flag(const cli_call *call, const char *name);
+
+/* The same, failing as bad usage where it was not given. */
+lw_status cli_require(const cli_call *call, const char *name, const char **value, lw_error *err);
+
+/* Reads `names` as layers, and with them --labels (if `labels` is not NULL) and the library's array
+ * settings, which go into call->options. The caller frees both, also on failure. */
+lw_status cli_read(cli_call *call, const char *const *names, int count, lw_layers **layers,
+                   lw_array **labels, lw_error *err);
+
+/* Adds the operands, flags and reading options to the result's settings, as "inputs". */
+void cli_record_inputs(const cli_call *call, lw_result *result);
+
+#endif

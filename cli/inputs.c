@@ -1,0 +1,53 @@
+/* A command's flags, and the files that they name. */
+#include "cli/command.h"
+#include "io/read.h"
+
+const char *cli_flag(const cli_call *call, const char *name) {
+    const lw_option *given = lw_options_find(call->flags, name);
+    return given ? given->value : NULL;
+}
+
+lw_status cli_require(const cli_call *call, const char *name, const char **value, lw_error *err) {
+    *value = cli_flag(call, name);
+    return *value ? LW_OK : lw_fail(err, LW_ERR_ARGUMENT, "%s needs --%s", call->title, name);
+}
+
+lw_status cli_read(cli_call *call, const char *const *names, int count, lw_layers **layers,
+                   lw_array **labels, lw_error *err) {
+    /* One place for each flag that is an array setting, and the last for the labels. */
+    const lw_option *flags = call->flags->items;
+    int last = (int)call->flags->count;
+    lw_beside *beside = LW_NEW(&call->pool, lw_beside, last + 1);
+    *layers = NULL;
+    if (labels) *labels = NULL;
+    if (!beside) return lw_fail_memory(err);
+    for (int i = 0; i < last; i++)
+        if (!lw_settings_find(call->command.flags, flags[i].name)) beside[i].name = flags[i].value;
+    if (labels) beside[last].name = cli_flag(call, "labels");
+
+    lw_status status = lw_read_together(names, count, beside, last + 1, call->reading, layers, err);
+    for (int i = 0; i < last; i++) {
+        if (status == LW_OK && beside[i].array)
+            status = lw_options_set_array(call->options, flags[i].name, beside[i].array, err);
+        lw_array_free(beside[i].array);
+    }
+    if (labels) *labels = beside[last].array;
+    return status;
+}
+
+static void record_options(const lw_options *options, json_t *inputs, bool *failed) {
+    for (int64_t i = 0; i < options->count; i++)
+        lw_json_set(inputs, options->items[i].name, lw_json_string(options->items[i].value),
+                    failed);
+}
+
+void cli_record_inputs(const cli_call *call, lw_result *result) {
+    bool *failed = &result->failed;
+    json_t *inputs = lw_json_set(result->settings, "inputs", json_object(), failed);
+    lw_json_set(inputs, "command", lw_json_string(call->title), failed);
+    json_t *operands = lw_json_set(inputs, "operands", json_array(), failed);
+    for (int i = 0; i < call->operand_count; i++)
+        lw_json_add(operands, lw_json_string(call->operands[i]), failed);
+    record_options(call->flags, inputs, failed);
+    record_options(call->reading, inputs, failed);
+}

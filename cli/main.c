@@ -1,0 +1,61 @@
+/* Runs one command, prints its result or its error, and chooses the exit status. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/command.h"
+#include "cli/progress.h"
+#include "core/text.h"
+
+enum { EXIT_USAGE = 2, EXIT_SIGNAL = 128 };
+
+static lw_status run(cli_call *call, lw_error *err) {
+    cli_progress progress;
+    lw_result *result = NULL;
+    char *text = NULL;
+    cli_progress_attach(&progress, call->options, call->quiet);
+    lw_status status = call->command.run(call, &result, err);
+    cli_progress_erase(&progress);
+    if (status == LW_OK) cli_record_inputs(call, result);
+    status = lw_result_finish(&result, status, err);
+    if (status == LW_OK)
+        status = lw_result_render(result, call->json ? "json" : "text", &text, err);
+    if (status == LW_OK) fputs(text, stdout);
+    lw_text_free(text);
+    lw_result_free(result);
+    return status;
+}
+
+static void print_error(const cli_call *call, const lw_error *err) {
+    lw_text message = {0};
+    lw_text_printable(&message, err->file);
+    if (err->line > 0) lw_text_format(&message, ":%" PRId64, err->line);
+    if (*err->file) lw_text_format(&message, ": ");
+    lw_text_printable(&message, err->cause);
+    fprintf(stderr, "layerwise: %s\n", message.failed ? "out of memory" : message.data);
+    if (err->status == LW_ERR_ARGUMENT)
+        fprintf(stderr, "See 'layerwise %s%s--help'.\n", call->title, *call->title ? " " : "");
+    free(message.data);
+}
+
+int main(int count, const char **arguments) {
+    if (count == 2 && strcmp(arguments[1], "--version") == 0) {
+        printf("layerwise %s\n", lw_version());
+        return EXIT_SUCCESS;
+    }
+    cli_call call;
+    lw_error err = {0};
+    lw_status status = cli_parse(count, arguments, &call, &err);
+    if (status == LW_OK && call.help)
+        cli_print_help(&call);
+    else if (status == LW_OK)
+        status = run(&call, &err);
+    if (status == LW_OK && (fflush(stdout) != 0 || ferror(stdout)))
+        status = lw_fail_system(&err, NULL, "write to standard output");
+    if (status != LW_OK && cli_interruption()) status = lw_fail_cancelled(&err);
+    if (status != LW_OK) print_error(&call, &err);
+    cli_call_free(&call);
+    if (status == LW_ERR_CANCELLED) return EXIT_SIGNAL + cli_interruption();
+    return status == LW_OK ? EXIT_SUCCESS : status == LW_ERR_ARGUMENT ? EXIT_USAGE : EXIT_FAILURE;
+}

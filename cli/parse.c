@@ -1,0 +1,173 @@
+/* From the words of a command line to a cli_call. */
+#include <popt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/command.h"
+#include "core/text.h"
+#include "io/read.h"
+
+#define ENTRY(name) extern const cli_command cli_##name;
+#include "commands.inc"
+#undef ENTRY
+
+enum { MOST_OPTIONS = 256 };
+
+const lw_setting cli_common_flags[] = {
+    {"json", LW_SET_SWITCH, .help = "print one JSON object, and nothing else"},
+    {"quiet", LW_SET_SWITCH, .help = "show no progress"},
+    {"help", LW_SET_SWITCH, .help = "show this help"},
+    {0},
+};
+
+static int compare_ranks(const void *a, const void *b) {
+    return (*(const cli_command *const *)a)->rank - (*(const cli_command *const *)b)->rank;
+}
+
+bool cli_command_at(int index, cli_command *command) {
+    const cli_command *commands[] = {
+#define ENTRY(name) &cli_##name,
+#include "commands.inc"
+#undef ENTRY
+    };
+    if (index >= LW_COUNT(commands)) return false;
+    qsort(commands, LW_COUNT(commands), sizeof *commands, compare_ranks);
+    *command = *commands[index];
+    return true;
+}
+
+void cli_tables(const cli_command *command, const lw_setting *tables[CLI_TABLES + 5]) {
+    if (command->flags) *tables++ = command->flags;
+    for (int i = 0; i < CLI_TABLES; i++)
+        if (command->settings[i]) *tables++ = command->settings[i];
+    if (command->reads_arrays) *tables++ = lw_read_table;
+    *tables++ = lw_job_table;
+    *tables++ = cli_common_flags;
+    *tables = NULL;
+}
+
+static lw_status descend(const char *word, cli_call *call, lw_error *err) {
+    cli_command candidate, nearest = {0};
+    int least = 3;
+    for (int i = 0; call->command.subcommand(i, &candidate); i++) {
+        int distance = lw_edit_distance(candidate.name, word);
+        if (distance < least) {
+            least = distance;
+            nearest = candidate;
+        }
+    }
+    if (!nearest.name) return lw_fail(err, LW_ERR_ARGUMENT, "unknown command '%s'", word);
+    if (least > 0)
+        return lw_fail(err, LW_ERR_ARGUMENT, "unknown command '%s'; did you mean '%s'?", word,
+                       nearest.name);
+    size_t used = strlen(call->title);
+    snprintf(call->title + used, sizeof call->title - used, "%s%s", used ? " " : "", nearest.name);
+    call->command = nearest;
+    return LW_OK;
+}
+
+static int list_options(const lw_setting *table, struct poptOption *options, int count) {
+    for (; table->name && count < MOST_OPTIONS; table++) {
+        if (table->kind == LW_SET_GROUP) {
+            count = list_options(table->group, options, count);
+            continue;
+        }
+        options[count] = (struct poptOption){
+            .longName = table->name,
+            .shortName = strcmp(table->name, "help") == 0 ? 'h' : '\0',
+            .argInfo = table->kind == LW_SET_SWITCH ? POPT_ARG_NONE : POPT_ARG_STRING,
+            .val = count + 1};
+        count++;
+    }
+    return count;
+}
+
+static lw_status store_option(cli_call *call, const char *name, const char *value, lw_error *err) {
+    call->json |= strcmp(name, "json") == 0;
+    call->quiet |= strcmp(name, "quiet") == 0;
+    call->help |= strcmp(name, "help") == 0;
+    if (lw_settings_find(cli_common_flags, name)) return LW_OK;
+    if (lw_settings_find(call->command.flags, name))
+        return lw_options_set(call->flags, name, value, err);
+
+    const lw_setting *setting = lw_settings_find(lw_job_table, name);
+    for (int i = 0; !setting && i < CLI_TABLES; i++)
+        setting = lw_settings_find(call->command.settings[i], name);
+    lw_options *home = !setting                        ? call->reading
+                       : setting->kind == LW_SET_ARRAY ? call->flags
+                                                       : call->options;
+    LW_TRY(lw_options_set(home, name, value, err));
+    if (home == call->flags) return LW_OK;
+
+    /* Bad usage is reported before any file is opened. */
+    lw_setting alone[2] = {setting ? *setting : *lw_settings_find(lw_read_table, name)};
+    lw_list largest_value;
+    alone[0].offset = 0;
+    return lw_settings_parse(alone, home, &largest_value, err);
+}
+
+static lw_status read_options(poptContext context, const struct poptOption *options,
+                              const lw_setting *const *tables, cli_call *call, lw_error *err) {
+    int code;
+    while ((code = poptGetNextOpt(context)) > 0) {
+        char *value = poptGetOptArg(context);
+        lw_status status =
+            store_option(call, options[code - 1].longName, value ? value : "true", err);
+        free(value);
+        LW_TRY(status);
+    }
+    if (code < -1) {
+        const char *word = poptBadOption(context, 0), *start = word + strspn(word, "-");
+        char name[64];
+        snprintf(name, sizeof name, "%.*s", (int)strcspn(start, "="), start);
+        if (code == POPT_ERROR_BADOPT) return lw_settings_unknown(tables, name, err);
+        return lw_fail(err, LW_ERR_ARGUMENT, "%s: %s", word, poptStrerror(code));
+    }
+    for (const char *word; (word = poptGetArg(context));)
+        call->operands[call->operand_count++] = lw_pool_format(&call->pool, "%s", word);
+    return call->pool.failed ? lw_fail_memory(err) : LW_OK;
+}
+
+lw_status cli_parse(int count, const char **arguments, cli_call *call, lw_error *err) {
+    *call = (cli_call){.command = {.subcommand = cli_command_at, .operands = "COMMAND ..."},
+                       .options = lw_options_create(),
+                       .reading = lw_options_create(),
+                       .flags = lw_options_create()};
+    call->operands = LW_NEW(&call->pool, const char *, count);
+    if (!call->options || !call->reading || !call->flags || !call->operands)
+        return lw_fail_memory(err);
+    for (; call->command.subcommand && count > 1 && arguments[1][0] != '-'; count--, arguments++) {
+        if (strcmp(arguments[1], "help") == 0)
+            call->help = true;
+        else
+            LW_TRY(descend(arguments[1], call, err));
+    }
+
+    const lw_setting *tables[CLI_TABLES + 5];
+    struct poptOption options[MOST_OPTIONS + 1] = {0};
+    cli_tables(&call->command, tables);
+    for (int i = 0, listed = 0; tables[i]; i++) listed = list_options(tables[i], options, listed);
+    poptContext context = poptGetContext(NULL, count, arguments, options, POPT_CONTEXT_NO_EXEC);
+    if (!context) return lw_fail_memory(err);
+    lw_status status = read_options(context, options, tables, call, err);
+    poptFreeContext(context);
+    if (call->command.subcommand && !call->help)
+        return lw_fail(err, LW_ERR_ARGUMENT, "expected: layerwise %s%s%s", call->title,
+                       *call->title ? " " : "", call->command.operands);
+    if (status != LW_OK || call->help) return status;
+    if (call->operand_count < call->command.least)
+        return lw_fail(err, LW_ERR_ARGUMENT, "expected: layerwise %s %s", call->title,
+                       call->command.operands);
+    if (call->operand_count > call->command.most)
+        return lw_fail(err, LW_ERR_ARGUMENT, "unexpected argument '%s'",
+                       call->operands[call->command.most]);
+    return LW_OK;
+}
+
+void cli_call_free(cli_call *call) {
+    lw_options_free(call->options);
+    lw_options_free(call->reading);
+    lw_options_free(call->flags);
+    lw_pool_free(&call->pool);
+}

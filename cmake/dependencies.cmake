@@ -1,0 +1,31 @@
+find_package(PkgConfig REQUIRED)
+find_package(OpenMP REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(popt REQUIRED IMPORTED_TARGET popt)
+pkg_check_modules(libraries REQUIRED IMPORTED_TARGET jansson libzip zlib sleef)
+find_path(RANDOM123_INCLUDE Random123/philox.h REQUIRED)
+target_include_directories(layerwise_base SYSTEM INTERFACE ${RANDOM123_INCLUDE})
+
+# Debian's shared OpenBLAS resolves to the pthreads build when that is installed too, and NumPy may
+# have loaded a third under the same name. A private static copy of the OpenMP build avoids both.
+find_library(OPENBLAS_STATIC libopenblas.a PATH_SUFFIXES openblas-openmp)
+if(OPENBLAS_STATIC MATCHES "openblas-openmp")
+    find_path(OPENBLAS_INCLUDE openblas_config.h PATH_SUFFIXES openblas-openmp REQUIRED)
+    find_library(FORTRAN_RUNTIME NAMES libgfortran.so.5 gfortran REQUIRED)
+    target_include_directories(layerwise_base SYSTEM INTERFACE ${OPENBLAS_INCLUDE})
+    target_link_libraries(layerwise_base INTERFACE ${OPENBLAS_STATIC} ${FORTRAN_RUNTIME})
+    if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+        target_compile_definitions(layerwise_base INTERFACE LW_PRIVATE_OPENBLAS)
+    endif()
+else()
+    pkg_check_modules(openblas REQUIRED IMPORTED_TARGET openblas)
+    target_link_libraries(layerwise_base INTERFACE PkgConfig::openblas)
+endif()
+
+target_link_libraries(layerwise_base INTERFACE PkgConfig::libraries OpenMP::OpenMP_C Threads::Threads m)
+
+# Libraries that one part of the product needs.
+file(GLOB more_libraries CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/libraries/*.cmake)
+foreach(library ${more_libraries})
+    include(${library})
+endforeach()

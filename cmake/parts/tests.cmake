@@ -1,0 +1,18 @@
+# One program for each tests/c/test_*.c and each bench/*.c.
+if(NOT LAYERWISE_TESTS)
+    return()
+endif()
+enable_testing()
+pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+
+file(GLOB programs CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/c/test_*.c ${PROJECT_SOURCE_DIR}/bench/*.c)
+foreach(source ${programs})
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE layerwise_internal)
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY programs)
+    if(name MATCHES "^test_")
+        target_link_libraries(${name} PRIVATE PkgConfig::cmocka)
+        add_test(NAME ${name} COMMAND ${name})
+    endif()
+endforeach()

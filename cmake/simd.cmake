@@ -1,0 +1,28 @@
+# Compiles the hot loops once for each instruction set; src/simd/isa.h picks a build at run time.
+file(GLOB float_loops CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/simd/*.c)
+file(GLOB real_loops CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/simd/real/*.c)
+list(FILTER float_loops EXCLUDE REGEX "/isa\\.c$")
+set(simd_sources ${float_loops} ${real_loops})
+
+set(instruction_sets portable)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    list(APPEND instruction_sets avx2 avx512)
+endif()
+set(avx2_flags -mavx2 -mfma)
+set(avx512_flags ${avx2_flags} -mavx512f -mavx512dq -mavx512bw -mavx512vl -mprefer-vector-width=512)
+
+function(layerwise_loops isa suffix definitions)
+    if(ARGN)
+        add_library(loops_${suffix} OBJECT ${ARGN})
+        target_link_libraries(loops_${suffix} PRIVATE layerwise_base)
+        target_compile_definitions(loops_${suffix} PRIVATE LW_SIMD_SUFFIX=${suffix} ${definitions})
+        target_compile_options(loops_${suffix} PRIVATE ${${isa}_flags} -ffp-contract=fast)
+        set(simd_objects ${simd_objects} $<TARGET_OBJECTS:loops_${suffix}> PARENT_SCOPE)
+    endif()
+endfunction()
+
+foreach(isa ${instruction_sets})
+    layerwise_loops(${isa} ${isa} "" ${float_loops})
+    layerwise_loops(${isa} f32_${isa} "" ${real_loops})
+    layerwise_loops(${isa} f64_${isa} LW_SIMD_DOUBLE ${real_loops})
+endforeach()

@@ -1,0 +1,13 @@
+/* layerwise: what each layer of a deep network does to a task. This is the one header to include.
+ */
+#ifndef LAYERWISE_H
+#define LAYERWISE_H
+
+#include <layerwise/analysis.h>
+#include <layerwise/array.h>
+#include <layerwise/options.h>
+#include <layerwise/read.h>
+#include <layerwise/result.h>
+#include <layerwise/status.h>
+
+#endif

@@ -1,0 +1,26 @@
+/* What a job returns: the JSON object of its command, and any arrays too large for JSON. */
+#ifndef LAYERWISE_RESULT_H
+#define LAYERWISE_RESULT_H
+
+#include <layerwise/array.h>
+
+typedef struct lw_result lw_result;
+
+LW_API void lw_result_free(lw_result *result);
+
+/* The value at a path of JSON keys and indices, given as for printf: ("layers/%d/noise", 2).
+ * A boolean is 0 or 1, and a list gives its length. Null or absent is NaN. */
+LW_API double lw_result_number(const lw_result *result, const char *path, ...) LW_PRINTF(2, 3);
+
+/* Likewise for a string, which the result owns. Null or absent is NULL. */
+LW_API const char *lw_result_string(const lw_result *result, const char *path, ...) LW_PRINTF(2, 3);
+
+/* The arrays that came with the result, perhaps none. The result owns them. */
+LW_API const lw_layers *lw_result_arrays(const lw_result *result);
+
+/* Renders the result as "json" or as "text", the command's table. Release with lw_text_free. */
+LW_API lw_status lw_result_render(const lw_result *result, const char *format, char **text,
+                                  lw_error *err);
+LW_API void lw_text_free(char *text);
+
+#endif

@@ -1,0 +1,83 @@
+#include "analysis/targets.h"
+
+#include <math.h>
+
+#include "core/error.h"
+#include "linalg/blas.h"
+
+enum { HEAVY_ROWS = 8 };
+
+/* Lists the columns of the labels that vary among the rows, and returns their number. */
+static int64_t list_varying(const lw_labels *labels, const int64_t *rows, int64_t count,
+                            int64_t *columns) {
+    int64_t found = 0;
+    for (int64_t column = 0; column < labels->columns; column++) {
+        int64_t i = 1;
+        while (i < count &&
+               lw_labels_value(labels, rows[i], column) == lw_labels_value(labels, rows[0], column))
+            i++;
+        if (i < count) columns[found++] = column;
+    }
+    return found;
+}
+
+/* Returns the sum of squares of the centred column, which is 1 if `standardize`. */
+static double centre_column(lw_matrix y, int64_t column, bool standardize) {
+    double *values = (double *)y.data + column, mean = 0, largest = 0, squares = 0;
+    for (int64_t i = 0; i < y.rows; i++) mean += values[i * y.stride] / (double)y.rows;
+    for (int64_t i = 0; i < y.rows; i++)
+        largest = fmax(largest, fabs(values[i * y.stride] -= mean));
+    for (int64_t i = 0; i < y.rows; i++) squares += pow(values[i * y.stride] / largest, 2);
+    if (!standardize) return squares * largest * largest;
+    for (int64_t i = 0; i < y.rows; i++)
+        values[i * y.stride] = values[i * y.stride] / largest / sqrt(squares);
+    return 1;
+}
+
+static double share_of_largest_rows(lw_matrix y) {
+    double largest[HEAVY_ROWS] = {0}, share = 0;
+    for (int64_t i = 0; i < y.rows; i++) {
+        double square = 0;
+        for (int64_t j = 0; j < y.columns; j++) square += pow(lw_matrix_get(y, i, j), 2);
+        for (int place = 0; place < HEAVY_ROWS; place++) {
+            double displaced = fmin(largest[place], square);
+            largest[place] = fmax(largest[place], square);
+            square = displaced;
+        }
+    }
+    for (int place = 0; place < HEAVY_ROWS; place++) share += largest[place];
+    return share;
+}
+
+static lw_status measure_overlap(lw_matrix y, double *overlap, lw_error *err) {
+    lw_pool pool = {0};
+    int64_t size = LW_MIN(y.rows, y.columns);
+    lw_matrix products = lw_matrix_new(&pool, LW_FLOAT64, size, size);
+    bool failed = pool.failed;
+    if (!failed) lw_multiply_self(1, y, size == y.columns ? LW_TRANSPOSED : LW_PLAIN, 0, products);
+    for (int64_t i = 0; !failed && i < size; i++)
+        for (int64_t j = 0; j <= i; j++)
+            *overlap += (i == j ? 1 : 2) * pow(lw_matrix_get(products, i, j), 2);
+    lw_pool_free(&pool);
+    return failed ? lw_fail_memory(err) : LW_OK;
+}
+
+lw_status lw_targets_create(const lw_labels *labels, const int64_t *rows, int64_t count,
+                            lw_pool *pool, lw_targets *targets, lw_error *err) {
+    int64_t *columns = LW_NEW(pool, int64_t, labels->columns);
+    if (!columns) return lw_fail_memory(err);
+    lw_matrix y =
+        lw_matrix_new(pool, LW_FLOAT64, count, list_varying(labels, rows, count, columns));
+    if (!y.data) return lw_fail_memory(err);
+    for (int64_t i = 0; i < count; i++)
+        for (int64_t j = 0; j < y.columns; j++)
+            lw_matrix_set(y, i, j, lw_labels_value(labels, rows[i], columns[j]));
+    double squares = 0;
+    for (int64_t j = 0; j < y.columns; j++)
+        squares += centre_column(y, j, labels->task == LW_REGRESS);
+    for (int64_t i = 0; i < count; i++)
+        for (int64_t j = 0; j < y.columns; j++)
+            lw_matrix_set(y, i, j, lw_matrix_get(y, i, j) / sqrt(squares));
+    *targets = (lw_targets){.y = y, .heavy = share_of_largest_rows(y)};
+    return measure_overlap(y, &targets->overlap, err);
+}

@@ -1,0 +1,153 @@
+#include "analysis/widths.h"
+
+#include <math.h>
+#include <omp.h>
+
+#include "analysis/curve.h"
+#include "core/error.h"
+
+enum {
+    SMALL_PROBLEM = 3000, /* rows */
+    FEW_ROWS = 400,       /* float64 costs next to nothing, and one component weighs much */
+    FEW_FEATURES = 12,    /* the spectrum falls too fast for float32 */
+};
+
+/* float32 resolves the eigenvalues down to this share of the largest; see docs/method.md. */
+static const double FLOAT32_REACH = 1e-6;
+
+typedef struct {
+    lw_widths *widths;
+    lw_matrix y;
+    lw_width_visitor visit;
+    void *context;
+    int pending[LW_LIST_LIMIT], count;
+    int64_t work;
+    lw_status status;
+    lw_error *err;
+} pass;
+
+bool lw_is_small_problem(int64_t n) {
+    return n <= SMALL_PROBLEM;
+}
+
+static int64_t work_of_width(int64_t n) {
+    return 2 * n;
+}
+
+int64_t lw_widths_work(int64_t n, int64_t features, int widths) {
+    return features + widths * work_of_width(n);
+}
+
+double lw_widths_memory(int64_t n, int64_t rank, int64_t columns, int widths, int at_once,
+                        lw_type type) {
+    double matrix = (double)n * (double)(n + 2 * LW_PAD) * (type == LW_FLOAT32 ? 4 : 8);
+    return matrix * (widths > 1 ? 1 + at_once : 1) +
+           fmax(at_once * lw_spectrum_memory(n, rank, columns, type),
+                lw_features_memory(n, INT64_MAX));
+}
+
+void lw_widths_free(lw_widths *widths) {
+    lw_distances_free(&widths->distances);
+}
+
+/* Rounding in the distances grows with the rows' norms, and counts in proportion to the width. */
+static bool is_resolved(const lw_widths *widths, double width, const lw_spectrum *spectrum) {
+    int64_t needed = lw_search_limit(widths->sample.count, widths->rank);
+    double reach = FLOAT32_REACH * fmax(1, widths->distances.mean_square / width);
+    return spectrum->count >= needed && spectrum->values[needed - 1] > reach * spectrum->values[0];
+}
+
+static lw_status solve_width(const pass *current, int index, lw_pool *pool, lw_spectrum *spectrum,
+                             lw_error *err) {
+    lw_widths *widths = current->widths;
+    lw_matrix pairs = widths->distances.pairs;
+    double width;
+    LW_TRY(lw_width(&widths->distances, widths->quantiles->values[index], &width,
+                    &widths->skipped_zeros[index], err));
+    lw_matrix gram =
+        widths->consumed ? pairs : lw_matrix_raw(pool, pairs.type, pairs.rows, pairs.rows);
+    if (!gram.data) return lw_fail_memory(err);
+    lw_gram(pairs, width, gram);
+    lw_spectrum_request request = {.rank = widths->rank,
+                                   .y = current->y,
+                                   .tolerance = widths->always_double ? 1e-7 : 1e-2,
+                                   .job = widths->job,
+                                   .work = current->work};
+    LW_TRY(lw_spectrum_solve(gram, &request, spectrum, err));
+    if (pairs.type == LW_FLOAT64 || is_resolved(widths, width, spectrum))
+        return current->visit(current->context, index, spectrum, err);
+    widths->is_double[index] = true;
+    return LW_OK;
+}
+
+static void run_width(pass *current, int index) {
+    lw_pool pool = {0};
+    lw_spectrum spectrum = {0};
+    lw_error err;
+    lw_status status = lw_job_advance(current->widths->job, 0)
+                           ? solve_width(current, index, &pool, &spectrum, &err)
+                           : lw_fail_cancelled(&err);
+    lw_spectrum_free(&spectrum);
+    lw_pool_free(&pool);
+    if (status == LW_OK) return;
+#pragma omp critical(lw_failure)
+    {
+        current->status = status;
+        if (current->err) *current->err = err;
+    }
+}
+
+/* As tasks, so that a thread that has run out of samples takes over a width. */
+static void run_as_tasks(pass *current) {
+#pragma omp taskloop grainsize(1)
+    for (int i = 0; i < current->count; i++) run_width(current, current->pending[i]);
+}
+
+static void run_pending(pass *current) {
+    if (omp_in_parallel()) {
+        run_as_tasks(current);
+    } else if (lw_is_small_problem(current->y.rows) && current->count > 1 && lw_threads() > 1) {
+#pragma omp parallel num_threads(LW_MIN(lw_threads(), current->count))
+#pragma omp master
+        run_as_tasks(current);
+    } else {
+        for (int i = 0; i < current->count && current->status == LW_OK; i++)
+            run_width(current, current->pending[i]);
+    }
+}
+
+static lw_status run_pass(pass *current, lw_type type) {
+    lw_widths *widths = current->widths;
+    int64_t n = widths->sample.count;
+    current->count = 0;
+    for (int i = 0; i < widths->quantiles->count; i++)
+        if (widths->is_double[i] == (type == LW_FLOAT64)) current->pending[current->count++] = i;
+    if (current->count == 0) return LW_OK;
+
+    bool first = widths->passes++ == 0;
+    if (first || widths->consumed || widths->distances.pairs.type != type) {
+        lw_distances_free(&widths->distances);
+        if (!first && type == LW_FLOAT64)
+            LW_TRY(lw_memory_check(
+                lw_widths_memory(n, widths->rank, current->y.columns, current->count, 1, type),
+                "a layer whose spectrum calls for float64", "lower --samples or --rank",
+                current->err));
+        LW_TRY(lw_distances_compute(&widths->sample, type, first ? widths->job : NULL,
+                                    &widths->distances, current->err));
+    }
+    widths->consumed = current->count == 1 && !lw_is_small_problem(n);
+    current->work = first ? work_of_width(n) : 0;
+    run_pending(current);
+    return current->status;
+}
+
+lw_status lw_widths_solve(lw_widths *widths, lw_matrix y, lw_width_visitor visit, void *context,
+                          lw_error *err) {
+    const lw_sample *sample = &widths->sample;
+    bool narrow = sample->cells->array->columns <= FEW_FEATURES && widths->rank > 100;
+    if (widths->always_double || sample->count <= FEW_ROWS || narrow)
+        for (int i = 0; i < widths->quantiles->count; i++) widths->is_double[i] = true;
+    pass current = {.widths = widths, .y = y, .visit = visit, .context = context, .err = err};
+    LW_TRY(run_pass(&current, LW_FLOAT32));
+    return run_pass(&current, LW_FLOAT64);
+}

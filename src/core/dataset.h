@@ -1,0 +1,31 @@
+/* Layers, labels and groups checked against one another: the door into every job. */
+#ifndef LW_CORE_DATASET_H
+#define LW_CORE_DATASET_H
+
+#include "core/labels.h"
+#include "core/layers.h"
+#include "core/settings.h"
+
+typedef struct {
+    int task; /* an lw_task */
+    bool drop_missing, drop_missing_columns;
+} lw_dataset_settings;
+
+extern const lw_setting lw_dataset_table[];
+
+typedef struct {
+    lw_layers *layers; /* numeric, without what was dropped; its notes tell what that was */
+    int64_t rows;
+    lw_labels labels, groups; /* no rows where they were not given; a group is a class */
+} lw_dataset;
+
+/* `labels` and `groups` may be NULL. Free the data set also on failure.
+ *
+ * Unless something is to be dropped, the layers are not read here, so the job must call
+ * lw_missing_refuse on the rows that it uses. */
+lw_status lw_dataset_prepare(const lw_layers *layers, const lw_array *labels,
+                             const lw_array *groups, const lw_dataset_settings *settings,
+                             lw_dataset *data, lw_error *err);
+void lw_dataset_free(lw_dataset *data);
+
+#endif

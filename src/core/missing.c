@@ -1,0 +1,66 @@
+#include "core/missing.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+#include "core/error.h"
+
+enum { CHUNK = 1024 };
+
+/* The first column from `start` on whose value is missing, or the number of columns. */
+static int64_t next_missing(const lw_cells *cells, int64_t row, int64_t start) {
+    const lw_array *array = cells->array;
+    if (array->type == LW_TEXT) {
+        while (start < array->columns && lw_cells_text(cells, row, start)) start++;
+        return start;
+    }
+    if (array->type > LW_BFLOAT16) return array->columns;
+    /* Chunks start short, so that a row full of gaps is not read over and over. */
+    for (int64_t count = 8; start < array->columns; start += count) {
+        double values[CHUNK], probe = 0;
+        count = LW_MIN(LW_MIN(4 * count, CHUNK), array->columns - start);
+        lw_cells_read(cells, row, start, lw_matrix_over(values, LW_FLOAT64, 1, count));
+#pragma omp simd reduction(+ : probe)
+        for (int64_t j = 0; j < count; j++) probe += values[j] * 0;
+        for (int64_t j = 0; isnan(probe) && j < count; j++)
+            if (!isfinite(values[j])) return start + j;
+    }
+    return array->columns;
+}
+
+void lw_missing_mark(const lw_cells *cells, bool *rows, bool *columns) {
+    const lw_array *array = cells->array;
+    for (int64_t i = 0; i < array->rows; i++) {
+        for (int64_t j = 0; (j = next_missing(cells, i, j)) < array->columns; j++) {
+            if (rows) rows[i] = true;
+            if (!columns) break;
+            columns[j] = true;
+        }
+    }
+}
+
+lw_status lw_missing_refuse(const lw_cells *cells, const int64_t *rows, int64_t count,
+                            const char *what, lw_error *err) {
+    const lw_array *array = cells->array;
+    for (int64_t i = 0; i < count; i++) {
+        int64_t row = rows ? rows[i] : i, column = next_missing(cells, row, 0);
+        if (column == array->columns) continue;
+        int64_t stored = lw_array_stored_row(array, row);
+        return lw_fail_at(
+            err, LW_ERR_DATA, array->file, array->lines ? array->lines[stored] : 0,
+            "%s has %s in row %" PRId64 ", %s (counted from 1); --drop-missing leaves such rows "
+            "out, and --drop-missing-columns such features",
+            what,
+            isinf(lw_cells_number(cells, row, column)) ? "an infinity" : "a missing value (NaN)",
+            stored + 1, lw_array_column_title(array, column).text);
+    }
+    return LW_OK;
+}
+
+lw_status lw_missing_refuse_layer(const lw_cells *cells, const int64_t *rows, int64_t count,
+                                  const char *name, lw_error *err) {
+    lw_phrase what;
+    snprintf(what.text, sizeof what.text, "layer '%.200s'", name);
+    return lw_missing_refuse(cells, rows, count, what.text, err);
+}

@@ -1,0 +1,19 @@
+/* Finding missing values: NaN, infinity, and absent text. */
+#ifndef LW_CORE_MISSING_H
+#define LW_CORE_MISSING_H
+
+#include "core/cells.h"
+
+/* Sets the flag of each row and each column that holds one. Either list of flags may be NULL. */
+void lw_missing_mark(const lw_cells *cells, bool *rows, bool *columns);
+
+/* Fails at the first one among the listed rows (all, if NULL), and names its place. `what` names
+ * the array: "the label array". */
+lw_status lw_missing_refuse(const lw_cells *cells, const int64_t *rows, int64_t count,
+                            const char *what, lw_error *err);
+
+/* The same for the layer of this name. */
+lw_status lw_missing_refuse_layer(const lw_cells *cells, const int64_t *rows, int64_t count,
+                                  const char *name, lw_error *err);
+
+#endif

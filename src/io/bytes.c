@@ -1,0 +1,122 @@
+#include "io/bytes.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "core/error.h"
+
+enum { STEP = 1 << 20 };
+
+uint64_t lw_little_endian(const void *at, int size) {
+    uint64_t value = 0;
+    while (size--) value = value << 8 | ((const uint8_t *)at)[size];
+    return value;
+}
+
+uint64_t lw_big_endian(const void *at, int size) {
+    uint64_t value = 0;
+    for (int i = 0; i < size; i++) value = value << 8 | ((const uint8_t *)at)[i];
+    return value;
+}
+
+bool lw_bytes_start_with(const lw_array *bytes, const char *magic, int64_t length) {
+    return bytes->rows >= length && memcmp(bytes->data, magic, length) == 0;
+}
+
+static void unmap(void *context) {
+    const lw_array *bytes = context;
+    munmap((void *)bytes->data, bytes->rows);
+}
+
+static lw_status map(int descriptor, int64_t size, const char *path, lw_array **bytes,
+                     lw_error *err) {
+    LW_TRY(lw_array_describe(LW_UINT8, 1, &size, bytes, err));
+    void *data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (data == MAP_FAILED) return lw_fail_system(err, path, "map the file");
+    (*bytes)->data = data;
+    (*bytes)->release = unmap;
+    (*bytes)->context = *bytes;
+    return LW_OK;
+}
+
+static lw_status read_to_end(gzFile file, const char *path, char **data, int64_t *size,
+                             lw_error *err) {
+    int64_t capacity = 0, limit = (int64_t)(lw_memory_available() / 2);
+    int count, code;
+    do {
+        if (*size > limit)
+            return lw_fail_in(err, LW_ERR_MEMORY, path,
+                              "unpacks to more than half the memory; unpack it to a file first");
+        if (!lw_reserve(data, &capacity, *size + STEP, 1)) return lw_fail_memory(err);
+        count = gzread(file, *data + *size, STEP);
+        *size += LW_MAX(count, 0);
+    } while (count > 0);
+    gzerror(file, &code);
+    if (code == Z_ERRNO) return lw_fail_system(err, path, "read the file");
+    if (code != Z_OK)
+        return lw_fail_in(err, LW_ERR_FORMAT, path,
+                          "the gzip data is %s; copy or download the file again",
+                          code == Z_BUF_ERROR ? "truncated" : "damaged");
+    return *size ? LW_OK : lw_fail_in(err, LW_ERR_FORMAT, path, "the file is empty");
+}
+
+/* zlib passes data that is not gzipped through, so this serves pipes too. */
+static lw_status unpack(int descriptor, const char *path, lw_array **bytes, lw_error *err) {
+    gzFile file = gzdopen(dup(descriptor), "rb");
+    if (!file) return lw_fail_system(err, path, "open the file");
+    gzbuffer(file, STEP / 4);
+    char *data = NULL;
+    int64_t size = 0;
+    lw_status status = read_to_end(file, path, &data, &size, err);
+    gzclose(file);
+    if (status == LW_OK) status = lw_array_describe(LW_UINT8, 1, &size, bytes, err);
+    if (status != LW_OK) {
+        free(data);
+        return status;
+    }
+    (*bytes)->data = (*bytes)->context = data;
+    (*bytes)->release = free;
+    return LW_OK;
+}
+
+lw_status lw_bytes_read(const char *path, lw_array **bytes, lw_error *err) {
+    *bytes = NULL;
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) return lw_fail_system(err, path, "open the file");
+    struct stat about;
+    char magic[2];
+    bool plain = fstat(descriptor, &about) == 0 && S_ISREG(about.st_mode) &&
+                 pread(descriptor, magic, 2, 0) == 2 && memcmp(magic, "\x1f\x8b", 2) != 0;
+    lw_status status = plain ? map(descriptor, about.st_size, path, bytes, err)
+                             : unpack(descriptor, path, bytes, err);
+    close(descriptor);
+    if (status == LW_OK) status = lw_array_set_origin(*bytes, path, NULL, err);
+    if (status != LW_OK) {
+        lw_array_free(*bytes);
+        *bytes = NULL;
+    }
+    return status;
+}
+
+lw_status lw_bytes_view(const lw_array *bytes, int64_t offset, lw_type type, int axes,
+                        const int64_t *shape, lw_array **array, lw_error *err) {
+    LW_TRY(lw_array_describe(type, axes, shape, array, err));
+    int64_t needed = (*array)->rows * (*array)->columns * lw_type_size(type);
+    if (offset > bytes->rows || needed > bytes->rows - offset) {
+        lw_array_free(*array);
+        *array = NULL;
+        return lw_fail_in(err, LW_ERR_FORMAT, bytes->file,
+                          "the file is truncated: its header promises %" PRId64
+                          " bytes of data, and %" PRId64 " follow",
+                          needed, LW_MAX(bytes->rows - offset, 0));
+    }
+    (*array)->data = (const char *)bytes->data + offset;
+    (*array)->parent = lw_array_hold(bytes);
+    return LW_OK;
+}

@@ -1,0 +1,23 @@
+/* From names on a command line to layers, and to the arrays that go beside them. */
+#ifndef LW_IO_READ_H
+#define LW_IO_READ_H
+
+#include <layerwise/read.h>
+
+#include "core/layers.h"
+#include "core/settings.h"
+
+/* The options of lw_array_read and lw_layers_read. */
+extern const lw_setting lw_read_table[];
+
+/* An array that is read with the layers, such as the labels, and is not one of them. */
+typedef struct {
+    const char *name; /* "FILE" or "FILE:KEY"; NULL to read nothing */
+    lw_array *array;  /* the caller frees it, also on failure */
+} lw_beside;
+
+lw_status lw_read_together(const char *const *names, int64_t count, lw_beside *beside,
+                           int beside_count, const lw_options *options, lw_layers **layers,
+                           lw_error *err);
+
+#endif

@@ -1,0 +1,25 @@
+/* The distances among the rows of a sample, computed once for all kernel widths. */
+#ifndef LW_KERNEL_DISTANCES_H
+#define LW_KERNEL_DISTANCES_H
+
+#include "core/job.h"
+#include "kernel/features.h"
+
+typedef struct {
+    lw_matrix pairs; /* the lower triangle: squared Euclidean distances, in units of unit^2 */
+    double unit;
+    lw_feature_facts features;
+    int64_t zero_pairs; /* pairs of rows that are equal, to rounding */
+    int64_t repeated;   /* rows that equal an earlier one */
+    int64_t farthest;   /* the position in the sample of the row farthest from the mean */
+    double farthest_square, mean_square; /* its squared distance from the mean, and the average */
+    lw_pool pool;
+} lw_distances;
+
+/* Memory does not depend on the number of features. Advances `job` by one unit for each. Free the
+ * distances also on failure. */
+lw_status lw_distances_compute(const lw_sample *sample, lw_type type, lw_job *job,
+                               lw_distances *distances, lw_error *err);
+void lw_distances_free(lw_distances *distances);
+
+#endif

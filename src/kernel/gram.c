@@ -1,0 +1,101 @@
+#include "kernel/gram.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "core/error.h"
+#include "core/random.h"
+#include "simd/pairs.h"
+
+typedef struct {
+    double *values;
+    int64_t count, capacity, below;
+} selection;
+
+/* Hoare's selection: puts the k-th smallest at k, the smaller before it, the larger after it. */
+static double select_kth(double *values, int64_t count, int64_t k) {
+    for (int64_t low = 0, high = count - 1; low < high;) {
+        double pivot = values[k];
+        int64_t i = low, j = high;
+        while (i <= j) {
+            while (values[i] < pivot) i++;
+            while (values[j] > pivot) j--;
+            if (i > j) break;
+            double moved = values[i];
+            values[i++] = values[j];
+            values[j--] = moved;
+        }
+        if (j < k) low = i;
+        if (k < i) high = j;
+    }
+    return values[k];
+}
+
+/* Two values that almost surely enclose the quantile, from a sample of pairs (Floyd and Rivest). */
+static bool bracket(lw_matrix pairs, double quantile, selection *sample, double *low,
+                    double *high) {
+    int64_t n = pairs.rows, size = 4 * n;
+    if (!lw_reserve(&sample->values, &sample->capacity, size, sizeof(double))) return false;
+    lw_random random = lw_random_stream(0, "width", 0);
+    for (int64_t drawn = 0; drawn < size; drawn++) {
+        int64_t i = lw_random_below(&random, n), j = (i + 1 + lw_random_below(&random, n - 1)) % n;
+        sample->values[drawn] = lw_matrix_get(pairs, LW_MAX(i, j), LW_MIN(i, j));
+    }
+    double centre = quantile * (double)size, margin = 4 * sqrt(centre * (1 - quantile)) + 4;
+    if (centre - margin >= 0) *low = select_kth(sample->values, size, (int64_t)(centre - margin));
+    if (centre + margin < (double)size)
+        *high = select_kth(sample->values, size, (int64_t)(centre + margin));
+    return true;
+}
+
+static bool collect(lw_matrix pairs, double low, double high, selection *kept) {
+    const lw_pair_loops *loops = lw_simd_pairs(pairs.type);
+    kept->count = kept->below = 0;
+    for (int64_t i = 1; i < pairs.rows; i++) {
+        if (!lw_reserve(&kept->values, &kept->capacity, kept->count + i, sizeof(double)))
+            return false;
+        kept->count += loops->keep_between(lw_matrix_row(pairs, i), i, low, high,
+                                           kept->values + kept->count, &kept->below);
+    }
+    return true;
+}
+
+/* The value at a fractional `position` among all `total` distances in ascending order. */
+static bool value_at(lw_matrix pairs, double position, int64_t total, selection *kept,
+                     double *value) {
+    int64_t first = (int64_t)position, second = LW_MIN(first + 1, total - 1);
+    double low = -INFINITY, high = INFINITY;
+    if (!bracket(pairs, position / (double)total, kept, &low, &high) ||
+        !collect(pairs, low, high, kept))
+        return false;
+    if ((first < kept->below || second >= kept->below + kept->count) &&
+        !collect(pairs, -INFINITY, INFINITY, kept))
+        return false;
+    double lower = select_kth(kept->values, kept->count, first - kept->below),
+           upper = second > first ? INFINITY : lower;
+    for (int64_t i = first + 1 - kept->below; i < kept->count; i++)
+        upper = LW_MIN(upper, kept->values[i]);
+    *value = lower + (position - (double)first) * (upper - lower);
+    return true;
+}
+
+lw_status lw_width(const lw_distances *distances, double quantile, double *width,
+                   bool *skipped_zeros, lw_error *err) {
+    int64_t n = distances->pairs.rows, total = n * (n - 1) / 2, zeros = distances->zero_pairs;
+    double position = quantile * (double)(total - 1);
+    *skipped_zeros = position <= (double)(zeros - 1);
+    *width = 1;
+    if (zeros == total) return LW_OK;
+    if (*skipped_zeros) position = (double)zeros + quantile * (double)(total - zeros - 1);
+    selection kept = {0};
+    bool found = value_at(distances->pairs, position, total, &kept, width);
+    free(kept.values);
+    return found ? LW_OK : lw_fail_memory(err);
+}
+
+void lw_gram(lw_matrix pairs, double width, lw_matrix gram) {
+    const lw_pair_loops *loops = lw_simd_pairs(pairs.type);
+#pragma omp parallel for schedule(dynamic, 32)
+    for (int64_t i = 0; i < pairs.rows; i++)
+        loops->exponential(lw_matrix_row(pairs, i), i + 1, -1 / width, lw_matrix_row(gram, i));
+}
