@@ -1,0 +1,186 @@
+"""Arrays into the library, without a copy where it can read their layout, and out again."""
+
+from __future__ import annotations
+
+import ctypes
+import json
+import os
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._library import (
+    HANDLE,
+    INT,
+    INT64,
+    OUT,
+    TEXT,
+    Function,
+    Handle,
+    declare,
+    decode,
+    encode,
+    encode_path,
+    take_text,
+)
+from .errors import DataError
+
+# In the order of lw_type.
+_TYPES = ["float32", "float64", "float16", "bfloat16", "int8", "int16", "int32", "int64"]
+_TYPES += ["uint8", "uint16", "uint32", "uint64", "bool", "text"]
+_MAX_AXES = 16
+_INTEGERS = ctypes.POINTER(INT64)
+
+_wrap = Function("lw_array_wrap", HANDLE, INT, INT, _INTEGERS, _INTEGERS, OUT)
+_read = Function("lw_array_read", TEXT, HANDLE, OUT)
+_copy = Function("lw_array_copy", HANDLE, INT, HANDLE)
+_render = Function("lw_array_render", HANDLE, OUT)
+_type = declare("lw_array_type", INT, HANDLE)
+_shape = declare("lw_array_shape", INT, HANDLE, _INTEGERS)
+free_array = declare("lw_array_free", None, HANDLE)
+
+_create_layers = declare("lw_layers_create", HANDLE)
+_add = Function("lw_layers_add", HANDLE, TEXT, HANDLE)
+_count = declare("lw_layers_count", INT64, HANDLE)
+_name = declare("lw_layers_name", TEXT, HANDLE, INT64)
+_array = declare("lw_layers_array", HANDLE, HANDLE, INT64)
+free_layers = declare("lw_layers_free", None, HANDLE)
+
+
+def is_path(value: object) -> bool:
+    return isinstance(value, (str, os.PathLike))
+
+
+def is_tensor(value: object) -> bool:
+    """Whether it is PyTorch's, which is never imported only to find out."""
+    return isinstance(value, getattr(sys.modules.get("torch"), "Tensor", ()))
+
+
+def _is_missing(value: object) -> bool:
+    pandas = sys.modules.get("pandas")
+    if value is None or (pandas and (value is pandas.NA or value is pandas.NaT)):
+        return True
+    return isinstance(value, (float, np.floating)) and bool(np.isnan(value))
+
+
+def _from_objects(values: NDArray[Any]) -> tuple[NDArray[Any], str]:
+    """Python's objects as numbers or, if any is a string, as UTF-8; None is missing."""
+    items = [None if _is_missing(item) else item for item in values.ravel().tolist()]
+    if any(isinstance(item, (str, bytes)) for item in items):
+        items = [i if i is None or isinstance(i, bytes) else encode(str(i)) for i in items]
+        return np.array(items, dtype=object).reshape(values.shape), "text"
+    try:
+        return np.array(items, dtype=np.float64).reshape(values.shape), "float64"
+    except (TypeError, ValueError):
+        kinds = ", ".join(sorted({type(item).__name__ for item in items}))
+        raise DataError(f"an array holds {kinds}; it needs one number or string a cell") from None
+
+
+def _elements(value: Any) -> tuple[NDArray[Any], str]:
+    """A NumPy array that the library can read, and the name of its lw_type."""
+    if is_tensor(value):
+        torch = sys.modules["torch"]
+        value = value.detach().cpu().to_dense().resolve_neg()
+        if value.dtype == torch.bfloat16:
+            return value.view(torch.int16).numpy(), "bfloat16"
+    elif hasattr(value, "toarray"):
+        value = value.toarray()
+    elif np.ma.is_masked(value):
+        value = np.where(value.mask, np.nan if value.dtype.kind == "f" else None, value.data)
+    try:
+        values = np.asarray(value)
+    except ValueError as error:
+        raise DataError(f"an array needs rows of one length: {error}") from None
+    if values.dtype.kind in "OSUT":
+        return _from_objects(values)
+    if values.dtype.name in _TYPES:
+        return np.require(values, values.dtype.newbyteorder("="), "A"), values.dtype.name
+    if values.dtype.kind == "f":
+        return values.astype(np.float64), "float64"
+    raise DataError(f"an array holds {values.dtype}; it needs real numbers or strings")
+
+
+class Array(Handle):
+    """An lw_array over anything that NumPy converts, a tensor, or the array in "FILE[:KEY]".
+
+    The library borrows the elements: keep this for as long as C holds the array.
+    """
+
+    def __init__(self, value: Any, sample_axis: int = 0) -> None:
+        if is_path(value):
+            super().__init__(_read.create(encode_path(value), None), free_array)
+            return
+        values, kind = _elements(value)
+        self._keep: list[object] = [values]
+        if kind == "text":
+            pointers = (TEXT * values.size)(*values.ravel())
+            self._keep.append(pointers)
+            values = np.frombuffer(memoryview(pointers), np.uintp).reshape(values.shape)
+        if sample_axis and values.ndim > 1:
+            values = np.moveaxis(values, sample_axis, 0)
+        axes = INT64 * values.ndim
+        layout = values.ndim, axes(*values.shape), axes(*values.strides)
+        super().__init__(_wrap.create(values.ctypes.data, _TYPES.index(kind), *layout), free_array)
+
+
+def _is_array(value: object) -> bool:
+    return len(getattr(value, "shape", ())) >= 2
+
+
+def name_layers(layers: Any) -> dict[str, Any]:
+    """A mapping as it is; a list of matrices as "0", "1"...; anything else as one layer."""
+    if isinstance(layers, Mapping):
+        named = {str(name): layer for name, layer in layers.items()}
+        if len(named) < len(layers):
+            raise DataError("two layers have the same name; rename one")
+        return named
+    if isinstance(layers, (list, tuple)) and layers and all(map(_is_array, layers)):
+        return {str(i): layer for i, layer in enumerate(layers)}
+    return {"layer": layers}
+
+
+class Layers(Handle):
+    """An lw_layers over what `name_layers` takes. As with `Array`, the elements are borrowed."""
+
+    def __init__(self, layers: Any, sample_axis: int = 0) -> None:
+        super().__init__(_create_layers(), free_layers)
+        self._keep = []
+        for name, layer in name_layers(layers).items():
+            try:
+                array = layer if isinstance(layer, Array) else Array(layer, sample_axis)
+            except DataError as error:
+                raise DataError(f"layer {name!r}: {error}") from None
+            self._keep.append(array)
+            _add(self, encode(name), array)
+
+
+def to_numpy(array: Handle | int) -> NDArray[Any]:
+    """A copy of an lw_array, in its own type; bfloat16 becomes float32."""
+    lengths = (INT64 * _MAX_AXES)()
+    shape = lengths[: _shape(array, lengths)]
+    kind = _TYPES[_type(array)]
+    if kind == "text":
+        strings = json.loads(take_text(_render.create(array)))
+        return np.array(strings, dtype=object if None in strings else str).reshape(shape)
+    narrow = kind in ("float32", "float16", "bfloat16", "int8", "int16", "uint8", "uint16", "bool")
+    values = np.empty(shape, np.float32 if narrow else np.float64)
+    _copy(array, _TYPES.index(values.dtype.name), values.ctypes.data)
+    return values if kind == "bfloat16" else values.astype(kind, copy=False)
+
+
+def to_dict(layers: Handle | int) -> dict[str, NDArray[Any]]:
+    """Copies of the arrays of an lw_layers."""
+    return {decode(_name(layers, i)): to_numpy(_array(layers, i)) for i in range(_count(layers))}
+
+
+def take_array(pointer: int) -> NDArray[Any]:
+    """`to_numpy` for an lw_array that the caller must free, which this does."""
+    return to_numpy(Handle(pointer, free_array))
+
+
+def take_layers(pointer: int) -> dict[str, NDArray[Any]]:
+    """`to_dict` for an lw_layers that the caller must free, which this does."""
+    return to_dict(Handle(pointer, free_layers))

@@ -1,0 +1,147 @@
+"""Loading liblayerwise and calling it. ctypes releases the GIL for the length of each call.
+
+A module declares the C functions that it needs, and passes them handles:
+
+    _fit = Function("lw_thing_fit", HANDLE, HANDLE, OUT)  # the lw_error goes without saying
+    pointer = _fit.create(Array(inputs), Options(keywords))
+"""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import re
+import weakref
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack, nullcontext
+from functools import cache
+from pathlib import Path
+from typing import Any, NoReturn
+
+from . import errors
+
+HANDLE = ctypes.c_void_p
+OUT = ctypes.POINTER(ctypes.c_void_p)
+TEXT = ctypes.c_char_p
+INT = ctypes.c_int
+INT64 = ctypes.c_int64
+
+PACKAGE = Path(__file__).resolve().parent
+
+_EXCEPTIONS: dict[int, type[errors.Error]] = {
+    1: errors.ArgumentError,
+    2: errors.OutOfMemoryError,
+    3: errors.FormatError,
+    4: errors.FileError,
+    5: errors.DataError,
+    6: errors.NumericError,
+}
+
+
+@cache
+def library() -> ctypes.CDLL:
+    """The copy that was installed with the package or, in a checkout, the one that `make` built."""
+    build = PACKAGE.parent.parent / os.environ.get("BUILD", "build")
+    for path in (PACKAGE / "lib" / "liblayerwise.so", build / "liblayerwise.so"):
+        if path.exists():
+            return ctypes.CDLL(str(path))
+    raise ImportError(f"liblayerwise.so is in neither {PACKAGE / 'lib'} nor {build}; run make")
+
+
+def declare(name: str, returns: Any, *takes: Any) -> Callable[..., Any]:
+    """A C function that cannot fail. It is looked up when it is first called."""
+
+    @cache
+    def bound() -> Any:
+        return ctypes.CFUNCTYPE(returns, *takes)((name, library()))
+
+    return lambda *arguments: bound()(*arguments)
+
+
+def encode(text: str) -> bytes:
+    if "\0" in text:
+        raise errors.ArgumentError(f"{text!r} holds a null character")
+    return text.encode(errors="surrogateescape")
+
+
+def decode(text: bytes) -> str:
+    return text.decode(errors="surrogateescape")
+
+
+def encode_path(path: str | os.PathLike[str]) -> bytes:
+    return encode(os.path.expanduser(path))
+
+
+class _Failure(ctypes.Structure):
+    _fields_ = (
+        ("status", INT),
+        ("line", INT64),
+        ("file", ctypes.c_char * 512),
+        ("cause", ctypes.c_char * 768),
+    )
+
+    def exception(self, status: int) -> errors.Error:
+        file = self.file.decode(errors="replace")
+        place = f"{file}:{self.line}: " if self.line else f"{file}: " if file else ""
+        # The library names flags, which are keywords here: --drop-missing is `drop_missing`.
+        cause = re.sub(
+            r"(?<![^\s(])--([a-z][a-z0-9-]*)",
+            lambda flag: f"`{flag[1].replace('-', '_')}`",
+            self.cause.decode(errors="replace"),
+        )
+        error = _EXCEPTIONS.get(status, errors.Error)(place + cause)
+        error.file, error.line = file or None, self.line or None
+        return error
+
+
+class Handle:
+    """Owns a C object, which `free` releases once nothing refers to the handle."""
+
+    def __init__(self, pointer: int | None, free: Callable[[int], None]) -> None:
+        if not pointer:
+            raise errors.OutOfMemoryError("out of memory")
+        self._as_parameter_ = HANDLE(pointer)
+        # At exit another thread may still be computing with the object.
+        weakref.finalize(self, free, pointer).atexit = False
+
+    def during_call(self) -> AbstractContextManager[object]:
+        """Entered around each `Function` that is passed the handle."""
+        return nullcontext()
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("an object of the C library cannot be pickled or copied")
+
+
+class Function:
+    """A C function that returns lw_status and takes an lw_error last. It raises on failure."""
+
+    def __init__(self, name: str, *takes: Any) -> None:
+        self._call = declare(name, INT, *takes, ctypes.POINTER(_Failure))
+
+    def __call__(self, *arguments: Any) -> None:
+        failure = _Failure()
+        with ExitStack() as stack:
+            for argument in arguments:
+                if isinstance(argument, Handle):
+                    stack.enter_context(argument.during_call())
+            status = self._call(*arguments, failure)
+        if status:
+            raise failure.exception(status)
+
+    def create(self, *arguments: Any) -> int:
+        """Calls a function whose last argument is `OUT`, and returns the pointer written there."""
+        made = HANDLE()
+        self(*arguments, made)
+        return made.value or 0
+
+
+version = declare("lw_version", TEXT)
+_free_text = declare("lw_text_free", None, HANDLE)
+
+
+def take_text(pointer: int) -> str:
+    """A string that the caller must release with lw_text_free, which this does."""
+    try:
+        return decode(ctypes.string_at(pointer))
+    finally:
+        _free_text(pointer)

@@ -1,0 +1,91 @@
+"""Keywords as lw_options, which also carry progress and Ctrl-C to a running job."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import signal
+import threading
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import numpy as np
+
+from ._arrays import Array, is_tensor
+from ._library import HANDLE, INT, TEXT, Function, Handle, declare, decode, encode
+from ._progress import Progress, reporting
+
+_PROGRESS = ctypes.CFUNCTYPE(INT, HANDLE, TEXT, ctypes.c_double)
+
+_create = declare("lw_options_create", HANDLE)
+_free = declare("lw_options_free", None, HANDLE)
+_set = Function("lw_options_set", HANDLE, TEXT, TEXT)
+_set_array = Function("lw_options_set_array", HANDLE, TEXT, HANDLE)
+_set_progress = declare("lw_options_set_progress", None, HANDLE, _PROGRESS, HANDLE)
+
+
+def _spell(value: Any) -> str:
+    """The value as one would type it on the command line."""
+    if isinstance(value, (np.ndarray, np.generic)) or is_tensor(value):
+        value = value.tolist()
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, (list, tuple, range)):
+        return ",".join(map(_spell, value))
+    return os.fspath(value) if isinstance(value, os.PathLike) else str(value)
+
+
+class Options(Handle):
+    """An lw_options. None leaves an option at its default, and those in `arrays` are arrays.
+
+    The keywords `progress` and `quiet` are taken here, and not passed on.
+    """
+
+    def __init__(self, keywords: Mapping[str, Any], arrays: Collection[str] = ("groups",)) -> None:
+        super().__init__(_create(), _free)
+        given = {name: value for name, value in keywords.items() if value is not None}
+        quiet = given.pop("quiet", False)
+        self._progress: Progress = given.pop("progress", False if quiet else None)
+        self._raised: list[BaseException] = []
+        self._keep = []
+        for name, value in given.items():
+            if name in arrays or isinstance(value, Array):
+                self._keep.append(value if isinstance(value, Array) else Array(value))
+                _set_array(self._as_parameter_, encode(name), self._keep[-1])
+            else:
+                _set(self._as_parameter_, encode(name), encode(_spell(value)))
+
+    def guard(self, callback: Callable[..., object]) -> Callable[..., int]:
+        """Makes `callback` safe for C to call: what it raises ends the job, and is raised then."""
+        raised = self._raised
+
+        def guarded(*arguments: object) -> int:
+            try:
+                callback(*arguments)
+            except BaseException as error:
+                raised.append(error)
+            return bool(raised)
+
+        return guarded
+
+    @contextmanager
+    def during_call(self) -> Iterator[None]:
+        with ExitStack() as stack:
+            report = stack.enter_context(reporting(self._progress))
+            callback = _PROGRESS(self.guard(lambda _, stage, share: report(decode(stage), share)))
+            _set_progress(self, callback, None)
+            stack.callback(_set_progress, self, _PROGRESS(), None)
+            # Python runs a pending handler on entering the callback, ahead of any `try` in it, and
+            # ctypes would drop the KeyboardInterrupt. So the handlers are guarded too.
+            if threading.current_thread() is threading.main_thread():
+                for number in (signal.SIGINT, signal.SIGTERM, signal.SIGALRM):
+                    handler = signal.getsignal(number)
+                    if callable(handler):
+                        stack.callback(signal.signal, number, handler)
+                        signal.signal(number, self.guard(handler))
+            yield
+        if self._raised:
+            error = self._raised[0]
+            self._raised.clear()
+            raise error

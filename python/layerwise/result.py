@@ -1,0 +1,71 @@
+"""What a job returns."""
+
+from __future__ import annotations
+
+import copy
+import json
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any
+
+from numpy.typing import NDArray
+
+from ._arrays import Layers, to_dict
+from ._library import HANDLE, OUT, TEXT, Function, Handle, declare, encode, take_text
+
+_free = declare("lw_result_free", None, HANDLE)
+_arrays = declare("lw_result_arrays", HANDLE, HANDLE)
+_render = Function("lw_result_render", HANDLE, TEXT, OUT)
+_kind = declare("lw_result_kind", TEXT, HANDLE)
+_restore = Function("lw_result_restore", TEXT, TEXT, HANDLE, OUT)
+
+
+class Record:
+    """A JSON object whose keys are attributes."""
+
+    _json: dict[str, Any]
+
+    def __getattr__(self, key: str) -> Any:
+        if key.startswith("_") or key not in self._json:
+            raise AttributeError(f"{type(self).__name__} has no {key!r}")
+        return self._json[key]
+
+    def __dir__(self) -> Iterable[str]:
+        return {*super().__dir__(), *self._json}
+
+    def to_dict(self) -> dict[str, Any]:
+        """What the command prints with --json."""
+        return copy.deepcopy(self._json)
+
+
+class Result(Record):
+    """The result of a job. It prints as the command's table, and its JSON keys are attributes."""
+
+    settings: dict[str, Any]
+    notes: list[str]
+
+    def __init__(self, pointer: int) -> None:
+        """Takes over an lw_result. Results come from functions such as `analyze`."""
+        self._handle = Handle(pointer, _free)
+        self._json = json.loads(self._render("json"))
+
+    def _render(self, form: str) -> str:
+        return take_text(_render.create(self._handle, encode(form)))
+
+    @cached_property
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        """The arrays that came with the result, perhaps none."""
+        return to_dict(_arrays(self._handle))
+
+    def __repr__(self) -> str:
+        return self._render("text").rstrip("\n")
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = {**vars(self), "arrays": self.arrays, "_handle": _kind(self._handle)}
+        return {key: value for key, value in state.items() if key != "_borrowed"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._borrowed = Layers(self.arrays)
+        parts = state["_handle"], json.dumps(self._json).encode(), self._borrowed
+        self._handle = Handle(_restore.create(*parts), _free)
