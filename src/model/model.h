@@ -1,0 +1,136 @@
+/* What every model holds, whatever its kind: settings, shapes, named tensors and named layers. */
+#ifndef LW_MODEL_MODEL_H
+#define LW_MODEL_MODEL_H
+
+#include <layerwise/model.h>
+
+#include "core/dataset.h"
+#include "core/error.h"
+#include "core/picture.h"
+#include "core/result.h"
+
+enum { LW_MODEL_LAYERS = 2 * LW_LIST_LIMIT + 2, LW_MODEL_SETTINGS = 128 };
+
+typedef enum {
+    LW_LEARNED, /* stored; averaged by --average, and rolled back by early stopping */
+    LW_FIXED,   /* stored; settled before or after the steps, as a whitening matrix is */
+    LW_STATE,   /* in checkpoints only: persistent chains, an optimiser's moments */
+} lw_role;
+
+typedef struct {
+    const char *name;
+    lw_role role;
+    lw_matrix values;
+    bool vector; /* stored with one axis */
+} lw_tensor;
+
+typedef enum {
+    LW_SCALE_AUTO,     /* settled as GLOBAL for pixels, and as STANDARD for other features */
+    LW_SCALE_NONE,     /* as they are */
+    LW_SCALE_UNIT,     /* [0, 1] as it is, 8-bit values over 255, and anything else refused */
+    LW_SCALE_RANGE,    /* the least and the greatest value become 0 and 1 */
+    LW_SCALE_GLOBAL,   /* one mean and one deviation */
+    LW_SCALE_CENTER,   /* each feature's mean, and one deviation */
+    LW_SCALE_STANDARD, /* each feature's mean and deviation */
+} lw_scale;
+
+typedef enum { LW_BINARIZE_NONE, LW_BINARIZE_THRESHOLD, LW_BINARIZE_SAMPLE } lw_binarize;
+
+typedef struct {
+    int scale, binarize; /* an lw_scale and an lw_binarize */
+    lw_list shape;
+    lw_dataset_settings data;
+} lw_input_settings;
+
+typedef enum { LW_CONSTANT, LW_LINEAR, LW_COSINE, LW_INVERSE, LW_EXPONENTIAL } lw_schedule;
+
+/* Of the training loop. `steps` counts for each stage. */
+typedef struct {
+    int64_t steps, batch, warmup, half_life, patience, log_every;
+    double epochs, rate, average, validation, curriculum_share, stop_at;
+    int schedule; /* an lw_schedule */
+    bool no_shuffle;
+    const lw_array *curriculum;
+} lw_loop_settings;
+
+/* These change no result, so they are not stored. */
+typedef struct {
+    const char *checkpoint;
+    double checkpoint_every;
+    bool resume;
+} lw_checkpoint_settings;
+
+struct lw_model {
+    const struct lw_model_kind *kind;
+    void *own;   /* the kind's struct, of kind->size bytes, which its table fills */
+    void *stage; /* likewise for kind->stage */
+    lw_input_settings input;
+    lw_loop_settings loop;
+    lw_checkpoint_settings checkpoints;
+    int64_t seed;
+
+    /* A row has `columns` values in the user's array, and `features` after the input stage. The
+     * kind sees (value - shift) * factor, perhaps binarised. */
+    int64_t columns, features;
+    lw_picture picture;      /* of the features */
+    lw_matrix shift, factor; /* float64, one row */
+
+    /* `outputs` is 0 without labels. The kind sees numeric targets standardised. */
+    lw_task task;
+    int64_t outputs;
+    json_t *classes;                         /* the names of the outputs */
+    lw_matrix target_mean, target_deviation; /* float64, one row; LW_REGRESS only */
+
+    json_t *facts; /* an object that is stored and restored, for anything but settings */
+    lw_layers *attachments;
+
+    lw_tensor *tensors;
+    int64_t tensor_count, tensor_capacity;
+    struct {
+        const char *name;
+        int64_t width;
+    } layers[LW_MODEL_LAYERS];
+    int layer_count;
+
+    lw_pool pool;     /* lives as long as the model */
+    lw_error failure; /* the first failure of a declaration; the caller of the hook checks it */
+
+    lw_setting table[LW_MODEL_SETTINGS];
+    lw_options *options;     /* owns the text of the settings */
+    const lw_layers *stored; /* the file's tensors, while it is being loaded */
+};
+
+/* Declares a tensor, named as for printf. It is zeroed and padded as by lw_matrix_new, or holds the
+ * stored values when a file is being loaded. On failure its `data` is NULL, and so is that of all
+ * later ones: test the last, or call lw_model_status, before writing to any. */
+lw_matrix lw_model_matrix(lw_model *model, lw_role role, lw_type type, int64_t rows,
+                          int64_t columns, const char *name, ...) LW_PRINTF(6, 7);
+lw_matrix lw_model_vector(lw_model *model, lw_role role, lw_type type, int64_t length,
+                          const char *name, ...) LW_PRINTF(5, 6);
+
+/* Declares the next layer that `encode` fills. */
+void lw_model_layer(lw_model *model, int64_t width, const char *name, ...) LW_PRINTF(3, 4);
+
+/* Whether all declarations, and all allocations from the model's pool, have succeeded. */
+lw_status lw_model_status(const lw_model *model, lw_error *err);
+
+/* The tensor of this name; `data` is NULL if there is none. */
+lw_matrix lw_model_find(const lw_model *model, const char *name, ...) LW_PRINTF(2, 3);
+
+/* Keeps an array in the model's file, for a caller that wraps the model; the second finds it
+ * again, or returns NULL. `facts` does the same for metadata. */
+lw_status lw_model_attach(lw_model *model, const char *name, const lw_array *array, lw_error *err);
+const lw_array *lw_model_attachment(const lw_model *model, const char *name);
+
+/* What turns a log density of the scaled features into one of the user's: add it. */
+double lw_model_log_jacobian(const lw_model *model);
+
+/* An empty model of a kind, and the calls of its `build` hooks; for training and loading. */
+lw_status lw_model_create(const struct lw_model_kind *kind, const lw_options *options,
+                          lw_model **model, lw_error *err);
+lw_status lw_model_build(lw_model *model, lw_error *err);
+
+/* The settings that define the model, as a new object; NULL when memory runs out. */
+json_t *lw_model_settings(const lw_model *model);
+
+#endif
