@@ -12,6 +12,6 @@ typedef struct {
     lw_status (*read)(const lw_array *bytes, lw_layers *entries, lw_error *err);
 } lw_format;
 
-extern const lw_format lw_format_npy, lw_format_npz, lw_format_idx;
+extern const lw_format lw_format_npy, lw_format_npz, lw_format_idx, lw_format_safetensors;
 
 #endif

@@ -15,13 +15,20 @@ static const char *value_of(const char *dictionary, const char *key) {
     return at ? at + strlen(key) + strspn(at + strlen(key), "'\": ") : "";
 }
 
+static const struct {
+    const char *code;
+    lw_type type;
+} types[] = {{"f4", LW_FLOAT32}, {"f8", LW_FLOAT64}, {"f2", LW_FLOAT16}, {"i1", LW_INT8},
+             {"i2", LW_INT16},   {"i4", LW_INT32},   {"i8", LW_INT64},   {"u1", LW_UINT8},
+             {"u2", LW_UINT16},  {"u4", LW_UINT32},  {"u8", LW_UINT64},  {"b1", LW_BOOL}};
+
+const char *lw_npy_code(lw_type type) {
+    int i = 0;
+    while (types[i].type != type) i++;
+    return types[i].code;
+}
+
 static bool parse_type(const char *text, lw_npy_header *header) {
-    static const struct {
-        const char *code;
-        lw_type type;
-    } types[] = {{"f4", LW_FLOAT32}, {"f8", LW_FLOAT64}, {"f2", LW_FLOAT16}, {"i1", LW_INT8},
-                 {"i2", LW_INT16},   {"i4", LW_INT32},   {"i8", LW_INT64},   {"u1", LW_UINT8},
-                 {"u2", LW_UINT16},  {"u4", LW_UINT32},  {"u8", LW_UINT64},  {"b1", LW_BOOL}};
     if (!*text || !strchr("<>|=", *text)) return false;
     header->swapped = *text == (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '>' : '<');
     for (int64_t i = 0; i < LW_COUNT(types); i++) {

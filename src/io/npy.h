@@ -19,4 +19,7 @@ lw_status lw_npy_parse(const char *data, int64_t size, const char *file, lw_npy_
 /* Gives an array of the header's type and shape the header's byte order and memory order. */
 void lw_npy_arrange(const lw_npy_header *header, lw_array *array);
 
+/* The type as NumPy spells it: "f4". */
+const char *lw_npy_code(lw_type type);
+
 #endif

@@ -8,7 +8,8 @@
 
 const lw_setting lw_read_table[] = {{0}};
 
-static const lw_format *const formats[] = {&lw_format_npy, &lw_format_npz, &lw_format_idx};
+static const lw_format *const formats[] = {&lw_format_npy, &lw_format_npz, &lw_format_safetensors,
+                                           &lw_format_idx};
 
 /* Splits "FILE:KEY" at the first colon that follows the name of an existing file. */
 static const char *split_name(lw_pool *pool, const char *name, const char **key) {
