@@ -8,7 +8,7 @@ export BUILD VENV
 all:
 	@tools/setup.sh build
 	@cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING
-	@cmake --build $(BUILD) --target layerwise layerwise_program
+	@cmake --build $(BUILD) --target liblayerwise.so layerwise_program
 
 configure:
 	@tools/setup.sh build test

@@ -118,6 +118,8 @@ static double residual(const krylov *space, const double *coordinates) {
 static int64_t count_converged(const krylov *space, const lw_spectrum_request *request,
                                const double *values, lw_matrix ritz) {
     double zero = values[0] * lw_null_level(space->a.rows, space->a.type);
+    /* Heights above the bottom count, since adding a multiple of I changes no vector. */
+    double bottom = values[ritz.rows - 1];
     int64_t count = 0;
     while (count < request->rank) {
         int64_t end =
@@ -126,7 +128,7 @@ static int64_t count_converged(const krylov *space, const lw_spectrum_request *r
         if (end - count >= BLOCK) return -1;
         for (; count < end; count++)
             if (residual(space, lw_matrix_row(ritz, count)) >
-                fmax(request->tolerance * values[count], zero))
+                fmax(request->tolerance * (values[count] - bottom), zero))
                 return 0;
     }
     return count;
