@@ -1,0 +1,185 @@
+/* The choice of width and lambda: a coarse grid on a few items, then a descent on more and more.
+ * A factorisation costs the cube of its size, so the early rounds are nearly free. */
+#include <math.h>
+#include <string.h>
+
+#include "core/error.h"
+#include "kernel/ridge_split.h"
+#include "linalg/blas.h"
+#include "linalg/lapack.h"
+
+/* Widths are powers of two, so that the folds of a cross-validation tend to agree on one. Around
+ * the usual distance they run from 2^-8 to 2^12 times it, and lambda from 1e-11 to 1e2. */
+enum { WIDTHS = 21, USUAL_WIDTH = 8, LAMBDAS = 14, LAMBDA_ONE = 11 };
+
+typedef struct {
+    int width, lambda;
+} point;
+
+typedef struct {
+    lw_ridge_kernel *kernel;
+    const lw_ridge_problem *problem;
+    lw_job *job;
+    double width, lambda; /* NaN while they are searched */
+    int usual_power;
+    point best;
+
+    /* Of the current round. */
+    lw_ridge_split split;
+    int held_parts;
+    lw_matrix gram, system, weights, residuals;
+    double gram_width, losses[WIDTHS][LAMBDAS], least;
+} search;
+
+static double width_at(const search *s, point p) {
+    return isnan(s->width) ? ldexp(1, s->usual_power + p.width - USUAL_WIDTH) : s->width;
+}
+
+static double lambda_at(const search *s, point p) {
+    return isnan(s->lambda) ? pow(10, p.lambda - LAMBDA_ONE) : s->lambda;
+}
+
+/* The loss on the items from `first` to `end`, when fitted to those before and after them. */
+static double held_out_loss(search *s, int64_t first, int64_t end, double lambda) {
+    int64_t held = end - first, after = s->gram.rows - end, kept = first + after;
+    lw_matrix system = lw_matrix_block(s->system, 0, 0, kept, kept);
+    lw_matrix weights = lw_matrix_rows(s->weights, 0, kept);
+    lw_matrix residuals = lw_matrix_rows(s->residuals, 0, held);
+    for (int64_t i = 0; i < kept; i++) {
+        const double *from = lw_matrix_row(s->gram, i < first ? i : i + held);
+        double *to = lw_matrix_row(system, i);
+        memcpy(to, from, LW_MIN(i + 1, first) * sizeof *to);
+        if (i >= first) memcpy(to + first, from + end, (i + 1 - first) * sizeof *to);
+        to[i] += lambda;
+    }
+    if (!lw_cholesky(system)) return INFINITY;
+    lw_matrix_copy(weights, lw_matrix_rows(s->split.targets, 0, first));
+    lw_matrix_copy(lw_matrix_rows(weights, first, after),
+                   lw_matrix_rows(s->split.targets, end, after));
+    lw_cholesky_solve(system, weights);
+    lw_matrix_copy(residuals, lw_matrix_rows(s->split.targets, first, held));
+    lw_multiply(-1, lw_matrix_block(s->gram, first, 0, held, first), LW_PLAIN, weights, LW_PLAIN, 1,
+                residuals);
+    lw_multiply(-1, lw_matrix_block(s->gram, end, first, after, held), LW_TRANSPOSED,
+                lw_matrix_rows(weights, first, after), LW_PLAIN, 1, residuals);
+    return lw_ridge_loss(residuals, s->problem->squared_error);
+}
+
+/* Moves to `p` if that is better by enough to be worth the further steps. */
+static lw_status visit(search *s, point p, lw_error *err) {
+    if (!isnan(s->width)) p.width = USUAL_WIDTH;
+    if (!isnan(s->lambda)) p.lambda = LAMBDA_ONE;
+    if (p.width < 0 || p.width >= WIDTHS || p.lambda < 0 || p.lambda >= LAMBDAS) return LW_OK;
+    double *loss = &s->losses[p.width][p.lambda], width = width_at(s, p);
+    if (!isnan(*loss)) return LW_OK;
+    if (width != s->gram_width)
+        LW_TRY(s->kernel->fill(s->kernel, width, s->split.items, (lw_items){0}, s->gram, err));
+    s->gram_width = width;
+    *loss = 0;
+    for (int part = 0; part < s->held_parts && *loss < s->least; part++)
+        *loss +=
+            held_out_loss(s, s->split.starts[part], s->split.starts[part + 1], lambda_at(s, p));
+    if (*loss < 0.998 * s->least) {
+        s->least = *loss;
+        s->best = p;
+    }
+    return lw_job_advance(s->job, 0) ? LW_OK : lw_fail_cancelled(err);
+}
+
+static lw_status scan(search *s, lw_error *err) {
+    for (int width = 2; width < WIDTHS - 2; width += 2)
+        for (int lambda = LAMBDA_ONE; lambda > 0; lambda -= 2)
+            LW_TRY(visit(s, (point){width, lambda}, err));
+    return LW_OK;
+}
+
+static lw_status descend(search *s, lw_error *err) {
+    /* A wider kernel needs a smaller lambda, so the valley runs along that diagonal. */
+    static const point steps[] = {{0, -1}, {0, 1}, {-1, 0}, {-1, 1}, {1, 0}, {1, -1}};
+    /* More items may need a larger lambda to be solved at all. */
+    for (int lambda = s->best.lambda; lambda < LAMBDAS; lambda++) {
+        LW_TRY(visit(s, (point){s->best.width, lambda}, err));
+        if (isfinite(s->least)) break;
+    }
+    for (double before = INFINITY; s->least < before;) {
+        point from = s->best;
+        before = s->least;
+        for (int i = 0; i < LW_COUNT(steps) && s->least == before; i++)
+            LW_TRY(
+                visit(s, (point){from.width + steps[i].width, from.lambda + steps[i].lambda}, err));
+    }
+    return LW_OK;
+}
+
+static const struct {
+    int64_t items;
+    int held_parts;
+} rounds[] = {{400, LW_RIDGE_PARTS}, {1500, 3}, {6000, 1}};
+
+static lw_status explore(search *s, int round, lw_error *err) {
+    for (int i = 0; i < WIDTHS; i++)
+        for (int j = 0; j < LAMBDAS; j++) s->losses[i][j] = NAN;
+    s->least = INFINITY;
+    s->gram_width = NAN;
+    s->held_parts = LW_MIN(s->split.parts, rounds[round].held_parts);
+    if (round == 0) LW_TRY(scan(s, err));
+    if (round == 1) {
+        /* A signal too weak for the first round leaves it anywhere, so offer a second start. */
+        LW_TRY(visit(s, s->best, err));
+        LW_TRY(visit(s, (point){USUAL_WIDTH, LAMBDA_ONE - 1}, err));
+    }
+    return descend(s, err);
+}
+
+static lw_status run_round(search *s, int round, lw_error *err) {
+    lw_pool pool = {0};
+    s->split = lw_ridge_split_sample(s->problem, rounds[round].items, &pool);
+    int64_t count = s->split.items.count, targets = s->problem->targets.columns;
+    s->gram = lw_matrix_raw(&pool, LW_FLOAT64, count, count);
+    s->system = lw_matrix_raw(&pool, LW_FLOAT64, count, count);
+    s->weights = lw_matrix_new(&pool, LW_FLOAT64, count, targets);
+    s->residuals = lw_matrix_new(&pool, LW_FLOAT64, count, targets);
+    lw_status status = pool.failed ? lw_fail_memory(err) : LW_OK;
+    if (status == LW_OK && s->split.parts > 1) status = explore(s, round, err);
+    lw_pool_free(&pool);
+    return status;
+}
+
+static lw_status find_usual_power(search *s, lw_error *err) {
+    lw_pool pool = {0};
+    double width = 1;
+    lw_items items = lw_ridge_split_sample(s->problem, rounds[0].items, &pool).items;
+    lw_status status =
+        pool.failed ? lw_fail_memory(err) : s->kernel->usual_width(s->kernel, items, &width, err);
+    lw_pool_free(&pool);
+    s->usual_power = isnormal(width) ? ilogb(width) : 0;
+    return status;
+}
+
+static lw_status settle(search *s, lw_error *err) {
+    if (!s->kernel->settle) return LW_OK;
+    s->width = width_at(s, s->best);
+    return s->kernel->settle(s->kernel, s->width, err);
+}
+
+lw_status lw_ridge_choose(lw_ridge_kernel *kernel, lw_ridge_problem *problem, lw_job *job,
+                          lw_error *err) {
+    search s = {.kernel = kernel,
+                .problem = problem,
+                .job = job,
+                .width = problem->width,
+                .lambda = problem->lambda,
+                .best = {USUAL_WIDTH, LAMBDA_ONE - 3}};
+    int64_t count = problem->items.count;
+    if (job && isnan(s.width + s.lambda)) lw_job_stage(job, "choosing width and lambda", 3);
+    if (isnan(s.width)) LW_TRY(find_usual_power(&s, err));
+    for (int round = 0; round < LW_COUNT(rounds); round++) {
+        if (round == LW_COUNT(rounds) - 1) LW_TRY(settle(&s, err));
+        if (isnan(s.width + s.lambda) && (round == 0 || count > rounds[round - 1].items))
+            LW_TRY(run_round(&s, round, err));
+        lw_job_advance(job, round < 2);
+    }
+    problem->width = width_at(&s, s.best);
+    problem->lambda = lambda_at(&s, s.best);
+    return LW_OK;
+}
