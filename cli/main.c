@@ -7,6 +7,7 @@
 #include "cli/command.h"
 #include "cli/progress.h"
 #include "core/text.h"
+#include "report/kind.h"
 
 enum { EXIT_USAGE = 2, EXIT_SIGNAL = 128 };
 
@@ -14,6 +15,8 @@ static lw_status run(cli_call *call, lw_error *err) {
     cli_progress progress;
     lw_result *result = NULL;
     char *text = NULL;
+    const char *report = cli_flag(call, "report");
+    if (report) LW_TRY(lw_report_check(report, err));
     cli_progress_attach(&progress, call->options, call->quiet);
     lw_status status = call->command.run(call, &result, err);
     cli_progress_erase(&progress);
@@ -22,6 +25,8 @@ static lw_status run(cli_call *call, lw_error *err) {
     if (status == LW_OK)
         status = lw_result_render(result, call->json ? "json" : "text", &text, err);
     if (status == LW_OK) fputs(text, stdout);
+    /* After printing, so that a full disk does not lose the figures of a long job. */
+    if (status == LW_OK && report) status = lw_result_save(result, report, err);
     lw_text_free(text);
     lw_result_free(result);
     return status;

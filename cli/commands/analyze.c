@@ -1,5 +1,6 @@
 #include "analysis/settings.h"
 #include "cli/command.h"
+#include "cli/report.h"
 
 static lw_status run(cli_call *call, lw_result **result, lw_error *err) {
     const char *name;
@@ -16,6 +17,7 @@ static lw_status run(cli_call *call, lw_result **result, lw_error *err) {
 static const lw_setting flags[] = {
     {"labels", LW_SET_STRING, .argument = "ARRAY",
      .help = "classes or numeric targets: FILE or FILE:KEY"},
+    CLI_REPORT_FLAG,
     {0},
 };
 

@@ -18,9 +18,14 @@ LW_API const char *lw_result_string(const lw_result *result, const char *path, .
 /* The arrays that came with the result, perhaps none. The result owns them. */
 LW_API const lw_layers *lw_result_arrays(const lw_result *result);
 
-/* Renders the result as "json" or as "text", the command's table. Release with lw_text_free. */
+/* Renders the result as "json"; as "text", the command's table; as "html", a report that works
+ * offline; or as "svg" or "csv", the report's first figure or table. Release with lw_text_free. */
 LW_API lw_status lw_result_render(const lw_result *result, const char *format, char **text,
                                   lw_error *err);
 LW_API void lw_text_free(char *text);
+
+/* Writes the result, whole or not at all, in the format that the extension names: .html, .json,
+ * .txt, .svg or .csv as above, or its arrays as .npz or .safetensors. */
+LW_API lw_status lw_result_save(const lw_result *result, const char *path, lw_error *err);
 
 #endif

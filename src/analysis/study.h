@@ -22,7 +22,7 @@ typedef enum {
     LW_ESTIMATED_ERROR,
     LW_AUC,
     LW_FIGURES
-} lw_figure;
+} lw_estimate;
 
 typedef struct {
     double *curve;

@@ -4,14 +4,25 @@
 #define LW_REPORT_KIND_H
 
 #include "core/result.h"
-#include "core/text.h"
+#include "report/page.h"
 
 typedef struct {
     /* What the command prints after the notes. */
     void (*text)(const lw_result *result, lw_text *out);
+
+    /* The HTML report, to which the notes and the settings are then added. Without it, the report
+     * shows the text. */
+    void (*page)(const lw_result *result, lw_page *page);
 } lw_report_kind;
 
 /* NULL for a kind that has no renderer. */
 const lw_report_kind *lw_report_kind_of(const lw_result *result);
+
+/* Finds out before a long job whether lw_result_save could write to `path`. */
+lw_status lw_report_check(const char *path, lw_error *err);
+
+/* Writes each figure and table of the result's page to a file of its own, whose path is `prefix`
+ * and its name: "out/" gives out/error-curve.svg and out/layers.csv. */
+lw_status lw_report_save_parts(const lw_result *result, const char *prefix, lw_error *err);
 
 #endif

@@ -4,6 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/error.h"
+#include "io/csv_field.h"
+#include "io/output.h"
+#include "report/markup.h"
+
+enum { BAR_BLOCKS = 12, BAR_PIXELS = 110 };
+
 void lw_table_cell(lw_table *table, const char *format, ...) {
     lw_text cell = {0};
     va_list arguments;
@@ -11,12 +18,12 @@ void lw_table_cell(lw_table *table, const char *format, ...) {
     lw_text_vformat(&cell, format, arguments);
     va_end(arguments);
     if (cell.failed ||
-        !lw_reserve(&table->cells, &table->capacity, table->count + 1, sizeof(char *))) {
+        !lw_reserve(&table->cells, &table->capacity, table->count + 1, sizeof(lw_cell))) {
         table->failed = true;
         free(cell.data);
         return;
     }
-    table->cells[table->count++] = cell.data;
+    table->cells[table->count++] = (lw_cell){LW_CELL_TEXT, cell.data};
 }
 
 void lw_table_header(lw_table *table, const char *titles) {
@@ -28,6 +35,19 @@ void lw_table_header(lw_table *table, const char *titles) {
     }
 }
 
+void lw_table_column(lw_table *table, char alignment, const char *title) {
+    lw_text_append(&table->own_alignment, &alignment, 1);
+    table->failed |= table->own_alignment.failed;
+    table->alignment = table->failed ? "l" : table->own_alignment.data;
+    lw_table_cell(table, "%s", title);
+}
+
+static void describe_last(lw_table *table, int kind, double value, double spread) {
+    if (table->failed) return;
+    lw_cell *cell = &table->cells[table->count - 1];
+    *cell = (lw_cell){kind, cell->text, value, spread};
+}
+
 void lw_table_figure(lw_table *table, double value, double spread, int decimals) {
     if (isnan(value))
         lw_table_cell(table, "-");
@@ -35,10 +55,25 @@ void lw_table_figure(lw_table *table, double value, double spread, int decimals)
         lw_table_cell(table, "%.*f", decimals, value);
     else
         lw_table_cell(table, "%.*f ± %.*f", decimals, value, decimals, spread);
+    describe_last(table, LW_CELL_FIGURE, value, spread);
+}
+
+void lw_table_bar(lw_table *table, double share) {
+    static const char block[] = "█", bar[] = "████████████";
+    share = fmin(fmax(share, 0), 1);
+    lw_table_cell(table, "%.*s", (int)(lround(BAR_BLOCKS * share) * strlen(block)), bar);
+    describe_last(table, LW_CELL_BAR, share, NAN);
+}
+
+void lw_table_mark(lw_table *table) {
+    if (table->failed || table->count == 0) return;
+    int64_t last = table->count - 1;
+    table->cells[last - last % (int64_t)strlen(table->alignment)].marked = true;
 }
 
 void lw_table_free(lw_table *table) {
-    for (int64_t i = 0; i < table->count; i++) free(table->cells[i]);
+    for (int64_t i = 0; i < table->count; i++) free(table->cells[i].text);
+    free(table->own_alignment.data);
     free(table->cells);
     *table = (lw_table){0};
 }
@@ -57,11 +92,11 @@ void lw_table_text(const lw_table *table, lw_text *out) {
     int64_t owed = 0; /* blanks are written only when something follows them */
     lw_text shown = {0};
     for (int64_t i = 0; widths && i < table->count; i++) {
-        int64_t width = show(table->cells[i], &shown);
+        int64_t width = show(table->cells[i].text, &shown);
         widths[i % columns] = LW_MAX(widths[i % columns], width);
     }
     for (int64_t i = 0; widths && i < table->count; i++) {
-        int64_t column = i % columns, slack = widths[column] - show(table->cells[i], &shown);
+        int64_t column = i % columns, slack = widths[column] - show(table->cells[i].text, &shown);
         bool right = table->alignment[column] == 'r';
         if (right) owed += slack;
         if (shown.length > 0 && !shown.failed) {
@@ -77,4 +112,89 @@ void lw_table_text(const lw_table *table, lw_text *out) {
     out->failed |= !widths || table->failed || shown.failed;
     free(widths);
     free(shown.data);
+}
+
+static void html_content(const lw_cell *cell, lw_text *out) {
+    const char *spread = cell->kind == LW_CELL_FIGURE ? strchr(cell->text, ' ') : NULL;
+    if (cell->kind == LW_CELL_BAR)
+        lw_text_format(out, "<span class=\"bar\" style=\"width:%.0fpx\"></span>",
+                       BAR_PIXELS * cell->value);
+    else if (spread)
+        lw_text_format(out, "%.*s<small>%s</small>", (int)(spread - cell->text), cell->text,
+                       spread);
+    else
+        lw_markup_text(out, cell->text);
+}
+
+void lw_table_html(const lw_table *table, lw_text *out) {
+    int64_t columns = (int64_t)strlen(table->alignment);
+    lw_text_format(out, "<table><thead>\n");
+    for (int64_t i = 0; i < table->count; i++) {
+        const char *tag = i < columns ? "th" : "td";
+        if (i % columns == 0)
+            lw_text_format(out, "<tr%s>", table->cells[i].marked ? " class=\"marked\"" : "");
+        lw_text_format(out, "<%s%s>", tag,
+                       table->alignment[i % columns] == 'r' ? " class=\"r\"" : "");
+        html_content(&table->cells[i], out);
+        lw_text_format(out, "</%s>%s%s", tag, i % columns == columns - 1 ? "</tr>\n" : "",
+                       i == columns - 1 ? "</thead><tbody>\n" : "");
+    }
+    lw_text_format(out, "</tbody></table>");
+    out->failed |= table->failed;
+}
+
+static void csv_figure(double value, lw_text *out) {
+    if (!isnan(value)) lw_csv_number(out, value, false);
+}
+
+static void csv_cell(const lw_cell *cell, bool is_header, bool has_spreads, lw_text *out) {
+    if (cell->kind == LW_CELL_FIGURE)
+        csv_figure(cell->value, out);
+    else
+        lw_csv_text(out, cell->text);
+    if (!has_spreads) return;
+    lw_text_format(out, ",");
+    if (is_header) {
+        lw_text title = {0};
+        lw_text_format(&title, "%s sd", cell->text);
+        lw_csv_text(out, title.data);
+        out->failed |= title.failed;
+        free(title.data);
+    } else if (cell->kind == LW_CELL_FIGURE) {
+        csv_figure(cell->spread, out);
+    }
+}
+
+void lw_table_csv(const lw_table *table, lw_text *out) {
+    int64_t columns = (int64_t)strlen(table->alignment);
+    struct {
+        bool bars, spreads;
+    } *holds = calloc(columns, sizeof *holds);
+    out->failed |= !holds || table->failed;
+    for (int64_t i = 0; holds && i < table->count; i++) {
+        const lw_cell *cell = &table->cells[i];
+        holds[i % columns].bars |= cell->kind == LW_CELL_BAR;
+        holds[i % columns].spreads |= cell->kind == LW_CELL_FIGURE && !isnan(cell->spread);
+    }
+    const char *gap = "";
+    for (int64_t i = 0; holds && i < table->count; i++) {
+        if (!holds[i % columns].bars) {
+            lw_text_format(out, "%s", gap);
+            csv_cell(&table->cells[i], i < columns, holds[i % columns].spreads, out);
+            gap = ",";
+        }
+        if (i % columns < columns - 1) continue;
+        lw_text_format(out, "\n");
+        gap = "";
+    }
+    free(holds);
+}
+
+lw_status lw_table_save(const lw_table *table, const char *path, lw_error *err) {
+    lw_text csv = {0};
+    lw_table_csv(table, &csv);
+    lw_status status =
+        csv.failed ? lw_fail_memory(err) : lw_output_write(path, csv.data, csv.length, err);
+    free(csv.data);
+    return status;
 }

@@ -1,15 +1,24 @@
-/* A table of text cells, filled row by row. The first row is the header. */
+/* A table, filled row by row, for a terminal, a page or a CSV file. The first row is the header. */
 #ifndef LW_REPORT_TABLE_H
 #define LW_REPORT_TABLE_H
 
 #include "core/memory.h"
 #include "core/text.h"
 
-/* Start from {.alignment = "lrr"}: a letter for each column, left or right. */
+typedef struct {
+    enum { LW_CELL_TEXT, LW_CELL_FIGURE, LW_CELL_BAR } kind;
+    char *text;
+    double value, spread;
+    bool marked;
+} lw_cell;
+
+/* Start from {.alignment = "lrr"}: a letter for each column, left or right. Or start from {0} and
+ * add the columns with lw_table_column. */
 typedef struct {
     const char *alignment;
-    char **cells;
+    lw_cell *cells;
     int64_t count, capacity;
+    lw_text own_alignment;
     bool failed;
 } lw_table;
 
@@ -18,11 +27,26 @@ void lw_table_cell(lw_table *table, const char *format, ...) LW_PRINTF(2, 3);
 /* A cell for each word of "layer|noise". */
 void lw_table_header(lw_table *table, const char *titles);
 
-/* "0.21 ± 0.01"; without the spread where that is NaN, and "-" where the value is. */
+/* One more column of a table that has no rows yet. `alignment` is 'l' or 'r'. */
+void lw_table_column(lw_table *table, char alignment, const char *title);
+
+/* "0.21 ± 0.01"; without the spread where that is NaN, and "-" where the value is. A CSV file gets
+ * all the digits, and the spreads in a column of their own. */
 void lw_table_figure(lw_table *table, double value, double spread, int decimals);
 
-/* Appends the table for a terminal, with users' text made printable. */
+/* A bar for a share from 0 to 1. CSV leaves its column out. */
+void lw_table_bar(lw_table *table, double share);
+
+/* Makes the row of the last cell stand out on a page. */
+void lw_table_mark(lw_table *table);
+
+/* Each appends the table, in which users' text stays text. */
 void lw_table_text(const lw_table *table, lw_text *out);
+void lw_table_html(const lw_table *table, lw_text *out);
+void lw_table_csv(const lw_table *table, lw_text *out);
+
+/* As CSV. */
+lw_status lw_table_save(const lw_table *table, const char *path, lw_error *err);
 void lw_table_free(lw_table *table);
 
 #endif

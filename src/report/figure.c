@@ -1,0 +1,132 @@
+#include "report/figure.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/error.h"
+#include "io/output.h"
+#include "report/draw.h"
+#include "report/markup.h"
+#include "report/palette.h"
+
+static void *copy_of(lw_figure *figure, const void *items, int64_t count, size_t size) {
+    void *copy = items ? lw_pool_raw(&figure->pool, count, size) : NULL;
+    return copy ? memcpy(copy, items, count * size) : NULL;
+}
+
+void lw_figure_add(lw_figure *figure, lw_series series) {
+    if (!series.y) series.count = 0;
+    series.x = copy_of(figure, series.x, series.count, sizeof(double));
+    series.y = copy_of(figure, series.y, series.count, sizeof(double));
+    series.spread = copy_of(figure, series.spread, series.count, sizeof(double));
+    series.labels = copy_of(figure, series.labels, series.count, sizeof(char *));
+    if (series.colour <= 0 && !series.guide) {
+        series.colour = 1;
+        for (int64_t i = 0; i < figure->count; i++)
+            series.colour = LW_MAX(series.colour, figure->series[i].colour + 1);
+    }
+    if (lw_reserve(&figure->series, &figure->capacity, figure->count + 1, sizeof series))
+        figure->series[figure->count++] = series;
+    else
+        figure->pool.failed = true;
+}
+
+/* Without padding, so that the cells can be read as one list. */
+static lw_matrix dense_matrix(lw_figure *figure, int64_t rows, int64_t columns) {
+    return lw_matrix_over(LW_NEW(&figure->pool, double, lw_product(rows, columns)), LW_FLOAT64,
+                          rows, columns);
+}
+
+void lw_figure_heat_map(lw_figure *figure, lw_matrix values, double low, double high) {
+    if (!values.data || values.rows == 0 || values.columns == 0) return;
+    figure->grid = (lw_figure_grid){dense_matrix(figure, values.rows, values.columns), low, high};
+    if (figure->grid.values.data) lw_matrix_copy(figure->grid.values, values);
+}
+
+void lw_figure_images(lw_figure *figure, lw_matrix images, int64_t height, int64_t width,
+                      int64_t across, double low, double high) {
+    if (lw_product(height, width) != images.columns) return;
+    lw_figure_heat_map(figure, images, low, high);
+    figure->grid = (lw_figure_grid){figure->grid.values, low, high, height, width, across, true};
+}
+
+static const json_t *item_of(const json_t *list, size_t index, const char *key) {
+    const json_t *item = json_array_get(list, index);
+    return key ? json_object_get(item, key) : item;
+}
+
+double *lw_figure_numbers(lw_figure *figure, const json_t *list, const char *key) {
+    double *numbers = LW_NEW(&figure->pool, double, (int64_t)json_array_size(list));
+    for (size_t i = 0; numbers && i < json_array_size(list); i++)
+        numbers[i] = lw_json_number(item_of(list, i, key));
+    return numbers;
+}
+
+const char **lw_figure_strings(lw_figure *figure, const json_t *list, const char *key) {
+    const char **strings = LW_NEW(&figure->pool, const char *, (int64_t)json_array_size(list));
+    for (size_t i = 0; strings && i < json_array_size(list); i++)
+        strings[i] = json_string_value(item_of(list, i, key));
+    return strings;
+}
+
+lw_matrix lw_figure_matrix(lw_figure *figure, const json_t *rows) {
+    lw_matrix m = dense_matrix(figure, (int64_t)json_array_size(rows),
+                               (int64_t)json_array_size(json_array_get(rows, 0)));
+    for (int64_t i = 0; m.data && i < m.rows; i++)
+        for (int64_t j = 0; j < m.columns; j++)
+            lw_matrix_set(m, i, j, lw_json_number(json_array_get(json_array_get(rows, i), j)));
+    return m;
+}
+
+static void draw(lw_canvas *canvas) {
+    const lw_figure *figure = canvas->figure;
+    if (figure->title && !figure->legend_only) {
+        lw_draw_text(canvas, 10, 17, "start", " font-size=\"14\" font-weight=\"600\"",
+                     figure->title, (int)(canvas->width / 7.4));
+        canvas->bottom = 24;
+    }
+    if (figure->grid.values.data)
+        (figure->grid.images ? lw_draw_images : lw_draw_heat_map)(canvas);
+    else if (!figure->legend_only)
+        lw_draw_series(canvas);
+    if (!figure->no_legend) lw_draw_legend(canvas);
+}
+
+void lw_figure_svg(const lw_figure *figure, lw_text *out) {
+    lw_text body = {0};
+    lw_canvas canvas = {figure, &body, figure->width ? figure->width : 480,
+                        figure->height ? figure->height : 320};
+    if (!figure->pool.failed) draw(&canvas);
+
+    /* The height is known only now, since it depends on the legend. */
+    double height = ceil(canvas.bottom) + 2;
+    lw_text_format(out,
+                   "<svg xmlns=\"http://www.w3.org/2000/svg\" "
+                   "xmlns:xlink=\"http://www.w3.org/1999/xlink\" width=\"%.0f\" height=\"%.0f\" "
+                   "viewBox=\"0 0 %.0f %.0f\" font-family=\"system-ui, Helvetica, Arial, "
+                   "sans-serif\" font-size=\"12\" fill=\"#%06x\" role=\"group\"",
+                   canvas.width, height, canvas.width, height, LW_INK);
+    lw_markup_attribute(out, "aria-label", figure->title);
+    lw_markup_attribute(out, "data-family", figure->family);
+    lw_text_format(out, ">\n<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n");
+    lw_text_append(out, body.data, body.length);
+    lw_text_format(out, "</svg>\n");
+    out->failed |= body.failed || figure->pool.failed;
+    free(body.data);
+}
+
+lw_status lw_figure_save(const lw_figure *figure, const char *path, lw_error *err) {
+    lw_text svg = {0};
+    lw_figure_svg(figure, &svg);
+    lw_status status =
+        svg.failed ? lw_fail_memory(err) : lw_output_write(path, svg.data, svg.length, err);
+    free(svg.data);
+    return status;
+}
+
+void lw_figure_free(lw_figure *figure) {
+    free(figure->series);
+    lw_pool_free(&figure->pool);
+    *figure = (lw_figure){0};
+}
