@@ -1,41 +1,85 @@
 #include "kernel/posterior.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "core/error.h"
-#include "linalg/lapack.h"
 
-lw_status lw_posterior_factor(lw_matrix gram, double lambda, lw_error *err) {
-    for (int64_t i = 0; i < gram.rows; i++)
-        lw_matrix_set(gram, i, i, lw_matrix_get(gram, i, i) + lambda);
-    if (lw_cholesky(gram)) return LW_OK;
-    return lw_fail(err, LW_ERR_NUMERIC,
-                   "the kernel matrix is singular at lambda = %g; raise --lambda", lambda);
+enum { ASKED_AT_ONCE = 512, OWN_AT_ONCE = 16 };
+
+/* A kernel gives whole blocks, so the diagonal is taken from small ones. */
+static lw_status fill_own(const lw_posterior *posterior, lw_items asked, double *own,
+                          lw_error *err) {
+    double room[OWN_AT_ONCE][OWN_AT_ONCE];
+    for (int64_t first = 0; first < asked.count; first += OWN_AT_ONCE) {
+        lw_items some = lw_items_part(asked, first, OWN_AT_ONCE);
+        lw_matrix block = {room, LW_FLOAT64, some.count, some.count, OWN_AT_ONCE};
+        LW_TRY(posterior->kernel->fill(posterior->kernel, posterior->width, some, (lw_items){0},
+                                       block, err));
+        for (int64_t i = 0; i < some.count; i++) own[first + i] = lw_matrix_get(block, i, i);
+    }
+    return LW_OK;
 }
 
-void lw_posterior_variance(lw_matrix factor, lw_matrix cross, const double *own, double *variance) {
-    lw_solve_lower(factor, cross);
-    for (int64_t j = 0; j < cross.columns; j++) variance[j] = own ? own[j] : 1;
+static lw_status explain(const lw_posterior *posterior, lw_items asked, lw_matrix cross,
+                         double *variance, lw_error *err) {
+    LW_TRY(fill_own(posterior, asked, variance, err));
+    LW_TRY(posterior->kernel->fill(posterior->kernel, posterior->width, posterior->known, asked,
+                                   cross, err));
+    lw_triangle_forward(posterior->factor, cross);
     for (int64_t i = 0; i < cross.rows; i++) {
         const double *row = lw_matrix_row(cross, i);
-        for (int64_t j = 0; j < cross.columns; j++) variance[j] -= row[j] * row[j];
+        for (int64_t j = 0; j < asked.count; j++) variance[j] -= row[j] * row[j];
     }
-    for (int64_t j = 0; j < cross.columns; j++) variance[j] = fmax(variance[j], 0);
+    for (int64_t j = 0; j < asked.count; j++) variance[j] = fmax(variance[j], 0);
+    return LW_OK;
 }
 
-/* y' (K + lambda I)^-1 y / n, which is |L' coefficients|^2 / n. */
-lw_status lw_posterior_amplitude(lw_matrix factor, lw_matrix coefficients, int64_t target,
-                                 double *amplitude, lw_error *err) {
-    double *sums = calloc(factor.rows, sizeof *sums);
-    if (!sums) return lw_fail_memory(err);
-    for (int64_t i = 0; i < factor.rows; i++) {
-        const double *row = lw_matrix_row(factor, i);
-        double coefficient = lw_matrix_get(coefficients, i, target);
-        for (int64_t j = 0; j <= i; j++) sums[j] += coefficient * row[j];
+lw_status lw_posterior_variance(const lw_posterior *posterior, lw_items asked, lw_job *job,
+                                double *variance, lw_error *err) {
+    lw_pool pool = {0};
+    lw_matrix room = lw_matrix_raw(&pool, LW_FLOAT64, posterior->known.count,
+                                   LW_MIN(asked.count, ASKED_AT_ONCE));
+    lw_status status = pool.failed ? lw_fail_memory(err) : LW_OK;
+    if (job) lw_job_stage(job, "error bars", asked.count);
+    for (int64_t first = 0; status == LW_OK && first < asked.count; first += ASKED_AT_ONCE) {
+        lw_items some = lw_items_part(asked, first, ASKED_AT_ONCE);
+        status =
+            explain(posterior, some, lw_matrix_columns(room, 0, some.count), variance + first, err);
+        if (status == LW_OK && !lw_job_advance(job, some.count)) status = lw_fail_cancelled(err);
     }
-    *amplitude = 0;
-    for (int64_t j = 0; j < factor.rows; j++) *amplitude += sums[j] * sums[j] / (double)factor.rows;
-    free(sums);
-    return LW_OK;
+    lw_pool_free(&pool);
+    return status;
+}
+
+/* y' (K + lambda I)^-1 y / n, which is |L' weights|^2 / n. */
+static double amplitude_of(lw_triangle factor, lw_matrix weights, int64_t target, double *sums) {
+    double squares = 0;
+    for (int64_t i = 0; i < factor.size; i++) {
+        const double *row = lw_triangle_row(factor, i), weight = lw_matrix_get(weights, i, target);
+        sums[i] = 0;
+        for (int64_t j = 0; j <= i; j++) sums[j] += weight * row[j];
+    }
+    for (int64_t j = 0; j < factor.size; j++) squares += sums[j] * sums[j];
+    return squares / (double)factor.size;
+}
+
+lw_status lw_ridge_error_bars(lw_ridge_kernel *kernel, const lw_ridge *ridge, lw_items known,
+                              lw_items asked, lw_job *job, lw_matrix out, lw_error *err) {
+    LW_TRY(lw_memory_check(lw_triangle_memory(known.count), "giving error bars",
+                           "predict without them, or train on fewer samples", err));
+    lw_pool pool = {0};
+    lw_posterior posterior = {kernel, ridge->width, known};
+    double *variance = LW_NEW(&pool, double, asked.count),
+           *sums = LW_NEW(&pool, double, known.count);
+    lw_status status = pool.failed ? lw_fail_memory(err)
+                                   : lw_ridge_factor(kernel, known, ridge->width, ridge->lambda,
+                                                     job, &pool, &posterior.factor, err);
+    if (status == LW_OK) status = lw_posterior_variance(&posterior, asked, job, variance, err);
+    for (int64_t j = 0; status == LW_OK && j < out.columns; j++) {
+        double amplitude = amplitude_of(posterior.factor, ridge->weights, j, sums);
+        for (int64_t i = 0; i < asked.count; i++)
+            lw_matrix_set(out, i, j, sqrt(amplitude * (variance[i] + ridge->lambda)));
+    }
+    lw_pool_free(&pool);
+    return status;
 }

@@ -1,21 +1,25 @@
-/* Error bars for kernel ridge regression, from reading it as a Gaussian process. All in float64. */
+/* Error bars for kernel ridge regression, from reading it as a Gaussian process. */
 #ifndef LW_KERNEL_POSTERIOR_H
 #define LW_KERNEL_POSTERIOR_H
 
-#include "core/matrix.h"
+#include "kernel/ridge.h"
 
-/* Replaces the lower triangle of the training rows' kernel matrix K by the factor L of
- * K + lambda I = L L', which the functions below take. */
-lw_status lw_posterior_factor(lw_matrix gram, double lambda, lw_error *err);
+typedef struct {
+    lw_ridge_kernel *kernel;
+    double width;
+    lw_items known;
+    lw_triangle factor; /* of K + lambda I over `known`, from lw_ridge_factor */
+} lw_posterior;
 
-/* The variance of the function at each test row, k(x, x) - k(x, X) (K + lambda I)^-1 k(X, x), in
- * the kernel's unit. `cross` is k(X, x), training rows by test rows, and is destroyed. `own` lists
- * k(x, x); NULL means 1. */
-void lw_posterior_variance(lw_matrix factor, lw_matrix cross, const double *own, double *variance);
+/* The variance of the function at each of `asked`, in the kernel's unit:
+ * k(x, x) - k(x, X) (K + lambda I)^-1 k(X, x). Runs as a stage of `job`, which may be NULL. */
+lw_status lw_posterior_variance(const lw_posterior *posterior, lw_items asked, lw_job *job,
+                                double *variance, lw_error *err);
 
-/* The most likely factor from the kernel's unit to the squared unit of one target, given its column
- * of the ridge coefficients. A prediction's error bar is sqrt(amplitude * (variance + lambda)). */
-lw_status lw_posterior_amplitude(lw_matrix factor, lw_matrix coefficients, int64_t target,
-                                 double *amplitude, lw_error *err);
+/* Fills a row of `out` (float64) for each of `asked` with the standard deviations of its
+ * predictions, noise included. Each target has the amplitude under which it is most likely. This
+ * factors the kernel matrix anew, so it takes the time and memory of a fit. */
+lw_status lw_ridge_error_bars(lw_ridge_kernel *kernel, const lw_ridge *ridge, lw_items known,
+                              lw_items asked, lw_job *job, lw_matrix out, lw_error *err);
 
 #endif
