@@ -6,8 +6,12 @@
 #include "kernel/features.h"
 
 typedef struct {
-    lw_matrix pairs; /* the lower triangle: squared Euclidean distances, in units of unit^2 */
+    /* The lower triangle: squared Euclidean distances, in units of unit^2. For the Laplacian kernel
+     * they are L1 distances, in units of `unit`; for a precomputed one, those of its feature space.
+     */
+    lw_matrix pairs;
     double unit;
+    double *norms; /* for a kernel without a width: its diagonal, in the same units */
     lw_feature_facts features;
     int64_t zero_pairs; /* pairs of rows that are equal, to rounding */
     int64_t repeated;   /* rows that equal an earlier one */
@@ -16,10 +20,17 @@ typedef struct {
     lw_pool pool;
 } lw_distances;
 
+static inline double lw_distance(const lw_distances *distances, int64_t i, int64_t j) {
+    return lw_matrix_get(distances->pairs, LW_MAX(i, j), LW_MIN(i, j));
+}
+
 /* Memory does not depend on the number of features. Advances `job` by one unit for each. Free the
  * distances also on failure. */
 lw_status lw_distances_compute(const lw_sample *sample, lw_type type, lw_job *job,
                                lw_distances *distances, lw_error *err);
 void lw_distances_free(lw_distances *distances);
+
+/* Refuses a layer that has not the shape of a precomputed kernel. */
+lw_status lw_precomputed_check(const lw_array *array, const char *name, lw_error *err);
 
 #endif

@@ -5,13 +5,28 @@
 
 #include "core/cells.h"
 
-/* Some rows of a layer. */
+typedef enum {
+    LW_KERNEL_GAUSSIAN,
+    LW_KERNEL_LAPLACIAN,
+    LW_KERNEL_LINEAR,
+    LW_KERNEL_PRECOMPUTED, /* the layer is the kernel matrix of all its rows */
+} lw_kernel_kind;
+
+#define LW_KERNEL_WORDS "gaussian|laplacian|linear|precomputed"
+
+static inline bool lw_kernel_has_width(lw_kernel_kind kernel) {
+    return kernel == LW_KERNEL_GAUSSIAN || kernel == LW_KERNEL_LAPLACIAN;
+}
+
+/* Some rows of a layer, and the kernel through which they are seen. */
 typedef struct {
     const lw_cells *cells;
     const char *name; /* for messages */
     const int64_t *rows;
     int64_t count;
     bool standardize; /* give every feature the same variance */
+    lw_kernel_kind kernel;
+    bool centred; /* move the origin of the kernel's feature space to the sample's mean */
 } lw_sample;
 
 /* What reading has found out so far. Variances are in the unit of the blocks. */

@@ -85,6 +85,13 @@ lw_status lw_width(const lw_distances *distances, double quantile, double *width
     double position = quantile * (double)(total - 1);
     *skipped_zeros = position <= (double)(zeros - 1);
     *width = 1;
+    if (distances->norms) {
+        double largest = 0;
+        for (int64_t i = 0; i < n; i++) largest = fmax(largest, distances->norms[i]);
+        *skipped_zeros = false;
+        if (largest > 0) *width = largest;
+        return LW_OK;
+    }
     if (zeros == total) return LW_OK;
     if (*skipped_zeros) position = (double)zeros + quantile * (double)(total - zeros - 1);
     selection kept = {0};
@@ -98,4 +105,55 @@ void lw_gram(lw_matrix pairs, double width, lw_matrix gram) {
 #pragma omp parallel for schedule(dynamic, 32)
     for (int64_t i = 0; i < pairs.rows; i++)
         loops->exponential(lw_matrix_row(pairs, i), i + 1, -1 / width, lw_matrix_row(gram, i));
+}
+
+void lw_kernel_matrix(const lw_distances *distances, double width, lw_matrix gram) {
+    const double *norms = distances->norms;
+    if (!norms) {
+        lw_gram(distances->pairs, width, gram);
+        return;
+    }
+    /* Equal rows at the origin would give a matrix of zeros, which has no leading component. */
+    bool constant = distances->zero_pairs == gram.rows * (gram.rows - 1) / 2;
+#pragma omp parallel for schedule(dynamic, 32)
+    for (int64_t i = 0; i < gram.rows; i++)
+        for (int64_t j = 0; j <= i; j++) {
+            double product = (norms[i] + norms[j] - lw_matrix_get(distances->pairs, i, j)) / 2;
+            lw_matrix_set(gram, i, j, constant ? 1 : product / width);
+        }
+}
+
+static double row_means(lw_matrix lower, double *means) {
+    double all = 0, share = 1 / (double)lower.rows;
+    for (int64_t i = 0; i < lower.rows; i++) {
+        double sum = lw_matrix_get(lower, i, i) * share;
+        for (int64_t j = 0; j < i; j++) {
+            double part = lw_matrix_get(lower, i, j) * share;
+            sum += part;
+            means[j] += part;
+        }
+        means[i] = sum;
+    }
+    for (int64_t i = 0; i < lower.rows; i++) all += means[i] * share;
+    return all;
+}
+
+static void subtract_means(lw_matrix from, const double *means, double all, double factor,
+                           lw_matrix to) {
+#pragma omp parallel for schedule(dynamic, 32)
+    for (int64_t i = 0; i < from.rows; i++)
+        for (int64_t j = 0; j <= i; j++)
+            lw_matrix_set(to, i, j,
+                          factor * ((lw_matrix_get(from, i, j) - means[j]) - (means[i] - all)));
+}
+
+double lw_centre_gram(lw_matrix gram, double *means) {
+    double all = row_means(gram, means);
+    subtract_means(gram, means, all, 1, gram);
+    return all;
+}
+
+void lw_centred_products(lw_matrix pairs, lw_matrix products, double *means) {
+    double all = row_means(pairs, means);
+    subtract_means(pairs, means, all, all > 0 ? -1 / all : 0, products);
 }
