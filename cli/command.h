@@ -37,6 +37,7 @@ struct cli_call {
     char title[64]; /* "train mlp" */
     const char **operands;
     int operand_count;
+    int undivided; /* the operands before --with, a switch that divides them into two lists */
     lw_options *options; /* with progress attached */
     lw_options *reading;
     lw_options *flags; /* also the names given for the library's array settings */

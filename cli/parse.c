@@ -111,6 +111,9 @@ static lw_status read_options(poptContext context, const struct poptOption *opti
                               const lw_setting *const *tables, cli_call *call, lw_error *err) {
     int code;
     while ((code = poptGetNextOpt(context)) > 0) {
+        if (strcmp(options[code - 1].longName, "with") == 0 && !cli_flag(call, "with"))
+            for (const char **seen = poptGetArgs(context); seen && seen[call->undivided];)
+                call->undivided++;
         char *value = poptGetOptArg(context);
         lw_status status =
             store_option(call, options[code - 1].longName, value ? value : "true", err);

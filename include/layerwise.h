@@ -5,6 +5,8 @@
 
 #include <layerwise/analysis.h>
 #include <layerwise/array.h>
+#include <layerwise/binding.h>
+#include <layerwise/model.h>
 #include <layerwise/options.h>
 #include <layerwise/read.h>
 #include <layerwise/result.h>
