@@ -1,0 +1,82 @@
+#include <string.h>
+#include <strings.h>
+
+#include <layerwise/reliability.h>
+
+#include "analysis/reliability/settings.h"
+#include "cli/command.h"
+#include "cli/report.h"
+#include "io/output.h"
+#include "io/read.h"
+#include "io/write.h"
+
+static bool ends_in(const char *path, const char *extension) {
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, extension) == 0;
+}
+
+static lw_status check_out(const char *path, lw_error *err) {
+    if (ends_in(path, ".csv") || ends_in(path, ".tsv") || ends_in(path, ".npz") ||
+        ends_in(path, ".json"))
+        return lw_output_check(path, err);
+    return lw_fail_in(err, LW_ERR_ARGUMENT, path, "--out must end in .csv, .tsv, .npz or .json");
+}
+
+static lw_status write_out(const cli_call *call, const char *path, lw_result *result,
+                           lw_error *err) {
+    if (!ends_in(path, ".json")) return lw_write_layers(path, result->arrays, err);
+    cli_record_inputs(call, result);
+    return lw_result_save(result, path, err);
+}
+
+/* Labels and predictions may lie in the test rows' file, and are no features there either. */
+static lw_status read_test(const cli_call *call, const char *name, lw_layers **test,
+                           lw_error *err) {
+    lw_beside beside[] = {{cli_flag(call, "test-labels")}, {cli_flag(call, "predictions")}};
+    lw_status status =
+        lw_read_together(&name, 1, beside, LW_COUNT(beside), call->reading, test, err);
+    for (int i = 0; i < LW_COUNT(beside); i++) lw_array_free(beside[i].array);
+    return status;
+}
+
+static lw_status run(cli_call *call, lw_result **result, lw_error *err) {
+    const char *train_name, *labels_name, *test_name, *out = cli_flag(call, "out");
+    LW_TRY(cli_require(call, "train", &train_name, err));
+    LW_TRY(cli_require(call, "labels", &labels_name, err));
+    LW_TRY(cli_require(call, "test", &test_name, err));
+    if (out) LW_TRY(check_out(out, err));
+    lw_layers *train, *test = NULL;
+    lw_array *labels;
+    lw_status status = cli_read(call, &train_name, 1, &train, &labels, err);
+    if (status == LW_OK) status = read_test(call, test_name, &test, err);
+    if (status == LW_OK) status = lw_reliability(train, labels, test, call->options, result, err);
+    if (status == LW_OK && out) status = write_out(call, out, *result, err);
+    lw_layers_free(train);
+    lw_layers_free(test);
+    lw_array_free(labels);
+    return status;
+}
+
+static const lw_setting flags[] = {
+    {"train", LW_SET_STRING, .argument = "ARRAY",
+     .help = "the training rows; or a file or folder of layers"},
+    {"labels", LW_SET_STRING, .argument = "ARRAY", .help = "their classes or numeric targets"},
+    {"test", LW_SET_STRING, .argument = "ARRAY",
+     .help = "the rows to estimate, with the same features or layers"},
+    {"out", LW_SET_STRING, .argument = "FILE",
+     .help = "write every test row's estimates as .csv, .tsv, .npz or .json"},
+    CLI_REPORT_FLAG,
+    {0},
+};
+
+const cli_command cli_reliability = {
+    .name = "reliability",
+    .summary = "Give each test row a mean and an error bar, and say which ones to distrust",
+    .operands = "--train ARRAY --labels ARRAY --test ARRAY",
+    .example = "layerwise reliability --train x.npy --labels y.npy --test new.npy --out bars.csv",
+    .rank = 35,
+    .flags = flags,
+    .settings = {lw_reliability_table},
+    .reads_arrays = true,
+    .run = run,
+};
