@@ -12,6 +12,7 @@ typedef struct {
     int64_t rows; /* samples; an input stage may make several from one row of the array */
     lw_dataset data;
     lw_cells cells;
+    double boost; /* what brings 8-bit values and values in [0, 1] to the model's own range */
     bool labelled;
     int64_t *classes; /* LW_CLASSIFY: each row's output of the model; -1 if it has none such */
     lw_pool pool;
@@ -21,6 +22,10 @@ typedef struct {
 lw_status lw_feed_open(lw_feed *feed, const lw_model *model, const lw_array *inputs,
                        const lw_array *labels, lw_error *err);
 void lw_feed_close(lw_feed *feed);
+
+/* The same, perhaps leaving out rows with missing values. */
+lw_status lw_feed_open_dropping(lw_feed *feed, const lw_model *model, const lw_array *inputs,
+                                const lw_array *labels, bool drop_missing, lw_error *err);
 
 /* Fill `out`, of either precision, from the listed rows, or from `first` on if `rows` is NULL.
  * Under --binarize sample the bits depend on the model's seed, the row and `draw`. */
@@ -40,10 +45,8 @@ lw_status lw_feed_all(const lw_feed *feed, lw_type type, lw_pool *pool, lw_matri
 /* The mean and the variance of each feature as the kind sees it. Either may be NULL. */
 lw_status lw_feed_moments(const lw_feed *feed, double *means, double *variances, lw_error *err);
 
-/* For training: opens the arrays and gives the model its shapes; then, once it is built, fits its
- * scaling. */
+/* For training: opens the arrays and gives the model its shapes. */
 lw_status lw_feed_adopt(lw_feed *feed, lw_model *model, const lw_array *inputs,
                         const lw_array *labels, lw_error *err);
-lw_status lw_feed_fit_scaling(const lw_feed *feed, lw_model *model, lw_error *err);
 
 #endif

@@ -47,7 +47,7 @@ typedef enum { LW_CONSTANT, LW_LINEAR, LW_COSINE, LW_INVERSE, LW_EXPONENTIAL } l
 /* Of the training loop. `steps` counts for each stage. */
 typedef struct {
     int64_t steps, batch, warmup, half_life, patience, log_every;
-    double epochs, rate, average, validation, curriculum_share, stop_at;
+    double epochs, rate, average, validation, curriculum_share;
     int schedule; /* an lw_schedule */
     bool no_shuffle;
     const lw_array *curriculum;
@@ -67,6 +67,7 @@ struct lw_model {
     lw_input_settings input;
     lw_loop_settings loop;
     lw_checkpoint_settings checkpoints;
+    const char *init; /* the file of --init */
     int64_t seed;
 
     /* A row has `columns` values in the user's array, and `features` after the input stage. The
@@ -108,6 +109,10 @@ lw_matrix lw_model_matrix(lw_model *model, lw_role role, lw_type type, int64_t r
 lw_matrix lw_model_vector(lw_model *model, lw_role role, lw_type type, int64_t length,
                           const char *name, ...) LW_PRINTF(5, 6);
 
+/* An array over the tensor's own memory; and the copy of a stored array, or NULL, into it. */
+lw_status lw_tensor_view(const lw_tensor *tensor, lw_array **view, lw_error *err);
+lw_status lw_tensor_fill(const lw_tensor *tensor, const lw_array *stored, lw_error *err);
+
 /* Declares the next layer that `encode` fills. */
 void lw_model_layer(lw_model *model, int64_t width, const char *name, ...) LW_PRINTF(3, 4);
 
@@ -125,7 +130,8 @@ const lw_array *lw_model_attachment(const lw_model *model, const char *name);
 /* What turns a log density of the scaled features into one of the user's: add it. */
 double lw_model_log_jacobian(const lw_model *model);
 
-/* An empty model of a kind, and the calls of its `build` hooks; for training and loading. */
+/* An empty model of a kind, and the calls of its `build` hooks; for training and loading. Free
+ * the model also on failure. */
 lw_status lw_model_create(const struct lw_model_kind *kind, const lw_options *options,
                           lw_model **model, lw_error *err);
 lw_status lw_model_build(lw_model *model, lw_error *err);

@@ -16,7 +16,7 @@ typedef struct {
     void (*draw)(void *user, int64_t number, int64_t *rows, lw_matrix inputs);
 
     /* Called for each entry of the log, the last of `history`, to which it may add. The model is
-     * as it would be returned now, and may be used. */
+     * as it would be returned now, and may be used. Setting "stop" to true ends the stage. */
     lw_status (*monitor)(void *user, const lw_model *model, json_t *history, lw_error *err);
 } lw_lesson;
 

@@ -1,0 +1,43 @@
+#include "cli/models.h"
+#include "io/write.h"
+
+static const lw_setting flags[] = {
+    CLI_INPUTS_FLAG,
+    {"labels", LW_SET_STRING, .argument = "ARRAY",
+     .help = "labels that stand in the same file, and are not inputs"},
+    {"out", LW_SET_STRING, .argument = "FILE", .help = "the layers: .npz or .safetensors"},
+    {0},
+};
+
+static lw_status encode(cli_call *call, cli_material *material, lw_result **result, lw_error *err) {
+    const char *out;
+    LW_TRY(cli_require(call, "out", &out, err));
+    LW_TRY(cli_check_distinct(call, out, err));
+    LW_TRY(cli_open_model(call, LW_ENCODE, material, err));
+    int layers = material->model->layer_count + !lw_options_find(call->options, "no-input");
+    LW_TRY(lw_write_check(out, layers, err));
+    LW_TRY(lw_model_encode(material->model, material->inputs, call->options, result, err));
+    lw_result_set(*result, "written", lw_json_string(out));
+    return lw_write_layers(out, (*result)->arrays, err);
+}
+
+static lw_status run(cli_call *call, lw_result **result, lw_error *err) {
+    cli_material material = {0};
+    lw_status status = encode(call, &material, result, err);
+    cli_material_free(&material, *result);
+    return status;
+}
+
+const cli_command cli_encode = {
+    .name = "encode",
+    .summary = "Write a model's layers for some inputs, ready for analyze",
+    .operands = "MODEL --inputs ARRAY --out LAYERS.npz",
+    .example = "layerwise encode mlp.safetensors --inputs test.npy --out layers.npz",
+    .least = 1,
+    .most = 1,
+    .rank = 51,
+    .flags = flags,
+    .settings = {cli_verb_tables[LW_ENCODE]},
+    .reads_arrays = true,
+    .run = run,
+};

@@ -1,0 +1,116 @@
+#include <math.h>
+
+#include "cli/models.h"
+#include "core/text.h"
+#include "io/write.h"
+
+static const lw_setting flags[] = {
+    CLI_INPUTS_FLAG,
+    {"out", LW_SET_STRING, .argument = "FILE",
+     .help = "a .csv, .npy or .npz file (default: print them)"},
+    {"probabilities", LW_SET_SWITCH, .help = "give each class's probability, not the likeliest"},
+    {0},
+};
+
+static bool all_whole_numbers(const json_t *names) {
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        const char *name = json_string_value(json_array_get(names, i));
+        char *end;
+        double value = lw_parse_real(name, &end);
+        if (end == name || *end || value != floor(value) || fabs(value) > 1e15) return false;
+        if (name[0] == '0' && name[1]) return false; /* "007" is a name */
+    }
+    return true;
+}
+
+/* Turns positions into the classes themselves: numbers if the labels were, and otherwise text. */
+static lw_status name_classes(const json_t *names, const lw_array *positions, lw_array **named,
+                              lw_error *err) {
+    bool numbers = all_whole_numbers(names);
+    void *data;
+    LW_TRY(lw_array_create(numbers ? LW_INT64 : LW_TEXT, 1, &positions->rows, named, &data, err));
+    for (int64_t i = 0; i < positions->rows; i++) {
+        const char *name =
+            json_string_value(json_array_get(names, ((const int64_t *)positions->data)[i]));
+        if (numbers)
+            ((int64_t *)data)[i] = (int64_t)lw_parse_real(name, NULL);
+        else
+            ((const char **)data)[i] = name;
+    }
+    return LW_OK;
+}
+
+static lw_status choose_array(const cli_call *call, const lw_model *model, const lw_result *result,
+                              lw_array **chosen, lw_error *err) {
+    bool odds = cli_flag(call, "probabilities");
+    if (odds && model->task == LW_REGRESS)
+        return lw_fail(err, LW_ERR_ARGUMENT, "--probabilities needs a model of classes");
+    lw_array *array = result->arrays->items[odds].array;
+    if (model->task == LW_CLASSIFY && !odds)
+        return name_classes(model->classes, array, chosen, err);
+    *chosen = lw_array_hold(array);
+    if (array->axes == 1) return LW_OK;
+    const char **names = LW_NEW(&array->pool, const char *, model->outputs);
+    if (!names) return lw_fail_memory(err);
+    for (int64_t j = 0; j < model->outputs; j++)
+        names[j] = json_string_value(json_array_get(model->classes, j));
+    array->column_names = names;
+    return LW_OK;
+}
+
+static json_t *json_of_cell(const lw_cells *cells, int64_t row, int64_t column) {
+    if (cells->array->type == LW_TEXT) return lw_json_string(lw_cells_text(cells, row, column));
+    double value = lw_cells_number(cells, row, column);
+    return cells->array->type == LW_INT64 ? json_integer((json_int_t)value) : lw_json_real(value);
+}
+
+static lw_status list_predictions(const lw_array *array, lw_result *result, lw_error *err) {
+    lw_cells cells;
+    LW_TRY(lw_cells_open(&cells, array, err));
+    json_t *list = lw_result_set(result, "predictions", json_array());
+    for (int64_t i = 0; i < array->rows; i++) {
+        json_t *row = array->axes == 1 ? list : lw_json_add(list, json_array(), &result->failed);
+        for (int64_t j = 0; j < array->columns; j++)
+            lw_json_add(row, json_of_cell(&cells, i, j), &result->failed);
+    }
+    lw_cells_close(&cells);
+    return LW_OK;
+}
+
+static lw_status predict(cli_call *call, cli_material *material, lw_result **result,
+                         lw_error *err) {
+    const char *out = cli_flag(call, "out");
+    if (out) LW_TRY(cli_check_distinct(call, out, err));
+    if (out) LW_TRY(lw_write_check(out, 1, err));
+    LW_TRY(cli_open_model(call, LW_PREDICT, material, err));
+    LW_TRY(lw_model_predict(material->model, material->inputs, call->options, result, err));
+    if (out) lw_result_set(*result, "written", lw_json_string(out));
+    lw_array *chosen = NULL;
+    lw_status status = choose_array(call, material->model, *result, &chosen, err);
+    if (status == LW_OK)
+        status = out ? lw_write_array(out, "prediction", chosen, err)
+                     : list_predictions(chosen, *result, err);
+    lw_array_free(chosen);
+    return status;
+}
+
+static lw_status run(cli_call *call, lw_result **result, lw_error *err) {
+    cli_material material = {0};
+    lw_status status = predict(call, &material, result, err);
+    cli_material_free(&material, *result);
+    return status;
+}
+
+const cli_command cli_predict = {
+    .name = "predict",
+    .summary = "Predict classes or numeric targets with a model",
+    .operands = "MODEL --inputs ARRAY [--out FILE]",
+    .example = "layerwise predict mlp.safetensors --inputs new.csv --out classes.csv",
+    .least = 1,
+    .most = 1,
+    .rank = 52,
+    .flags = flags,
+    .settings = {cli_verb_tables[LW_PREDICT]},
+    .reads_arrays = true,
+    .run = run,
+};

@@ -1,0 +1,186 @@
+#include <math.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/models.h"
+#include "cli/report.h"
+#include "io/output.h"
+#include "model/train.h"
+
+enum { MOST_KINDS = 64 };
+
+typedef struct {
+    const char *log;
+    int64_t analyze;
+} own_settings;
+
+#define OUT_FLAG                                                                                   \
+    { "out", LW_SET_STRING, .argument = "MODEL", .help = "the file for the model" }
+
+static const lw_setting monitor_flags[] = {
+    {"log", LW_SET_STRING, offsetof(own_settings, log), "FILE", NULL,
+     "write the log as it grows, one JSON object a line"},
+    {"log-analysis", LW_SET_INTEGER, offsetof(own_settings, analyze), "ROWS", NULL,
+     "add each layer's kernel analysis on this many rows to the log; needs --labels", 4, INFINITY},
+    {0},
+};
+
+static const lw_setting fit_flags[] = {CLI_INPUTS_FLAG, CLI_LABELS_FLAG, OUT_FLAG, {0}};
+
+static const lw_setting loop_flags[] = {
+    CLI_INPUTS_FLAG,
+    CLI_LABELS_FLAG,
+    OUT_FLAG,
+    CLI_REPORT_FLAG,
+    {"monitor", LW_SET_GROUP, .group = monitor_flags},
+    {0},
+};
+
+typedef struct {
+    cli_material material;
+    own_settings settings;
+    FILE *log;
+    size_t logged;
+    lw_array *probe, *probe_labels; /* the rows that are analysed */
+    lw_options *encoding, *analysing;
+} session;
+
+static void record_analysis(const lw_result *analysis, json_t *entry, bool *failed) {
+    static const char *const keys[] = {"name", "components", "dimension", "noise",
+                                       "estimated_error"};
+    const json_t *layers = json_object_get(analysis->json, "layers");
+    json_t *list = lw_json_set(entry, "analysis", json_array(), failed);
+    for (size_t i = 0; i < json_array_size(layers); i++) {
+        json_t *layer = lw_json_add(list, json_object(), failed);
+        for (int k = 0; k < LW_COUNT(keys); k++)
+            lw_json_set(layer, keys[k],
+                        json_copy(json_object_get(json_array_get(layers, i), keys[k])), failed);
+    }
+}
+
+static lw_status analyse(const session *s, const lw_model *model, json_t *entry, lw_error *err) {
+    lw_result *encoded = NULL, *analysis = NULL;
+    bool failed = false;
+    lw_status status = lw_model_encode(model, s->probe, s->encoding, &encoded, err);
+    if (status == LW_OK)
+        status = lw_analyze(encoded->arrays, s->probe_labels, s->analysing, &analysis, err);
+    if (status == LW_OK) record_analysis(analysis, entry, &failed);
+    lw_result_free(encoded);
+    lw_result_free(analysis);
+    return failed ? lw_fail_memory(err) : status;
+}
+
+/* After a resume the whole history is written again, so the log has no gap and no repeat. */
+static lw_status monitor(void *user, const lw_model *model, json_t *history, lw_error *err) {
+    session *s = user;
+    size_t count = json_array_size(history);
+    if (s->probe) LW_TRY(analyse(s, model, json_array_get(history, count - 1), err));
+    if (!s->settings.log) return LW_OK;
+    if (!s->log) s->log = fopen(s->settings.log, "we");
+    for (; s->log && s->logged < count; s->logged++) {
+        json_dumpf(json_array_get(history, s->logged), s->log, JSON_ENSURE_ASCII);
+        fputc('\n', s->log);
+    }
+    return s->log && fflush(s->log) == 0 ? LW_OK
+                                         : lw_fail_system(err, s->settings.log, "write the log");
+}
+
+static lw_status choose_probe(cli_call *call, session *s, lw_error *err) {
+    const lw_array *inputs = s->material.inputs, *labels = s->material.labels;
+    if (!labels) return lw_fail(err, LW_ERR_ARGUMENT, "--log-analysis needs --labels");
+    if (labels->rows != inputs->rows || lw_options_find(call->options, "drop-missing"))
+        return lw_fail(err, LW_ERR_DATA,
+                       "--log-analysis needs one label for each row, and no --drop-missing");
+    int64_t count = LW_MIN(s->settings.analyze, inputs->rows);
+    int64_t *rows = LW_NEW(&call->pool, int64_t, inputs->rows);
+    s->encoding = lw_options_create();
+    s->analysing = lw_options_create();
+    if (!rows || !s->encoding || !s->analysing) return lw_fail_memory(err);
+    lw_random random = lw_random_stream(0, "probe", 0);
+    lw_random_permutation(&random, rows, inputs->rows);
+    LW_TRY(lw_array_select(inputs, rows, count, NULL, 0, &s->probe, err));
+    LW_TRY(lw_array_select(labels, rows, count, NULL, 0, &s->probe_labels, err));
+    const lw_option *task = lw_options_find(call->options, "task");
+    if (task) LW_TRY(lw_options_set(s->analysing, "task", task->value, err));
+    LW_TRY(lw_options_set(s->encoding, "no-input", "true", err));
+    return lw_options_set(s->analysing, "samples", "all", err);
+}
+
+/* Sets `*own` to a checkpoint that the user did not name, and that goes once the model is saved. */
+static lw_status check_outputs(cli_call *call, const lw_model_kind *kind, const session *s,
+                               const char *out, const char **own, lw_error *err) {
+    struct stat about;
+    LW_TRY(cli_check_distinct(call, out, err));
+    LW_TRY(lw_output_check(out, err));
+    if (s->settings.log) LW_TRY(cli_check_distinct(call, s->settings.log, err));
+    if (s->settings.log) LW_TRY(lw_output_check(s->settings.log, err));
+    const lw_option *named = lw_options_find(call->options, "checkpoint");
+    if (named) return cli_check_distinct(call, named->value, err);
+    if (kind->fit || (stat(out, &about) == 0 && !S_ISREG(about.st_mode))) return LW_OK;
+    *own = lw_pool_format(&call->pool, "%s.checkpoint", out);
+    return *own ? lw_options_set(call->options, "checkpoint", *own, err) : lw_fail_memory(err);
+}
+
+static lw_status train(cli_call *call, session *s, lw_result **result, lw_error *err) {
+    const lw_model_kind *kind = lw_kind_named(call->command.name);
+    const char *out, *name, *checkpoint = NULL;
+    LW_TRY(cli_require(call, "inputs", &name, err));
+    if (kind->labels == LW_NEEDS_LABELS) LW_TRY(cli_require(call, "labels", &name, err));
+    LW_TRY(cli_require(call, "out", &out, err));
+    LW_TRY(lw_settings_parse(monitor_flags, call->flags, &s->settings, err));
+    LW_TRY(check_outputs(call, kind, s, out, &checkpoint, err));
+    LW_TRY(cli_read_inputs(call, &s->material, err));
+    if (s->settings.analyze != LW_UNSET) LW_TRY(choose_probe(call, s, err));
+    lw_lesson lesson = {.inputs = s->material.inputs,
+                        .labels = kind->labels == LW_NO_LABELS ? NULL : s->material.labels,
+                        .user = s,
+                        .monitor = s->probe || s->settings.log ? monitor : NULL};
+    LW_TRY(lw_train(kind, &lesson, call->options, &s->material.model, result, err));
+    if (s->material.labels && !lesson.labels && !s->probe)
+        lw_result_note(*result, "a %s learns without labels, so they were not used", kind->name);
+    LW_TRY(lw_model_save(s->material.model, out, err));
+    if (checkpoint) unlink(checkpoint);
+    lw_result_set(*result, "written", lw_json_string(out));
+    return LW_OK;
+}
+
+static lw_status run(cli_call *call, lw_result **result, lw_error *err) {
+    session s = {0};
+    lw_status status = train(call, &s, result, err);
+    if (s.log) fclose(s.log);
+    lw_array_free(s.probe);
+    lw_array_free(s.probe_labels);
+    lw_options_free(s.encoding);
+    lw_options_free(s.analysing);
+    cli_material_free(&s.material, *result);
+    return status;
+}
+
+static bool describe_kind(int index, cli_command *command) {
+    static lw_setting tables[MOST_KINDS][LW_MODEL_SETTINGS];
+    const lw_model_kind *kind = index < MOST_KINDS ? lw_kind_at(index) : NULL;
+    if (!kind) return false;
+    lw_kind_table(kind, tables[index]);
+    *command = (cli_command){.name = kind->name,
+                             .summary = kind->summary,
+                             .operands = kind->labels == LW_NEEDS_LABELS
+                                             ? "--inputs ARRAY --labels ARRAY --out MODEL"
+                                             : "--inputs ARRAY --out MODEL",
+                             .example = kind->example,
+                             .flags = kind->fit ? fit_flags : loop_flags,
+                             .settings = {tables[index]},
+                             .reads_arrays = true,
+                             .run = run};
+    return true;
+}
+
+const cli_command cli_train = {
+    .name = "train",
+    .summary = "Train a network, a Boltzmann machine or another model",
+    .operands = "KIND --inputs ARRAY [--labels ARRAY] --out MODEL",
+    .example = "layerwise train mlp --inputs x.npy --labels y.npy --hidden 100,50,25 --out "
+               "mlp.safetensors",
+    .rank = 50,
+    .subcommand = describe_kind,
+};

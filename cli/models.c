@@ -1,0 +1,123 @@
+#include "cli/models.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+#include "io/output.h"
+#include "io/write.h"
+#include "model/settings.h"
+
+enum { HELP_LIMIT = 200 };
+
+lw_setting cli_verb_tables[LW_VERBS][LW_MODEL_SETTINGS];
+
+/* A kind's own options are passed on as text, which the library checks once it knows the kind. */
+static void list_verb(lw_verb verb) {
+    static char helps[LW_VERBS][LW_MODEL_SETTINGS][HELP_LIMIT];
+    lw_setting *table = cli_verb_tables[verb];
+    int count = lw_table_flatten(lw_verb_table(verb), 0, table, 0);
+    const lw_model_kind *kind;
+    for (int k = 0; (kind = lw_kind_at(k)); k++) {
+        int first = count;
+        count = lw_table_flatten(kind->verbs[verb].table, 0, table, count);
+        for (int i = first; i < count; i++) {
+            int sharing = 0;
+            for (int other = k + 1; lw_kind_at(other); other++)
+                sharing += !!lw_settings_find(lw_kind_at(other)->verbs[verb].table, table[i].name);
+            snprintf(helps[verb][i], HELP_LIMIT, "%s%s: %s", kind->name,
+                     sharing ? " and others" : "", table[i].help);
+            table[i].help = helps[verb][i];
+            if (table[i].kind != LW_SET_SWITCH && table[i].kind != LW_SET_ARRAY)
+                table[i].kind = LW_SET_STRING;
+        }
+    }
+}
+
+__attribute__((constructor)) static void list_verbs(void) {
+    for (int verb = 0; verb < LW_VERBS; verb++) list_verb(verb);
+}
+
+lw_status cli_read_inputs(cli_call *call, cli_material *material, lw_error *err) {
+    const char *name;
+    LW_TRY(cli_require(call, "inputs", &name, err));
+    LW_TRY(cli_read(call, &name, 1, &material->read, &material->labels, err));
+    if (material->read->count != 1)
+        return lw_fail_in(err, LW_ERR_DATA, name,
+                          "--inputs takes one array, and here are %s; name one as FILE:KEY",
+                          lw_layers_listing(material->read).text);
+    material->inputs = material->read->items[0].array;
+    return LW_OK;
+}
+
+static lw_status read_array_settings(cli_call *call, lw_error *err) {
+    for (int64_t i = 0; i < call->flags->count; i++) {
+        const lw_option *flag = &call->flags->items[i];
+        if (lw_settings_find(call->command.flags, flag->name)) continue;
+        lw_array *array;
+        LW_TRY(lw_array_read(flag->value, call->reading, &array, err));
+        lw_status status = lw_options_set_array(call->options, flag->name, array, err);
+        lw_array_free(array);
+        LW_TRY(status);
+    }
+    return LW_OK;
+}
+
+lw_status cli_open_model(cli_call *call, lw_verb verb, cli_material *material, lw_error *err) {
+    const char *name;
+    if (verb <= LW_SCORE) LW_TRY(cli_require(call, "inputs", &name, err));
+    LW_TRY(lw_model_load(call->operands[0], &material->model, err));
+    return verb <= LW_SCORE ? cli_read_inputs(call, material, err) : read_array_settings(call, err);
+}
+
+void cli_material_free(cli_material *material, lw_result *result) {
+    if (result && material->read) lw_result_notes(result, material->read->notes);
+    lw_model_free(material->model);
+    lw_layers_free(material->read);
+    lw_array_free(material->labels);
+}
+
+/* `name` may be FILE:KEY. */
+static bool names_file(const char *name, const struct stat *file) {
+    char path[4096];
+    struct stat other;
+    snprintf(path, sizeof path, "%s", name ? name : "");
+    for (char *colon; stat(path, &other) != 0; *colon = '\0')
+        if (!(colon = strrchr(path, ':'))) return false;
+    return other.st_dev == file->st_dev && other.st_ino == file->st_ino;
+}
+
+lw_status cli_check_distinct(const cli_call *call, const char *path, lw_error *err) {
+    struct stat file;
+    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode)) return LW_OK;
+    if (names_file(cli_flag(call, "inputs"), &file) ||
+        names_file(cli_flag(call, "labels"), &file) ||
+        (call->operand_count > 0 && names_file(call->operands[0], &file)))
+        return lw_fail_in(err, LW_ERR_ARGUMENT, path,
+                          "this file is read by the command; name another one to write");
+    return LW_OK;
+}
+
+static bool is_png(const char *path) {
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, ".png") == 0;
+}
+
+lw_status cli_check_pictures(const cli_call *call, const char *path, lw_error *err) {
+    LW_TRY(cli_check_distinct(call, path, err));
+    return is_png(path) ? lw_output_check(path, err) : lw_write_check(path, 1, err);
+}
+
+lw_status cli_write_pictures(const char *path, lw_result *result, const char *name, lw_sheet sheet,
+                             lw_error *err) {
+    const lw_array *array = lw_layers_array(result->arrays, lw_layers_find(result->arrays, name));
+    if (!array) return lw_fail(err, LW_ERR_DATA, "this model has no %s to show", name);
+    lw_result_set(result, "written", lw_json_string(path));
+    if (!is_png(path)) return lw_write_array(path, name, array, err);
+    const json_t *shape = json_object_get(result->json, "picture");
+    lw_picture picture = {lw_json_get(shape, "height"), lw_json_get(shape, "width"),
+                          lw_json_get(shape, "channels"), lw_json_get(shape, "planar") == 1};
+    lw_matrix rows = lw_matrix_over((void *)array->data, array->type, array->rows, array->columns);
+    return lw_png_write_sheet(path, rows, picture, sheet, err);
+}

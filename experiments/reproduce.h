@@ -1,0 +1,13 @@
+/* Choosing experiments, running them and writing what they found. */
+#ifndef LW_EXPERIMENTS_REPRODUCE_H
+#define LW_EXPERIMENTS_REPRODUCE_H
+
+#include "core/result.h"
+
+extern const lw_setting lw_reproduce_table[];
+
+/* A name is an experiment's, a chapter's number, "all" or "list". */
+lw_status lw_reproduce(const char *const *names, int count, const lw_options *options,
+                       lw_result **result, lw_error *err);
+
+#endif

@@ -1,0 +1,226 @@
+#include "model/scaling.h"
+
+#include <math.h>
+
+#include "core/moments.h"
+#include "model/kind.h"
+#include "simd/affine.h"
+
+enum { BLOCK_VALUES = 1 << 16, GLANCE_ROWS = 2048, FEWEST_PIXELS = 16 };
+
+static const double WHITE = 255, UNLIKE = 50;
+
+/* The sums are of differences from the first row, which keeps a large mean from cancelling. */
+static void survey_row(const double *restrict row, const double *restrict origin, int64_t count,
+                       lw_survey *survey) {
+    double *sums = survey->means, *squares = survey->variances;
+    double *least = survey->least, *most = survey->most;
+#pragma omp simd
+    for (int64_t j = 0; j < count; j++) {
+        double step = row[j] - origin[j];
+        sums[j] += step;
+        squares[j] += step * step;
+        least[j] = LW_MIN(least[j], row[j]);
+        most[j] = LW_MAX(most[j], row[j]);
+    }
+    for (int64_t j = 0; survey->whole && j < count; j++)
+        survey->whole = fabs(row[j]) < 0x1p31 && row[j] == (double)(int32_t)row[j];
+}
+
+lw_status lw_survey_take(const lw_feed *feed, bool scaled, int64_t rows, lw_pool *pool,
+                         lw_survey *survey, lw_error *err) {
+    int64_t count = feed->model->features, height = LW_MAX(1, BLOCK_VALUES / count);
+    bool integers = feed->cells.array->type > LW_BFLOAT16 && !feed->model->kind->stage;
+    *survey = (lw_survey){LW_NEW(pool, double, count),
+                          LW_NEW(pool, double, count),
+                          LW_NEW(pool, double, count),
+                          LW_NEW(pool, double, count),
+                          INFINITY,
+                          -INFINITY,
+                          !scaled && !integers};
+    double *origin = LW_NEW(pool, double, count);
+    lw_matrix block = lw_matrix_new(pool, LW_FLOAT64, height, count);
+    if (pool->failed) return lw_fail_memory(err);
+    for (int64_t first = 0; first < rows; first += height) {
+        block.rows = LW_MIN(height, rows - first);
+        lw_feed_features(feed, NULL, first, block);
+        if (scaled) lw_feed_scale(feed->model, NULL, first, 0, block);
+        for (int64_t j = 0; first == 0 && j < count; j++)
+            origin[j] = survey->least[j] = survey->most[j] = lw_matrix_get(block, 0, j);
+        for (int64_t i = 0; i < block.rows; i++)
+            survey_row(lw_matrix_row(block, i), origin, count, survey);
+    }
+    for (int64_t j = 0; j < count; j++) {
+        double step = survey->means[j] / (double)rows;
+        survey->means[j] = origin[j] + step;
+        survey->variances[j] = fmax(0, survey->variances[j] / (double)rows - step * step);
+        survey->low = fmin(survey->low, survey->least[j]);
+        survey->high = fmax(survey->high, survey->most[j]);
+    }
+    survey->whole |= integers;
+    return LW_OK;
+}
+
+/* Pixels share one range. Standardising each would blow up those that are nearly always blank. */
+static bool look_like_pixels(const lw_survey *survey, int64_t count) {
+    int64_t varying = 0, wide = 0;
+    for (int64_t j = 0; j < count; j++) {
+        double span = survey->most[j] - survey->least[j];
+        varying += span > 0;
+        wide += span >= (survey->high - survey->low) / 2;
+    }
+    return count >= FEWEST_PIXELS && 4 * wide >= 3 * varying;
+}
+
+/* 1 for values in [0, 1], and 255 for 8-bit ones. */
+static lw_status find_white(const lw_feed *feed, const lw_survey *survey, double *white,
+                            lw_error *err) {
+    *white = survey->high <= 1 + 1e-6 ? 1 : WHITE;
+    if (survey->low >= -1e-6 && (*white == 1 || (survey->whole && survey->high <= WHITE)))
+        return LW_OK;
+    return lw_fail_in(err, LW_ERR_DATA, feed->cells.array->file,
+                      "the inputs range from %g to %g, but binary units need values from 0 to 1, "
+                      "or whole numbers from 0 to 255; train with --scale range to rescale them",
+                      survey->low, survey->high);
+}
+
+static void fill_scaling(lw_model *model, const lw_survey *survey, double white) {
+    int64_t count = model->features;
+    double mean = 0, within = 0, between = 0, *shift = model->shift.data;
+    for (int64_t j = 0; j < count; j++) mean += survey->means[j] / (double)count;
+    for (int64_t j = 0; j < count; j++) {
+        within += survey->variances[j] / (double)count;
+        between += pow(survey->means[j] - mean, 2) / (double)count;
+    }
+    for (int64_t j = 0; j < count; j++) {
+        const double shifts[] = {0, 0, 0, survey->low, mean, survey->means[j], survey->means[j]};
+        const double spreads[] = {1,
+                                  1,
+                                  white,
+                                  survey->high - survey->low,
+                                  sqrt(within + between),
+                                  sqrt(within),
+                                  sqrt(survey->variances[j])};
+        double spread = spreads[model->input.scale];
+        shift[j] = shifts[model->input.scale];
+        lw_matrix_set(model->factor, 0, j, spread > 0 ? 1 / spread : 1);
+    }
+}
+
+static lw_status fit_inputs(lw_feed *feed, lw_model *model, lw_pool *pool, lw_error *err) {
+    lw_input_settings *settings = &model->input;
+    lw_survey survey;
+    double white = 1;
+    LW_TRY(lw_survey_take(feed, false, feed->rows, pool, &survey, err));
+    if (settings->scale == LW_SCALE_AUTO)
+        settings->scale = settings->binarize != LW_BINARIZE_NONE       ? LW_SCALE_UNIT
+                          : look_like_pixels(&survey, model->features) ? LW_SCALE_GLOBAL
+                                                                       : LW_SCALE_STANDARD;
+    if (settings->scale == LW_SCALE_UNIT) LW_TRY(find_white(feed, &survey, &white, err));
+    if (white > 1 && survey.high < WHITE / 4)
+        LW_TRY(lw_layers_note(feed->data.layers,
+                              lw_json_format("the largest input is only %g of 255; --scale range "
+                                             "would stretch it to 1",
+                                             survey.high),
+                              err));
+    fill_scaling(model, &survey, white);
+    if (json_object_set_new(model->facts, "input_range",
+                            lw_json_reals((double[]){survey.low, survey.high}, 2)) != 0)
+        return lw_fail_memory(err);
+    if (white == 1) return LW_OK;
+    return lw_layers_note(feed->data.layers,
+                          json_string("the inputs were read as 8-bit values, and divided by 255"),
+                          err);
+}
+
+static lw_status inherit_inputs(lw_feed *feed, lw_model *model, const lw_model *init,
+                                lw_error *err) {
+    if (init->features != model->features)
+        return lw_fail(err, LW_ERR_DATA, "the model of --init takes %.0f features, not %.0f",
+                       (double)init->features, (double)model->features);
+    model->input.scale = init->input.scale;
+    if (init->input.binarize == LW_BINARIZE_THRESHOLD &&
+        !lw_options_find(model->options, "binarize"))
+        model->input.binarize = LW_BINARIZE_THRESHOLD;
+    lw_matrix_copy(model->shift, init->shift);
+    lw_matrix_copy(model->factor, init->factor);
+    json_t *range = json_object_get(init->facts, "input_range");
+    if (range && json_object_set_new(model->facts, "input_range", json_deep_copy(range)) != 0)
+        return lw_fail_memory(err);
+    return lw_scaling_check(feed, err);
+}
+
+static void fit_targets(const lw_labels *labels, lw_model *model) {
+    for (int64_t j = 0; j < model->outputs; j++) {
+        lw_moments moments = {0};
+        for (int64_t i = 0; i < labels->rows; i++)
+            lw_moments_add(&moments, lw_labels_value(labels, i, j));
+        double deviation = lw_moments_deviation(&moments);
+        lw_matrix_set(model->target_mean, 0, j, moments.mean);
+        lw_matrix_set(model->target_deviation, 0, j, deviation > 0 ? deviation : 1);
+    }
+}
+
+lw_status lw_scaling_fit(lw_feed *feed, lw_model *model, const lw_model *init, lw_error *err) {
+    if (model->target_mean.data) fit_targets(&feed->data.labels, model);
+    if (init) return inherit_inputs(feed, model, init, err);
+    lw_pool pool = {0};
+    lw_status status = fit_inputs(feed, model, &pool, err);
+    lw_pool_free(&pool);
+    return status;
+}
+
+static lw_status check_survey(lw_feed *feed, const lw_survey *survey, lw_error *err) {
+    const lw_model *model = feed->model;
+    if (model->input.scale == LW_SCALE_UNIT) {
+        double white;
+        LW_TRY(find_white(feed, survey, &white, err));
+        feed->boost = round(1 / lw_matrix_get(model->factor, 0, 0)) / white;
+        return LW_OK;
+    }
+    const json_t *range = json_object_get(model->facts, "input_range");
+    double low = lw_json_number(json_array_get(range, 0));
+    double high = lw_json_number(json_array_get(range, 1));
+    double ratio = (survey->high - survey->low) / (high - low);
+    bool telling = feed->rows * model->features >= 64;
+    if (!(ratio > UNLIKE || (telling && ratio < 1 / UNLIKE))) return LW_OK;
+    return lw_layers_note(feed->data.layers,
+                          lw_json_format("these inputs range from %g to %g, and those of the "
+                                         "training from %g to %g; are they in the same units?",
+                                         survey->low, survey->high, low, high),
+                          err);
+}
+
+lw_status lw_scaling_check(lw_feed *feed, lw_error *err) {
+    lw_pool pool = {0};
+    lw_survey survey;
+    bool strict = feed->model->input.scale == LW_SCALE_UNIT;
+    int64_t rows = strict ? feed->rows : LW_MIN(feed->rows, GLANCE_ROWS);
+    lw_status status = lw_survey_take(feed, false, rows, &pool, &survey, err);
+    if (status == LW_OK) status = check_survey(feed, &survey, err);
+    lw_pool_free(&pool);
+    return status;
+}
+
+static void binarize(const lw_model *model, int64_t row, uint64_t draw, lw_matrix values) {
+    lw_random random = lw_random_stream(model->seed, "binarize", draw);
+    random.position = (uint64_t)row * values.columns;
+    for (int64_t j = 0; j < values.columns; j++) {
+        double value = lw_matrix_get(values, 0, j), bar = 0.5;
+        if (model->input.binarize == LW_BINARIZE_SAMPLE && value > 0 && value < 1)
+            bar = lw_random_bits(&random) * 0x1p-32;
+        lw_matrix_set(values, 0, j, value > bar);
+    }
+}
+
+void lw_feed_scale(const lw_model *model, const int64_t *rows, int64_t first, uint64_t draw,
+                   lw_matrix features) {
+    const lw_affine_loops *loops = lw_simd_affine(features.type);
+    for (int64_t i = 0; i < features.rows; i++) {
+        if (model->input.scale != LW_SCALE_NONE)
+            loops->rescale(lw_matrix_row(features, i), features.columns, model->shift.data,
+                           model->factor.data);
+        if (model->input.binarize != LW_BINARIZE_NONE)
+            binarize(model, rows ? rows[i] : first + i, draw, lw_matrix_rows(features, i, 1));
+    }
+}

@@ -1,0 +1,138 @@
+#include "model/settings.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define ENTRY(name) extern const lw_model_kind lw_kind_##name;
+#include "model_kinds.inc"
+#undef ENTRY
+
+#define AT(member) offsetof(lw_model, member)
+
+static const lw_setting input_table[] = {
+    {"scale", LW_SET_CHOICE, AT(input.scale), "auto|none|unit|range|global|center|standard", "auto",
+     "how inputs are scaled; the model remembers it"},
+    {"binarize", LW_SET_CHOICE, AT(input.binarize), "none|threshold|sample", "none",
+     "turn inputs into bits, at 0.5 or by drawing them"},
+    {"shape", LW_SET_INTEGERS, AT(input.shape), "H,W[,C]", NULL,
+     "the shape of one sample, where the array is flat", 1, 1e9},
+    LW_GROUP(lw_model, input.data, lw_dataset_table),
+    {0},
+};
+
+static const lw_setting loop_table[] = {
+    {"epochs", LW_SET_REAL, AT(loop.epochs), "N", NULL,
+     "passes over the data; 20, and at least 2000 steps, unless set", 0, 1e9},
+    {"steps", LW_SET_INTEGER, AT(loop.steps), "N", NULL, "updates, instead of --epochs", 0, 1e15},
+    {"batch", LW_SET_INTEGER, AT(loop.batch), "N", "100", "rows in each update", 1, 1e9},
+    {"rate", LW_SET_REAL, AT(loop.rate), "R", NULL, "learning rate", 0, INFINITY},
+    {"schedule", LW_SET_CHOICE, AT(loop.schedule), "constant|linear|cosine|inverse|exponential",
+     "linear", "how the rate falls; inverse is 1/t"},
+    {"half-life", LW_SET_INTEGER, AT(loop.half_life), "STEPS", NULL,
+     "when an inverse or exponential rate has halved (default: a tenth of the steps)", 1, 1e15},
+    {"warmup", LW_SET_INTEGER, AT(loop.warmup), "STEPS", "0",
+     "start at a tenth, a quarter, then half of the rate", 0, 1e15},
+    {"average", LW_SET_REAL, AT(loop.average), "SHARE", "0",
+     "average the parameters over this last share of the steps", 0, 1},
+    {"validation", LW_SET_REAL, AT(loop.validation), "SHARE", NULL,
+     "rows held out and scored at each log entry (default: 0, or 0.1 with --patience)", 0, 0.9},
+    {"patience", LW_SET_INTEGER, AT(loop.patience), "N", NULL,
+     "stop after N log entries without a better validation score, and keep the best", 1, 1e15},
+    {"curriculum", LW_SET_ARRAY, AT(loop.curriculum), "ARRAY", NULL,
+     "each row's difficulty; easy rows come first"},
+    {"curriculum-share", LW_SET_REAL, AT(loop.curriculum_share), "SHARE", "0.5",
+     "share of the steps after which the curriculum has let all rows in", 0, 1},
+    {"no-shuffle", LW_SET_SWITCH, AT(loop.no_shuffle), NULL, NULL, "take rows in stored order"},
+    {"log-every", LW_SET_INTEGER, AT(loop.log_every), "STEPS", NULL,
+     "steps between log entries (default: an epoch, for at most 200 entries)", 1, 1e15},
+    {"checkpoint", LW_SET_STRING, AT(checkpoints.checkpoint), "FILE", NULL,
+     "where the run's state is kept (default: beside --out)"},
+    {"checkpoint-every", LW_SET_REAL, AT(checkpoints.checkpoint_every), "SECONDS", "5",
+     "time between checkpoints", 0, INFINITY},
+    {"resume", LW_SET_SWITCH, AT(checkpoints.resume), NULL, NULL, "go on from the checkpoint"},
+    {0},
+};
+
+static const lw_setting init_table[] = {
+    {"init", LW_SET_STRING, AT(init), "MODEL", NULL,
+     "start from the hidden layers and the input scaling of a stored model"},
+    {0},
+};
+
+const lw_setting lw_shared_table[] = {
+    {"input", LW_SET_GROUP, .group = input_table},
+    {"loop", LW_SET_GROUP, .group = loop_table},
+    {0},
+};
+
+int lw_table_flatten(const lw_setting *table, size_t offset, lw_setting flat[LW_MODEL_SETTINGS],
+                     int count) {
+    for (; table && table->name && count < LW_MODEL_SETTINGS - 1; table++) {
+        flat[count] = (lw_setting){0};
+        if (table->kind == LW_SET_GROUP) {
+            count = lw_table_flatten(table->group, offset + table->offset, flat, count);
+        } else if (!lw_settings_find(flat, table->name)) {
+            flat[count] = *table;
+            flat[count++].offset += offset;
+        }
+    }
+    flat[count] = (lw_setting){0};
+    return count;
+}
+
+void lw_kind_table(const lw_model_kind *kind, lw_setting table[LW_MODEL_SETTINGS]) {
+    int count = lw_table_flatten(kind->table, lw_own_offset(), table, 0);
+    if (kind->takes_init) count = lw_table_flatten(init_table, 0, table, count);
+    if (!kind->fit) count = lw_table_flatten(loop_table, 0, table, count);
+    if (kind->stage)
+        count = lw_table_flatten(kind->stage->table, lw_stage_offset(kind), table, count);
+    lw_table_flatten(input_table, 0, table, count);
+    for (const char *const *pair = kind->defaults; pair && *pair; pair += 2) {
+        lw_setting *setting = (lw_setting *)lw_settings_find(table, pair[0]);
+        if (setting) setting->fallback = pair[1];
+    }
+}
+
+static int compare_ranks(const void *first, const void *second) {
+    const lw_model_kind *a = *(const lw_model_kind *const *)first,
+                        *b = *(const lw_model_kind *const *)second;
+    return a->rank != b->rank ? a->rank - b->rank : strcmp(a->name, b->name);
+}
+
+const lw_model_kind *lw_kind_at(int index) {
+    const lw_model_kind *kinds[] = {
+#define ENTRY(name) &lw_kind_##name,
+#include "model_kinds.inc"
+#undef ENTRY
+        NULL};
+    qsort(kinds, LW_COUNT(kinds) - 1, sizeof *kinds, compare_ranks);
+    return index < LW_COUNT(kinds) ? kinds[index] : NULL;
+}
+
+const lw_model_kind *lw_kind_named(const char *name) {
+    const lw_model_kind *kind;
+    for (int i = 0; (kind = lw_kind_at(i)); i++)
+        if (strcmp(kind->name, name) == 0) break;
+    return kind;
+}
+
+#define VERB(member) offsetof(lw_verb_settings, member)
+
+const lw_setting *lw_verb_table(lw_verb verb) {
+    static const lw_setting reading[] = {{"drop-missing", LW_SET_SWITCH, VERB(drop_missing), NULL,
+                                          NULL, "leave out rows with a missing or infinite value"},
+                                         {0}};
+    static const lw_setting encoding[] = {
+        {"no-input", LW_SET_SWITCH, VERB(no_input), NULL, NULL, "leave out the layer 'input'"},
+        {"reading", LW_SET_GROUP, .group = reading},
+        {0}};
+    static const lw_setting sampling[] = {
+        {"count", LW_SET_INTEGER, VERB(count), "N", "100", "samples to draw", 1, 1e9}, {0}};
+    static const lw_setting inspecting[] = {
+        {"layer", LW_SET_STRING, VERB(layer), "NAME|N", NULL,
+         "whose filters to show, by name or from 1 (default: the first layer)"},
+        {0}};
+    static const lw_setting *const tables[] = {encoding, reading, reading, sampling, inspecting};
+    return tables[verb];
+}

@@ -1,0 +1,30 @@
+/* The options that all kinds share, and where a kind's own lie behind the lw_model. */
+#ifndef LW_MODEL_SETTINGS_H
+#define LW_MODEL_SETTINGS_H
+
+#include "model/kind.h"
+
+/* Fills an lw_model. */
+extern const lw_setting lw_shared_table[];
+
+/* Filled by lw_verb_table. */
+typedef struct {
+    bool drop_missing, no_input;
+    int64_t count;
+    const char *layer;
+} lw_verb_settings;
+
+static inline size_t lw_own_offset(void) {
+    return lw_round_up(sizeof(lw_model), 64);
+}
+
+static inline size_t lw_stage_offset(const lw_model_kind *kind) {
+    return lw_own_offset() + lw_round_up(kind->size, 64);
+}
+
+/* Appends `table` without its groups, moved by `offset`, and returns the new count. Names that are
+ * there already are passed over. */
+int lw_table_flatten(const lw_setting *table, size_t offset, lw_setting flat[LW_MODEL_SETTINGS],
+                     int count);
+
+#endif

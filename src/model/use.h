@@ -1,0 +1,37 @@
+/* What the uses of a trained model share. */
+#ifndef LW_MODEL_USE_H
+#define LW_MODEL_USE_H
+
+#include "model/settings.h"
+
+typedef struct {
+    const lw_model *model;
+    const lw_array *inputs, *labels;
+    lw_job job;
+    lw_feed feed;
+    lw_request request;
+    const lw_verb_settings *settings;
+} lw_use;
+
+/* Parses the verb's options, opens a feed if the verb reads inputs, and calls `work`. */
+lw_status lw_use_run(lw_use *use, lw_verb verb, const lw_options *options,
+                     lw_status (*work)(lw_use *use, lw_error *err), lw_result **result,
+                     lw_error *err);
+
+/* Adds a new array to the result. `*values` is its memory, as rows without padding. */
+lw_status lw_use_array(lw_use *use, const char *name, lw_type type, int axes, const int64_t *shape,
+                       lw_matrix *values, lw_error *err);
+
+/* Sums over outputs. For classes a row counts once, and otherwise once for each output. */
+typedef struct {
+    double count, wrong, absolute, squared;
+} lw_errors;
+
+/* `outputs` are as the kind gave them; the errors are in the user's units. */
+void lw_errors_add(lw_errors *errors, const lw_feed *feed, const int64_t *rows, int64_t first,
+                   lw_matrix outputs);
+
+/* Sets "kind", "features", "layers", "parameters", and with labels "task" and "classes". */
+void lw_model_describe(const lw_model *model, lw_result *result);
+
+#endif

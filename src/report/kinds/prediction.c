@@ -1,0 +1,15 @@
+/* The result of lw_model_predict: a line for each row, where they were not written to a file. */
+#include "report/model.h"
+
+static void text(const lw_result *result, lw_text *out) {
+    const json_t *predictions = json_object_get(result->json, "predictions");
+    for (size_t i = 0; i < json_array_size(predictions); i++) {
+        lw_report_value(json_array_get(predictions, i), out);
+        lw_text_format(out, "\n");
+    }
+    if (!predictions)
+        lw_text_format(out, "predicted %.0f rows\n", lw_json_get(result->json, "rows"));
+    lw_report_written(result, out);
+}
+
+const lw_report_kind lw_report_prediction = {.text = text};

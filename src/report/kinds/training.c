@@ -1,0 +1,89 @@
+/* The result of lw_model_train. */
+#include <stdlib.h>
+
+#include "report/model.h"
+
+enum { SHOWN_ENTRIES = 8 };
+
+static void print_history(const json_t *history, lw_text *out) {
+    static const char *const keys[] = {"stage", "step", "epoch", "loss", "validation"};
+    static const char *const formats[] = {"%.0f", "%.0f", "%.1f", "%.4g", "%.4g"};
+    size_t count = json_array_size(history), shown = LW_MIN(count, SHOWN_ENTRIES);
+    const json_t *first = json_array_get(history, 0);
+    lw_table table = {0};
+    for (int k = 0; k < LW_COUNT(keys); k++)
+        if (json_object_get(first, keys[k])) lw_table_column(&table, 'r', keys[k]);
+    for (size_t i = 0; i < shown; i++) {
+        const json_t *entry = json_array_get(history, i * (count - 1) / LW_MAX(1, shown - 1));
+        for (int k = 0; k < LW_COUNT(keys); k++)
+            if (json_object_get(first, keys[k]))
+                lw_table_cell(&table, formats[k], lw_json_get(entry, keys[k]));
+    }
+    lw_text_format(out, "\n");
+    lw_table_text(&table, out);
+    lw_text_format(out, "\n");
+    lw_table_free(&table);
+}
+
+static void print_summary(const lw_result *result, lw_text *out) {
+    lw_report_architecture(result, out);
+    lw_text_format(out, "%.0f rows", lw_json_get(result->json, "rows"));
+    if (json_object_get(result->json, "steps"))
+        lw_text_format(out, ", %.0f steps", lw_json_get(result->json, "steps"));
+    lw_text_format(out, ", %.1f s\n", lw_json_get(result->json, "seconds"));
+}
+
+static void text(const lw_result *result, lw_text *out) {
+    const json_t *history = json_object_get(result->json, "history");
+    print_summary(result, out);
+    if (json_array_size(history) > 0) print_history(history, out);
+    lw_report_figures(result, out);
+    lw_report_written(result, out);
+}
+
+static void draw_history(lw_page *page, const json_t *history, const char *key, const char *title) {
+    if (!json_object_get(json_array_get(history, 0), key)) return;
+    lw_figure figure = {.title = title, .x = {"step"}, .y = {key}};
+    lw_figure_add(&figure, (lw_series){NULL, LW_LINE, (int64_t)json_array_size(history),
+                                       lw_figure_numbers(&figure, history, "step"),
+                                       lw_figure_numbers(&figure, history, key)});
+    lw_page_figure(page, &figure);
+    lw_figure_free(&figure);
+}
+
+/* One line for each layer of the entries' list `group`. */
+static void draw_layers(lw_page *page, const json_t *history, const char *group, const char *key,
+                        const char *title) {
+    int64_t count = (int64_t)json_array_size(history);
+    const json_t *last = json_object_get(json_array_get(history, count - 1), group);
+    if (!json_object_get(json_array_get(last, 0), key)) return;
+    lw_figure figure = {.title = title, .x = {"step"}, .y = {.log = true}, .ordered = true};
+    double *steps = lw_figure_numbers(&figure, history, "step");
+    double *values = LW_NEW(&figure.pool, double, count);
+    for (size_t layer = 0; values && layer < json_array_size(last); layer++) {
+        for (int64_t i = 0; i < count; i++)
+            values[i] = lw_json_get(
+                json_array_get(json_object_get(json_array_get(history, i), group), layer), key);
+        const char *name = lw_json_get_string(json_array_get(last, layer), "name");
+        lw_figure_add(&figure, (lw_series){name, LW_LINE, count, steps, values});
+    }
+    lw_page_figure(page, &figure);
+    lw_figure_free(&figure);
+}
+
+static void write_page(const lw_result *result, lw_page *page) {
+    const json_t *history = json_object_get(result->json, "history");
+    lw_text summary = {0};
+    print_summary(result, &summary);
+    lw_page_title(page, "Training: %s", lw_json_get_string(result->json, "kind"));
+    lw_page_code(page, summary.failed ? "" : summary.data);
+    free(summary.data);
+    draw_history(page, history, "loss", "Training loss");
+    draw_history(page, history, "validation", "Validation");
+    draw_layers(page, history, "layers", "activation_sd", "Spread of the activations");
+    draw_layers(page, history, "layers", "gradient_rms", "Size of the backpropagated gradient");
+    draw_layers(page, history, "analysis", "noise", "Noise");
+    draw_layers(page, history, "analysis", "components", "Components");
+}
+
+const lw_report_kind lw_report_training = {.text = text, .page = write_page};

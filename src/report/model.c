@@ -1,0 +1,66 @@
+#include "report/model.h"
+
+#include <string.h>
+
+enum { LONGEST_LIST = 16 };
+
+void lw_report_architecture(const lw_result *result, lw_text *out) {
+    const json_t *layers = json_object_get(result->json, "layers");
+    double parameters = lw_json_get(result->json, "parameters");
+    lw_text_format(out, "%s: %.0f", lw_json_get_string(result->json, "kind"),
+                   lw_json_get(result->json, "features"));
+    for (size_t i = 0; i < json_array_size(layers); i++)
+        lw_text_format(out, " → %.0f", lw_json_get(json_array_get(layers, i), "features"));
+    if (parameters > 0) lw_text_format(out, ", %.0f parameters", parameters);
+    lw_text_format(out, "\n");
+}
+
+void lw_report_value(const json_t *value, lw_text *out) {
+    if (json_is_string(value))
+        lw_text_printable(out, json_string_value(value));
+    else if (json_is_boolean(value))
+        lw_text_format(out, json_is_true(value) ? "yes" : "no");
+    else if (json_is_integer(value))
+        lw_text_format(out, "%lld", json_integer_value(value));
+    else if (json_is_real(value))
+        lw_text_format(out, "%.6g", json_real_value(value));
+    else if (!json_is_array(value))
+        lw_text_format(out, "-");
+    for (size_t i = 0; i < json_array_size(value); i++) {
+        if (i > 0) lw_text_format(out, ",");
+        lw_report_value(json_array_get(value, i), out);
+    }
+}
+
+static bool is_shown_elsewhere(const char *key) {
+    static const char *const keys[] = {
+        "format",           "version", "notes",   "kind",    "features", "layers",
+        "parameters",       "task",    "classes", "rows",    "count",    "steps",
+        "steps_per_second", "seconds", "history", "tensors", "written"};
+    for (int i = 0; i < LW_COUNT(keys); i++)
+        if (strcmp(key, keys[i]) == 0) return true;
+    return false;
+}
+
+void lw_report_figures(const lw_result *result, lw_text *out) {
+    const char *key;
+    json_t *value;
+    json_object_foreach(result->json, key, value) {
+        const json_t *first = json_array_get(value, 0);
+        if (is_shown_elsewhere(key) || json_is_object(value) || json_is_object(first) ||
+            json_is_array(first) || json_array_size(value) > LONGEST_LIST)
+            continue;
+        for (const char *at = key; *at; at++) lw_text_append(out, *at == '_' ? " " : at, 1);
+        lw_text_format(out, ": ");
+        lw_report_value(value, out);
+        lw_text_format(out, "\n");
+    }
+}
+
+void lw_report_written(const lw_result *result, lw_text *out) {
+    const char *path = lw_json_get_string(result->json, "written");
+    if (!path) return;
+    lw_text_format(out, "wrote ");
+    lw_text_printable(out, path);
+    lw_text_format(out, "\n");
+}

@@ -1,0 +1,22 @@
+/* Affine maps of one row, for the training loop. */
+#ifndef LW_SIMD_AFFINE_H
+#define LW_SIMD_AFFINE_H
+
+#include <stdbool.h>
+
+#include "simd/isa.h"
+
+typedef struct {
+    /* row = (row - shift) * factor, worked out in double precision. */
+    void (*rescale)(void *row, int64_t count, const double *shift, const double *factor);
+
+    /* to += share * (from - to). */
+    void (*approach)(void *to, const void *from, int64_t count, double share);
+
+    void (*swap)(void *a, void *b, int64_t count);
+    bool (*finite)(const void *row, int64_t count);
+} lw_affine_loops;
+
+LW_SIMD_DECLARE_REAL(lw_affine_loops, affine)
+
+#endif

@@ -1,0 +1,36 @@
+#include "simd/affine.h"
+
+#include "simd/vector.h"
+
+static void rescale(void *row, int64_t count, const double *shift, const double *factor) {
+    real *values = row;
+#pragma omp simd
+    for (int64_t j = 0; j < count; j++) values[j] = (real)((values[j] - shift[j]) * factor[j]);
+}
+
+static void approach(void *to, const void *from, int64_t count, double share) {
+    real *values = to;
+    const real *goals = from;
+#pragma omp simd
+    for (int64_t j = 0; j < count; j++) values[j] += (real)share * (goals[j] - values[j]);
+}
+
+static void swap(void *a, void *b, int64_t count) {
+    real *first = a, *second = b;
+#pragma omp simd
+    for (int64_t j = 0; j < count; j++) {
+        real kept = first[j];
+        first[j] = second[j];
+        second[j] = kept;
+    }
+}
+
+static bool all_finite(const void *row, int64_t count) {
+    const real *values = row;
+    real probe = 0;
+#pragma omp simd reduction(+ : probe)
+    for (int64_t j = 0; j < count; j++) probe += values[j] * 0;
+    return probe == 0;
+}
+
+const lw_affine_loops LW_SIMD_TABLE(affine) = {rescale, approach, swap, all_finite};
