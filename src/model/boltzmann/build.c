@@ -1,0 +1,257 @@
+/* From settings to machines, with the checks that both training and loading need. */
+#include <math.h>
+#include <string.h>
+
+#include "model/boltzmann/family.h"
+
+enum { BLOCK = 256, MOST_VISITS = 1000000 };
+
+static void settle_sizes(const lw_model *model, const lw_model *init) {
+    lw_boltzmann *self = model->own;
+    if (self->hidden.count > 0) return;
+    if (init)
+        self->hidden = ((const lw_boltzmann *)init->own)->hidden;
+    else if (model->kind->build == lw_rbm_build)
+        self->hidden = (lw_list){1, {256}};
+    else if (self->stacking == LW_TIED)
+        self->hidden = (lw_list){3, {400, (double)model->features, 400}};
+    else
+        self->hidden = (lw_list){2, {400, 100}};
+}
+
+static lw_status settle_inputs(lw_model *model, lw_error *err) {
+    lw_boltzmann *self = model->own;
+    if (self->units < 0) self->units = self->levels > 1 ? LW_BINOMIAL_INPUT : LW_BINARY_INPUT;
+    const lw_visible_family *family = &lw_visible_families[self->units];
+    if (family->takes_levels && self->levels == LW_UNSET)
+        return lw_fail(err, LW_ERR_ARGUMENT, "%s units need --levels", family->name);
+    if (!family->takes_levels && self->levels > 1)
+        return lw_fail(err, LW_ERR_ARGUMENT, "%s units take no --levels", family->name);
+    if (self->levels == LW_UNSET) self->levels = 1;
+
+    int *scale = &model->input.scale;
+    bool binary = self->units == LW_BINARY_INPUT;
+    if (*scale == LW_SCALE_AUTO && isfinite(family->low))
+        *scale = binary ? LW_SCALE_UNIT : LW_SCALE_NONE;
+    if (isfinite(family->low) && *scale >= LW_SCALE_GLOBAL && !model->input.binarize)
+        return lw_fail(err, LW_ERR_ARGUMENT,
+                       "%s units take no negative values, which this --scale makes; use --scale "
+                       "range, or the kind gaussian-rbm",
+                       family->name);
+    return LW_OK;
+}
+
+lw_status lw_boltzmann_prepare(lw_model *model, lw_training *training, lw_error *err) {
+    lw_boltzmann *self = model->own;
+    lw_learning *learning = &self->learning;
+    const lw_model *init = training->init;
+    if (init && init->kind->start != lw_boltzmann_start)
+        return lw_fail(err, LW_ERR_ARGUMENT,
+                       "--init needs a Boltzmann machine, not a model of kind %s",
+                       init->kind->name);
+    settle_sizes(model, init);
+    LW_TRY(settle_inputs(model, err));
+    if (learning->objective < 0) learning->objective = model->outputs ? LW_HYBRID : LW_GENERATIVE;
+    if (learning->objective == LW_HYBRID && (self->lateral || self->upward.count) &&
+        !lw_options_find(model->options, "objective"))
+        learning->objective = LW_GENERATIVE;
+    if (isnan(learning->fast_rate)) learning->fast_rate = model->loop.rate;
+    if (isnan(self->hidden_bias)) self->hidden_bias = self->hidden.values[0] > 64 ? -1.3 : 0;
+    if (self->no_center && !isnan(self->offset))
+        return lw_fail(err, LW_ERR_ARGUMENT,
+                       "--no-center fixes all offsets at 0; leave out --offset");
+    return LW_OK;
+}
+
+static lw_status check_tied(const lw_model *model, lw_error *err) {
+    const lw_boltzmann *self = model->own;
+    if (self->labelled) return lw_fail(err, LW_ERR_ARGUMENT, "a tied stack takes no --labels");
+    for (int l = 0; l < self->depth; l++)
+        if (self->hidden.values[l] != (l % 2 ? (double)model->features : self->hidden.values[0]))
+            return lw_fail(
+                err, LW_ERR_ARGUMENT,
+                "the sizes of a tied stack must alternate, as in --hidden %.0f,%lld,%.0f",
+                self->hidden.values[0], (long long)model->features, self->hidden.values[0]);
+    return LW_OK;
+}
+
+static lw_status check_labels(const lw_model *model, lw_error *err) {
+    const lw_boltzmann *self = model->own;
+    if (self->labelled && model->task != LW_CLASSIFY)
+        return lw_fail(err, LW_ERR_ARGUMENT,
+                       "label units take classes, but the labels were read for the task %s; give "
+                       "--task classify, or leave out --labels",
+                       lw_task_name(model->task));
+    if (self->learning.objective <= LW_GENERATIVE) return LW_OK;
+    if (!self->labelled) return lw_fail(err, LW_ERR_ARGUMENT, "this --objective needs --labels");
+    if (self->lateral || self->upward.count)
+        return lw_fail(err, LW_ERR_ARGUMENT,
+                       "with --lateral or --upward, only --objective generative is possible");
+    return LW_OK;
+}
+
+static lw_status check_settings(const lw_model *model, lw_error *err) {
+    const lw_boltzmann *self = model->own;
+    if (self->depth < 1 || self->units < 0 || self->levels < 1)
+        return lw_fail(err, LW_ERR_FORMAT, "the model's settings are incomplete");
+    const lw_visible_family *family = &lw_visible_families[self->units];
+    if (self->architecture == LW_ONE_RBM && self->depth > 1)
+        return lw_fail(err, LW_ERR_ARGUMENT,
+                       "an RBM has one hidden layer; train a stacked-rbm or a dbm for %d",
+                       self->depth);
+    if (self->upward.count > self->depth)
+        return lw_fail(err, LW_ERR_ARGUMENT, "--upward has %d factors for %d hidden layers",
+                       self->upward.count, self->depth);
+    if (self->upward.count && self->learning.method == LW_TEMPERED)
+        return lw_fail(err, LW_ERR_ARGUMENT,
+                       "tempering needs an energy, which --upward takes away");
+    if (family->kind == &lw_categorical_units && model->features % self->levels != 0)
+        return lw_fail(err, LW_ERR_ARGUMENT,
+                       "%lld columns do not fall into groups of --levels %lld",
+                       (long long)model->features, (long long)self->levels);
+    if ((self->lateral & LW_VISIBLE_LATERAL) && family->kind != &lw_binomial_units)
+        return lw_fail(err, LW_ERR_ARGUMENT, "%s units take no lateral weights", family->name);
+    if (pow(self->learning.branching, self->depth + self->labelled) > MOST_VISITS)
+        return lw_fail(err, LW_ERR_ARGUMENT,
+                       "--branching %lld would visit the top layer over a million times an update",
+                       (long long)self->learning.branching);
+    if (self->local > LW_MIN(model->picture.height, model->picture.width))
+        return lw_fail(
+            err, LW_ERR_ARGUMENT,
+            "--local %lld does not fit into pictures of %lld by %lld; --shape gives their size",
+            (long long)self->local, (long long)model->picture.height,
+            (long long)model->picture.width);
+    LW_TRY(check_labels(model, err));
+    return self->stacking == LW_TIED ? check_tied(model, err) : LW_OK;
+}
+
+static lw_status check_memory(const lw_model *model, lw_error *err) {
+    const lw_boltzmann *self = model->own;
+    double below = model->features;
+    double weights = self->lateral & LW_VISIBLE_LATERAL ? below * below : 0;
+    for (int l = 0; l < self->depth; l++) {
+        double size = self->hidden.values[l];
+        weights += size * (below + (self->lateral & LW_HIDDEN_LATERAL ? size : 0));
+        below = size;
+    }
+    return lw_memory_check(weights * sizeof(float), "the model", "lower --hidden", err);
+}
+
+/* A tied stack stores its first RBM alone. */
+static lw_shelf shelf_for(lw_model *model, int machine) {
+    const lw_boltzmann *self = model->own;
+    if (machine >= lw_boltzmann_own_machines(self)) return (lw_shelf){&model->pool};
+    const char *prefix = self->architecture == LW_STACK_OF_RBMS
+                             ? lw_pool_format(&model->pool, "rbm%d.", machine + 1)
+                             : NULL;
+    return (lw_shelf){&model->pool, model, LW_LEARNED, prefix ? prefix : ""};
+}
+
+static void add_hidden_layer(lw_model *model, int index) {
+    lw_boltzmann *self = model->own;
+    lw_place place = lw_boltzmann_place(self, index);
+    lw_machine *machine = place.machine;
+    lw_shelf shelf = shelf_for(model, (int)(machine - self->machines));
+    if (index > 0 && place.link == 0) {
+        const lw_unit_layer *below = &machine[-1].layers[1];
+        lw_machine_add(machine, shelf, below->kind, below->size, below->levels);
+    }
+    if (self->stacking == LW_TIED && index % 2 == 1) {
+        const lw_unit_layer *inputs = &self->machines->layers[0];
+        lw_machine_add(machine, shelf, inputs->kind, inputs->size, inputs->levels);
+    } else {
+        lw_machine_add(machine, shelf, &lw_binomial_units, (int64_t)self->hidden.values[index],
+                       self->hidden_levels);
+    }
+    if (self->lateral & LW_HIDDEN_LATERAL) lw_machine_add_lateral(machine, shelf, place.link + 1);
+    if (index < self->upward.count) machine->links[place.link].upward = self->upward.values[index];
+    lw_model_layer(model, (int64_t)self->hidden.values[index], "hidden%d", index + 1);
+}
+
+static lw_status build(lw_model *model, lw_architecture architecture, lw_error *err) {
+    lw_boltzmann *self = model->own;
+    self->architecture = architecture;
+    self->depth = self->hidden.count;
+    self->labelled = model->outputs > 0;
+    LW_TRY(check_settings(model, err));
+    LW_TRY(check_memory(model, err));
+    self->count = architecture == LW_STACK_OF_RBMS ? self->depth : 1;
+    self->machines = LW_NEW(&model->pool, lw_machine, self->count);
+    if (!self->machines) return lw_fail_memory(err);
+
+    lw_shelf shelf = shelf_for(model, 0);
+    lw_machine_add(self->machines, shelf, lw_visible_families[self->units].kind, model->features,
+                   self->levels);
+    if (self->lateral & LW_VISIBLE_LATERAL) lw_machine_add_lateral(self->machines, shelf, 0);
+    for (int index = 0; index < self->depth; index++) add_hidden_layer(model, index);
+    if (self->labelled)
+        lw_machine_add(&self->machines[self->count - 1], shelf_for(model, self->count - 1),
+                       &lw_categorical_units, model->outputs, model->outputs);
+    shelf.role = LW_FIXED;
+    if (self->local > 0)
+        self->machines->links[0].mask =
+            lw_shelf_matrix(shelf, model->features, self->machines->layers[1].size, "mask", 1);
+    return lw_model_status(model, err);
+}
+
+lw_status lw_rbm_build(lw_model *model, lw_error *err) {
+    return build(model, LW_ONE_RBM, err);
+}
+
+lw_status lw_stacked_rbm_build(lw_model *model, lw_error *err) {
+    return build(model, LW_STACK_OF_RBMS, err);
+}
+
+lw_status lw_dbm_build(lw_model *model, lw_error *err) {
+    return build(model, LW_ONE_DBM, err);
+}
+
+/* Each RBM of a tied stack is the one below, upside down. */
+void lw_boltzmann_refresh(lw_model *model) {
+    const lw_boltzmann *self = model->own;
+    for (int m = lw_boltzmann_own_machines(self); m < self->count; m++) {
+        lw_machine *machine = &self->machines[m], *below = machine - 1;
+        lw_matrix weights = machine->links[0].weights;
+        for (int64_t i = 0; i < weights.rows; i++)
+            for (int64_t j = 0; j < weights.columns; j++)
+                lw_floats(weights, i)[j] = lw_floats(below->links[0].weights, j)[i];
+        machine->layers[0] = below->layers[1];
+        machine->layers[1] = below->layers[0];
+        machine->links[0].upward = m % 2 ? 1 : self->machines->links[0].upward;
+    }
+}
+
+lw_status lw_boltzmann_check_rows(const lw_model *model, lw_matrix rows, int64_t first,
+                                  const char *file, lw_error *err) {
+    const lw_boltzmann *self = model->own;
+    const lw_visible_family *family = &lw_visible_families[self->units];
+    double high = self->units == LW_BINOMIAL_INPUT ? (double)self->levels : family->high;
+    for (int64_t i = 0; i < rows.rows; i++)
+        for (int64_t j = 0; j < rows.columns; j++) {
+            double value = lw_floats(rows, i)[j];
+            if (value < family->low || value > high)
+                return lw_fail_in(
+                    err, LW_ERR_DATA, file,
+                    "row %lld, column %lld is %g, but %s units take values from %g to "
+                    "%g; %s",
+                    (long long)(first + i + 1), (long long)(j + 1), value, family->name,
+                    family->low, high,
+                    self->units == LW_BINARY_INPUT ? "train with --scale range to rescale them"
+                                                   : "check --units and --levels");
+        }
+    return LW_OK;
+}
+
+lw_status lw_boltzmann_check_inputs(const lw_model *model, const lw_feed *feed, lw_error *err) {
+    if (model->input.scale != LW_SCALE_NONE) return LW_OK;
+    lw_pool pool = {0};
+    lw_matrix block = lw_matrix_new(&pool, LW_FLOAT32, BLOCK, model->features);
+    lw_status status = pool.failed ? lw_fail_memory(err) : LW_OK;
+    for (int64_t first = 0; status == LW_OK && first < feed->rows; first += BLOCK) {
+        block.rows = LW_MIN(BLOCK, feed->rows - first);
+        lw_feed_inputs(feed, NULL, first, 0, block);
+        status = lw_boltzmann_check_rows(model, block, first, feed->cells.array->file, err);
+    }
+    lw_pool_free(&pool);
+    return status;
+}

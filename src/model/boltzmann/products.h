@@ -1,0 +1,34 @@
+/* States times weights: by lists of the active units where those are few, and otherwise by BLAS. */
+#ifndef LW_MODEL_BOLTZMANN_PRODUCTS_H
+#define LW_MODEL_BOLTZMANN_PRODUCTS_H
+
+#include "linalg/blas.h"
+#include "simd/sparse.h"
+
+typedef struct {
+    const lw_sparse_loops *loops;
+    lw_sparse by_row, by_column;
+    float *scratch; /* a strip for each thread */
+    int64_t scratch_size;
+    int threads;
+} lw_products;
+
+/* For states of at most `rows` by `width`. */
+lw_products lw_products_new(lw_pool *pool, int64_t rows, int64_t width);
+
+/* out = scale states op(weights). `weights` and `out` must be padded. */
+void lw_products_field(lw_products *products, lw_matrix states, float scale, lw_matrix weights,
+                       lw_orientation weights_as, lw_matrix out);
+
+/* out += states' others, in one pass over `out`. `others` and `out` must be padded. */
+void lw_products_correlate(lw_products *products, lw_matrix states, lw_matrix others,
+                           lw_matrix out);
+
+/* How many threads repay their start on a loop over so many numbers. */
+int lw_products_threads(const lw_products *products, int64_t numbers);
+
+static inline float *lw_floats(lw_matrix m, int64_t row) {
+    return (float *)m.data + row * m.stride;
+}
+
+#endif

@@ -1,0 +1,168 @@
+/* Samples from a trained machine. A stack is read as a deep belief network: Gibbs sampling in the
+ * top RBM, and one pass down from there. */
+#include <math.h>
+#include <string.h>
+
+#include "model/boltzmann/family.h"
+
+enum { BLOCK = 256, TOP_HALF = 0, BOTTOM_HALF, LEFT_HALF, RIGHT_HALF };
+
+typedef struct {
+    const lw_boltzmann *self;
+    const lw_sampling_settings *settings;
+    lw_job *job;
+    int top;
+    lw_chains *chains;
+    lw_matrix start, clamp; /* scaled; no data where not given */
+    lw_matrix given, label;
+    double *beta;
+} sampler;
+
+static bool in_half(lw_picture picture, int half, int64_t y, int64_t x) {
+    bool first = half <= BOTTOM_HALF ? y < picture.height / 2 : x < picture.width / 2;
+    return first == (half == TOP_HALF || half == LEFT_HALF);
+}
+
+static void free_other_half(lw_picture picture, int half, float *row) {
+    for (int64_t y = 0; y < picture.height; y++)
+        for (int64_t x = 0; x < picture.width; x++)
+            for (int64_t c = 0; c < picture.channels && !in_half(picture, half, y, x); c++)
+                row[lw_picture_at(picture, y, x, c)] = NAN;
+}
+
+/* The first `most` rows of an array, scaled as the model's inputs are. NaN stays NaN. */
+static lw_status read_rows(const lw_model *model, const lw_array *array, const char *flag,
+                           int64_t most, lw_pool *pool, lw_matrix *rows, lw_error *err) {
+    if (array->columns != model->features || array->rows == 0 || array->type == LW_TEXT)
+        return lw_fail_in(err, LW_ERR_DATA, array->file,
+                          "--%s needs rows of %lld numbers, but the array has %lld rows of %lld",
+                          flag, (long long)model->features, (long long)array->rows,
+                          (long long)array->columns);
+    *rows = lw_matrix_new(pool, LW_FLOAT32, LW_MIN(most, array->rows), array->columns);
+    lw_matrix raw = lw_matrix_new(pool, LW_FLOAT32, rows->rows, rows->columns);
+    if (pool->failed) return lw_fail_memory(err);
+    lw_cells cells;
+    LW_TRY(lw_cells_open(&cells, array, err));
+    lw_cells_read(&cells, 0, 0, raw);
+    lw_cells_close(&cells);
+    lw_matrix_copy(*rows, raw);
+    lw_feed_scale(model, NULL, 0, 0, *rows);
+    for (int64_t i = 0; i < raw.rows; i++)
+        for (int64_t j = 0; j < raw.columns; j++) {
+            if (isfinite(lw_floats(raw, i)[j])) continue;
+            if (strcmp(flag, "clamp") != 0)
+                return lw_fail_in(
+                    err, LW_ERR_DATA, array->file,
+                    "row %lld, column %lld of --%s is missing; --clamp fills in such values",
+                    (long long)(i + 1), (long long)(j + 1), flag);
+            lw_floats(*rows, i)[j] = NAN;
+        }
+    return lw_boltzmann_check_rows(model, *rows, 0, array->file, err);
+}
+
+static lw_status read_label(const lw_model *model, sampler *s, lw_pool *pool, lw_error *err) {
+    if (!s->self->labelled)
+        return lw_fail(err, LW_ERR_ARGUMENT,
+                       "--label needs a model that was trained with --labels");
+    s->label = lw_matrix_new(pool, LW_FLOAT32, BLOCK, model->outputs);
+    if (pool->failed) return lw_fail_memory(err);
+    for (int64_t c = 0; c < model->outputs; c++) {
+        const char *name = json_string_value(json_array_get(model->classes, c));
+        if (!name || strcmp(name, s->settings->label) != 0) continue;
+        for (int64_t i = 0; i < BLOCK; i++) lw_floats(s->label, i)[c] = 1;
+        return LW_OK;
+    }
+    return lw_fail(err, LW_ERR_ARGUMENT, "the model has no class '%s'; inspect lists its classes",
+                   s->settings->label);
+}
+
+static lw_status read_conditions(const lw_model *model, sampler *s, int64_t count, lw_pool *pool,
+                                 lw_error *err) {
+    const lw_sampling_settings *settings = s->settings;
+    if (settings->keep >= 0 && !settings->clamp)
+        return lw_fail(err, LW_ERR_ARGUMENT, "--keep needs the pictures of --clamp");
+    if (settings->clamp && s->top > 0)
+        return lw_fail(
+            err, LW_ERR_ARGUMENT,
+            "a belief network cannot be sampled with inputs clamped; train an rbm or a dbm");
+    if (settings->start)
+        LW_TRY(read_rows(model, settings->start, "start", count, pool, &s->start, err));
+    if (settings->clamp)
+        LW_TRY(read_rows(model, settings->clamp, "clamp", count, pool, &s->clamp, err));
+    for (int64_t i = 0; settings->keep >= 0 && i < s->clamp.rows; i++)
+        free_other_half(model->picture, settings->keep, lw_floats(s->clamp, i));
+    return settings->label ? read_label(model, s, pool, err) : LW_OK;
+}
+
+/* More samples than given rows go round them again. */
+static lw_matrix cycle(lw_matrix source, int64_t first, lw_matrix out) {
+    for (int64_t i = 0; i < out.rows; i++)
+        lw_matrix_copy(lw_matrix_rows(out, i, 1),
+                       lw_matrix_rows(source, (first + i) % source.rows, 1));
+    return out;
+}
+
+static void begin(sampler *s, int64_t first, int64_t rows) {
+    lw_chains *top = &s->chains[s->top];
+    for (int m = 0; m <= s->top; m++) {
+        s->chains[m].rows = rows;
+        s->chains[m].beta = NULL;
+        s->chains[m].random =
+            lw_random_stream(s->job->seed, "sample", first * LW_MACHINE_LAYERS + m);
+    }
+    if (s->label.data)
+        lw_chains_clamp(top, top->machine->count - 1, lw_matrix_rows(s->label, 0, rows));
+    lw_matrix given = lw_matrix_rows(s->given, 0, rows);
+    if (s->start.data) cycle(s->start, first, given);
+    for (int m = 0; s->start.data && m <= s->top; m++) {
+        lw_chains_clamp(&s->chains[m], 0, given);
+        lw_chains_infer(&s->chains[m], 1, LW_DRAW);
+        s->chains[m].layers[0].clamped = false;
+        given = lw_chains_states(&s->chains[m], 1);
+    }
+    if (s->clamp.data)
+        top->layers[0].held = cycle(s->clamp, first, lw_matrix_rows(s->given, 0, rows));
+    if (!s->start.data) lw_chains_scatter(top);
+}
+
+/* Chains that start from noise are cooled for the first half of their sweeps, lest they stay in the
+ * first poor mode that they meet. */
+static lw_status run(sampler *s, lw_error *err) {
+    lw_chains *chains = &s->chains[s->top];
+    int64_t steps = s->settings->steps, cooling = s->start.data ? 0 : steps / 2;
+    for (int64_t k = 1; k <= steps; k++) {
+        chains->beta = k < cooling ? s->beta : NULL;
+        for (int64_t i = 0; k < cooling && i < chains->rows; i++)
+            s->beta[i] = sqrt((double)k / cooling);
+        lw_chains_alternate(chains, 0, LW_DRAW);
+        if (k < steps) lw_chains_alternate(chains, 1, LW_DRAW);
+        if (!lw_job_advance(s->job, chains->rows)) return lw_fail_cancelled(err);
+    }
+    for (int m = s->top - 1; m >= 0; m--) {
+        lw_matrix_copy(s->chains[m].layers[1].state, lw_chains_states(&s->chains[m + 1], 0));
+        lw_chains_forget(&s->chains[m]);
+        lw_chains_update(&s->chains[m], 0, LW_DRAW);
+    }
+    return LW_OK;
+}
+
+lw_status lw_boltzmann_sample(const lw_model *model, lw_request *request, lw_matrix samples,
+                              lw_error *err) {
+    const lw_boltzmann *self = model->own;
+    sampler s = {self, request->settings, request->job, lw_boltzmann_own_machines(self) - 1};
+    LW_TRY(read_conditions(model, &s, samples.rows, &request->pool, err));
+    s.chains = lw_boltzmann_chains(self, BLOCK, &request->pool);
+    s.given = lw_matrix_new(&request->pool, LW_FLOAT32, BLOCK, model->features);
+    s.beta = LW_NEW(&request->pool, double, BLOCK);
+    if (request->pool.failed) return lw_fail_memory(err);
+    lw_job_stage(s.job, "sampling", lw_product(samples.rows, s.settings->steps));
+    for (int64_t first = 0; first < samples.rows; first += BLOCK) {
+        int64_t rows = LW_MIN(BLOCK, samples.rows - first);
+        begin(&s, first, rows);
+        LW_TRY(run(&s, err));
+        lw_matrix_copy(lw_matrix_rows(samples, first, rows), s.settings->means
+                                                                 ? lw_chains_means(s.chains, 0)
+                                                                 : lw_chains_states(s.chains, 0));
+    }
+    return LW_OK;
+}

@@ -1,0 +1,122 @@
+/* The family's part in the training loop. */
+#include <math.h>
+
+#include "model/boltzmann/family.h"
+
+static lw_learning rules_for(const lw_model *model, int machine) {
+    const lw_boltzmann *self = model->own;
+    lw_learning rules = self->learning;
+    if (rules.particles == LW_UNSET) rules.particles = model->loop.batch;
+    rules.mean_field = self->inference == 1 && (self->depth > 1 || self->lateral);
+    rules.states_only = self->weight_scale == 0;
+    rules.moving_offsets = !self->no_center && isnan(self->offset);
+    if (machine + 1 < self->count) rules.objective = LW_GENERATIVE;
+    if (self->architecture == LW_STACK_OF_RBMS)
+        rules.branching = llround(pow(rules.branching, machine));
+    return rules;
+}
+
+lw_status lw_boltzmann_start(lw_model *model, lw_training *training, lw_error *err) {
+    lw_boltzmann *self = model->own;
+    int count = lw_boltzmann_own_machines(self);
+    double bytes = 0;
+    for (int m = 0; m < count; m++) {
+        lw_learning rules = rules_for(model, m);
+        bytes += lw_learner_bytes(&self->machines[m], &rules, model->loop.batch);
+    }
+    LW_TRY(lw_memory_check(bytes, "training", "lower --batch, --particles or --hidden", err));
+    LW_TRY(lw_boltzmann_check_inputs(model, training->feed, err));
+    LW_TRY(lw_boltzmann_initialise(model, training, err));
+    self->adopted = training->init ? ((const lw_boltzmann *)training->init->own)->depth : 0;
+    if (self->stacking == LW_GREEDY) training->stages = count;
+
+    self->learners = LW_NEW(&training->pool, lw_learner, count);
+    for (int m = 0; m < count && !training->pool.failed; m++) {
+        lw_learning rules = rules_for(model, m);
+        lw_shelf shelf = {&training->pool, model, LW_STATE,
+                          lw_pool_format(&training->pool, "learner%d.", m + 1)};
+        if (shelf.prefix)
+            lw_learner_init(&self->learners[m], &self->machines[m], &rules,
+                            self->labelled && m + 1 == count, model->loop.batch, shelf);
+    }
+    return training->pool.failed ? lw_fail_memory(err) : lw_model_status(model, err);
+}
+
+/* Each RBM of a stack learns from a sample of the hidden units below (algorithm 1). */
+double lw_boltzmann_step(lw_model *model, const lw_step *step) {
+    const lw_boltzmann *self = model->own;
+    bool greedy = self->stacking == LW_GREEDY;
+    int last = greedy ? step->stage : lw_boltzmann_own_machines(self) - 1;
+    if (greedy && step->index == 0 && last >= LW_MAX(1, self->adopted))
+        lw_boltzmann_seat(self, last);
+
+    lw_step own = *step;
+    double loss = 0;
+    for (int m = 0; m <= last; m++) {
+        lw_learner *learner = &self->learners[m];
+        lw_random random =
+            lw_random_stream(model->seed, "gibbs", step->number * LW_MACHINE_LAYERS + m);
+        if (greedy && m < last) {
+            learner->data.random = random;
+            lw_chains_clamp(&learner->data, 0, own.batch.inputs);
+            lw_chains_update(&learner->data, 1, LW_DRAW);
+        } else {
+            loss += lw_learner_step(learner, &own, random);
+        }
+        own.batch.inputs = lw_chains_states(&learner->data, 1);
+    }
+    return loss;
+}
+
+lw_status lw_boltzmann_finish(lw_model *model, lw_training *training, lw_error *err) {
+    (void)training, (void)err;
+    ((lw_boltzmann *)model->own)->learners = NULL;
+    lw_boltzmann_refresh(model);
+    return LW_OK;
+}
+
+static double frobenius_norm(lw_matrix weights) {
+    const lw_sparse_loops *loops = lw_simd_sparse();
+    double sum = 0;
+    for (int64_t i = 0; i < weights.rows; i++)
+        sum += loops->dot(lw_floats(weights, i), lw_floats(weights, i), weights.columns);
+    return sqrt(sum);
+}
+
+static void describe(const lw_boltzmann *self, float *scratch, json_t *object, bool *failed) {
+    double interactions[LW_LIST_LIMIT], norms[LW_LIST_LIMIT];
+    double total = lw_machine_lateral_interaction(self->machines, 0, scratch);
+    for (int index = 0; index < self->depth; index++) {
+        lw_place place = lw_boltzmann_place(self, index);
+        interactions[index] = lw_machine_interaction(place.machine, place.link, scratch);
+        norms[index] = frobenius_norm(place.machine->links[place.link].weights);
+        total += interactions[index] +
+                 lw_machine_lateral_interaction(place.machine, place.link + 1, scratch);
+    }
+    lw_json_set(object, "interaction", lw_json_real(total), failed);
+    lw_json_set(object, "layer_interaction", lw_json_reals(interactions, self->depth), failed);
+    lw_json_set(object, "weight_norm", lw_json_reals(norms, self->depth), failed);
+}
+
+static void add_figures(const lw_boltzmann *self, json_t *object, bool *failed) {
+    int64_t width = 0;
+    for (int m = 0; m < self->count; m++)
+        width = LW_MAX(width, lw_machine_width(&self->machines[m]));
+    lw_pool pool = {0};
+    float *scratch = LW_NEW(&pool, float, 2 * width);
+    if (scratch)
+        describe(self, scratch, object, failed);
+    else
+        *failed = true;
+    lw_pool_free(&pool);
+}
+
+void lw_boltzmann_statistics(lw_model *model, json_t *entry, bool *failed) {
+    lw_boltzmann_refresh(model);
+    add_figures(model->own, entry, failed);
+}
+
+lw_status lw_boltzmann_inspect(const lw_model *model, lw_request *request, lw_error *err) {
+    add_figures(model->own, request->result->json, &request->result->failed);
+    return request->result->failed ? lw_fail_memory(err) : LW_OK;
+}

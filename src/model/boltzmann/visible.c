@@ -1,0 +1,7 @@
+#include "model/boltzmann/visible.h"
+
+const lw_visible_family lw_visible_families[] = {
+    {"binary", &lw_binomial_units, false, 0, 1},
+    {"binomial", &lw_binomial_units, true, 0, 1},
+    {"categorical", &lw_categorical_units, true, 0, 1},
+};

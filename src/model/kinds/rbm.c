@@ -1,0 +1,15 @@
+#include "model/boltzmann/family.h"
+
+static const char *const defaults[] = {"batch", "25", "rate", "0.01", NULL};
+
+const lw_model_kind lw_kind_rbm = {
+    .name = "rbm",
+    .summary = "a restricted Boltzmann machine, with label units if there are labels",
+    .example =
+        "layerwise train rbm --inputs digits.npy --hidden 500 --binarize sample --out rbm.model",
+    .rank = 40,
+    .table = lw_rbm_table,
+    .defaults = defaults,
+    .build = lw_rbm_build,
+    LW_BOLTZMANN_KIND,
+};

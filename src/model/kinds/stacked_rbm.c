@@ -1,0 +1,15 @@
+#include "model/boltzmann/family.h"
+
+static const char *const defaults[] = {"batch", "25", "rate", "0.01", NULL};
+
+const lw_model_kind lw_kind_stacked_rbm = {
+    .name = "stacked-rbm",
+    .summary = "a stack of RBMs, which is also a deep belief network",
+    .example =
+        "layerwise train stacked-rbm --inputs digits.npy --hidden 400,200,100 --out stack.model",
+    .rank = 41,
+    .table = lw_stacked_rbm_table,
+    .defaults = defaults,
+    .build = lw_stacked_rbm_build,
+    LW_BOLTZMANN_KIND,
+};
