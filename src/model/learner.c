@@ -1,0 +1,62 @@
+#include "model/learner.h"
+
+#include <math.h>
+
+#include "simd/draws.h"
+
+static void read_inputs(const void *feed, int64_t first, lw_matrix out) {
+    lw_feed_inputs(feed, NULL, first, 0, out);
+}
+
+lw_row_source lw_feed_source(const lw_feed *feed) {
+    return (lw_row_source){feed->rows, feed->model->features,
+                           lw_precision_for(feed->cells.array->type), feed, read_inputs};
+}
+
+lw_status lw_request_visit(const lw_model *model, lw_request *request, int64_t height,
+                           lw_block_visit *visit, void *sums, lw_error *err) {
+    int64_t rows = request->feed->rows;
+    lw_matrix block = lw_matrix_new(&request->pool, model->kind->precision, LW_MIN(height, rows),
+                                    model->features);
+    if (!block.data) return lw_fail_memory(err);
+    lw_job_stage(request->job, "scoring", rows);
+    for (request->first = 0; request->first < rows; request->first += block.rows) {
+        block.rows = LW_MIN(height, rows - request->first);
+        lw_feed_inputs(request->feed, NULL, request->first, 0, block);
+        LW_TRY(visit(model, request, block, sums, err));
+        if (!lw_job_advance(request->job, block.rows)) return lw_fail_cancelled(err);
+    }
+    return LW_OK;
+}
+
+double lw_unscaled_squares(const lw_model *model, lw_matrix differences) {
+    const double *factor = model->factor.data;
+    double sum = 0;
+    for (int64_t i = 0; i < differences.rows; i++)
+        for (int64_t j = 0; j < differences.columns; j++) {
+            double difference = lw_matrix_get(differences, i, j) / factor[j];
+            sum += difference * difference;
+        }
+    return sum;
+}
+
+void lw_request_set_rmse(const lw_model *model, lw_request *request, double squares) {
+    double values = (double)request->feed->rows * (double)model->features;
+    lw_result_set(request->result, "rmse", lw_json_real(sqrt(squares / values)));
+}
+
+lw_status lw_request_copy(lw_request *request, lw_matrix from, lw_matrix *copy, lw_error *err) {
+    *copy = lw_matrix_new(&request->pool, from.type, from.rows, from.columns);
+    if (!copy->data) return lw_fail_memory(err);
+    lw_matrix_copy(*copy, from);
+    return LW_OK;
+}
+
+void lw_fill_normal(lw_matrix m, double deviation, lw_random random) {
+    const lw_draw_loops *draws = lw_simd_draws();
+    for (int64_t i = 0; i < m.rows; i++) {
+        float *row = lw_matrix_row(m, i);
+        draws->normal(&random, m.columns, row);
+        for (int64_t j = 0; j < m.columns; j++) row[j] *= (float)deviation;
+    }
+}
