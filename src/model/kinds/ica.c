@@ -1,0 +1,181 @@
+/* Independent component analysis. The sources have variance 1, and come in the order of the
+ * variance that they give the inputs. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "linalg/blas.h"
+#include "model/factor/independent.h"
+#include "model/factor/linear.h"
+#include "model/patches.h"
+
+typedef struct {
+    int64_t hidden, iterations;
+    double tolerance;
+    lw_matrix mean, unmixing, mixing;
+} ica;
+
+static const lw_setting table[] = {
+    {"hidden", LW_SET_INTEGER, offsetof(ica, hidden), "N", NULL,
+     "sources, sought among the leading principal components (default: all)", 1, 1e9},
+    {"iterations", LW_SET_INTEGER, offsetof(ica, iterations), "N", "500", "at most so many", 1,
+     1e9},
+    {"tolerance", LW_SET_REAL, offsetof(ica, tolerance), "T", "0.0001",
+     "stop when 1 - cos of each component's turn is below this", 0, 1},
+    {0},
+};
+
+static lw_status prepare(lw_model *model, lw_training *training, lw_error *err) {
+    return lw_linear_prepare(model, training, &((ica *)model->own)->hidden, err);
+}
+
+static lw_status build(lw_model *model, lw_error *err) {
+    ica *own = model->own;
+    int64_t k = own->hidden, d = model->features;
+    LW_TRY(lw_linear_check(model, k, err));
+    own->mean = lw_model_vector(model, LW_LEARNED, LW_FLOAT64, d, "mean");
+    own->unmixing = lw_model_matrix(model, LW_LEARNED, LW_FLOAT64, k, d, "unmixing");
+    own->mixing = lw_model_matrix(model, LW_FIXED, LW_FLOAT64, k, d, "mixing");
+    lw_model_layer(model, k, "hidden1");
+    return LW_OK;
+}
+
+typedef struct {
+    double variance;
+    int64_t row;
+} ranked;
+
+static int by_falling_variance(const void *first, const void *second) {
+    const ranked *a = first, *b = second;
+    return a->variance != b->variance ? (a->variance < b->variance ? 1 : -1)
+                                      : (a->row > b->row) - (a->row < b->row);
+}
+
+/* out = rotation diag(variances^power) axes, with the rows in the given order. */
+static void compose(lw_matrix rotation, const ranked *order, const lw_principal *principal,
+                    double power, lw_matrix scaled, lw_matrix out) {
+    for (int64_t j = 0; j < rotation.rows; j++) {
+        double factor = pow(lw_matrix_get(principal->variances, 0, j), power);
+        for (int64_t i = 0; i < rotation.rows; i++)
+            lw_matrix_set(scaled, i, j, lw_matrix_get(rotation, order[i].row, j) * factor);
+    }
+    lw_multiply(1, scaled, LW_PLAIN, principal->axes, LW_PLAIN, 0,
+                lw_matrix_rows(out, 0, scaled.rows));
+}
+
+/* A source's sign is arbitrary, so its strongest weight in the inputs is made positive. */
+static void orient(double *mixing, double *unmixing, int64_t count) {
+    double largest = 0;
+    for (int64_t j = 0; j < count; j++)
+        if (fabs(mixing[j]) > fabs(largest)) largest = mixing[j];
+    for (int64_t j = 0; largest < 0 && j < count; j++) {
+        mixing[j] = -mixing[j];
+        unmixing[j] = -unmixing[j];
+    }
+}
+
+static lw_status store(ica *own, lw_matrix rotation, const lw_principal *principal, lw_pool *pool,
+                       lw_error *err) {
+    int64_t k = rotation.rows;
+    ranked *order = LW_NEW(pool, ranked, k);
+    lw_matrix scaled = lw_matrix_new(pool, LW_FLOAT64, k, k);
+    if (pool->failed) return lw_fail_memory(err);
+    for (int64_t i = 0; i < k; i++) {
+        order[i].row = i;
+        for (int64_t j = 0; j < k; j++)
+            order[i].variance +=
+                pow(lw_matrix_get(rotation, i, j), 2) * lw_matrix_get(principal->variances, 0, j);
+    }
+    qsort(order, k, sizeof *order, by_falling_variance);
+    compose(rotation, order, principal, -0.5, scaled, own->unmixing);
+    compose(rotation, order, principal, 0.5, scaled, own->mixing);
+    for (int64_t i = 0; i < k; i++)
+        orient(lw_matrix_row(own->mixing, i), lw_matrix_row(own->unmixing, i), own->mean.columns);
+    return LW_OK;
+}
+
+static lw_status fit(lw_model *model, lw_training *training, lw_error *err) {
+    ica *own = model->own;
+    lw_pool *pool = &training->pool;
+    lw_row_source source = lw_feed_source(training->feed);
+    lw_principal principal = {own->mean,
+                              lw_matrix_new(pool, LW_FLOAT64, own->hidden, model->features),
+                              lw_matrix_new(pool, LW_FLOAT64, 1, own->hidden)};
+    if (pool->failed) return lw_fail_memory(err);
+    LW_TRY(lw_principal_fit(&source, training->job, &principal, err));
+
+    /* Whitening magnifies the weakest components, and with them the rounding of float32. */
+    const double *variances = principal.variances.data;
+    if (source.precision == LW_FLOAT32 && variances[own->hidden - 1] < 1e-5 * variances[0]) {
+        source.precision = LW_FLOAT64;
+        LW_TRY(lw_principal_fit(&source, training->job, &principal, err));
+        while (variances[principal.rank - 1] < 1e-12 * variances[0]) principal.rank--;
+    }
+    int64_t k = principal.rank;
+    if (k < own->hidden)
+        lw_result_note(training->result,
+                       "the inputs vary in only %" PRId64 " directions, so later sources are 0", k);
+    principal.axes.rows = k;
+
+    lw_ica_plan plan = {own->iterations, own->tolerance, model->seed};
+    lw_matrix rotation = lw_matrix_new(pool, LW_FLOAT64, k, k);
+    if (!rotation.data) return lw_fail_memory(err);
+    LW_TRY(lw_independent_fit(&source, &principal, &plan, training->job, rotation, err));
+    lw_result_set(training->result, "iterations", json_integer(plan.iterations));
+    lw_result_set(training->result, "converged", json_boolean(plan.turn < plan.tolerance));
+    if (plan.turn >= plan.tolerance)
+        lw_result_note(training->result,
+                       "some sources were still changing. Gaussian ones never settle: lower "
+                       "--hidden, or else raise --iterations");
+    return store(own, rotation, &principal, pool, err);
+}
+
+static lw_status encode(const lw_model *model, lw_request *request, lw_matrix inputs,
+                        const lw_matrix *layers, lw_error *err) {
+    (void)request, (void)err;
+    const ica *own = model->own;
+    lw_linear_project(inputs, own->mean, own->unmixing, layers[0]);
+    return LW_OK;
+}
+
+static lw_status score_block(const lw_model *model, lw_request *request, lw_matrix block,
+                             void *squares, lw_error *err) {
+    const ica *own = model->own;
+    lw_matrix sources;
+    LW_TRY(lw_linear_scratch(request, block.rows, own->hidden, &sources, err));
+    lw_linear_project(block, own->mean, own->unmixing, sources);
+    lw_multiply(-1, sources, LW_PLAIN, own->mixing, LW_PLAIN, 1, block);
+    *(double *)squares += lw_unscaled_squares(model, block);
+    return LW_OK;
+}
+
+static lw_status score(const lw_model *model, lw_request *request, lw_error *err) {
+    double squares = 0;
+    LW_TRY(lw_request_visit(model, request, LW_LINEAR_BLOCK, score_block, &squares, err));
+    lw_request_set_rmse(model, request, squares);
+    return LW_OK;
+}
+
+static lw_status filters(const lw_model *model, lw_request *request, int layer, lw_matrix *out,
+                         lw_picture *picture, lw_error *err) {
+    (void)layer, (void)picture;
+    return lw_request_copy(request, ((const ica *)model->own)->mixing, out, err);
+}
+
+const lw_model_kind lw_kind_ica = {
+    .name = "ica",
+    .summary = "independent components, by FastICA",
+    .example = "layerwise train ica --inputs recording.npy --hidden 20 --out ica.model",
+    .rank = 130,
+    .precision = LW_FLOAT64,
+    .table = table,
+    .size = sizeof(ica),
+    .defaults = (const char *const[]){"scale", "none", NULL},
+    .stage = &lw_patch_stage,
+    .prepare = prepare,
+    .build = build,
+    .fit = fit,
+    .encode = encode,
+    .score = score,
+    .filters = filters,
+};

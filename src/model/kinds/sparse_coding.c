@@ -1,0 +1,215 @@
+/* Sparse coding. The loop's rate is the weight of a batch in the running means from which the atoms
+ * are solved, so a falling rate is a lengthening memory. */
+#include <math.h>
+
+#include "model/factor/dictionary.h"
+#include "model/learner.h"
+#include "model/whitening.h"
+
+enum { SCORED_ROWS = 512, REVIVE_EVERY = 25 };
+
+/* Shares of the penalty. Learning averages over many codes, and so needs each only roughly. */
+static const double LEARNING_TOLERANCE = 0.03, ENCODING_TOLERANCE = 1e-4;
+
+typedef struct {
+    lw_matrix fields, codes;
+} coder;
+
+typedef struct {
+    int64_t hidden;
+    lw_dictionary dictionary;
+
+    lw_dictionary_memory memory;
+    coder room;
+    lw_matrix spare;
+    double used; /* atoms to a row, in the last batch */
+} sparse_coding;
+
+static const lw_setting table[] = {
+    {"hidden", LW_SET_INTEGER, offsetof(sparse_coding, hidden), "N", "100",
+     "atoms in the dictionary", 1, 1e5},
+    {"penalty", LW_SET_REAL, offsetof(sparse_coding, dictionary.penalty), "L", "1",
+     "weight of the codes' L1 norm against half the squared error of the scaled inputs", 1e-12,
+     1e12},
+    {0},
+};
+
+static lw_status prepare(lw_model *model, lw_training *training, lw_error *err) {
+    (void)training;
+    if (model->loop.steps == LW_UNSET && isnan(model->loop.epochs)) model->loop.steps = 1000;
+    if (model->loop.rate <= 1) return LW_OK;
+    return lw_fail(err, LW_ERR_ARGUMENT,
+                   "the --rate of sparse coding is a batch's weight in a mean, so at most 1");
+}
+
+static lw_status build(lw_model *model, lw_error *err) {
+    sparse_coding *own = model->own;
+    int64_t k = own->hidden;
+    own->dictionary.atoms =
+        lw_model_matrix(model, LW_LEARNED, LW_FLOAT32, k, model->features, "atoms");
+    LW_TRY(lw_model_status(model, err));
+    LW_TRY(lw_memory_check(8.0 * (double)k * (double)k, "sparse coding", "lower --hidden", err));
+    own->dictionary.gram = lw_matrix_new(&model->pool, LW_FLOAT32, k, k);
+    lw_model_layer(model, k, "hidden1");
+    return LW_OK;
+}
+
+static void refresh(lw_model *model) {
+    lw_dictionary_refresh(&((sparse_coding *)model->own)->dictionary);
+}
+
+static coder new_coder(lw_pool *pool, int64_t rows, int64_t hidden) {
+    lw_matrix fields = lw_matrix_new(pool, LW_FLOAT32, rows, hidden);
+    return (coder){fields, lw_matrix_new(pool, LW_FLOAT32, rows, hidden)};
+}
+
+/* Atoms start at random rows, with some noise lest two be equal or one be 0. */
+static void seed_atoms(const lw_model *model, const lw_feed *feed, lw_matrix atoms, lw_matrix row) {
+    lw_random random = lw_random_stream(model->seed, "atoms", 0);
+    lw_fill_normal(atoms, 1, lw_random_stream(model->seed, "atoms", 1));
+    for (int64_t k = 0; k < atoms.rows; k++) {
+        float *atom = lw_matrix_row(atoms, k), *values = row.data;
+        double squares = 0;
+        lw_feed_inputs(feed, NULL, lw_random_below(&random, feed->rows), 0, row);
+        for (int64_t j = 0; j < row.columns; j++) squares += (double)values[j] * values[j];
+        float weight = squares > 0 ? (float)(3 * sqrt((double)row.columns / squares)) : 0;
+        for (int64_t j = 0; j < row.columns; j++) atom[j] += weight * values[j];
+    }
+}
+
+static lw_status start(lw_model *model, lw_training *training, lw_error *err) {
+    sparse_coding *own = model->own;
+    int64_t k = own->hidden, d = model->features;
+    own->memory.code_products = lw_model_matrix(model, LW_STATE, LW_FLOAT32, k, k, "code_products");
+    own->memory.input_products =
+        lw_model_matrix(model, LW_STATE, LW_FLOAT32, k, d, "input_products");
+    own->room = new_coder(&training->pool, model->loop.batch, k);
+    own->spare = lw_matrix_new(&training->pool, LW_FLOAT32, 1, d);
+    LW_TRY(lw_model_status(model, err));
+    if (training->pool.failed) return lw_fail_memory(err);
+    seed_atoms(model, training->feed, own->dictionary.atoms, own->spare);
+    refresh(model);
+    return LW_OK;
+}
+
+static double objective(const sparse_coding *own, lw_code_sums sums) {
+    return sums.squares / 2 + own->dictionary.penalty * sums.sizes;
+}
+
+static double step(lw_model *model, const lw_step *step) {
+    sparse_coding *own = model->own;
+    lw_matrix x = step->batch.inputs, codes = own->room.codes;
+    lw_code_sums sums = {0};
+    lw_dictionary_encode(&own->dictionary, x, LEARNING_TOLERANCE, own->room.fields, codes);
+    lw_dictionary_remember(&own->memory, x, codes, fmax(step->rate, 1 / (1.0 + step->index)));
+    lw_dictionary_measure(&own->dictionary, x, codes, &sums);
+    lw_dictionary_update(&own->dictionary, &own->memory, own->spare.data);
+    /* A late start would leave an atom no time to learn. */
+    if ((step->index + 1) % REVIVE_EVERY == 0 && step->index < model->loop.steps / 4 * 3) {
+        lw_random random = lw_random_stream(model->seed, "revive", step->number);
+        lw_dictionary_revive(&own->dictionary, &own->memory, x, &random);
+    }
+    own->used = (double)sums.used / (double)x.rows;
+    return objective(own, sums) / (double)x.rows;
+}
+
+static void statistics(lw_model *model, json_t *entry, bool *failed) {
+    lw_json_set(entry, "active", lw_json_real(((sparse_coding *)model->own)->used), failed);
+}
+
+static lw_status finish(lw_model *model, lw_training *training, lw_error *err) {
+    (void)err;
+    if (((sparse_coding *)model->own)->used == 0 && model->loop.steps > 0)
+        lw_result_note(training->result, "all codes are 0; lower --penalty");
+    return LW_OK;
+}
+
+static lw_status find_codes(const lw_model *model, lw_request *request, lw_matrix x,
+                            lw_matrix *codes, lw_error *err) {
+    const sparse_coding *own = model->own;
+    coder *room = request->scratch;
+    if (!room) {
+        request->scratch = room = LW_NEW(&request->pool, coder, 1);
+        if (room) *room = new_coder(&request->pool, x.rows, own->hidden);
+        if (!room || request->pool.failed) return lw_fail_memory(err);
+    }
+    *codes = lw_matrix_rows(room->codes, 0, x.rows);
+    lw_dictionary_encode(&own->dictionary, x, ENCODING_TOLERANCE,
+                         lw_matrix_rows(room->fields, 0, x.rows), *codes);
+    return LW_OK;
+}
+
+static lw_status encode(const lw_model *model, lw_request *request, lw_matrix inputs,
+                        const lw_matrix *layers, lw_error *err) {
+    lw_matrix codes;
+    LW_TRY(find_codes(model, request, inputs, &codes, err));
+    lw_matrix_copy(layers[0], codes);
+    return LW_OK;
+}
+
+typedef struct {
+    lw_code_sums codes;
+    double unscaled;
+} totals;
+
+static lw_status score_block(const lw_model *model, lw_request *request, lw_matrix block,
+                             void *context, lw_error *err) {
+    totals *total = context;
+    lw_matrix codes;
+    LW_TRY(find_codes(model, request, block, &codes, err));
+    lw_dictionary_measure(&((const sparse_coding *)model->own)->dictionary, block, codes,
+                          &total->codes);
+    total->unscaled += lw_unscaled_squares(model, block);
+    return LW_OK;
+}
+
+static lw_status loss(const lw_model *model, lw_request *request, int stage, const lw_batch *block,
+                      double *sum, lw_error *err) {
+    (void)stage;
+    totals total = {0};
+    LW_TRY(score_block(model, request, block->inputs, &total, err));
+    *sum = objective(model->own, total.codes);
+    return LW_OK;
+}
+
+static lw_status score(const lw_model *model, lw_request *request, lw_error *err) {
+    totals total = {0};
+    double rows = (double)request->feed->rows;
+    LW_TRY(lw_request_visit(model, request, SCORED_ROWS, score_block, &total, err));
+    lw_request_set_rmse(model, request, total.unscaled);
+    lw_result_set(request->result, "objective",
+                  lw_json_real(objective(model->own, total.codes) / rows));
+    lw_result_set(request->result, "active", lw_json_real((double)total.codes.used / rows));
+    return LW_OK;
+}
+
+static lw_status filters(const lw_model *model, lw_request *request, int layer, lw_matrix *out,
+                         lw_picture *picture, lw_error *err) {
+    (void)layer, (void)picture;
+    return lw_request_copy(request, ((const sparse_coding *)model->own)->dictionary.atoms, out,
+                           err);
+}
+
+const lw_model_kind lw_kind_sparse_coding = {
+    .name = "sparse-coding",
+    .summary = "a dictionary of atoms, a few of which make up each row",
+    .example =
+        "layerwise train sparse-coding --inputs photos.npy --patch 12 --whiten --out a.model",
+    .rank = 140,
+    .precision = LW_FLOAT32,
+    .table = table,
+    .size = sizeof(sparse_coding),
+    .defaults = (const char *const[]){"scale", "center", "batch", "256", "rate", "0.3", NULL},
+    .stage = &lw_whitening_stage,
+    .prepare = prepare,
+    .build = build,
+    .start = start,
+    .step = step,
+    .finish = finish,
+    .refresh = refresh,
+    .statistics = statistics,
+    .loss = loss,
+    .encode = encode,
+    .score = score,
+    .filters = filters,
+};
