@@ -6,12 +6,19 @@
 
 enum { INDENT = 28 };
 
-static void print_table(const lw_setting *table) {
+/* The first table that has a setting of this name is the one that counts. */
+static bool is_shadowed(const lw_setting *const *tables, const lw_setting *setting) {
+    while (!lw_settings_find(*tables, setting->name)) tables++;
+    return lw_settings_find(*tables, setting->name) != setting;
+}
+
+static void print_table(const lw_setting *const *tables, const lw_setting *table) {
     for (; table->name; table++) {
         if (table->kind == LW_SET_GROUP) {
-            print_table(table->group);
+            print_table(tables, table->group);
             continue;
         }
+        if (is_shadowed(tables, table)) continue;
         int width = printf("  --%s%s%s", table->name, table->argument ? " " : "",
                            table->argument ? table->argument : "");
         if (width > INDENT - 2) width = printf("\n") - 1;
@@ -46,7 +53,7 @@ void cli_print_help(const cli_call *call) {
         const lw_setting *tables[CLI_TABLES + 5];
         cli_tables(command, tables);
         printf("Options:\n");
-        for (int i = 0; tables[i]; i++) print_table(tables[i]);
+        for (int i = 0; tables[i]; i++) print_table(tables, tables[i]);
     }
     print_example(command->example ? command->example
                                    : "layerwise analyze activations.npz --labels labels.npy");

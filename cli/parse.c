@@ -97,6 +97,11 @@ static lw_status store_option(cli_call *call, const char *name, const char *valu
     lw_options *home = !setting                        ? call->reading
                        : setting->kind == LW_SET_ARRAY ? call->flags
                                                        : call->options;
+    /* The reading options that take text are lists, so a second --ignore adds to the first. */
+    const lw_option *earlier = setting ? NULL : lw_options_find(home, name);
+    if (earlier && lw_settings_find(lw_read_table, name)->kind == LW_SET_STRING)
+        value = lw_pool_format(&call->pool, "%s,%s", earlier->value, value);
+    if (!value) return lw_fail_memory(err);
     LW_TRY(lw_options_set(home, name, value, err));
     if (home == call->flags) return LW_OK;
 
