@@ -33,6 +33,7 @@ lw_status lw_job_begin(lw_job *job, const lw_options *options, const lw_setting 
     if (options) {
         job->progress = options->progress;
         job->user = options->user;
+        job->team = options->team;
     }
     /* OpenMP keeps this number for each calling thread, and OpenBLAS follows it. */
     job->threads_before = omp_get_max_threads();

@@ -9,6 +9,7 @@
 
 typedef struct {
     int64_t seed, threads;
+    lw_team team;
 
     const lw_setting *table;
     const void *settings;

@@ -5,6 +5,7 @@
 #include <layerwise/options.h>
 
 #include "core/memory.h"
+#include "core/team.h"
 
 typedef struct {
     const char *name; /* with '-', never '_' */
@@ -17,6 +18,7 @@ struct lw_options {
     int64_t count, capacity;
     lw_progress progress;
     void *user;
+    lw_team team;
     lw_pool pool;
 };
 

@@ -1,0 +1,21 @@
+# The module that the program loads under mpirun.
+option(LAYERWISE_MPI "Build the module for mpirun, where Open MPI is found" ON)
+if(NOT LAYERWISE_MPI OR SKBUILD)
+    return()
+endif()
+pkg_check_modules(mpi QUIET IMPORTED_TARGET ompi-c)
+if(NOT mpi_FOUND)
+    return()
+endif()
+
+add_library(layerwise_mpi MODULE mpi/module.c)
+target_include_directories(layerwise_mpi PRIVATE include src .)
+target_link_libraries(layerwise_mpi PRIVATE PkgConfig::mpi)
+set_target_properties(layerwise_mpi PROPERTIES PREFIX "" OUTPUT_NAME layerwise-mpi)
+add_dependencies(layerwise_program layerwise_mpi)
+
+include(GNUInstallDirs)
+file(RELATIVE_PATH from_program ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/layerwise)
+set_property(TARGET layerwise_program APPEND PROPERTY BUILD_RPATH $ORIGIN)
+set_property(TARGET layerwise_program APPEND PROPERTY INSTALL_RPATH $ORIGIN/${from_program})
+install(TARGETS layerwise_mpi LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/layerwise)
