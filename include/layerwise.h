@@ -9,6 +9,7 @@
 #include <layerwise/model.h>
 #include <layerwise/options.h>
 #include <layerwise/read.h>
+#include <layerwise/reliability.h>
 #include <layerwise/result.h>
 #include <layerwise/status.h>
 
