@@ -115,7 +115,7 @@ static lw_status store_option(cli_call *call, const char *name, const char *valu
 static lw_status read_options(poptContext context, const struct poptOption *options,
                               const lw_setting *const *tables, cli_call *call, lw_error *err) {
     int code;
-    while ((code = poptGetNextOpt(context)) > 0) {
+    while ((code = poptGetNextOpt(context)) > 0 && options[code - 1].longName) {
         if (strcmp(options[code - 1].longName, "with") == 0 && !cli_flag(call, "with"))
             for (const char **seen = poptGetArgs(context); seen && seen[call->undivided];)
                 call->undivided++;

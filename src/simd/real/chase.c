@@ -8,7 +8,7 @@ enum {
     STEP = LW_CHASE_COLUMN - 1 /* to the same row, one column on */
 };
 
-#define EACH_PART(part) LW_UNROLL for (int part = 0; part < PARTS; part++)
+#define EACH_PART LW_UNROLL for (int part = 0; part < PARTS; part++)
 
 /* A column of a block, as vectors and as numbers. */
 typedef union {
@@ -28,9 +28,9 @@ LW_INLINE void times(const real *block, const column *v, real factor, column *ou
     enum { CHAINS = PARTS >= 4 ? 1 : 4 / PARTS };
     vec sum[CHAINS][PARTS] = {0};
     LW_UNROLL for (int j = 0; j < B; j++) {
-        EACH_PART(part) sum[j % CHAINS][part] += load(block + j * STEP + part * LANES) * v->at[j];
+        EACH_PART sum[j % CHAINS][part] += load(block + j * STEP + part * LANES) * v->at[j];
     }
-    EACH_PART(part) {
+    EACH_PART {
         LW_UNROLL for (int chain = 1; chain < CHAINS; chain++) sum[0][part] += sum[chain][part];
         out->parts[part] = sum[0][part] * factor;
     }
@@ -43,7 +43,7 @@ LW_INLINE void subtract(real *block, const column *a, const column *b, const col
 #pragma GCC unroll 4
     for (int j = 0; j < B; j++) {
         vec by_first = splat(b->at[j]), by_second = splat(d->at[j]);
-        EACH_PART(part) {
+        EACH_PART {
             real *at = block + j * STEP + part * LANES;
             store(at, load(at) - first.parts[part] * by_first - second.parts[part] * by_second);
         }
@@ -56,13 +56,13 @@ LW_INLINE reflection make_reflection(column *v) {
     real pivot = v->parts[0][0];
     v->parts[0] = choose(first, splat(0), v->parts[0]);
     reflection h = reflection_of(pivot, dot(v, v->at));
-    EACH_PART(part) v->parts[part] *= h.scale;
+    EACH_PART v->parts[part] *= h.scale;
     v->parts[0] = choose(first, splat(1), v->parts[0]);
     return h;
 }
 
 LW_INLINE void keep_only(real *entries, real first) {
-    EACH_PART(part) store(entries + part * LANES, part ? splat(0) : (vec){first});
+    EACH_PART store(entries + part * LANES, part ? splat(0) : (vec){first});
 }
 
 /* The blocks move down by one in each sweep. Only the row that is new to a block lacks its mirror
@@ -76,7 +76,7 @@ LW_INLINE void reflect_diagonal_block(real *block, const column *v, real tau) {
     column w;
     times(block, v, tau, &w);
     real correction = tau / 2 * dot(&w, v->at);
-    EACH_PART(part) w.parts[part] -= v->parts[part] * correction;
+    EACH_PART w.parts[part] -= v->parts[part] * correction;
     subtract(block, v, &w, &w, v);
 }
 
@@ -85,7 +85,7 @@ LW_INLINE void reflect_diagonal_block(real *block, const column *v, real tau) {
 LW_INLINE real reflect_block_below(real *block, const column *v, real tau, column *next) {
     column x, z;
     times(block, v, tau, &x);
-    EACH_PART(part) next->parts[part] = load(block + part * LANES) - x.parts[part];
+    EACH_PART next->parts[part] = load(block + part * LANES) - x.parts[part];
     reflection h = make_reflection(next);
     real shared = dot(next, x.at);
     LW_UNROLL for (int j = 0; j < B; j++) z.at[j] =
