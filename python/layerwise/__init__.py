@@ -11,6 +11,7 @@ from .errors import (
     NumericError,
     OutOfMemoryError,
 )
+from .pytorch import capture, embed
 from .result import Result
 
 __version__: str = _version().decode()

@@ -1,0 +1,89 @@
+"""Rows that arrive in batches: in memory while they fit, and then in unnamed files."""
+
+from __future__ import annotations
+
+import io
+import os
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .errors import DataError, FileError
+
+_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+
+
+def default_memory() -> int:
+    """A quarter of the machine's memory, or of the container's."""
+    limit = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    for path in _CONTAINER_LIMITS:
+        with suppress(OSError, ValueError):
+            limit = min(limit, int(Path(path).read_text()))
+    return limit // 4
+
+
+class _Table:
+    def __init__(self, first: NDArray[Any]) -> None:
+        self.width, self.dtype = first.shape[1], first.dtype
+        self.bytes: IO[bytes] = io.BytesIO()
+
+    def array(self) -> NDArray[Any]:
+        if isinstance(self.bytes, io.BytesIO):
+            return np.frombuffer(self.bytes.getbuffer(), self.dtype).reshape(-1, self.width)
+        with self.bytes:
+            return np.memmap(self.bytes, self.dtype, "r+").reshape(-1, self.width)
+
+
+class Store:
+    """Tables by name, of which at most `memory` bytes are held in memory."""
+
+    def __init__(self, memory: float | None, folder: str | os.PathLike[str] | None) -> None:
+        self._memory = default_memory() if memory is None else memory
+        self._folder = None if folder is None else os.path.expanduser(folder)
+        self._tables: dict[str, _Table] = {}
+
+    def append(self, name: str, rows: NDArray[Any]) -> None:
+        table = self._tables.setdefault(name, _Table(rows))
+        if rows.shape[1] != table.width:
+            raise DataError(
+                f"layer {name!r} has {table.width} features in one batch and {rows.shape[1]} in "
+                "another; pool it, or give all batches one length"
+            )
+        try:
+            table.bytes.write(np.ascontiguousarray(rows, table.dtype).data)
+            table.bytes.flush()
+        except OSError as error:
+            raise self._disk_error(error) from error
+
+    def spill(self) -> None:
+        """Moves the largest tables to disk until the rest fit."""
+        held = [table for table in self._tables.values() if isinstance(table.bytes, io.BytesIO)]
+        held.sort(key=lambda table: table.bytes.tell())
+        while held and sum(table.bytes.tell() for table in held) > self._memory:
+            table = held.pop()
+            try:
+                if self._folder:
+                    os.makedirs(self._folder, exist_ok=True)
+                file = tempfile.TemporaryFile(dir=self._folder)  # noqa: SIM115
+                file.write(table.array().data)
+                file.flush()
+            except OSError as error:
+                raise self._disk_error(error) from error
+            table.bytes = file
+
+    def _disk_error(self, error: OSError) -> FileError:
+        return FileError(
+            f"cannot keep the activations in {self._folder or tempfile.gettempdir()}: "
+            f"{error.strerror}; choose another `folder`, or lower `samples`"
+        )
+
+    def drop(self, name: str) -> None:
+        if name in self._tables:
+            self._tables.pop(name).bytes.close()
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        return {name: table.array() for name, table in self._tables.items()}

@@ -1,0 +1,156 @@
+"""Which modules are layers: those that were named, or the model's blocks."""
+
+from __future__ import annotations
+
+import difflib
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+from typing import Any
+
+from torch import nn
+
+from ..errors import ArgumentError
+
+INPUT, OUTPUT = "input", "output"
+
+_MOST_PLAIN_LAYERS = 16  # past this, a weighted layer and what follows it count as one
+_MOST_LAYERS = 128
+_STAGE_MEMBERS = ("blocks", "layers", "block")
+_POSITIONAL = re.compile(r"rotary|rope|pos(ition)?(al)?_?(emb|bias)|embed_pos|wpe", re.IGNORECASE)
+_DOES_NOTHING = re.compile(r"Identity|Flatten|Unflatten|Drop|Loss$")
+
+
+def _children(module: nn.Module) -> list[tuple[str, nn.Module]]:
+    return [(name, child) for name, child in module.named_children() if name != "parametrizations"]
+
+
+def _is_container(module: nn.Module) -> bool:
+    if isinstance(module, nn.Sequential):
+        return type(module).forward is nn.Sequential.forward
+    return isinstance(module, (nn.ModuleList, nn.ModuleDict))
+
+
+def _is_block(module: nn.Module) -> bool:
+    return bool(_children(module)) and not _is_container(module) and has_weights(module)
+
+
+def has_weights(module: nn.Module) -> bool:
+    """Whether it mixes its inputs by learnt weights, as a normalisation does not."""
+    return any(nn.parameter.is_lazy(p) or p.ndim > 1 for p in module.parameters())
+
+
+def _size(module: nn.Module) -> int:
+    return sum(p.numel() for p in module.parameters() if not nn.parameter.is_lazy(p))
+
+
+class _Structure:
+    """Opens wrappers, stages and containers, down to the units that a model repeats."""
+
+    def __init__(self, model: nn.Module) -> None:
+        self._counts = Counter(type(module) for module in model.modules())
+        self._size = _size(model)
+
+    def _opens(self, module: nn.Module, parent: nn.Module) -> bool:
+        if not _is_block(module):
+            return _is_container(module)
+        stacks = [
+            name
+            for name, inner in module.named_modules()
+            if _is_container(inner) and any(map(_is_block, inner.children()))
+        ]
+        if self._counts[type(module)] > 1 or isinstance(parent, nn.ModuleList):
+            return any(name in _STAGE_MEMBERS and self._is_stack(module, name) for name in stacks)
+        mixing = [m for m in module.modules() if has_weights(m) and not _children(m)]
+        is_body = sum(not isinstance(m, nn.Embedding) for m in mixing) > 1
+        return bool(stacks) or (is_body and 2 * _size(module) > self._size)
+
+    @staticmethod
+    def _is_stack(module: nn.Module, name: str) -> bool:
+        return all(map(_is_block, module.get_submodule(name).children()))
+
+    def units(self, module: nn.Module, prefix: str = "") -> Iterator[tuple[str, nn.Module]]:
+        for name, child in _children(module):
+            if self._opens(child, module):
+                yield from self.units(child, f"{prefix}{name}.")
+            elif not _POSITIONAL.search(name):
+                yield prefix + name, child
+
+
+def candidates(model: nn.Module) -> dict[str, nn.Module]:
+    """The modules to watch when none was named. `thin` chooses among those that ran."""
+    return dict(_Structure(model).units(model)) or {OUTPUT: model}
+
+
+def thin(called: Sequence[tuple[str, nn.Module]]) -> list[str]:
+    """The names worth keeping among the candidates' calls, which are in the order they ran."""
+    first_block = next((i for i, (_, module) in enumerate(called) if _is_block(module)), None)
+    # Many a transformer has no module for the sum of its embeddings but the dropout after it.
+    calls = [
+        call
+        for i, call in enumerate(called)
+        if not _DOES_NOTHING.search(type(call[1]).__name__) or i + 1 == first_block
+    ]
+    if first_block is not None or len(calls) > _MOST_PLAIN_LAYERS:
+        calls = [
+            call
+            for call, following in zip(calls, [*calls[1:], None])
+            if following is None or _is_block(call[1]) or has_weights(following[1])
+        ]
+    if first_block and isinstance(called[0][1], nn.Embedding):
+        calls = [call for call in calls if call not in called[: first_block - 1]]
+    step = -(-len(calls) // _MOST_LAYERS) or 1
+    return [name for name, _ in calls[::-step][::-1]]
+
+
+def _refuse(request: str, names: Sequence[str]) -> ArgumentError:
+    nearest = [name for name in names if name.endswith(f".{request}")][:5]
+    nearest += difflib.get_close_matches(request, names, 5, 0.5)
+    listed = ", ".join(map(repr, dict.fromkeys(nearest or names[:10])))
+    return ArgumentError(
+        f"the model has no layer {request!r}; "
+        + (f"the nearest names are {listed}" if nearest else f"its names start with {listed}")
+    )
+
+
+def _matches(request: Any, modules: dict[str, nn.Module]) -> list[str]:
+    if isinstance(request, nn.Module):
+        return [name for name, module in modules.items() if module is request][:1]
+    if isinstance(request, type):
+        return [name for name, module in modules.items() if isinstance(module, request)]
+    if isinstance(request, re.Pattern):
+        return [name for name in modules if request.fullmatch(name)]
+    found = [name for name in modules if fnmatchcase(name, str(request))]
+    # "blocks.*" means the blocks, and not every part of them as well, which is "blocks.**".
+    level = [name for name in found if name.count(".") == str(request).count(".")]
+    return level if level and "**" not in str(request) else found
+
+
+def resolve(model: nn.Module, requests: Any) -> dict[str, nn.Module | None]:
+    """The modules by name, where "name#2" is a second call and None stands for the input."""
+    modules = {name: m for name, m in model.named_modules(remove_duplicate=False) if name}
+    special = {INPUT: None, OUTPUT: model}
+    if isinstance(requests, (str, int, type, re.Pattern, nn.Module)):
+        requests = [requests]
+    chosen: dict[str, nn.Module | None] = {}
+    for request in requests:
+        base = re.sub(r"#\d+$", "", request) if isinstance(request, str) else None
+        if base in modules or base in special:
+            chosen[request] = modules[base] if base in modules else special[base]
+        elif found := _matches(request, modules):
+            chosen.update((name, modules[name]) for name in found)
+        else:
+            raise _refuse(str(request), [*modules, *special])
+    if not chosen:
+        raise ArgumentError("`layers` is empty; leave it out to take the model's blocks")
+    return chosen
+
+
+def call_names(model: nn.Module, name: str, module: nn.Module) -> list[str]:
+    """The names of a module's first calls: those that it has in a Sequential that repeats it."""
+    path, dot, _ = name.rpartition(".")
+    parent = model.get_submodule(path)
+    if module is model or not isinstance(parent, nn.Sequential):
+        return [name]
+    return [path + dot + key for key, member in parent._modules.items() if member is module]

@@ -1,0 +1,108 @@
+"""Activations of a PyTorch model. PyTorch is imported only when one of these is called."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from typing import Any, Literal, Union
+
+from numpy.typing import NDArray
+
+from ._progress import Progress
+from ._store import Store
+from .errors import ArgumentError
+
+Pool = Union[
+    Literal["auto", "mean", "max", "first", "last", "grid", "none"], int, Callable[[Any, Any], Any]
+]
+
+
+class LayerName(str):
+    """A name that remembers how its layer was pooled, so that `embed` does the same."""
+
+    pool: Pool = "auto"
+
+
+def _name(text: str, pool: Pool) -> LayerName:
+    name = LayerName(text)
+    name.pool = pool
+    return name
+
+
+def row_limit(samples: int | str | None) -> int | None:
+    if samples is None or samples == "all":
+        return None
+    if isinstance(samples, str) or samples < 1 or samples != int(samples):
+        raise ArgumentError(f"`samples` takes a whole number of at least 1, not {samples!r}")
+    return int(samples)
+
+
+def capture(
+    model: Any,
+    loader: Any,
+    layers: Any = None,
+    pool: Pool = "auto",
+    *,
+    samples: int | Literal["all"] | None = None,
+    labels: int | str | Callable[[Any], Any] | None = None,
+    forward: Callable[[Any, Any], object] | None = None,
+    memory: float | None = None,
+    folder: str | os.PathLike[str] | None = None,
+    progress: Progress = None,
+) -> tuple[dict[str, NDArray[Any]], Any]:
+    """Runs a torch.nn.Module over a loader, and returns its layers and the labels.
+
+    The layers are matrices of samples by features, by name, in the order they ran. The labels are
+    an array from the same pass, or None where the batches have none. The model runs on its own
+    device, in evaluation mode and without gradients, and is left as it was found.
+
+    Args:
+        loader: Yields tensors, tuples or dicts. A data set or `(inputs, labels)` also does.
+        layers: Names, patterns ("blocks.*"), modules or classes. By default, the model's blocks.
+        pool: How a feature map or a sequence becomes a row: "auto", "mean", "max", "first",
+            "last", "grid", a grid's side, "none", or a function of the tensor and the mask.
+        samples: Stops after this many rows.
+        labels: Where a batch holds them: a position, a key, or a function of the batch.
+            False gathers none.
+        forward: `forward(model, batch)` calls a model that needs more than the batch's items.
+        memory: Bytes to hold in memory, by default a quarter of it. The rest goes to disk.
+        folder: Where the rest goes, by default the temporary folder. No file is left behind.
+        progress: True, False, or a function of the stage and its share done.
+    """
+    from ._torch.recording import Request, record
+
+    request = Request(layers, pool, row_limit(samples), labels, forward, progress)
+    request.gathers_labels = labels is not False
+    arrays, gathered = record(model, loader, request, Store(memory, folder))
+    return {_name(name, pool): array for name, array in arrays.items()}, gathered
+
+
+def embed(
+    model: Any,
+    loader: Any,
+    layer: str | None,
+    pool: Pool | None = None,
+    *,
+    samples: int | Literal["all"] | None = None,
+    labels: int | str | None = None,
+    forward: Callable[[Any, Any], object] | None = None,
+    memory: float | None = None,
+    folder: str | os.PathLike[str] | None = None,
+    progress: Progress = None,
+) -> NDArray[Any]:
+    """One layer's features for every row of the loader. The model runs only as far as that layer.
+
+    A name that came from `capture`, as `result.best` does, is pooled as it was there; one that you
+    type is pooled by `pool`, or "auto". The other arguments are those of `capture`.
+    """
+    from ._torch.recording import Request, record
+
+    if layer is None:
+        raise ArgumentError("the layer is None, as `best` is when no layer has signal")
+    pool = getattr(layer, "pool", "auto") if pool is None else pool
+    request = Request([layer], pool, row_limit(samples), labels, forward, progress)
+    request.exact, request.gathers_labels = True, False
+    arrays, _ = record(model, loader, request, Store(memory, folder))
+    if len(arrays) > 1:
+        raise ArgumentError(f"{layer!r} matches {', '.join(arrays)}; name one of them")
+    return next(iter(arrays.values()))
