@@ -1,9 +1,21 @@
-/* What a binding to another language needs beyond the jobs: strings out of arrays, and results
- * that outlive their process. */
+/* What a binding to another language needs beyond the jobs: files read as the command line reads
+ * them, strings out of arrays, and results that outlive their process. */
 #ifndef LAYERWISE_BINDING_H
 #define LAYERWISE_BINDING_H
 
+#include <layerwise/options.h>
 #include <layerwise/result.h>
+
+/* Non-zero if `option`, spelled with '-', is one of those of reading and not of a job. */
+LW_API int lw_read_takes(const char *option);
+
+/* As lw_layers_read, and also reads the arrays named in `beside`, such as the labels, into `arrays`.
+ * They are not taken for layers where they share a file with them. The caller frees each array,
+ * also on failure. */
+LW_API lw_status lw_layers_read_beside(const char *const *names, int64_t count,
+                                       const char *const *beside, int beside_count,
+                                       const lw_options *options, lw_array **arrays,
+                                       lw_layers **layers, lw_error *err);
 
 /* The elements of an array of LW_TEXT, in C order, as one JSON list with null for what is missing.
  * Release it with lw_text_free. */

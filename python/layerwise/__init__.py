@@ -27,4 +27,6 @@ __all__ = [
     "OutOfMemoryError",
     "Result",
     "analyze",
+    "capture",
+    "embed",
 ]

@@ -120,6 +120,8 @@ class Array(Handle):
             self._keep.append(pointers)
             values = np.frombuffer(memoryview(pointers), np.uintp).reshape(values.shape)
         if sample_axis and values.ndim > 1:
+            if not -values.ndim <= sample_axis < values.ndim:
+                raise DataError(f"`sample_axis` is {sample_axis}, but there are {values.ndim} axes")
             values = np.moveaxis(values, sample_axis, 0)
         axes = INT64 * values.ndim
         layout = values.ndim, axes(*values.shape), axes(*values.strides)

@@ -48,10 +48,10 @@ class Options(Handle):
         quiet = given.pop("quiet", False)
         self._progress: Progress = given.pop("progress", False if quiet else None)
         self._raised: list[BaseException] = []
-        self._keep = []
+        self._keep: list[Handle] = []
         for name, value in given.items():
-            if name in arrays or isinstance(value, Array):
-                self._keep.append(value if isinstance(value, Array) else Array(value))
+            if name in arrays or isinstance(value, Handle):
+                self._keep.append(value if isinstance(value, Handle) else Array(value))
                 _set_array(self._as_parameter_, encode(name), self._keep[-1])
             else:
                 _set(self._as_parameter_, encode(name), encode(_spell(value)))

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import base64
 import copy
+import html
 import json
+import os
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
@@ -11,11 +14,13 @@ from typing import Any
 from numpy.typing import NDArray
 
 from ._arrays import Layers, to_dict
-from ._library import HANDLE, OUT, TEXT, Function, Handle, declare, encode, take_text
+from ._library import HANDLE, OUT, TEXT, Function, Handle, declare, encode, encode_path, take_text
+from .errors import Error
 
 _free = declare("lw_result_free", None, HANDLE)
 _arrays = declare("lw_result_arrays", HANDLE, HANDLE)
 _render = Function("lw_result_render", HANDLE, TEXT, OUT)
+_save = Function("lw_result_save", HANDLE, TEXT)
 _kind = declare("lw_result_kind", TEXT, HANDLE)
 _restore = Function("lw_result_restore", TEXT, TEXT, HANDLE, OUT)
 
@@ -57,8 +62,23 @@ class Result(Record):
         """The arrays that came with the result, perhaps none."""
         return to_dict(_arrays(self._handle))
 
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes the report (.html), the table (.txt, .csv), the first figure (.svg), `to_dict()`
+        (.json) or the arrays (.npz, .safetensors)."""
+        _save(self._handle, encode_path(path))
+
     def __repr__(self) -> str:
         return self._render("text").rstrip("\n")
+
+    def _repr_html_(self) -> str:
+        view = f"<pre>{html.escape(repr(self))}</pre>"
+        try:
+            figure = base64.b64encode(encode(self._render("svg"))).decode()
+        except Error:  # not every result has a figure
+            return view
+        # As an image, the figure's styles and ids stay out of the notebook's.
+        source = f"data:image/svg+xml;base64,{figure}"
+        return f'{view}<img alt="the result as a figure" style="max-width:100%" src="{source}">'
 
     def __getstate__(self) -> dict[str, Any]:
         state = {**vars(self), "arrays": self.arrays, "_handle": _kind(self._handle)}

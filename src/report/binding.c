@@ -4,7 +4,27 @@
 
 #include "core/cells.h"
 #include "core/error.h"
+#include "io/read.h"
 #include "report/kind.h"
+
+int lw_read_takes(const char *option) {
+    return lw_settings_find(lw_read_table, option) != NULL;
+}
+
+lw_status lw_layers_read_beside(const char *const *names, int64_t count, const char *const *beside,
+                                int beside_count, const lw_options *options, lw_array **arrays,
+                                lw_layers **layers, lw_error *err) {
+    lw_pool pool = {0};
+    *layers = NULL;
+    for (int i = 0; i < beside_count; i++) arrays[i] = NULL;
+    lw_beside *wanted = LW_NEW(&pool, lw_beside, beside_count + 1);
+    if (!wanted) return lw_fail_memory(err);
+    for (int i = 0; i < beside_count; i++) wanted[i].name = beside[i];
+    lw_status status = lw_read_together(names, count, wanted, beside_count, options, layers, err);
+    for (int i = 0; i < beside_count; i++) arrays[i] = wanted[i].array;
+    lw_pool_free(&pool);
+    return status;
+}
 
 lw_status lw_array_render(const lw_array *array, char **json, lw_error *err) {
     *json = NULL;

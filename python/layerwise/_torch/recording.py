@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import random
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -210,11 +211,24 @@ def record(
     return store.arrays(), _join_labels(labels)
 
 
+@contextmanager
+def keeping_random_state() -> Iterator[None]:
+    """Shuffling and augmentation draw from these generators, which a training loop shares."""
+    plain, of_numpy = random.getstate(), np.random.get_state()
+    devices = [torch.cuda.current_device()] if torch.cuda.is_initialized() else []
+    try:
+        with torch.random.fork_rng(devices):
+            yield
+    finally:
+        random.setstate(plain)
+        np.random.set_state(of_numpy)
+
+
 def hold(model: Any, loader: Any, request: Request) -> list[Any]:
-    """Copies of the loader's first batches, drawn without moving PyTorch's random numbers."""
+    """Copies of the loader's first batches."""
     reader = Reader(unwrap(model), request.labels, request.forward is not None)
     batches, rows = [], 0
-    with torch.random.fork_rng(devices=[]):
+    with keeping_random_state():
         for raw in as_batches(loader):
             batches.append(map_arrays(raw, lambda a: a.clone() if torch.is_tensor(a) else a.copy()))
             rows += reader.read(raw).rows

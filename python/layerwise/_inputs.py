@@ -1,0 +1,79 @@
+"""A job's layers and the arrays beside them, each from memory or from files."""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Mapping
+from fnmatch import fnmatchcase
+from typing import Any
+
+from ._arrays import Array, Layers, free_array, free_layers, is_path, name_layers
+from ._library import HANDLE, INT, INT64, OUT, TEXT, Function, Handle, declare, encode, encode_path
+from ._options import Options
+from .errors import ArgumentError, DataError
+
+_TEXTS = ctypes.POINTER(TEXT)
+_read_takes = declare("lw_read_takes", INT, TEXT)
+_read_array = Function("lw_array_read", TEXT, HANDLE, OUT)
+_read_layers = Function("lw_layers_read_beside", _TEXTS, INT64, _TEXTS, INT, HANDLE, OUT, OUT)
+
+
+def take_reading_options(options: dict[str, Any]) -> dict[str, Any]:
+    """Removes the options that say how to read, such as `sample_axis`, and returns them."""
+    names = [name for name in options if _read_takes(encode(name.replace("_", "-")))]
+    return {name: options.pop(name) for name in names}
+
+
+def read_array(name: Any, reading: Mapping[str, Any]) -> Handle:
+    return Handle(_read_array.create(encode_path(name), Options(reading)), free_array)
+
+
+def read_layers(
+    names: list[Any], beside: Mapping[str, Any], reading: Mapping[str, Any]
+) -> tuple[Handle, dict[str, Handle]]:
+    def listed(paths: Any) -> tuple[Any, int]:
+        return (TEXT * len(paths))(*map(encode_path, paths)), len(paths)
+
+    made = (HANDLE * len(beside))()
+    try:
+        wanted = *listed(names), *listed(beside.values())
+        layers = Handle(_read_layers.create(*wanted, Options(reading), made), free_layers)
+    finally:
+        arrays = {key: Handle(pointer, free_array) for key, pointer in zip(beside, made) if pointer}
+    return layers, arrays
+
+
+def _select(layers: dict[str, Any], patterns: Any) -> dict[str, Any]:
+    if patterns is None:
+        return layers
+    wanted = patterns.split(",") if isinstance(patterns, str) else list(patterns)
+
+    def matches(name: str, pattern: str) -> bool:
+        return name == pattern or fnmatchcase(name, pattern.strip())
+
+    for pattern in wanted:
+        if not any(matches(name, pattern) for name in layers):
+            raise DataError(f"no layer matches {pattern!r}; the layers are {', '.join(layers)}")
+    return {name: layers[name] for name in layers if any(matches(name, p) for p in wanted)}
+
+
+def gather(
+    layers: Any, beside: Mapping[str, Any], reading: Mapping[str, Any]
+) -> tuple[Handle, dict[str, Handle]]:
+    """Handles for `layers`, and for those values of `beside` that are not None."""
+    files = {key: value for key, value in beside.items() if is_path(value)}
+    names = list(layers) if isinstance(layers, (list, tuple)) else [layers]
+    handle: Handle
+    if names and all(map(is_path, names)):
+        handle, arrays = read_layers(names, files, reading)
+    else:
+        rest = dict(reading)
+        axis, patterns = rest.pop("sample_axis", None) or 0, rest.pop("layers", None)
+        if not isinstance(axis, int):
+            raise ArgumentError(f"`sample_axis` takes a whole number, not {axis!r}")
+        handle = Layers(_select(name_layers(layers), patterns), axis)
+        arrays = {key: read_array(name, rest) for key, name in files.items()}
+    for key, value in beside.items():
+        if key not in files and value is not None:
+            arrays[key] = Array(value)
+    return handle, arrays

@@ -1,0 +1,98 @@
+"""The results as matplotlib figures. Importing this imports matplotlib."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+_LEGEND_ROWS = 16
+
+
+def _literal(names: Sequence[str]) -> list[str]:
+    """Names that matplotlib will not take for mathematics."""
+    return [name.replace("$", r"\$") for name in names]
+
+
+def _colours(count: int) -> Any:
+    """Dark for the first layer and light for the last, so that colour shows depth."""
+    return plt.get_cmap("viridis")(np.linspace(0, 0.9, count))
+
+
+def _column(layers: Sequence[Any], key: str) -> Any:
+    return np.array([layer.get(key) for layer in layers], dtype=float)
+
+
+def _legend(axes: Any, lines: Sequence[Any], names: Sequence[str]) -> None:
+    columns = -(-len(names) // _LEGEND_ROWS)
+    place = {"loc": "upper left", "bbox_to_anchor": (1, 1), "frameon": False}
+    legend = axes.legend(lines, [" "] * len(names), ncols=columns, fontsize="small", **place)
+    # Set afterwards, since `legend` would leave out a name that starts with "_".
+    for text, name in zip(legend.get_texts(), _literal(names)):
+        text.set_text(name)
+
+
+def _curves(axes: Any, layers: Sequence[Any], best: str | None) -> None:
+    lines = []
+    for layer, colour in zip(layers, _colours(len(layers))):
+        curve = layer["curve"][1:]
+        width = 2.5 if layer["name"] == best else 1.2
+        lines += axes.plot(range(1, len(curve) + 1), curve, color=colour, linewidth=width)
+    axes.set(xscale="log", xlabel="kernel principal components d", ylabel="error e(d)")
+    axes.set_ylim(bottom=0)
+    _legend(axes, lines, [layer["name"] for layer in layers])
+
+
+def _by_layer(axes: Any, layers: Sequence[Any], keys: Sequence[str], best: str | None) -> None:
+    names = [layer["name"] for layer in layers]
+    for key in keys:
+        spread = np.nan_to_num(_column(layers, f"{key}_sd"))
+        label = key.replace("_", " ")
+        axes.errorbar(range(len(names)), _column(layers, key), spread, marker="o", label=label)
+    if best is not None:
+        axes.axvline(names.index(best), color="grey", linestyle=":", label="best")
+    axes.set_xticks(range(len(names)), _literal(names), rotation=45, ha="right", fontsize="small")
+    axes.set_ylim(bottom=0)
+    axes.legend(frameon=False)
+
+
+def analysis(result: dict[str, Any], axes: Any) -> Figure:
+    layers, best = result["layers"], result["best"]
+    if axes is None:
+        _, (noise, size, axes) = plt.subplots(1, 3, figsize=(14, 4.2), layout="constrained")
+        _by_layer(noise, layers, ["noise", "estimated_error"], best)
+        _by_layer(size, layers, ["components"], best)
+    _curves(axes, layers, best)
+    figure: Figure = axes.figure
+    return figure
+
+
+def matrix(values: Any, rows: Sequence[str], columns: Sequence[str], title: str, axes: Any) -> Figure:
+    if axes is None:
+        _, axes = plt.subplots(figsize=(6.5, 5.5), layout="constrained")
+    image = axes.imshow(values, vmin=0, vmax=None if title == "similarity" else 1)
+    axes.set_xticks(range(len(columns)), _literal(columns), rotation=45, ha="right")
+    axes.set_yticks(range(len(rows)), _literal(rows))
+    figure: Figure = axes.figure
+    figure.colorbar(image, ax=axes, label=title)
+    return figure
+
+
+def history(rows: Sequence[dict[str, Any]], keys: Sequence[str]) -> Figure:
+    names = list(dict.fromkeys(row["layer"] for row in rows))
+    size = (5 * len(keys) + 1.5, 4)
+    figure, panels = plt.subplots(1, len(keys), figsize=size, layout="constrained", squeeze=False)
+    for axes, key in zip(panels[0], keys):
+        lines = []
+        for name, colour in zip(names, _colours(len(names))):
+            own = [row for row in rows if row["layer"] == name]
+            lines += axes.plot(_column(own, "step"), _column(own, key), ".-", color=colour)
+        axes.set(xlabel="step", ylabel=key.replace("_", " "))
+        axes.set_ylim(bottom=0)
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    _legend(axes, lines, names)
+    return figure

@@ -1,0 +1,100 @@
+"""How alike layers are."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._inputs import gather, take_reading_options
+from ._library import HANDLE, OUT, Function
+from ._options import Options
+from ._progress import Progress
+from .errors import ArgumentError
+from .result import Result
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+    from pandas import DataFrame
+
+Measure = Literal["similarity", "overlap", "cka"]
+
+_compare = Function("lw_compare", HANDLE, HANDLE, HANDLE, OUT)
+
+
+class Comparison(Result):
+    """Matrices with a row for each of `rows` and a column for each of `columns`."""
+
+    rows: list[str]
+    columns: list[str]
+
+    def _matrix(self, measure: Measure) -> NDArray[np.float64]:
+        if measure not in ("similarity", "overlap", "cka"):
+            raise ArgumentError(f"the measures are similarity, overlap and cka, not {measure!r}")
+        return np.array(self._json[measure], dtype=np.float64)
+
+    @property
+    def similarity(self) -> NDArray[np.float64]:
+        """s(d) at d = rank."""
+        return self._matrix("similarity")
+
+    @property
+    def overlap(self) -> NDArray[np.float64]:
+        """n s(d) / d, which is 1 where the leading components span the same space."""
+        return self._matrix("overlap")
+
+    @property
+    def cka(self) -> NDArray[np.float64]:
+        """Linear centred kernel alignment, debiased."""
+        return self._matrix("cka")
+
+    def to_frame(self, measure: Measure = "overlap") -> DataFrame:
+        """One of the matrices as a pandas table."""
+        import pandas
+
+        return pandas.DataFrame(self._matrix(measure), self.rows, self.columns)
+
+    def plot(self, measure: Measure = "overlap", ax: Any = None) -> Figure:
+        """Draws one of the matrices."""
+        from . import _plots
+
+        return _plots.matrix(self._matrix(measure), self.rows, self.columns, measure, ax)
+
+
+def compare(
+    source: Any = None,
+    /,
+    with_: Any = None,
+    *,
+    layers: Any = None,
+    samples: int | Literal["all"] | None = None,
+    rank: int | None = None,
+    quantiles: float | Sequence[float] | None = None,
+    report: str | os.PathLike[str] | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    progress: Progress = None,
+    **options: Any,
+) -> Comparison:
+    """Measures how alike the layers are to each other, or to those of `with_`.
+
+    Both are given as to `analyze`, with the same samples in the same order. Every flag of
+    `layerwise compare` is a keyword, with the same default.
+    """
+    if source is None:
+        source, layers = layers, None
+    if source is None:
+        raise ArgumentError("the comparison needs layers")
+    options.update(samples=samples, rank=rank, quantiles=quantiles)
+    options.update(seed=seed, threads=threads, progress=progress)
+    reading = {**take_reading_options(options), "layers": layers}
+    with_ = options.pop("with", with_)
+    rows, _ = gather(source, {}, reading)
+    columns = None if with_ is None else gather(with_, {}, reading)[0]
+    result = Comparison(_compare.create(rows, columns, Options(options)))
+    if report:
+        result.save(report)
+    return result

@@ -1,0 +1,100 @@
+"""Watching the layers of a PyTorch model while it trains."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, Literal
+
+from ._store import Store
+from .analysis import Analysis, analyze
+from .errors import ArgumentError, DataError
+from .pytorch import Pool, row_limit
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+    from pandas import DataFrame
+
+
+class Monitor:
+    """Analyses a fixed probe set at once, and then at every `every`-th call of `step`.
+
+        monitor = lw.Monitor(model, validation_loader, every=100)
+        for batch in loader:
+            ...
+            monitor.step()
+        monitor.plot()
+
+    The probe set is a copy of the loader's first `samples` rows. Training runs as it would without
+    the monitor, to the same random numbers. `layers`, `pool`, `labels` and `forward` are those of
+    `capture`, and other keywords go to `analyze`.
+    """
+
+    def __init__(
+        self,
+        model: Any,
+        loader: Any,
+        every: int = 100,
+        layers: Any = None,
+        pool: Pool = "auto",
+        *,
+        samples: int | Literal["all"] = 1000,
+        labels: int | str | Callable[[Any], Any] | None = None,
+        forward: Callable[[Any, Any], object] | None = None,
+        **options: Any,
+    ) -> None:
+        from ._torch.recording import Request, hold
+
+        if every < 1:
+            raise ArgumentError(f"`every` takes a whole number of at least 1, not {every!r}")
+        self.every = every
+        self.steps = 0
+        self.history: dict[int, Analysis] = {}
+        self._model = model
+        self._options = {"samples": "all", "progress": False, **options}
+        self._request = Request(layers, pool, row_limit(samples), labels, forward, False)
+        self._probe = hold(model, loader, self._request)
+        first = self.measure()
+        self._request.layers, self._request.exact = [layer.name for layer in first], True
+
+    def measure(self) -> Analysis:
+        """Analyses the model now, and keeps the result in `history` under the current step."""
+        from ._torch.recording import keeping_random_state, record
+
+        with keeping_random_state():
+            layers, labels = record(self._model, self._probe, self._request, Store(None, None))
+        self.history[self.steps] = analyze(layers, labels, **self._options)
+        return self.history[self.steps]
+
+    def step(self) -> Analysis | None:
+        """Counts a step of training, and returns the analysis if one was due."""
+        self.steps += 1
+        if self.steps % self.every:
+            return None
+        try:
+            return self.measure()
+        except DataError as error:  # such as NaN in a layer, which is the training loop's to handle
+            warnings.warn(f"no analysis at step {self.steps}: {error}", stacklevel=2)
+            return None
+
+    def _rows(self) -> list[dict[str, Any]]:
+        return [
+            {"step": step, "layer": layer.name, **layer.figures()}
+            for step, result in self.history.items()
+            for layer in result
+        ]
+
+    def to_frame(self) -> DataFrame:
+        """A pandas table with a row for each step and layer."""
+        import pandas
+
+        return pandas.DataFrame(self._rows())
+
+    def plot(self, figures: Sequence[str] = ("noise", "components", "dimension")) -> Figure:
+        """Draws a panel for each of `figures` against the step, with a line for each layer."""
+        from . import _plots
+
+        rows, keys = self._rows(), [figures] if isinstance(figures, str) else figures
+        if not keys or not set(keys) <= set(rows[0]):
+            raise ArgumentError(f"the figures are among {', '.join([*rows[0]][2:])}")
+        return _plots.history(rows, keys)
