@@ -1,7 +1,8 @@
 """What each layer of a deep network does to a task: the noise left, and the dimensions needed."""
 
 from ._library import version as _version
-from .analysis import Analysis, analyze
+from .analysis import Analysis, Layer, analyze
+from .comparison import Comparison, compare
 from .errors import (
     ArgumentError,
     DataError,
@@ -11,6 +12,8 @@ from .errors import (
     NumericError,
     OutOfMemoryError,
 )
+from .files import load
+from .monitor import Monitor
 from .pytorch import capture, embed
 from .result import Result
 
@@ -19,14 +22,19 @@ __version__: str = _version().decode()
 __all__ = [
     "Analysis",
     "ArgumentError",
+    "Comparison",
     "DataError",
     "Error",
     "FileError",
     "FormatError",
+    "Layer",
+    "Monitor",
     "NumericError",
     "OutOfMemoryError",
     "Result",
     "analyze",
     "capture",
+    "compare",
     "embed",
+    "load",
 ]

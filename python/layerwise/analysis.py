@@ -161,9 +161,12 @@ def analyze(
     reading = {**take_reading_options(options), "layers": layers}
     report = options.pop("report", None)
     handle, arrays = gather(source, {"labels": labels, "groups": groups}, reading)
-    settings = Options({**options, "groups": arrays.get("groups"), "report": bool(report) or None})
+    if report:
+        asked = options.get("measures") or []
+        options["measures"] = [*([asked] if isinstance(asked, str) else asked), "report"]
+    settings = Options({**options, "groups": arrays.get("groups")})
     pointer = _analyze.create(handle, arrays["labels"], settings)
     result = Analysis(pointer, source if isinstance(source, Mapping) else ())
-    if report and report is not True:
+    if report:
         result.save(report)
     return result

@@ -25,6 +25,11 @@ _kind = declare("lw_result_kind", TEXT, HANDLE)
 _restore = Function("lw_result_restore", TEXT, TEXT, HANDLE, OUT)
 
 
+def restore(kind: str, text: bytes, arrays: Layers | None = None) -> int:
+    """An lw_result from its JSON. It borrows `arrays`."""
+    return _restore.create(encode(kind), text, arrays)
+
+
 class Record:
     """A JSON object whose keys are attributes."""
 
@@ -87,5 +92,5 @@ class Result(Record):
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self._borrowed = Layers(self.arrays)
-        parts = state["_handle"], json.dumps(self._json).encode(), self._borrowed
-        self._handle = Handle(_restore.create(*parts), _free)
+        text = json.dumps(self._json).encode()
+        self._handle = Handle(restore(state["_handle"].decode(), text, self._borrowed), _free)

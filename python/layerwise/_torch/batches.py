@@ -65,13 +65,14 @@ def _slices(whole: Any) -> list[Any]:
 def as_batches(loader: Any) -> Iterable[Any]:
     """A loader as it is. A data set, an array, or a tuple or dict of arrays is cut into batches."""
     if isinstance(loader, Dataset) and not isinstance(loader, IterableDataset):
-        return DataLoader(loader, _BATCH_SIZE, generator=torch.Generator())  # type: ignore
+        loader = DataLoader(loader, _BATCH_SIZE)
     is_columns = isinstance(loader, tuple) and any(
         _is_array(part) or (isinstance(part, list) and np.isscalar(part[0])) for part in loader
     )
     if is_columns or _is_array(loader) or isinstance(loader, Mapping):
         return _slices(loader)
-    return loader  # type: ignore[no-any-return]
+    batches: Iterable[Any] = loader
+    return batches
 
 
 @dataclass
@@ -274,10 +275,10 @@ def _move_padding_right(batch: Batch, mask: torch.Tensor) -> None:
     batch.mask = rotate(mask)
 
 
-def shares_done(batches: Iterable[Any]) -> Iterator[tuple[Any, float]]:
+def shares_done(batches: Any) -> Iterator[tuple[Any, float]]:
     """Each batch with the share that is done after it, or 0 where the length is not known."""
     try:
-        total = len(batches)  # type: ignore[arg-type]
+        total = len(batches)
     except TypeError:
         total = 0
     for done, batch in enumerate(batches, 1):

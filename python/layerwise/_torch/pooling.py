@@ -173,4 +173,4 @@ class Pooler:
             side = {"grid": _GRID}.get(self._pool, finest)
             side = self._pool if isinstance(self._pool, int) else side
             self._grid = [min(side, length) for length in sides]
-        return _AVERAGES[len(sides)](maps, self._grid)  # type: ignore[no-any-return, operator]
+        return _AVERAGES[len(sides)](maps, self._grid)

@@ -1,0 +1,40 @@
+# PyTorch's tests, and the packages.
+.PHONY: test-torch install deb wheel test-packages
+
+PREFIX ?= /usr/local
+DIST ?= dist
+
+# A Python with torch and pytest: the one given, the system's, or one that is set up here.
+ifndef TORCH_PYTHON
+TORCH_PYTHON = $(shell python3 -c 'import torch, pytest' 2>/dev/null && echo python3 || \
+	($(MAKE) -s $(BUILD)/torch/ready >&2 && echo $(BUILD)/torch/bin/python))
+endif
+
+$(BUILD)/torch/ready:
+	@tools/torch-environment.sh $(@D) matplotlib pandas pytest scikit-learn
+	@touch $@
+
+test-torch: all
+	$(or $(TORCH_PYTHON),$(error PyTorch could not be installed)) -m pytest -q tests/pytorch
+
+install: all
+	cmake --install $(BUILD) --prefix $(PREFIX)
+
+deb: all
+	@tools/setup.sh package
+	cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)/deb
+	mkdir -p $(DIST) && cp $(BUILD)/deb/*.deb $(DIST)
+
+$(BUILD)/wheel-tools/ready:
+	@tools/setup.sh test
+	python3 -m venv $(@D)
+	$(@D)/bin/pip install --quiet --disable-pip-version-check auditwheel patchelf wheel
+	@touch $@
+
+wheel: $(BUILD)/wheel-tools/ready
+	@tools/setup.sh build
+	PATH="$(abspath $(<D))/bin:$$PATH" python tools/make_wheel.py $(BUILD)/wheel $(DIST)
+
+# `make test` tries `cmake --install`. This tries the other ways, each of which is a build.
+test-packages: deb wheel $(VENV)/ready
+	LAYERWISE_DIST=$(abspath $(DIST)) $(VENV)/bin/pytest -q tests/install
