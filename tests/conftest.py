@@ -1,8 +1,14 @@
 import os
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 import pytest
+
+os.environ.setdefault("MPLBACKEND", "agg")
+
+# `make test-torch` runs these, in an environment that has PyTorch.
+collect_ignore = [] if find_spec("torch") else ["pytorch"]
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,38 @@
+"""Imports the modules named on the command line in that order, sets their threads to work, and
+analyses in this process and in a forked child. Prints the best layer, which is "good"."""
+
+import importlib
+import multiprocessing
+import os
+import signal
+import sys
+
+os.environ["OMP_NUM_THREADS"] = "2"
+modules = {name: importlib.import_module(name) for name in [*sys.argv[1:], "layerwise", "numpy"]}
+lw, np = modules["layerwise"], modules["numpy"]
+
+rng = np.random.default_rng(0)
+labels = rng.integers(0, 3, 300)
+layers = {"bad": rng.normal(size=(300, 20)), "good": rng.normal(size=(300, 20)) + labels[:, None]}
+
+
+def analyze():
+    signal.alarm(100)  # a child that hangs must not outlive the test
+    return lw.analyze(layers, labels, threads=2)
+
+
+def work():
+    if "sklearn.cluster" in modules:
+        modules["sklearn.cluster"].KMeans(3, n_init=1).fit(layers["good"])
+    if "torch" in modules:
+        modules["torch"].ones(500, 500).exp().matmul(modules["torch"].ones(500, 500))
+
+
+work()
+first = analyze()
+work()
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    forked = pool.apply(analyze)
+work()
+assert first.to_dict() == forked.to_dict() == analyze().to_dict()
+print(forked.best)
