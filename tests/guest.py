@@ -4,7 +4,6 @@ analyses in this process and in a forked child. Prints the best layer, which is 
 import importlib
 import multiprocessing
 import os
-import signal
 import sys
 
 os.environ["OMP_NUM_THREADS"] = "2"
@@ -17,7 +16,6 @@ layers = {"bad": rng.normal(size=(300, 20)), "good": rng.normal(size=(300, 20)) 
 
 
 def analyze():
-    signal.alarm(100)  # a child that hangs must not outlive the test
     return lw.analyze(layers, labels, threads=2)
 
 
@@ -32,7 +30,7 @@ work()
 first = analyze()
 work()
 with multiprocessing.get_context("fork").Pool(1) as pool:
-    forked = pool.apply(analyze)
+    forked = pool.apply_async(analyze).get(timeout=100)
 work()
 assert first.to_dict() == forked.to_dict() == analyze().to_dict()
 print(forked.best)

@@ -1,6 +1,6 @@
 """Builds a wheel that carries every library it needs, and their licences, on Debian or Ubuntu.
 
-    python tools/make_wheel.py BUILD_FOLDER OUT_FOLDER
+python tools/make_wheel.py BUILD_FOLDER OUT_FOLDER
 """
 
 from __future__ import annotations
@@ -53,7 +53,16 @@ def main(build: Path, out: Path) -> None:
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
         plain, repaired, unpacked = (Path(scratch, name) for name in ("a", "b", "c"))
-        run("pip", "wheel", "-q", "--no-deps", f"--config-settings=build-dir={build}", "-w", plain, ROOT)
+        run(
+            "pip",
+            "wheel",
+            "-q",
+            "--no-deps",
+            f"--config-settings=build-dir={build}",
+            "-w",
+            plain,
+            ROOT,
+        )
         run("auditwheel", "repair", "-w", repaired, *plain.iterdir())
         run("wheel", "unpack", "-d", unpacked, *repaired.iterdir())
         [tree] = unpacked.iterdir()

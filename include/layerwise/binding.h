@@ -9,9 +9,9 @@
 /* Non-zero if `option`, spelled with '-', is one of those of reading and not of a job. */
 LW_API int lw_read_takes(const char *option);
 
-/* As lw_layers_read, and also reads the arrays named in `beside`, such as the labels, into `arrays`.
- * They are not taken for layers where they share a file with them. The caller frees each array,
- * also on failure. */
+/* As lw_layers_read, and also reads the arrays named in `beside`, such as the labels, into
+ * `arrays`. They are not taken for layers where they share a file with them. The caller frees each
+ * array, also on failure. */
 LW_API lw_status lw_layers_read_beside(const char *const *names, int64_t count,
                                        const char *const *beside, int beside_count,
                                        const lw_options *options, lw_array **arrays,

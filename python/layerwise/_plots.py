@@ -71,7 +71,9 @@ def analysis(result: dict[str, Any], axes: Any) -> Figure:
     return figure
 
 
-def matrix(values: Any, rows: Sequence[str], columns: Sequence[str], title: str, axes: Any) -> Figure:
+def matrix(
+    values: Any, rows: Sequence[str], columns: Sequence[str], title: str, axes: Any
+) -> Figure:
     if axes is None:
         _, axes = plt.subplots(figsize=(6.5, 5.5), layout="constrained")
     image = axes.imshow(values, vmin=0, vmax=None if title == "similarity" else 1)

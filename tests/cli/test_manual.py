@@ -25,7 +25,7 @@ def complete(shell, line):
         "bash": f"COMP_WORDS=({words}); COMP_CWORD={line.count(' ')}; _layerwise; "
         'echo "${COMPREPLY[@]}"',
         "zsh": f"words=({words}); CURRENT=$#words; PREFIX=$words[-1]; _files() {{ }}; "
-        'compadd() { shift; echo ${(M)@:#$PREFIX*} }; _layerwise',
+        "compadd() { shift; echo ${(M)@:#$PREFIX*} }; _layerwise",
         "fish": f"complete -C {shlex.quote(line)}",
     }[shell]
     script = run("completion", shell).stdout + ask

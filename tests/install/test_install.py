@@ -50,7 +50,9 @@ def test_cmake_install(tmp_path):
     prefix = (tmp_path / "first").rename(tmp_path / "moved")
     flags = check_prefix(prefix)
 
-    output("cmake", "-GNinja", "-S", ROOT / "examples/c", "-B", "b", f"-DCMAKE_PREFIX_PATH={prefix}")
+    output(
+        "cmake", "-GNinja", "-S", ROOT / "examples/c", "-B", "b", f"-DCMAKE_PREFIX_PATH={prefix}"
+    )
     output("cmake", "--build", "b")
     check_example("b/analyze")
 

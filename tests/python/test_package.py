@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy.sparse
-from program import analyze, run, run_json, save
+from program import ROOT, analyze, run, run_json, save
 
 
 @pytest.fixture
@@ -31,13 +31,13 @@ def without_inputs(printed):
     return printed
 
 
-def figures(layers, labels, **options):
+def figures(layers, labels, /, **options):
     return lw.analyze(layers, labels, **options).to_dict()["layers"]
 
 
 def test_to_dict_is_what_the_command_prints(task):
     result = lw.analyze(*task, samples=100, repeats=2, quantiles=[0.2, 0.6], balance=True, seed=3)
-    flags = "--samples 100 --repeats 2 --quantiles 0.2,0.6 --balance --seed 3".split()
+    flags = ["--samples", "100", "--repeats", "2", "--quantiles", "0.2,0.6", "--balance", "--seed", "3"]
     assert result.to_dict() == without_inputs(analyze(*task, *flags))
     assert f"{result}\n" == run("analyze", *save(*task), *flags).stdout
 
@@ -144,14 +144,20 @@ def test_failures_are_ordinary_exceptions(task, tmp_path):
         lw.load("absent.npy")
     assert pickle.loads(pickle.dumps(caught.value)).file == "absent.npy"
     with pytest.raises(MemoryError):
-        lw.analyze(np.broadcast_to(1.0, (10**6, 1)), np.arange(10**6) % 2, samples="all", rank="all")
+        lw.analyze(
+            np.broadcast_to(1.0, (10**6, 1)), np.arange(10**6) % 2, samples="all", rank="all"
+        )
 
 
 def test_a_result_outlives_its_inputs_and_its_process(task):
     result = lw.analyze({"a": task[0]["weak"].copy()}, task[1])
     gc.collect()
     result.save("result.json")
-    for other in (pickle.loads(pickle.dumps(result)), copy.deepcopy(result), lw.load("result.json")):
+    for other in (
+        pickle.loads(pickle.dumps(result)),
+        copy.deepcopy(result),
+        lw.load("result.json"),
+    ):
         assert other.to_dict() == result.to_dict()
         assert repr(other) == repr(result)
         assert other["a"].noise == result["a"].noise
@@ -204,3 +210,10 @@ def test_compare_is_the_command(task, tmp_path):
     (tmp_path / "result.json").write_text(json.dumps(printed))
     assert repr(lw.load("result.json")) == repr(result)
     assert lw.compare("a.npz").columns == list(layers)
+
+
+def test_the_example_in_the_manual_runs(capsys):
+    page = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
+    exec(page.split("```python\n")[1].split("```")[0], {})
+    plt.close("all")
+    assert capsys.readouterr().out.splitlines()[-1].startswith("late 0.0")

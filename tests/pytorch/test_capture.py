@@ -153,14 +153,18 @@ def test_other_precisions(dtype):
     same(layers["0"], output)
     np.testing.assert_array_equal(labels, y)
     direct = lw.analyze(output.T.contiguous().T, y, precision="double")[0].curve
-    np.testing.assert_allclose(direct, lw.analyze(layers, y, precision="double")[0].curve, atol=1e-6)
+    np.testing.assert_allclose(
+        direct, lw.analyze(layers, y, precision="double")[0].curve, atol=1e-6
+    )
 
 
 def test_the_model_is_left_as_it_was_found():
     model, images = ResNet(), torch.randn(3, 1, 8, 8)
     model.stage1.eval()
     seen = []
-    model.act.register_forward_hook(lambda m, *_: seen.append((m.training, torch.is_grad_enabled())))
+    model.act.register_forward_hook(
+        lambda m, *_: seen.append((m.training, torch.is_grad_enabled()))
+    )
 
     def state():
         modules = [(m.training, len(m._forward_hooks)) for m in model.modules()]

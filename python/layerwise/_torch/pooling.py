@@ -88,7 +88,9 @@ def _pool_tokens(tokens: torch.Tensor, mask: torch.Tensor | None, pool: Any) -> 
     if mask is None:
         mask = torch.ones(tokens.shape[:2], dtype=torch.bool, device=tokens.device)
     if pool == "max":
-        return tokens.masked_fill(~mask[..., None], -torch.inf).amax(1).nan_to_num(torch.nan, None, 0)
+        return (
+            tokens.masked_fill(~mask[..., None], -torch.inf).amax(1).nan_to_num(torch.nan, None, 0)
+        )
     # Filled and not multiplied, since attention may leave NaN on padding.
     tokens = tokens.masked_fill(~mask[..., None], 0)
     if pool == "none":

@@ -128,7 +128,9 @@ class _Recorder:
             self._kept = self._choose() if self._automatic else self._confirm()
         for name in self._kept:
             if name not in self._found and not self._automatic:
-                raise DataError(f"layer {name!r} {self._reasons.get(name, 'ran for some batches only')}")
+                raise DataError(
+                    f"layer {name!r} {self._reasons.get(name, 'ran for some batches only')}"
+                )
         self._kept = [name for name in self._kept if name in self._found]
         if not self._kept:
             reasons = "".join(f"; {name!r} {why}" for name, why in [*self._reasons.items()][:2])
@@ -158,7 +160,9 @@ class _Recorder:
         named = layers if isinstance(layers, (list, tuple, set)) else [layers]
         for name in self._asked:
             if name not in self._found and (name in named or not self._found):
-                idle = "did not run; if it is a list of modules, name them with " + repr(f"{name}.*")
+                idle = "did not run; if it is a list of modules, name them with " + repr(
+                    f"{name}.*"
+                )
                 raise DataError(f"layer {name!r} {self._reasons.get(name, idle)}")
         return list(self._found)
 
