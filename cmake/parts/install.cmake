@@ -19,6 +19,10 @@ install(TARGETS layerwise EXPORT layerwise INCLUDES DESTINATION ${CMAKE_INSTALL_
 install(DIRECTORY include/ TYPE INCLUDE)
 install(FILES README.md NOTICES.md TYPE DOC OPTIONAL)
 install(FILES LICENSE TYPE DOC RENAME copyright)
+foreach(package libopenblas-openmp-dev librandom123-dev)
+    get_filename_component(notice /usr/share/doc/${package}/copyright REALPATH)
+    install(FILES ${notice} DESTINATION ${CMAKE_INSTALL_DOCDIR}/bundled RENAME ${package}.txt OPTIONAL)
+endforeach()
 install(DIRECTORY docs examples TYPE DOC PATTERN __pycache__ EXCLUDE)
 
 # Both package files find the library from where they lie, so that any --prefix works.
@@ -52,4 +56,12 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+# These are opened on demand, so dpkg-shlibdeps does not see them.
+foreach(library ${hdf5_FILE} ${matio_FILE})
+    get_filename_component(library ${library} REALPATH)
+    execute_process(COMMAND dpkg-query --search ${library} OUTPUT_VARIABLE owner ERROR_QUIET)
+    string(REGEX MATCH "^[^:]+" owner "${owner}")
+    list(APPEND on_demand ${owner})
+endforeach()
+list(JOIN on_demand ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS)
 include(CPack)

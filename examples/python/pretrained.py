@@ -25,7 +25,16 @@ MODELS = {
 }
 FASHION = Path("/usr/share/datasets/fashion-mnist")
 FORTUNES = Path("/usr/share/games/fortunes")
-CATEGORIES = ["art", "computers", "definitions", "men-women", "politics", "science", "songs-poems", "work"]
+CATEGORIES = [
+    "art",
+    "computers",
+    "definitions",
+    "men-women",
+    "politics",
+    "science",
+    "songs-poems",
+    "work",
+]
 BATCH = 32
 
 

@@ -37,7 +37,17 @@ def figures(layers, labels, /, **options):
 
 def test_to_dict_is_what_the_command_prints(task):
     result = lw.analyze(*task, samples=100, repeats=2, quantiles=[0.2, 0.6], balance=True, seed=3)
-    flags = ["--samples", "100", "--repeats", "2", "--quantiles", "0.2,0.6", "--balance", "--seed", "3"]
+    flags = [
+        "--samples",
+        "100",
+        "--repeats",
+        "2",
+        "--quantiles",
+        "0.2,0.6",
+        "--balance",
+        "--seed",
+        "3",
+    ]
     assert result.to_dict() == without_inputs(analyze(*task, *flags))
     assert f"{result}\n" == run("analyze", *save(*task), *flags).stdout
 

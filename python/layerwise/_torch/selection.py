@@ -135,7 +135,7 @@ def resolve(model: nn.Module, requests: Any) -> dict[str, nn.Module | None]:
         requests = [requests]
     chosen: dict[str, nn.Module | None] = {}
     for request in requests:
-        base = re.sub(r"#\d+$", "", request) if isinstance(request, str) else None
+        base = re.sub(r"#\d+$", "", request) if isinstance(request, str) else ""
         if base in modules or base in special:
             chosen[request] = modules[base] if base in modules else special[base]
         elif found := _matches(request, modules):
