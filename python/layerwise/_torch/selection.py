@@ -17,6 +17,7 @@ INPUT, OUTPUT = "input", "output"
 
 _MOST_PLAIN_LAYERS = 16  # past this, a weighted layer and what follows it count as one
 _MOST_LAYERS = 128
+_SMALL_VOCABULARY = 20_000
 _STAGE_MEMBERS = ("blocks", "layers", "block")
 _POSITIONAL = re.compile(r"rotary|rope|pos(ition)?(al)?_?(emb|bias)|embed_pos|wpe", re.IGNORECASE)
 _DOES_NOTHING = re.compile(r"Identity|Flatten|Unflatten|Drop|Loss$")
@@ -27,9 +28,9 @@ def _children(module: nn.Module) -> list[tuple[str, nn.Module]]:
 
 
 def _is_container(module: nn.Module) -> bool:
-    if isinstance(module, nn.Sequential):
-        return type(module).forward is nn.Sequential.forward
-    return isinstance(module, (nn.ModuleList, nn.ModuleDict))
+    """Whether it only holds modules, with no forward pass of its own making."""
+    kinds = (nn.Sequential, nn.ModuleList, nn.ModuleDict)
+    return any(isinstance(module, kind) and type(module).forward is kind.forward for kind in kinds)
 
 
 def _is_block(module: nn.Module) -> bool:
@@ -51,6 +52,13 @@ class _Structure:
     def __init__(self, model: nn.Module) -> None:
         self._counts = Counter(type(module) for module in model.modules())
         self._size = _size(model)
+        sizes = (m.num_embeddings for m in model.modules() if isinstance(m, nn.Embedding))
+        self._vocabularies = {size for size in sizes if size > _SMALL_VOCABULARY}
+
+    def _predicts_tokens(self, module: nn.Module) -> bool:
+        """A language model's head would take more room than all its other layers together."""
+        widths = [m.out_features for m in module.modules() if isinstance(m, nn.Linear)]
+        return bool(widths) and widths[-1] in self._vocabularies
 
     def _opens(self, module: nn.Module, parent: nn.Module) -> bool:
         if not _is_block(module):
@@ -74,7 +82,7 @@ class _Structure:
         for name, child in _children(module):
             if self._opens(child, module):
                 yield from self.units(child, f"{prefix}{name}.")
-            elif not _POSITIONAL.search(name):
+            elif not _POSITIONAL.search(name) and not self._predicts_tokens(child):
                 yield prefix + name, child
 
 
@@ -90,7 +98,8 @@ def thin(called: Sequence[tuple[str, nn.Module]]) -> list[str]:
     calls = [
         call
         for i, call in enumerate(called)
-        if not _DOES_NOTHING.search(type(call[1]).__name__) or i + 1 == first_block
+        if not _DOES_NOTHING.search(type(call[1]).__name__)
+        or (i + 1 == first_block and not isinstance(call[1], nn.Identity))
     ]
     if first_block is not None or len(calls) > _MOST_PLAIN_LAYERS:
         calls = [
