@@ -49,7 +49,7 @@ static void uniform_block(lw_random *random, vec out[BLOCK_VECTORS]) {
         d[g] = c[g] >> 32;
     }
     wide key0 = (wide){0} + random->seed, key1 = key0 >> 32;
-    for (int round = 0; round < PHILOX4x32_DEFAULT_ROUNDS; round++) {
+    LW_UNROLL for (int round = 0; round < LW_DRAW_ROUNDS; round++) {
         LW_UNROLL for (int g = 0; g < GROUPS; g++) {
             wide first = low_product(a[g], PHILOX_M4x32_0);
             wide second = low_product(c[g], PHILOX_M4x32_1);
@@ -84,10 +84,19 @@ LW_INLINE vec one_where(vec_mask mask) {
     return (vec)(mask & (vec_mask)splat(1));
 }
 
-/* exp(-|x|), kept clear of the subnormal numbers. */
+/* exp(-|x|), kept clear of the subnormal numbers. On this one range it needs no special cases, so
+ * it is written out: a call of SLEEF's would spill the loop's registers. With x = -n log 2 - r it
+ * is 2^-n exp(r), by Taylor's series for |r| < 0.35. */
 LW_INLINE vec decay(vec x) {
+    const float whole = 0x1.8p23F; /* adding it rounds to an integer, left in the low bits */
     vec size = vec_abs(x);
-    return vec_exp(-choose(size > 60, splat(60), size));
+    size = choose(size > 60, splat(60), size);
+    vec shifted = whole - size * (float)M_LOG2E, n = whole - shifted;
+    vec r = n * 0.693359375F - size - n * 2.12194440e-4F; /* log 2, in two parts */
+    vec series =
+        1 + r * (1 + r * (1 / 2.F +
+                          r * (1 / 6.F + r * (1 / 24.F + r * (1 / 120.F + r * (1 / 720.F))))));
+    return (vec)((words)series + ((words)shifted << 23));
 }
 
 LW_INLINE vec logistic(vec x) {

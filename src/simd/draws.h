@@ -12,6 +12,9 @@
 /* So many numbers are made at a time, four from each position of the stream. */
 enum { LW_DRAW_BLOCK = 64 };
 
+/* The fewest rounds of Philox in which its authors know of no statistical flaw. */
+enum { LW_DRAW_ROUNDS = 8 };
+
 static inline uint64_t lw_draws_span(int64_t count) {
     return (uint64_t)(count + LW_DRAW_BLOCK - 1) / LW_DRAW_BLOCK * (LW_DRAW_BLOCK / 4);
 }

@@ -5,28 +5,34 @@
 /* Eight sums at a time keep the multipliers busy; wider vectors fill a strip with fewer. */
 enum { SUMS = LW_MIN(8, LW_STRIP / LANES), SPAN = SUMS * LANES, PAD_VECTORS = LW_PAD / LANES };
 
-static int64_t list(const float *values, int64_t count, lw_entry *entries) {
-    int64_t found = 0, j = 0;
-    for (; j + 64 <= count; j += 64) {
-        uint64_t bits = 0;
-        LW_UNROLL for (int part = 0; part < 64; part += LANES) {
-            bits |= (uint64_t)mask_bits(load(values + j + part) != 0) << part;
+static void list(lw_matrix block, float scale, lw_sparse list) {
+    lw_entry *entry = list.entries + list.starts[0];
+    for (int64_t i = 0; i < block.rows; i++) {
+        const float *values = (const float *)block.data + i * block.stride;
+        for (int64_t j = 0; j < block.columns; j += 64) {
+            int64_t left = block.columns - j;
+            uint64_t bits = 0;
+            if (left >= 64) {
+                LW_UNROLL for (int part = 0; part < 64; part += LANES) {
+                    bits |= (uint64_t)mask_bits(load(values + j + part) != 0) << part;
+                }
+            } else {
+                for (int part = 0; part < left; part++)
+                    bits |= (uint64_t)(values[j + part] != 0) << part;
+            }
+            for (; bits; bits &= bits - 1) {
+                int64_t at = j + __builtin_ctzll(bits);
+                *entry++ = (lw_entry){(int32_t)at, scale * values[at]};
+            }
         }
-        for (; bits; bits &= bits - 1) {
-            int64_t at = j + __builtin_ctzll(bits);
-            entries[found++] = (lw_entry){(int32_t)at, values[at]};
-        }
+        list.starts[i + 1] = entry - list.entries;
     }
-    for (; j < count; j++) {
-        entries[found] = (lw_entry){(int32_t)j, values[j]};
-        found += values[j] != 0;
-    }
-    return found;
 }
 
-/* Part of one row of the result. `vectors` and `adds` must be constants. */
+/* Part of one row of the result. `vectors` and `adds` must be constants. The sums start from zero,
+ * so that a cache miss on `out` hides behind the loop. */
 LW_INLINE void combine(int vectors, bool adds, const lw_entry *entry, const lw_entry *end,
-                       float scale, const float *b, int64_t stride, float *out) {
+                       const float *b, int64_t stride, float *out) {
     vec sum[SUMS];
     LW_UNROLL for (int v = 0; v < vectors; v++) sum[v] = splat(0);
     for (; entry < end; entry++) {
@@ -35,38 +41,45 @@ LW_INLINE void combine(int vectors, bool adds, const lw_entry *entry, const lw_e
         LW_UNROLL for (int v = 0; v < vectors; v++) sum[v] += value * load(row + v * LANES);
     }
     LW_UNROLL for (int v = 0; v < vectors; v++) {
-        store(out + v * LANES, adds ? load(out + v * LANES) + sum[v] : scale * sum[v]);
+        store(out + v * LANES, adds ? load(out + v * LANES) + sum[v] : sum[v]);
     }
 }
 
-/* Up to SPAN columns of row i. */
-LW_INLINE void combine_span(bool adds, lw_sparse a, int64_t i, int64_t columns, float scale,
-                            const float *b, int64_t stride, float *out) {
-    const lw_entry *first = a.entries + a.starts[i], *end = a.entries + a.starts[i + 1];
-    if (columns > SPAN - LW_PAD) {
-        combine(SUMS, adds, first, end, scale, b, stride, out);
-        return;
+/* The same columns of all rows. With `ahead`, the result is fetched that many rows early. */
+LW_INLINE void combine_rows(int vectors, bool adds, int ahead, lw_sparse a, lw_matrix b,
+                            lw_matrix c, int64_t column) {
+    const float *from = (const float *)b.data + column;
+    float *out = (float *)c.data + column;
+    for (int64_t i = 0; i < a.rows; i++, out += c.stride) {
+        if (ahead && i + ahead < a.rows) {
+            LW_UNROLL for (int j = 0; j < vectors * LANES; j += LW_PAD) {
+                __builtin_prefetch(out + ahead * c.stride + j, 1);
+            }
+        }
+        if (adds && a.starts[i] == a.starts[i + 1]) continue;
+        combine(vectors, adds, a.entries + a.starts[i], a.entries + a.starts[i + 1], from, b.stride,
+                out);
     }
-    int64_t j = 0;
-    if (columns > SPAN / 2 - LW_PAD) {
-        combine(SUMS / 2, adds, first, end, scale, b, stride, out);
-        j = SPAN / 2;
-    }
-    if (j < columns) combine(PAD_VECTORS, adds, first, end, scale, b + j, stride, out + j);
 }
 
-static void multiply(lw_sparse a, float scale, lw_matrix b, lw_matrix c) {
-    for (int64_t j = 0; j < c.columns; j += SPAN)
-        for (int64_t i = 0; i < a.rows; i++)
-            combine_span(false, a, i, c.columns - j, scale, (const float *)b.data + j, b.stride,
-                         (float *)c.data + i * c.stride + j);
+LW_INLINE void combine_all(bool adds, int ahead, lw_sparse a, lw_matrix b, lw_matrix c) {
+    int64_t j = 0, columns = lw_round_up(c.columns, LW_PAD);
+    for (; j + SPAN <= columns; j += SPAN) combine_rows(SUMS, adds, ahead, a, b, c, j);
+    if (columns - j == 3 * LW_PAD)
+        combine_rows(LW_MIN(SUMS, 3 * PAD_VECTORS), adds, ahead, a, b, c, j);
+    if (columns - j == 2 * LW_PAD) combine_rows(2 * PAD_VECTORS, adds, ahead, a, b, c, j);
+    if (columns - j == LW_PAD) combine_rows(PAD_VECTORS, adds, ahead, a, b, c, j);
+}
+
+static void multiply(lw_sparse a, lw_matrix b, bool adds, lw_matrix c) {
+    if (adds)
+        combine_all(true, 0, a, b, c);
+    else
+        combine_all(false, 0, a, b, c);
 }
 
 static void accumulate(lw_sparse a, lw_matrix b, lw_matrix c) {
-    for (int64_t i = 0; i < a.rows; i++)
-        for (int64_t j = 0; j < c.columns; j += SPAN)
-            combine_span(true, a, i, c.columns - j, 1, (const float *)b.data + j, b.stride,
-                         (float *)c.data + i * c.stride + j);
+    combine_all(true, 4, a, b, c);
 }
 
 /* Eight rows by four columns, into rows of a strip. */
@@ -90,8 +103,7 @@ LW_INLINE void turn_block(const float *from, int64_t stride, float *to) {
 }
 
 /* Turning a strip of `b` as it is needed is cheaper than keeping a transposed copy up to date. */
-static void multiply_transposed(lw_sparse a, float scale, lw_matrix b, lw_matrix c,
-                                float *scratch) {
+static void multiply_transposed(lw_sparse a, lw_matrix b, bool adds, lw_matrix c, float *scratch) {
     const float *from = b.data;
     int64_t i = 0;
     for (; i + LW_PAD <= b.rows; i += LW_PAD)
@@ -102,7 +114,11 @@ static void multiply_transposed(lw_sparse a, float scale, lw_matrix b, lw_matrix
     for (; i < lw_round_up(b.rows, LW_PAD); i++)
         for (int64_t j = 0; j < b.columns; j++)
             scratch[j * LW_STRIP + i] = i < b.rows ? from[i * b.stride + j] : 0;
-    multiply(a, scale, lw_matrix_over(scratch, LW_FLOAT32, b.columns, LW_STRIP), c);
+    lw_matrix turned = lw_matrix_over(scratch, LW_FLOAT32, b.columns, LW_STRIP);
+    if (adds)
+        combine_all(true, 0, a, turned, c);
+    else
+        combine_all(false, 0, a, turned, c);
 }
 
 static void add(const float *a, float scale, const float *b, int64_t count, float *out) {

@@ -17,22 +17,23 @@ typedef struct {
     lw_entry *entries;
 } lw_sparse;
 
-/* Results are cut into strips of this many columns, whose sums stay in registers. */
-enum { LW_STRIP = 64 };
+/* Results are cut into strips of LW_STRIP columns, whose sums stay in registers. The left operand
+ * is cut into blocks of LW_SPARSE_BLOCK columns, so that the weights in use stay in the first
+ * cache. */
+enum { LW_STRIP = 64, LW_SPARSE_BLOCK = 128 };
 
 /* Rows of `b` and `c` are touched up to a multiple of LW_PAD columns. */
 typedef struct {
-    /* Lists the values that are not zero, and returns their number. */
-    int64_t (*list)(const float *values, int64_t count, lw_entry *entries);
+    /* Lists `scale` times the values of a block that are not zero, from list.starts[0] on. */
+    void (*list)(lw_matrix block, float scale, lw_sparse list);
 
-    /* c = scale a b */
-    void (*multiply)(lw_sparse a, float scale, lw_matrix b, lw_matrix c);
+    /* c = a b, or c += a b */
+    void (*multiply)(lw_sparse a, lw_matrix b, bool adds, lw_matrix c);
 
-    /* c = scale a b', for a `c` of one strip. `scratch` holds LW_STRIP floats for each padded
-     * column of `b`. */
-    void (*multiply_transposed)(lw_sparse a, float scale, lw_matrix b, lw_matrix c, float *scratch);
+    /* The same with b', for a `c` of one strip. `scratch` holds a block by a strip. */
+    void (*multiply_transposed)(lw_sparse a, lw_matrix b, bool adds, lw_matrix c, float *scratch);
 
-    /* c += a b, for a small `b` and a large `c`, which is passed over once and in order. */
+    /* c += a b, for a small `b` and a large `c`, which is passed over once. */
     void (*accumulate)(lw_sparse a, lw_matrix b, lw_matrix c);
 
     /* The short loops between the products: out = a + scale b; out = scale (a - b); a *= b; and

@@ -1,24 +1,28 @@
 /* The bulk random numbers against Random123, and the logistic loops against libm. */
 #include "check.h"
 
+#include <Random123/philox.h>
+
 #include "simd/draws.h"
 
 enum { MANY = 200001 };
 
-TEST(uniform_numbers_are_those_of_the_scalar_stream) {
+TEST(uniform_numbers_are_philox) {
     FOR_EACH_ISA {
         lw_random bulk = lw_random_stream(0x123456789abcdef, "test", 3);
         bulk.position = UINT32_MAX - 5; /* the counter carries into its second word */
-        lw_random plain = bulk, start = bulk;
+        lw_random start = bulk;
         float found[101];
         lw_simd_draws()->uniform(&bulk, 101, found);
         assert_int_equal(bulk.position, lw_draws_at(start, 1, 101).position);
-        for (int position = 0; position < 32; position++)
-            for (int word = 3; word >= 0; word--) {
-                double expected = ((lw_random_bits(&plain) >> 9) + 0.5) * 0x1p-23;
-                int at = position / 16 * 64 + word / 2 * 32 + position % 16 * 2 + word % 2;
-                if (at < 101) assert_close(found[at], expected, 0);
-            }
+        for (int at = 0; at < 101; at++) {
+            uint64_t position = start.position + at / 64 * 16 + at % 32 / 2;
+            philox4x32_ctr_t counter = {
+                {position, position >> 32, start.stream, start.stream >> 32}};
+            philox4x32_key_t key = {{start.seed, start.seed >> 32}};
+            uint32_t word = philox4x32_R(LW_DRAW_ROUNDS, counter, key).v[at % 64 / 32 * 2 + at % 2];
+            assert_close(found[at], ((word >> 9) + 0.5) * 0x1p-23, 0);
+        }
     }
 }
 
@@ -69,7 +73,7 @@ TEST(logistic_loops_agree_with_libm_at_awkward_lengths) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(uniform_numbers_are_those_of_the_scalar_stream),
+        cmocka_unit_test(uniform_numbers_are_philox),
         cmocka_unit_test(normal_numbers_have_normal_moments),
         cmocka_unit_test(logistic_loops_agree_with_libm_at_awkward_lengths),
     };

@@ -26,7 +26,7 @@ void lw_chains_init(lw_chains *chains, const lw_machine *machine, int64_t rows, 
 }
 
 double lw_chains_bytes(const lw_machine *machine, int64_t rows) {
-    double row = 2.0 * sizeof(lw_entry) * lw_machine_width(machine);
+    double row = 12.0 * lw_threads() * lw_machine_width(machine);
     for (int l = 0; l < machine->count; l++)
         row += 6.0 * sizeof(float) * (machine->layers[l].size + LW_PAD);
     return row * rows;

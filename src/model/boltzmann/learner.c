@@ -206,9 +206,12 @@ static void learn_own_parameters(lw_learner *learner, double rate) {
 /* All sampling comes before any statistics, which may go straight into the weights. */
 static void learn_generatively(lw_learner *learner, const lw_step *step, double rate) {
     const lw_learning *rules = &learner->rules;
-    lw_update how = rules->mean_field ? LW_AVERAGE : model_update(learner);
+    bool measures = step->index % LOSS_EVERY == 0 && rules->objective == LW_GENERATIVE;
+    bool draws = !rules->means_suffice || rules->method == LW_CD || rules->method == LW_HERDING ||
+                 rules->states_only || measures;
+    lw_update how = rules->mean_field || !draws ? LW_AVERAGE : model_update(learner);
     lw_chains_infer(&learner->data, rules->sweeps, how);
-    if (step->index % LOSS_EVERY == 0 && rules->objective == LW_GENERATIVE)
+    if (measures)
         *learner->loss = (float)(lw_reconstruction_error(&learner->data, learner->scratch) /
                                  (double)(learner->data.rows * step->batch.inputs.columns));
     if (step->index == 0) start_particles(learner);

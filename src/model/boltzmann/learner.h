@@ -14,6 +14,7 @@ typedef struct {
     int64_t sweeps, branching;
     bool mean_field;     /* for the data's statistics, instead of sampling */
     bool states_only;    /* no means in the statistics: sampling must break the symmetry */
+    bool means_suffice;  /* the data's means are exact, and no machine above wants its states */
     bool moving_offsets; /* the offsets follow the means */
     double offset_rate, momentum, weight_decay, fast_rate, fast_decay, generative_weight;
 } lw_learning;

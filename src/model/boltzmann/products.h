@@ -5,11 +5,17 @@
 #include "linalg/blas.h"
 #include "simd/sparse.h"
 
+/* What one thread works with. */
+typedef struct {
+    lw_sparse by_row, by_column;
+    float *turned;
+    lw_matrix partial;
+} lw_workshop;
+
+/* In every product a thread has the same rows of the weights, which so stay in its caches. */
 typedef struct {
     const lw_sparse_loops *loops;
-    lw_sparse by_row, by_column;
-    float *scratch; /* a strip for each thread */
-    int64_t scratch_size;
+    lw_workshop *workshops;
     int threads;
 } lw_products;
 

@@ -8,6 +8,8 @@ static lw_learning rules_for(const lw_model *model, int machine) {
     lw_learning rules = self->learning;
     if (rules.particles == LW_UNSET) rules.particles = model->loop.batch;
     rules.mean_field = self->inference == 1 && (self->depth > 1 || self->lateral);
+    rules.means_suffice = self->machines[machine].count - self->labelled <= 2 && !self->lateral &&
+                          (self->stacking != LW_JOINT || machine + 1 == self->count);
     rules.states_only = self->weight_scale == 0;
     rules.moving_offsets = !self->no_center && isnan(self->offset);
     if (machine + 1 < self->count) rules.objective = LW_GENERATIVE;
