@@ -86,7 +86,9 @@ static lw_status choose_rate(window *parzen, lw_error *err) {
     double best_score = INFINITY;
     for (int r = 0; r < parzen->count; r++) {
         problem->held = parzen->tried[r];
-        double score = lw_held_score(problem);
+        /* A window's class shares fix their variance, so the Brier score judges both. */
+        double score = problem->settings->data.task == LW_REGRESS ? lw_held_score(problem)
+                                                                  : lw_held_error(problem);
         if (score < best_score) best_score = score, best = r;
     }
     problem->held = parzen->tried[best];

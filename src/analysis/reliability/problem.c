@@ -160,8 +160,7 @@ static double mean_loss(const lw_problem *problem, double (*loss)(double, double
 }
 
 double lw_held_score(const lw_problem *problem) {
-    bool numeric = problem->settings->data.task == LW_REGRESS;
-    return mean_loss(problem, numeric ? ranked_probability_score : squared_error);
+    return mean_loss(problem, ranked_probability_score);
 }
 
 double lw_held_error(const lw_problem *problem) {

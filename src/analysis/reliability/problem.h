@@ -56,9 +56,9 @@ lw_status lw_sweep(const lw_problem *problem, lw_queries *queries, const char *s
 /* Draws `held`, and measures `far_beyond`, `least` and `most` on it. */
 lw_status lw_problem_survey(lw_problem *problem, lw_error *err);
 
-/* How well the estimates of `held` foretell its labels; lower is better. For classes it is the
- * Brier score. For numbers it is the continuous ranked probability score of a Gaussian with that
- * mean and variance, which unlike the likelihood stays finite at a variance of 0. */
+/* How well the estimates of `held` foretell its labels: the mean continuous ranked probability
+ * score of a Gaussian with that mean and variance. Lower is better. Unlike the likelihood, it stays
+ * finite at a variance of 0, which is the right answer inside a pure class. */
 double lw_held_score(const lw_problem *problem);
 
 /* The mean squared error of `held`, as a share of the labels' variance. */
