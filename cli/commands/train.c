@@ -160,7 +160,7 @@ static lw_status run(cli_call *call, lw_result **result, lw_error *err) {
 static bool describe_kind(int index, cli_command *command) {
     static lw_setting tables[MOST_KINDS][LW_MODEL_SETTINGS];
     const lw_model_kind *kind = index < MOST_KINDS ? lw_kind_at(index) : NULL;
-    if (!kind) return false;
+    if (!kind || !kind->summary) return false;
     lw_kind_table(kind, tables[index]);
     *command = (cli_command){.name = kind->name,
                              .summary = kind->summary,

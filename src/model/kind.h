@@ -3,7 +3,8 @@
  * commands exist once, outside the kinds.
  *
  * Training calls prepare, build, start, then step many times, then finish; or prepare, build, fit.
- * Loading parses the stored settings and calls build and refresh. Any hook but build may be NULL. */
+ * Loading parses the stored settings and calls build and refresh. Any hook but build may be NULL.
+ */
 #ifndef LW_MODEL_KIND_H
 #define LW_MODEL_KIND_H
 
@@ -51,6 +52,7 @@ typedef struct {
     lw_pool pool;
 } lw_request;
 
+/* In the order of lw_activation, whose other values are allowed too. */
 typedef enum { LW_IDENTITY, LW_SIGMOID_UNITS, LW_TANH_UNITS, LW_RECTIFIED_UNITS } lw_units;
 
 /* A feed-forward pass over the scaled features: h = units(h weights + bias), layer by layer. */
@@ -161,7 +163,8 @@ typedef struct lw_model_kind {
     lw_status (*stack)(const lw_model *model, lw_pool *pool, lw_stack *stack, lw_error *err);
 } lw_model_kind;
 
-/* The kinds in the order of their rank; NULL past the last. */
+/* The kinds in the order of their rank; NULL past the last. Those without a summary come last:
+ * they are stored and loaded, but `train` does not offer them. */
 const lw_model_kind *lw_kind_at(int index);
 
 /* NULL for an unknown name. */

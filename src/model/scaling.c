@@ -150,19 +150,23 @@ static lw_status inherit_inputs(lw_feed *feed, lw_model *model, const lw_model *
     return lw_scaling_check(feed, err);
 }
 
-static void fit_targets(const lw_labels *labels, lw_model *model) {
+void lw_scaling_fit_targets(const lw_labels *labels, bool shared, lw_model *model) {
+    double *deviations = model->target_deviation.data, variance = 0;
     for (int64_t j = 0; j < model->outputs; j++) {
         lw_moments moments = {0};
         for (int64_t i = 0; i < labels->rows; i++)
             lw_moments_add(&moments, lw_labels_value(labels, i, j));
-        double deviation = lw_moments_deviation(&moments);
         lw_matrix_set(model->target_mean, 0, j, moments.mean);
-        lw_matrix_set(model->target_deviation, 0, j, deviation > 0 ? deviation : 1);
+        deviations[j] = lw_moments_deviation(&moments);
+        variance += deviations[j] * deviations[j] / (double)model->outputs;
+    }
+    for (int64_t j = 0; j < model->outputs; j++) {
+        double deviation = shared ? sqrt(variance) : deviations[j];
+        deviations[j] = deviation > 0 ? deviation : 1;
     }
 }
 
 lw_status lw_scaling_fit(lw_feed *feed, lw_model *model, const lw_model *init, lw_error *err) {
-    if (model->target_mean.data) fit_targets(&feed->data.labels, model);
     if (init) return inherit_inputs(feed, model, init, err);
     lw_pool pool = {0};
     lw_status status = fit_inputs(feed, model, &pool, err);

@@ -17,6 +17,9 @@ lw_status lw_survey_take(const lw_feed *feed, bool scaled, int64_t rows, lw_pool
 /* Fills a built model's scaling from its training data, or from `init` if that is not NULL. */
 lw_status lw_scaling_fit(lw_feed *feed, lw_model *model, const lw_model *init, lw_error *err);
 
+/* With `shared`, all targets get the root mean square of their deviations. */
+void lw_scaling_fit_targets(const lw_labels *labels, bool shared, lw_model *model);
+
 /* Refuses, adapts or remarks on inputs whose range is unlike that of the training data. */
 lw_status lw_scaling_check(lw_feed *feed, lw_error *err);
 

@@ -97,6 +97,7 @@ void lw_kind_table(const lw_model_kind *kind, lw_setting table[LW_MODEL_SETTINGS
 static int compare_ranks(const void *first, const void *second) {
     const lw_model_kind *a = *(const lw_model_kind *const *)first,
                         *b = *(const lw_model_kind *const *)second;
+    if (!a->summary != !b->summary) return a->summary ? -1 : 1;
     return a->rank != b->rank ? a->rank - b->rank : strcmp(a->name, b->name);
 }
 

@@ -20,6 +20,8 @@ static lw_status set_up(lw_run *run, lw_error *err) {
     if (!kind->fit) LW_TRY(lw_loop_plan(run, err));
     LW_TRY(lw_model_build(model, err));
     if (kind->stage && kind->stage->fit) LW_TRY(kind->stage->fit(model, &run->training, err));
+    if (model->target_mean.data)
+        lw_scaling_fit_targets(&run->feed.data.labels, run->lesson->one_target_scale, model);
     return lw_scaling_fit(&run->feed, model, run->training.init, err);
 }
 
@@ -98,7 +100,7 @@ lw_status lw_model_train(const char *kind, const lw_array *inputs, const lw_arra
                          lw_error *err) {
     *model = NULL;
     if (result) *result = NULL;
-    if (!kind || !lw_kind_named(kind))
+    if (!kind || !lw_kind_named(kind) || !lw_kind_named(kind)->summary)
         return lw_fail(err, LW_ERR_ARGUMENT, "there is no kind of model named '%.100s'",
                        kind ? kind : "");
     lw_lesson lesson = {.inputs = inputs, .labels = labels};

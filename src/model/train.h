@@ -6,7 +6,8 @@
 
 typedef struct {
     const lw_array *inputs, *labels;
-    const lw_model *init; /* instead of the option "init" */
+    const lw_model *init;  /* instead of the option "init" */
+    bool one_target_scale; /* numeric targets share one deviation */
     void *user;
 
     /* Makes a step's inputs in place of reading them: an endless stream of fresh versions of the

@@ -1,0 +1,22 @@
+/* The multilayer perceptron. */
+#include "model/network/network.h"
+
+static const lw_setting table[] = {
+    {"hidden", LW_SET_INTEGERS, offsetof(lw_network, hidden), "N,N,...", "100",
+     "units in each hidden layer, or 0 for none", 0, 1e8},
+    {"network", LW_SET_GROUP, .group = lw_network_table},
+    {0},
+};
+
+const lw_model_kind lw_kind_mlp = {
+    .name = "mlp",
+    .summary = "A multilayer perceptron, for classes or numeric targets",
+    .example = "layerwise train mlp --inputs x.npy --labels y.npy --hidden 100,50,25 --out "
+               "mlp.safetensors",
+    .rank = 1,
+    .takes_init = true,
+    .table = table,
+    .prepare = lw_network_prepare,
+    .stack = lw_network_stack,
+    LW_NETWORK_HOOKS,
+};
