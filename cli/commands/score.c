@@ -1,11 +1,27 @@
 #include "cli/models.h"
+#include "io/write.h"
 
-static const lw_setting flags[] = {CLI_INPUTS_FLAG, CLI_LABELS_FLAG, {0}};
+static const lw_setting flags[] = {
+    CLI_INPUTS_FLAG,
+    CLI_LABELS_FLAG,
+    {"out", LW_SET_STRING, .argument = "FILE",
+     .help = "write each row's figures, such as its likelihood: .csv or .npz"},
+    {0},
+};
 
 static lw_status score(cli_call *call, cli_material *material, lw_result **result, lw_error *err) {
+    const char *out = cli_flag(call, "out");
+    if (out) LW_TRY(cli_check_distinct(call, out, err));
+    if (out) LW_TRY(lw_write_check(out, 2, err));
     LW_TRY(cli_open_model(call, LW_SCORE, material, err));
-    return lw_model_score(material->model, material->inputs, material->labels, call->options,
-                          result, err);
+    LW_TRY(lw_model_score(material->model, material->inputs, material->labels, call->options,
+                          result, err));
+    if (!out) return LW_OK;
+    if ((*result)->arrays->count == 0)
+        return lw_fail(err, LW_ERR_ARGUMENT,
+                       "this score has no figure for each row; 'predict --out' writes predictions");
+    lw_result_set(*result, "written", lw_json_string(out));
+    return lw_write_layers(out, (*result)->arrays, err);
 }
 
 static lw_status run(cli_call *call, lw_result **result, lw_error *err) {

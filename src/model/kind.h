@@ -87,6 +87,10 @@ typedef struct {
 
     /* Turns features back into a picture's values, in place: samples, or else filters. */
     lw_status (*undo)(const lw_model *model, bool filters, lw_matrix rows, lw_error *err);
+
+    /* Whether the features differ from the rows at all, and the log determinant of that map. */
+    bool (*changes)(const lw_model *model);
+    double (*log_jacobian)(const lw_model *model);
 } lw_input_stage;
 
 typedef struct lw_model_kind {

@@ -169,7 +169,8 @@ const lw_array *lw_model_attachment(const lw_model *model, const char *name) {
 }
 
 double lw_model_log_jacobian(const lw_model *model) {
-    double sum = 0;
+    const lw_input_stage *stage = model->kind->stage;
+    double sum = stage && stage->log_jacobian ? stage->log_jacobian(model) : 0;
     for (int64_t j = 0; j < model->features; j++) sum += log(lw_matrix_get(model->factor, 0, j));
     return sum;
 }

@@ -5,6 +5,7 @@
 #include "core/moments.h"
 #include "model/kind.h"
 #include "simd/affine.h"
+#include "simd/draws.h"
 
 enum { BLOCK_VALUES = 1 << 16, GLANCE_ROWS = 2048, FEWEST_PIXELS = 16 };
 
@@ -111,7 +112,8 @@ static lw_status fit_inputs(lw_feed *feed, lw_model *model, lw_pool *pool, lw_er
     lw_input_settings *settings = &model->input;
     lw_survey survey;
     double white = 1;
-    LW_TRY(lw_survey_take(feed, false, feed->rows, pool, &survey, err));
+    int64_t rows = settings->scale == LW_SCALE_NONE ? LW_MIN(feed->rows, GLANCE_ROWS) : feed->rows;
+    LW_TRY(lw_survey_take(feed, false, rows, pool, &survey, err));
     if (settings->scale == LW_SCALE_AUTO)
         settings->scale = settings->binarize != LW_BINARIZE_NONE       ? LW_SCALE_UNIT
                           : look_like_pixels(&survey, model->features) ? LW_SCALE_GLOBAL
@@ -135,6 +137,11 @@ static lw_status fit_inputs(lw_feed *feed, lw_model *model, lw_pool *pool, lw_er
 
 static lw_status inherit_inputs(lw_feed *feed, lw_model *model, const lw_model *init,
                                 lw_error *err) {
+    const lw_input_stage *stage = init->kind->stage;
+    if (stage && stage->changes && stage->changes(init))
+        return lw_fail(err, LW_ERR_DATA,
+                       "the model of --init cuts or whitens its inputs first; encode the inputs "
+                       "with it, and train on one of its layers");
     if (init->features != model->features)
         return lw_fail(err, LW_ERR_DATA, "the model of --init takes %.0f features, not %.0f",
                        (double)init->features, (double)model->features);
@@ -206,25 +213,26 @@ lw_status lw_scaling_check(lw_feed *feed, lw_error *err) {
     return status;
 }
 
-static void binarize(const lw_model *model, int64_t row, uint64_t draw, lw_matrix values) {
-    lw_random random = lw_random_stream(model->seed, "binarize", draw);
-    random.position = (uint64_t)row * values.columns;
-    for (int64_t j = 0; j < values.columns; j++) {
-        double value = lw_matrix_get(values, 0, j), bar = 0.5;
-        if (model->input.binarize == LW_BINARIZE_SAMPLE && value > 0 && value < 1)
-            bar = lw_random_bits(&random) * 0x1p-32;
-        lw_matrix_set(values, 0, j, value > bar);
+static void draw_bits(const lw_draw_loops *draws, lw_random random, lw_matrix row) {
+    if (row.type == LW_FLOAT32) {
+        draws->bernoulli(&random, row.data, row.columns, row.data);
+        return;
     }
+    for (int64_t j = 0; j < row.columns; j++)
+        lw_matrix_set(row, 0, j, lw_random_bits(&random) * 0x1p-32 < lw_matrix_get(row, 0, j));
 }
 
 void lw_feed_scale(const lw_model *model, const int64_t *rows, int64_t first, uint64_t draw,
                    lw_matrix features) {
     const lw_affine_loops *loops = lw_simd_affine(features.type);
+    const lw_draw_loops *draws = lw_simd_draws();
+    lw_random random = lw_random_stream(model->seed, "binarize", draw);
     for (int64_t i = 0; i < features.rows; i++) {
+        lw_matrix row = lw_matrix_rows(features, i, 1);
         if (model->input.scale != LW_SCALE_NONE)
-            loops->rescale(lw_matrix_row(features, i), features.columns, model->shift.data,
-                           model->factor.data);
-        if (model->input.binarize != LW_BINARIZE_NONE)
-            binarize(model, rows ? rows[i] : first + i, draw, lw_matrix_rows(features, i, 1));
+            loops->rescale(row.data, row.columns, model->shift.data, model->factor.data);
+        if (model->input.binarize == LW_BINARIZE_THRESHOLD) loops->threshold(row.data, row.columns);
+        if (model->input.binarize == LW_BINARIZE_SAMPLE)
+            draw_bits(draws, lw_draws_at(random, rows ? rows[i] : first + i, row.columns), row);
     }
 }

@@ -10,6 +10,9 @@ typedef struct {
     /* row = (row - shift) * factor, worked out in double precision. */
     void (*rescale)(void *row, int64_t count, const double *shift, const double *factor);
 
+    /* 1 above a half, else 0. */
+    void (*threshold)(void *row, int64_t count);
+
     /* to += share * (from - to). */
     void (*approach)(void *to, const void *from, int64_t count, double share);
 

@@ -8,6 +8,12 @@ static void rescale(void *row, int64_t count, const double *shift, const double 
     for (int64_t j = 0; j < count; j++) values[j] = (real)((values[j] - shift[j]) * factor[j]);
 }
 
+static void threshold(void *row, int64_t count) {
+    real *values = row;
+#pragma omp simd
+    for (int64_t j = 0; j < count; j++) values[j] = values[j] > (real)0.5 ? 1 : 0;
+}
+
 static void approach(void *to, const void *from, int64_t count, double share) {
     real *values = to;
     const real *goals = from;
@@ -33,4 +39,4 @@ static bool all_finite(const void *row, int64_t count) {
     return probe == 0;
 }
 
-const lw_affine_loops LW_SIMD_TABLE(affine) = {rescale, approach, swap, all_finite};
+const lw_affine_loops LW_SIMD_TABLE(affine) = {rescale, threshold, approach, swap, all_finite};

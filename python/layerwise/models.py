@@ -1,0 +1,335 @@
+"""Trainable models as estimators in the style of scikit-learn, which need not be installed.
+
+A kind of model is a subclass that names the kind, and lists in `__init__` the options that
+deserve a place in its signature. Any other option of `layerwise train KIND` goes in as a keyword:
+
+    class Thing(Transformer):
+        _kind = "thing"
+
+        def __init__(self, hidden: int = 10, **options: Any) -> None:
+            self.hidden = hidden
+            super().__init__(**options)
+"""
+
+from __future__ import annotations
+
+import inspect
+import os
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any, ClassVar, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._arrays import Array, is_path, is_tensor, to_numpy
+from ._library import HANDLE, OUT, TEXT, Function, Handle, declare, encode, encode_path
+from ._options import Options
+from .errors import ArgumentError, DataError, Error
+from .result import Result
+
+_train = Function("lw_model_train", TEXT, HANDLE, HANDLE, HANDLE, OUT, OUT)
+_save = Function("lw_model_save", HANDLE, TEXT)
+_load = Function("lw_model_load", TEXT, OUT)
+_encode = Function("lw_model_encode", HANDLE, HANDLE, HANDLE, OUT)
+_predict = Function("lw_model_predict", HANDLE, HANDLE, HANDLE, OUT)
+_score = Function("lw_model_score", HANDLE, HANDLE, HANDLE, HANDLE, OUT)
+_sample = Function("lw_model_sample", HANDLE, HANDLE, OUT)
+_inspect = Function("lw_model_inspect", HANDLE, HANDLE, OUT)
+_free = declare("lw_model_free", None, HANDLE)
+
+_Self = TypeVar("_Self", bound="Model")
+
+
+class NotFittedError(Error, ValueError, AttributeError):
+    """The estimator was used before `fit`."""
+
+
+def _not_fitted(name: str) -> Exception:
+    """The error is also scikit-learn's, for a caller who has that loaded."""
+    theirs = getattr(sys.modules.get("sklearn.exceptions"), "NotFittedError", None)
+    error = type("NotFittedError", (NotFittedError, theirs), {}) if theirs else NotFittedError
+    return error(f"this {name} is not fitted yet; call fit first")
+
+
+def _column_names(inputs: Any) -> list[str] | None:
+    names = list(getattr(inputs, "columns", ()))
+    return names if names and all(isinstance(name, str) for name in names) else None
+
+
+def _values(labels: Any) -> NDArray[Any]:
+    if is_path(labels):
+        return to_numpy(Array(labels))
+    return np.asarray(labels.detach().cpu() if is_tensor(labels) else labels)
+
+
+def _numbers_or_names(names: list[str]) -> NDArray[Any]:
+    """The classes of a stored model, as the numbers that they were if they read as such."""
+    for number in (int, float):
+        try:
+            if all(f"{number(name):.15g}" == name for name in names):
+                return np.array([number(name) for name in names])
+        except ValueError:
+            continue
+    return np.array(names)
+
+
+class Model:
+    """What all estimators share. Keywords are the flags of `layerwise train`, with `_` for `-`."""
+
+    _kind: ClassVar[str] = ""
+    _estimator_type: ClassVar[str | None] = None
+    _array_options: ClassVar[tuple[str, ...]] = ("curriculum", "clamp", "mask")
+    _uses_labels: ClassVar[bool] = False
+
+    _handle: Handle
+    training_: Result
+    n_features_in_: int
+
+    def __init__(self, **options: Any) -> None:
+        vars(self).update(options)
+        self._more = list(options)
+
+    @classmethod
+    def _signature(cls) -> dict[str, Any]:
+        parameters = list(inspect.signature(cls.__init__).parameters.values())[1:]
+        return {p.name: p.default for p in parameters if p.kind != p.VAR_KEYWORD}
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in [*self._signature(), *self._more]}
+
+    def set_params(self: _Self, **params: Any) -> _Self:
+        self._more = self._more + [name for name in params if name not in self.get_params()]
+        vars(self).update(params)
+        return self
+
+    def __repr__(self) -> str:
+        defaults = {name: repr(value) for name, value in self._signature().items()}
+        shown = {name: repr(value) for name, value in self.get_params().items()}
+        words = [f"{name}={text}" for name, text in shown.items() if text != defaults.get(name)]
+        return f"{type(self).__name__}({', '.join(words)})"
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "_handle" in vars(self)
+
+    def __sklearn_tags__(self) -> Any:
+        utils = sys.modules["sklearn.utils"]
+        role = self._estimator_type
+        return utils.Tags(
+            estimator_type=role,
+            target_tags=utils.TargetTags(required=role is not None),
+            transformer_tags=utils.TransformerTags(preserves_dtype=["float32"]),
+            classifier_tags=utils.ClassifierTags() if role == "classifier" else None,
+            regressor_tags=utils.RegressorTags() if role == "regressor" else None,
+        )
+
+    def _training_options(self) -> dict[str, Any]:
+        """The library's options for these parameters; a subclass may rename or add some."""
+        options = self.get_params()
+        if options.get("random_state") is not None:
+            options["seed"] = options["random_state"]
+        options.pop("random_state", None)
+        return options
+
+    def _training_labels(self, y: Any, options: dict[str, Any]) -> Any:
+        """The labels as the library should get them; may also settle `options`."""
+        return y if self._uses_labels else None
+
+    def fit(self: _Self, X: Any, y: Any = None) -> _Self:
+        """Trains a new model. `training_` then holds the result of `layerwise train`."""
+        vars(self).pop("_handle", None)
+        vars(self).pop("feature_names_in_", None)
+        options = self._training_options()
+        labels = self._training_labels(y, options)
+        inputs, model, result = Array(X), HANDLE(), HANDLE()
+        targets = None if labels is None else Array(labels)
+        with tempfile.TemporaryDirectory() as folder:
+            if isinstance(options.get("init"), Model):
+                options["init"].save(Path(folder, "init"))
+                options["init"] = Path(folder, "init")
+            given = Options(options, self._array_options)
+            _train(encode(self._kind), inputs, targets, given, model, result)
+        self._handle = Handle(model.value, _free)
+        self.training_ = Result(result.value or 0)
+        self._restore(self.training_)
+        if names := _column_names(X):
+            self.feature_names_in_ = np.array(names, dtype=object)
+        return self
+
+    @property
+    def _model(self) -> Handle:
+        if not self.__sklearn_is_fitted__():
+            raise _not_fitted(type(self).__name__)
+        return self._handle
+
+    def _inputs(self, X: Any) -> Array:
+        """A table's columns are found by their names, as on the command line."""
+        names, wanted = _column_names(X), list(getattr(self, "feature_names_in_", ()))
+        if names and wanted and names != wanted:
+            if absent := [name for name in wanted if name not in names]:
+                raise DataError(
+                    f"the model was trained with a column {absent[0]!r}, not given here"
+                )
+            X = X[wanted]
+        return Array(X)
+
+    def _options(self, options: dict[str, Any]) -> Options:
+        shared = {name: getattr(self, name, None) for name in ("threads", "quiet")}
+        return Options({**shared, **options}, self._array_options)
+
+    def encode(self, X: Any, **options: Any) -> dict[str, NDArray[Any]]:
+        """The input and every layer by name, ready for `layerwise.analyze`."""
+        return Result(_encode.create(self._model, self._inputs(X), self._options(options))).arrays
+
+    def _predict(self, X: Any, **options: Any) -> Result:
+        return Result(_predict.create(self._model, self._inputs(X), self._options(options)))
+
+    def evaluate(self, X: Any, y: Any = None, **options: Any) -> Result:
+        """The result of `layerwise score`: `error`, `mae` and `rmse`, or `log_likelihood`."""
+        labels = None if y is None else Array(y)
+        return Result(_score.create(self._model, self._inputs(X), labels, self._options(options)))
+
+    def sample(self, count: int = 100, **options: Any) -> NDArray[Any]:
+        """Samples of a generative model, in the shape and the units of its training inputs."""
+        given = self._options({"count": count, **options})
+        return Result(_sample.create(self._model, given)).arrays["samples"]
+
+    def inspect(self, **options: Any) -> Result:
+        """The result of `layerwise inspect`; its `arrays` are the tensors and the filters."""
+        return Result(_inspect.create(self._model, self._options(options)))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes the model file that the command line and `layerwise.load` read."""
+        _save(self._model, encode_path(path))
+
+    def _restore(self, description: Result) -> None:
+        """Sets the fitted attributes, from the result of training or of `inspect`."""
+        settings = getattr(description, "training", description.settings)
+        self.n_features_in_ = int(np.prod(settings["shape"] or 1))
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = dict(vars(self))
+        if "_handle" in state:
+            with tempfile.TemporaryDirectory() as folder:
+                self.save(Path(folder, "model"))
+                state["_handle"] = Path(folder, "model").read_bytes()
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if "_handle" in state:
+            with tempfile.TemporaryDirectory() as folder:
+                Path(folder, "model").write_bytes(state["_handle"])
+                self._handle = Handle(_load.create(encode_path(Path(folder, "model"))), _free)
+
+
+class Transformer(Model):
+    """A model whose top hidden layer serves as features."""
+
+    _feature_layer: ClassVar[int] = -1
+
+    def transform(self, X: Any, layer: str | int | None = None) -> NDArray[Any]:
+        """One layer of `encode`, by name or by position; the input is at 0."""
+        layers = self.encode(X)
+        if not isinstance(layer, str):
+            return list(layers.values())[self._feature_layer if layer is None else layer]
+        if layer not in layers:
+            raise ArgumentError(f"there is no layer {layer!r}, only {', '.join(layers)}")
+        return layers[layer]
+
+    def fit_transform(self, X: Any, y: Any = None) -> NDArray[Any]:
+        return self.fit(X, y).transform(X)
+
+
+class Classifier(Model):
+    """A model of classes or, given a matrix of 0 and 1, of several labels a row."""
+
+    _estimator_type = "classifier"
+    classes_: NDArray[Any]
+
+    def _training_labels(self, y: Any, options: dict[str, Any]) -> Any:
+        if y is None:
+            raise ArgumentError(f"{type(self).__name__} needs labels: fit(X, y)")
+        labels = _values(y)
+        several = labels.ndim > 1 and labels.shape[1] > 1
+        options["task"] = options.get("task") or ("multilabel" if several else "classify")
+        self._given_classes = None if several else labels.ravel()
+        return y
+
+    def _restore(self, description: Result) -> None:
+        super()._restore(description)
+        # The library's order is the natural one, "a2" before "a10"; `classes_` is NumPy's.
+        names = description.classes
+        own = np.arange(len(names)) if description.task != "classify" else _numbers_or_names(names)
+        given = vars(self).pop("_given_classes", None)
+        if given is not None and given.dtype.kind in "biuf":
+            own = np.unique(given[np.isfinite(given)]) if given.dtype.kind == "f" else own
+            own = own.astype(given.dtype)
+        elif given is not None and any(isinstance(item, str) for item in given[:100]):
+            own = np.array(names, dtype=given.dtype)
+        self._order = np.argsort(own, kind="stable")
+        self._own_classes, self.classes_ = own, own[self._order]
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        result = self._predict(X)
+        predictions = result.arrays["predictions"]
+        if result.task != "classify":
+            return predictions.astype(np.int64)
+        classes: NDArray[Any] = self._own_classes[predictions]
+        return classes
+
+    def predict_proba(self, X: Any) -> NDArray[Any]:
+        """A column for each of `classes_`."""
+        arrays = self._predict(X).arrays
+        if "probabilities" not in arrays:
+            raise ArgumentError(f"a {self._kind} gives no probabilities")
+        return arrays["probabilities"][:, self._order]
+
+    def score(self, X: Any, y: Any) -> float:
+        """The share of the rows, or of their labels, that is predicted rightly."""
+        return 1 - float(self.evaluate(X, y).error)
+
+
+class Regressor(Model):
+    """A model of one or more numeric targets."""
+
+    _estimator_type = "regressor"
+
+    def _training_labels(self, y: Any, options: dict[str, Any]) -> Any:
+        if y is None:
+            raise ArgumentError(f"{type(self).__name__} needs targets: fit(X, y)")
+        options["task"] = "regress"
+        return y
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        return self._predict(X).arrays["predictions"]
+
+    def score(self, X: Any, y: Any) -> float:
+        """R², averaged over the targets; that of a constant target counts as 0."""
+        predictions = self.predict(X)
+        targets = _values(y).astype(np.float64).reshape(predictions.shape)
+        missed, spread = ((targets - predictions) ** 2).mean(axis=0), targets.var(axis=0)
+        return float(np.mean(np.where(spread > 0, 1 - missed / np.where(spread > 0, spread, 1), 0)))
+
+
+def _descendants(parent: type[Model]) -> list[type[Model]]:
+    children = parent.__subclasses__()
+    return children + [found for child in children for found in _descendants(child)]
+
+
+def load_model(path: str | os.PathLike[str]) -> Model:
+    """A stored model, as the fitted estimator of its kind."""
+    handle = Handle(_load.create(encode_path(path)), _free)
+    description = Result(_inspect.create(handle, None))
+    task = getattr(description, "task", None)
+    role = task and ("regressor" if task == "regress" else "classifier")
+    candidates = [found for found in _descendants(Model) if found._kind == description.kind]
+    plain = {"regressor": Regressor, "classifier": Classifier, None: Transformer}[role]
+    fitting = [found for found in candidates if found._estimator_type == role]
+    chosen = (fitting or candidates or [plain])[0]
+    settings = {key: value for key, value in description.training.items() if value is not None}
+    model = chosen(**{key: settings[key] for key in chosen._signature() if key in settings})
+    model._handle = handle
+    model._restore(description)
+    return model
