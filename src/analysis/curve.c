@@ -10,14 +10,18 @@ static double strength(lw_matrix projections, int64_t first, int64_t end) {
     return sum;
 }
 
+int64_t lw_known_components(const lw_spectrum *spectrum, int64_t n) {
+    double level = lw_null_level(n, spectrum->projections.type);
+    int64_t known = 0;
+    while (known < spectrum->count && spectrum->values[known] > spectrum->values[0] * level) known++;
+    return known;
+}
+
 void lw_curve(const lw_spectrum *spectrum, int64_t first, int64_t columns, int64_t n, int64_t rank,
               double *curve) {
     lw_matrix projections = lw_matrix_columns(spectrum->projections, first, columns);
     const double *values = spectrum->values;
-    int64_t known = 0;
-    while (known < spectrum->count &&
-           values[known] > values[0] * lw_null_level(n, projections.type))
-        known++;
+    int64_t known = lw_known_components(spectrum, n);
     /* Where all of it is known, dividing by the total removes the drift of many rotations. */
     double total = spectrum->count == n ? strength(projections, 0, n) : 1;
     curve[0] = 1;

@@ -5,6 +5,9 @@
 
 #include "linalg/spectrum.h"
 
+/* How many eigenvalues the arithmetic can tell from zero. */
+int64_t lw_known_components(const lw_spectrum *spectrum, int64_t n);
+
 /* From `columns` of the projections, starting at `first`, which belong to labels of norm 1. Equal
  * eigenvalues share their part equally, since their basis is arbitrary. */
 void lw_curve(const lw_spectrum *spectrum, int64_t first, int64_t columns, int64_t n, int64_t rank,

@@ -2,7 +2,7 @@
  * cores on one trial after another. */
 #include <inttypes.h>
 #include <math.h>
-#include <omp.h>
+#include <pthread.h>
 #include <stdio.h>
 
 #include "analysis/study.h"
@@ -16,7 +16,7 @@ static const int64_t SEARCHED_WHOLE = INT64_C(1) << 28;
 /* A layer is open from its first trial to its last. */
 typedef struct {
     lw_cells cells;
-    omp_lock_t lock;
+    pthread_mutex_t lock;
     int64_t trials_left;
     bool side_by_side;
 } layer_state;
@@ -33,15 +33,22 @@ static double memory_needed(const lw_study *study, int at_once, lw_type type) {
     const lw_analysis_settings *settings = &study->settings;
     int64_t columns = LW_MIN(study->data.labels.columns,
                              study->data.labels.classes ? settings->samples : INT64_MAX);
+    /* Eigenvectors take LAPACK's workspace, and a copy. */
+    bool vectors = lw_study_is_grouped(study) ||
+                   study->measures & (LW_MEASURE_RIDGE | LW_MEASURE_LOO | LW_MEASURE_LOGISTIC);
+    double squares = vectors ? 4 * pow((double)settings->samples, 2) : 0;
     return lw_widths_memory(settings->samples, settings->rank, columns, settings->quantiles.count,
-                            at_once, type);
+                            at_once, type) +
+           squares * (type == LW_FLOAT32 ? 4 : 8);
 }
 
 lw_status lw_study_check_memory(const lw_study *study, lw_error *err) {
     char job[64];
     snprintf(job, sizeof job, "analysing %" PRId64 " samples", study->settings.samples);
-    lw_type type = study->settings.precision == LW_PRECISION_DOUBLE ? LW_FLOAT64 : LW_FLOAT32;
-    return lw_memory_check(memory_needed(study, 1, type), job, "lower --samples", err);
+    bool is_double = study->settings.precision == LW_PRECISION_DOUBLE ||
+                     !lw_kernel_has_width(study->settings.kernel);
+    return lw_memory_check(memory_needed(study, 1, is_double ? LW_FLOAT64 : LW_FLOAT32), job,
+                           "lower --samples", err);
 }
 
 static lw_status open_layer(const lw_study *study, int64_t index, layer_state *state,
@@ -57,13 +64,13 @@ static lw_status open_layer(const lw_study *study, int64_t index, layer_state *s
 
 static lw_status run_trial(lw_study *study, layer_state *state, int64_t layer, int64_t repeat,
                            lw_error *err) {
-    omp_set_lock(&state->lock);
+    pthread_mutex_lock(&state->lock);
     lw_status status = open_layer(study, layer, state, err);
-    omp_unset_lock(&state->lock);
+    pthread_mutex_unlock(&state->lock);
     if (status == LW_OK) status = lw_trial_run(study, &state->cells, layer, repeat, err);
-    omp_set_lock(&state->lock);
+    pthread_mutex_lock(&state->lock);
     if (--state->trials_left == 0) lw_cells_close(&state->cells);
-    omp_unset_lock(&state->lock);
+    pthread_mutex_unlock(&state->lock);
     return status;
 }
 
@@ -109,7 +116,7 @@ lw_status lw_study_run(lw_study *study, lw_error *err) {
     if (!plan.layers) return lw_fail_memory(err);
     int64_t work = 0;
     for (int64_t i = 0; i < layers->count; i++) {
-        omp_init_lock(&plan.layers[i].lock);
+        pthread_mutex_init(&plan.layers[i].lock, NULL);
         plan.layers[i].trials_left = settings->repeats;
         work +=
             settings->repeats * lw_widths_work(settings->samples, layers->items[i].array->columns,
@@ -127,7 +134,7 @@ lw_status lw_study_run(lw_study *study, lw_error *err) {
 
     for (int64_t i = 0; i < layers->count; i++) {
         lw_cells_close(&plan.layers[i].cells);
-        omp_destroy_lock(&plan.layers[i].lock);
+        pthread_mutex_destroy(&plan.layers[i].lock);
     }
     return plan.status;
 }

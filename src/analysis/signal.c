@@ -38,15 +38,21 @@ int64_t lw_shuffle_batch(lw_matrix y, int64_t done) {
     return LW_MAX(1, LW_MIN(wanted, BATCH_ENTRIES / (y.rows * y.columns)));
 }
 
-lw_matrix lw_shuffles(lw_matrix y, uint64_t seed, int64_t first, int64_t count, lw_pool *pool) {
+lw_matrix lw_shuffles(lw_matrix y, const lw_partition *groups, uint64_t seed, int64_t first,
+                      int64_t count, lw_pool *pool) {
     int64_t *order = LW_NEW(pool, int64_t, y.rows);
     lw_matrix shuffles = lw_matrix_new(pool, LW_FLOAT64, y.rows, count * y.columns);
     for (int64_t k = 0; !pool->failed && k < count; k++) {
         lw_random random = lw_random_stream(seed, "shuffle", first + k);
-        lw_random_permutation(&random, order, y.rows);
-        for (int64_t i = 0; i < y.rows; i++)
-            lw_matrix_copy(lw_matrix_block(shuffles, i, k * y.columns, 1, y.columns),
-                           lw_matrix_rows(y, order[i], 1));
+        for (int64_t group = 0; group < (groups ? groups->count : 1); group++) {
+            int64_t size = groups ? lw_group_size(groups, group) : y.rows;
+            const int64_t *members = groups ? lw_group_members(groups, group) : NULL;
+            lw_random_permutation(&random, order, size);
+            for (int64_t i = 0; i < size; i++)
+                lw_matrix_copy(lw_matrix_block(shuffles, members ? members[i] : i, k * y.columns, 1,
+                                               y.columns),
+                               lw_matrix_rows(y, members ? members[order[i]] : order[i], 1));
+        }
     }
     return shuffles;
 }

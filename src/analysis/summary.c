@@ -1,7 +1,7 @@
 /* From the trials to the result: means and spreads over the repeats. */
 #include <stdio.h>
 
-#include "analysis/study.h"
+#include "analysis/measures/measures.h"
 #include "core/moments.h"
 
 static void set_with_spread(json_t *object, const char *key, json_t *mean, json_t *spread,
@@ -17,12 +17,19 @@ static void add_figures(const lw_study *study, int64_t layer, bool signal, json_
     static const struct {
         const char *key;
         double without_signal;
+        unsigned needs;
     } figures[LW_FIGURES] = {[LW_DIMENSION] = {"dimension", 0},
                              [LW_COMPONENTS] = {"components", 0},
                              [LW_NOISE] = {"noise", 1},
                              [LW_ESTIMATED_ERROR] = {"estimated_error", 1},
-                             [LW_AUC] = {"auc", NAN}};
+                             [LW_AUC] = {"auc", NAN},
+[LW_LOO_DIMENSION] = {"loo_dimension", NAN, LW_MEASURE_LOO},
+[LW_LOO_ERROR] = {"loo_error", NAN, LW_MEASURE_LOO},
+[LW_RIDGE_ERROR] = {"ridge_error", NAN, LW_MEASURE_RIDGE},
+[LW_KNN_ERROR] = {"knn_error", NAN, LW_MEASURE_KNN},
+[LW_EFFECTIVE_DIMENSION] = {"effective_dimension", NAN, LW_MEASURE_EFFECTIVE_DIMENSION}};
     for (int figure = 0; figure < LW_FIGURES; figure++) {
+        if (figures[figure].needs & ~study->measures) continue;
         lw_moments moments = {0};
         bool measured = signal || isnan(figures[figure].without_signal);
         for (int64_t repeat = 0; repeat < study->settings.repeats; repeat++)
@@ -34,18 +41,21 @@ static void add_figures(const lw_study *study, int64_t layer, bool signal, json_
     }
 }
 
-static void add_curve(const lw_study *study, int64_t layer, json_t *object, bool *failed) {
+static void add_curve(const lw_study *study, int64_t layer, bool logistic, json_t *object, bool *failed) {
+    int64_t length = logistic ? lw_logistic_points(&study->repeats[0]) : study->settings.rank + 1;
     json_t *means = json_array(),
            *spreads = study->settings.repeats > 1 ? json_array() : json_null();
-    for (int64_t d = 0; d <= study->settings.rank; d++) {
+    for (int64_t d = 0; d < length; d++) {
         lw_moments moments = {0};
-        for (int64_t repeat = 0; repeat < study->settings.repeats; repeat++)
-            lw_moments_add(&moments, lw_study_trial(study, layer, repeat)->curve[d]);
+        for (int64_t repeat = 0; repeat < study->settings.repeats; repeat++) {
+            const lw_trial *trial = lw_study_trial(study, layer, repeat);
+            lw_moments_add(&moments, (logistic ? trial->logistic : trial->curve)[d]);
+        }
         lw_json_add(means, lw_json_real(moments.mean), failed);
         if (moments.count > 1)
             lw_json_add(spreads, lw_json_real(lw_moments_deviation(&moments)), failed);
     }
-    set_with_spread(object, "curve", means, spreads, failed);
+    set_with_spread(object, logistic ? "logistic_curve" : "curve", means, spreads, failed);
 }
 
 static void add_width(const lw_study *study, int64_t layer, int index, json_t *object,
@@ -59,7 +69,7 @@ static void add_width(const lw_study *study, int64_t layer, int index, json_t *o
         lw_moments_add(&error, width->fit.estimated_error);
         is_double |= width->is_double;
     }
-    lw_json_set(object, "quantile", lw_json_real(study->settings.quantiles.values[index]), failed);
+    lw_json_set(object, "quantile", lw_kernel_has_width(study->settings.kernel) ? lw_json_real(study->settings.quantiles.values[index]) : json_null(), failed);
     lw_json_set(object, "precision", json_string(is_double ? "float64" : "float32"), failed);
     lw_json_set(object, "dimension", lw_json_real(dimension.mean), failed);
     lw_json_set(object, "noise", lw_json_real(noise.mean), failed);
@@ -80,16 +90,23 @@ static void add_layer(const lw_study *study, int64_t layer, json_t *object, bool
     json_t *widths = lw_json_set(object, "widths", json_array(), failed);
     for (int i = 0; i < study->settings.quantiles.count; i++)
         add_width(study, layer, i, lw_json_add(widths, json_object(), failed), failed);
-    add_curve(study, layer, object, failed);
+    add_curve(study, layer, false, object, failed);
+    if (study->measures & LW_MEASURE_LOGISTIC) add_curve(study, layer, true, object, failed);
 }
 
-void lw_study_summarise(const lw_study *study, lw_result *result) {
+void lw_study_summarise(lw_study *study, lw_result *result) {
     lw_result_notes(result, study->data.layers->notes);
     lw_result_set(result, "samples", json_integer(study->settings.samples));
     lw_result_set(result, "rows", json_integer(study->sampling.available));
     lw_result_set(result, "task", json_string(lw_task_name(study->data.labels.task)));
     lw_result_set(result, "labels_read_as", lw_json_string(study->data.labels.reading));
     lw_study_verdict(study, result);
+    lw_result_set(result, "findings", json_array());
+    if (study->measures & LW_MEASURE_LOGISTIC) {
+        json_t *dimensions = lw_result_set(result, "logistic_dimensions", json_array());
+        for (int point = 0; point < lw_logistic_points(&study->repeats[0]); point++)
+            lw_json_add(dimensions, json_integer(lw_logistic_dimension(point)), &result->failed);
+    }
     json_t *layers = lw_result_set(result, "layers", json_array());
     for (int64_t i = 0; i < study->data.layers->count; i++)
         add_layer(study, i, lw_json_add(layers, json_object(), &result->failed), &result->failed);

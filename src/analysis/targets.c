@@ -22,12 +22,14 @@ static int64_t list_varying(const lw_labels *labels, const int64_t *rows, int64_
 }
 
 /* Returns the sum of squares of the centred column, which is 1 if `standardize`. */
-static double centre_column(lw_matrix y, int64_t column, bool standardize) {
+static double centre_column(lw_matrix y, int64_t column, bool standardize, double *taken, double *scale) {
     double *values = (double *)y.data + column, mean = 0, largest = 0, squares = 0;
     for (int64_t i = 0; i < y.rows; i++) mean += values[i * y.stride] / (double)y.rows;
     for (int64_t i = 0; i < y.rows; i++)
         largest = fmax(largest, fabs(values[i * y.stride] -= mean));
     for (int64_t i = 0; i < y.rows; i++) squares += pow(values[i * y.stride] / largest, 2);
+    *taken = mean;
+    *scale = standardize ? largest * sqrt(squares) : 1;
     if (!standardize) return squares * largest * largest;
     for (int64_t i = 0; i < y.rows; i++)
         values[i * y.stride] = values[i * y.stride] / largest / sqrt(squares);
@@ -68,16 +70,30 @@ lw_status lw_targets_create(const lw_labels *labels, const int64_t *rows, int64_
     if (!columns) return lw_fail_memory(err);
     lw_matrix y =
         lw_matrix_new(pool, LW_FLOAT64, count, list_varying(labels, rows, count, columns));
-    if (!y.data) return lw_fail_memory(err);
+    double *means = LW_NEW(pool, double, y.columns), *scales = LW_NEW(pool, double, y.columns);
+    if (pool->failed) return lw_fail_memory(err);
     for (int64_t i = 0; i < count; i++)
         for (int64_t j = 0; j < y.columns; j++)
             lw_matrix_set(y, i, j, lw_labels_value(labels, rows[i], columns[j]));
     double squares = 0;
     for (int64_t j = 0; j < y.columns; j++)
-        squares += centre_column(y, j, labels->task == LW_REGRESS);
+        squares += centre_column(y, j, labels->task == LW_REGRESS, &means[j], &scales[j]);
+    for (int64_t j = 0; j < y.columns; j++) scales[j] *= sqrt(squares);
     for (int64_t i = 0; i < count; i++)
         for (int64_t j = 0; j < y.columns; j++)
             lw_matrix_set(y, i, j, lw_matrix_get(y, i, j) / sqrt(squares));
-    *targets = (lw_targets){.y = y, .heavy = share_of_largest_rows(y)};
+    *targets = (lw_targets){y, columns, means, scales, .heavy = share_of_largest_rows(y)};
     return measure_overlap(y, &targets->overlap, err);
+}
+
+lw_matrix lw_targets_uncentred(const lw_targets *targets, lw_pool *pool) {
+    lw_matrix y = targets->y, whole = lw_matrix_new(pool, LW_FLOAT64, y.rows, y.columns);
+    double norm = 1;
+    for (int64_t j = 0; j < y.columns; j++)
+        norm = hypot(norm, sqrt((double)y.rows) * targets->means[j] / targets->scales[j]);
+    for (int64_t i = 0; whole.data && i < y.rows; i++)
+        for (int64_t j = 0; j < y.columns; j++)
+            lw_matrix_set(whole, i, j,
+                          (lw_matrix_get(y, i, j) + targets->means[j] / targets->scales[j]) / norm);
+    return whole;
 }

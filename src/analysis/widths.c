@@ -10,6 +10,7 @@ enum {
     SMALL_PROBLEM = 3000, /* rows */
     FEW_ROWS = 400,       /* float64 costs next to nothing, and one component weighs much */
     FEW_FEATURES = 12,    /* the spectrum falls too fast for float32 */
+    MASS_TIE = 8,         /* float32 cannot tell where a tie of so many eigenvalues ends */
 };
 
 /* float32 resolves the eigenvalues down to this share of the largest; see docs/method.md. */
@@ -50,11 +51,18 @@ void lw_widths_free(lw_widths *widths) {
     lw_distances_free(&widths->distances);
 }
 
-/* Rounding in the distances grows with the rows' norms, and counts in proportion to the width. */
-static bool is_resolved(const lw_widths *widths, double width, const lw_spectrum *spectrum) {
+/* Rounding in the distances grows with the rows' norms, and counts in proportion to the width. It
+ * stays when centring takes the eigenvalue `removed` away. */
+static bool is_resolved(const lw_widths *widths, double width, double removed,
+                        const lw_spectrum *spectrum) {
     int64_t needed = lw_search_limit(widths->sample.count, widths->rank);
-    double reach = FLOAT32_REACH * fmax(1, widths->distances.mean_square / width);
-    return spectrum->count >= needed && spectrum->values[needed - 1] > reach * spectrum->values[0];
+    double growth =
+        widths->sample.kernel == LW_KERNEL_GAUSSIAN ? widths->distances.mean_square / width : 1;
+    double reach = FLOAT32_REACH * fmax(1, growth) * fmax(spectrum->values[0], removed);
+    if (spectrum->count < needed || spectrum->values[needed - 1] <= reach) return false;
+    for (int64_t i = 0; i < needed; i++)
+        if (lw_tie_end(spectrum->values, spectrum->count, i, LW_FLOAT32) - i >= MASS_TIE) return false;
+    return true;
 }
 
 static lw_status solve_width(const pass *current, int index, lw_pool *pool, lw_spectrum *spectrum,
@@ -66,15 +74,18 @@ static lw_status solve_width(const pass *current, int index, lw_pool *pool, lw_s
                     &widths->skipped_zeros[index], err));
     lw_matrix gram =
         widths->consumed ? pairs : lw_matrix_raw(pool, pairs.type, pairs.rows, pairs.rows);
-    if (!gram.data) return lw_fail_memory(err);
-    lw_gram(pairs, width, gram);
+    double *means = widths->sample.centred ? LW_NEW(pool, double, pairs.rows) : NULL;
+    if (pool->failed) return lw_fail_memory(err);
+    lw_kernel_matrix(&widths->distances, width, gram);
+    double removed = means ? (double)pairs.rows * lw_centre_gram(gram, means) : 0;
     lw_spectrum_request request = {.rank = widths->rank,
                                    .y = current->y,
+.vectors = widths->vectors,
                                    .tolerance = widths->always_double ? 1e-7 : 1e-2,
                                    .job = widths->job,
                                    .work = current->work};
     LW_TRY(lw_spectrum_solve(gram, &request, spectrum, err));
-    if (pairs.type == LW_FLOAT64 || is_resolved(widths, width, spectrum))
+    if (pairs.type == LW_FLOAT64 || is_resolved(widths, width, removed, spectrum))
         return current->visit(current->context, index, spectrum, err);
     widths->is_double[index] = true;
     return LW_OK;
@@ -121,7 +132,7 @@ static lw_status run_pass(pass *current, lw_type type) {
     int64_t n = widths->sample.count;
     current->count = 0;
     for (int i = 0; i < widths->quantiles->count; i++)
-        if (widths->is_double[i] == (type == LW_FLOAT64)) current->pending[current->count++] = i;
+        if (widths->is_double[i] == (type == LW_FLOAT64) && (!widths->only || *widths->only == i)) current->pending[current->count++] = i;
     if (current->count == 0) return LW_OK;
 
     bool first = widths->passes++ == 0;
@@ -135,7 +146,7 @@ static lw_status run_pass(pass *current, lw_type type) {
         LW_TRY(lw_distances_compute(&widths->sample, type, first ? widths->job : NULL,
                                     &widths->distances, current->err));
     }
-    widths->consumed = current->count == 1 && !lw_is_small_problem(n);
+    widths->consumed = current->count == 1 && !lw_is_small_problem(n) && !widths->keep_distances;
     current->work = first ? work_of_width(n) : 0;
     run_pending(current);
     return current->status;
@@ -145,9 +156,20 @@ lw_status lw_widths_solve(lw_widths *widths, lw_matrix y, lw_width_visitor visit
                           lw_error *err) {
     const lw_sample *sample = &widths->sample;
     bool narrow = sample->cells->array->columns <= FEW_FEATURES && widths->rank > 100;
-    if (widths->always_double || sample->count <= FEW_ROWS || narrow)
+    if (widths->always_double || sample->count <= FEW_ROWS || narrow || !lw_kernel_has_width(sample->kernel))
         for (int i = 0; i < widths->quantiles->count; i++) widths->is_double[i] = true;
     pass current = {.widths = widths, .y = y, .visit = visit, .context = context, .err = err};
     LW_TRY(run_pass(&current, LW_FLOAT32));
     return run_pass(&current, LW_FLOAT64);
+}
+
+lw_status lw_widths_euclidean(lw_widths *widths, lw_error *err) {
+    lw_sample sample = widths->sample;
+    lw_type type = widths->distances.pairs.type;
+    if (sample.kernel == LW_KERNEL_LAPLACIAN)
+        sample.kernel = LW_KERNEL_GAUSSIAN;
+    else if (!widths->consumed)
+        return LW_OK;
+    lw_distances_free(&widths->distances);
+    return lw_distances_compute(&sample, type, NULL, &widths->distances, err);
 }

@@ -12,6 +12,9 @@ typedef struct {
     int64_t rank;
     bool always_double;
     lw_job *job;
+    bool vectors;        /* form the leading eigenvectors too */
+    bool keep_distances; /* even where overwriting them would save a large matrix */
+    const int *only;     /* the one width to solve; NULL for all */
 
     /* Found along the way. */
     lw_distances distances;        /* in the precision that was last needed */
@@ -28,6 +31,10 @@ typedef lw_status (*lw_width_visitor)(void *context, int width, const lw_spectru
 /* Projects y at every width. The first call advances the job by lw_widths_work. */
 lw_status lw_widths_solve(lw_widths *widths, lw_matrix y, lw_width_visitor visit, void *context,
                           lw_error *err);
+
+/* Makes widths->distances Euclidean in the layer's own space, for the measures that take those. No
+ * width may be solved after it. */
+lw_status lw_widths_euclidean(lw_widths *widths, lw_error *err);
 void lw_widths_free(lw_widths *widths);
 
 /* In units of the work that one feature adds to the distances. */

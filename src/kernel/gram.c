@@ -5,31 +5,13 @@
 
 #include "core/error.h"
 #include "core/random.h"
+#include "core/select.h"
 #include "simd/pairs.h"
 
 typedef struct {
     double *values;
     int64_t count, capacity, below;
 } selection;
-
-/* Hoare's selection: puts the k-th smallest at k, the smaller before it, the larger after it. */
-static double select_kth(double *values, int64_t count, int64_t k) {
-    for (int64_t low = 0, high = count - 1; low < high;) {
-        double pivot = values[k];
-        int64_t i = low, j = high;
-        while (i <= j) {
-            while (values[i] < pivot) i++;
-            while (values[j] > pivot) j--;
-            if (i > j) break;
-            double moved = values[i];
-            values[i++] = values[j];
-            values[j--] = moved;
-        }
-        if (j < k) low = i;
-        if (k < i) high = j;
-    }
-    return values[k];
-}
 
 /* Two values that almost surely enclose the quantile, from a sample of pairs (Floyd and Rivest). */
 static bool bracket(lw_matrix pairs, double quantile, selection *sample, double *low,
@@ -42,9 +24,9 @@ static bool bracket(lw_matrix pairs, double quantile, selection *sample, double 
         sample->values[drawn] = lw_matrix_get(pairs, LW_MAX(i, j), LW_MIN(i, j));
     }
     double centre = quantile * (double)size, margin = 4 * sqrt(centre * (1 - quantile)) + 4;
-    if (centre - margin >= 0) *low = select_kth(sample->values, size, (int64_t)(centre - margin));
+    if (centre - margin >= 0) *low = lw_select(sample->values, size, (int64_t)(centre - margin));
     if (centre + margin < (double)size)
-        *high = select_kth(sample->values, size, (int64_t)(centre + margin));
+        *high = lw_select(sample->values, size, (int64_t)(centre + margin));
     return true;
 }
 
@@ -71,7 +53,7 @@ static bool value_at(lw_matrix pairs, double position, int64_t total, selection 
     if ((first < kept->below || second >= kept->below + kept->count) &&
         !collect(pairs, -INFINITY, INFINITY, kept))
         return false;
-    double lower = select_kth(kept->values, kept->count, first - kept->below),
+    double lower = lw_select(kept->values, kept->count, first - kept->below),
            upper = second > first ? INFINITY : lower;
     for (int64_t i = first + 1 - kept->below; i < kept->count; i++)
         upper = LW_MIN(upper, kept->values[i]);

@@ -153,6 +153,7 @@ void lw_page_figure(lw_page *page, const lw_figure *figure) {
                    figure->legend_only                         ? "legend"
                    : figure->width > 600                       ? "wide"
                    : figure->width > 0 && figure->width <= 300 ? "small"
+                   : figure->width > 0 && figure->width <= 380 ? "third"
                                                                : "half",
                    part->name);
     lw_text_append(out, part->content.data, part->content.length);

@@ -1,0 +1,170 @@
+#include "analysis/groups.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/error.h"
+#include "core/missing.h"
+
+enum { CHUNK = 1024 };
+
+lw_partition lw_partition_rows(const lw_labels *groups, const int64_t *rows, int64_t count,
+                               lw_pool *pool) {
+    lw_partition parts = {.starts = LW_NEW(pool, int64_t, count + 2),
+                          .members = LW_NEW(pool, int64_t, count),
+                          .of = LW_NEW(pool, int64_t, count)};
+    int64_t *numbers = LW_NEW(pool, int64_t, groups->columns); /* from 1; 0 until a group is met */
+    if (pool->failed) return parts;
+    for (int64_t i = 0; i < count; i++) {
+        int64_t alone = 0;
+        int64_t *number = groups->rows ? &numbers[groups->classes[rows ? rows[i] : i]] : &alone;
+        if (*number == 0) *number = ++parts.count;
+        parts.of[i] = *number - 1;
+        parts.starts[*number + 1]++;
+    }
+    for (int64_t group = 0; group < parts.count; group++) {
+        parts.largest = LW_MAX(parts.largest, parts.starts[group + 2]);
+        parts.starts[group + 2] += parts.starts[group + 1];
+    }
+    for (int64_t i = 0; i < count; i++) parts.members[parts.starts[parts.of[i] + 1]++] = i;
+    return parts;
+}
+
+static bool labels_vary(const lw_labels *labels, const int64_t *rows, int64_t count) {
+    for (int64_t i = 1; i < count; i++) {
+        if (labels->classes && labels->classes[rows[i]] != labels->classes[rows[0]]) return true;
+        for (int64_t j = 0; labels->values.data && j < labels->columns; j++)
+            if (lw_labels_value(labels, rows[i], j) != lw_labels_value(labels, rows[0], j))
+                return true;
+    }
+    return false;
+}
+
+/* A layer of means is made when it is opened, so that one is held at a time. */
+typedef struct {
+    lw_array *source;
+    const lw_array *means;
+    const char *name;
+    lw_partition groups;
+    bool is_kernel;
+} averaging;
+
+static void average_features(const lw_cells *cells, const int64_t *rows, int64_t count,
+                             lw_matrix mean) {
+    for (int64_t left = 0; left < mean.columns; left += CHUNK) {
+        double values[CHUNK], sums[CHUNK] = {0};
+        int64_t width = LW_MIN(CHUNK, mean.columns - left);
+        for (int64_t i = 0; i < count; i++) {
+            lw_cells_read(cells, rows[i], left, lw_matrix_over(values, LW_FLOAT64, 1, width));
+            for (int64_t j = 0; j < width; j++) sums[j] += values[j] / (double)count;
+        }
+        lw_matrix_copy(lw_matrix_columns(mean, left, width),
+                       lw_matrix_over(sums, LW_FLOAT64, 1, width));
+    }
+}
+
+/* The kernel between means in its feature space is the mean of a block. */
+static void average_kernel(const lw_cells *cells, const lw_partition *groups, int64_t group,
+                           double *mean) {
+    const int64_t *rows = lw_group_members(groups, group);
+    int64_t count = lw_group_size(groups, group);
+    memset(mean, 0, groups->count * sizeof *mean);
+    for (int64_t i = 0; i < count; i++)
+        for (int64_t j = 0; j < cells->array->rows; j++)
+            mean[groups->of[j]] +=
+                lw_cells_number(cells, rows[i], lw_array_stored_row(cells->array, j)) /
+                (double)(count * lw_group_size(groups, groups->of[j]));
+}
+
+static lw_status average(const averaging *plan, const lw_cells *cells, void **data, lw_error *err) {
+    const lw_partition *groups = &plan->groups;
+    int64_t size = lw_type_size(plan->means->type), columns = plan->means->columns;
+    LW_TRY(lw_missing_refuse_layer(cells, NULL, plan->source->rows, plan->name, err));
+    LW_TRY(lw_memory_check((double)groups->count * (double)columns * (double)size,
+                           "averaging the groups", "give fewer rows", err));
+    *data = lw_allocate(lw_product(groups->count, columns), size);
+    if (!*data) return lw_fail_memory(err);
+    lw_matrix means = lw_matrix_over(*data, plan->means->type, groups->count, columns);
+#pragma omp parallel for schedule(dynamic, 8)
+    for (int64_t group = 0; group < groups->count; group++) {
+        if (plan->is_kernel)
+            average_kernel(cells, groups, group, lw_matrix_row(means, group));
+        else
+            average_features(cells, lw_group_members(groups, group), lw_group_size(groups, group),
+                             lw_matrix_rows(means, group, 1));
+    }
+    return LW_OK;
+}
+
+static lw_status load_means(void *context, void **data, lw_error *err) {
+    const averaging *plan = context;
+    lw_cells cells;
+    LW_TRY(lw_cells_open(&cells, plan->source, err));
+    lw_status status = average(plan, &cells, data, err);
+    lw_cells_close(&cells);
+    return status;
+}
+
+static lw_status replace_by_means(lw_layer *layer, const lw_partition *groups, bool is_kernel,
+                                  lw_pool *pool, lw_error *err) {
+    lw_array *source = layer->array, *means;
+    bool is_double = is_kernel || source->type == LW_FLOAT64 || source->type == LW_INT64;
+    averaging *plan = LW_NEW(pool, averaging, 1);
+    if (!plan) return lw_fail_memory(err);
+    LW_TRY(lw_array_describe(is_double ? LW_FLOAT64 : LW_FLOAT32, 2,
+                             (int64_t[]){groups->count, is_kernel ? groups->count : source->columns},
+                             &means, err));
+    *plan = (averaging){source, means, layer->name, *groups, is_kernel};
+    means->load = load_means;
+    means->context = plan;
+    means->parent = source; /* takes over the layer's hold */
+    means->file = source->file;
+    means->key = source->key;
+    if (!source->column_map && !is_kernel) means->column_names = source->column_names;
+    layer->array = means;
+    return LW_OK;
+}
+
+/* In place, since no group's first row comes before its number. */
+static void keep_first_labels(lw_labels *labels, const lw_partition *groups) {
+    if (labels->classes) memset(labels->counts, 0, labels->columns * sizeof *labels->counts);
+    for (int64_t group = 0; group < groups->count; group++) {
+        int64_t first = *lw_group_members(groups, group);
+        if (labels->classes) labels->counts[labels->classes[group] = labels->classes[first]]++;
+        if (labels->values.data && first != group)
+            lw_matrix_copy(lw_matrix_rows(labels->values, group, 1),
+                           lw_matrix_rows(labels->values, first, 1));
+    }
+    labels->rows = labels->values.rows = groups->count;
+}
+
+lw_status lw_groups_settle(lw_dataset *data, bool kernels, lw_pool *pool, const int64_t **origins,
+                           lw_error *err) {
+    lw_partition groups = lw_partition_rows(&data->groups, NULL, data->rows, pool);
+    int64_t *firsts = LW_NEW(pool, int64_t, groups.count), varying = 0, rows = data->rows;
+    if (pool->failed) return lw_fail_memory(err);
+    for (int64_t group = 0; group < groups.count; group++) {
+        const int64_t *members = lw_group_members(&groups, group);
+        varying += labels_vary(&data->labels, members, lw_group_size(&groups, group));
+        firsts[group] = lw_array_stored_row(data->layers->items[0].array, members[0]);
+    }
+    if (varying > 0)
+        return lw_layers_note(data->layers,
+                              lw_json_format("the labels vary within %" PRId64 " of the %" PRId64
+                                             " groups, so they are shuffled within groups only, "
+                                             "and errors are those of groups held out whole",
+                                             varying, groups.count),
+                              err);
+    for (int64_t i = 0; i < data->layers->count && groups.count < rows; i++)
+        LW_TRY(replace_by_means(&data->layers->items[i], &groups, kernels, pool, err));
+    keep_first_labels(&data->labels, &groups);
+    lw_labels_free(&data->groups);
+    data->rows = groups.count;
+    *origins = firsts;
+    return lw_layers_note(data->layers,
+                          lw_json_format("%sthe %" PRId64
+                                         " rows were averaged into %" PRId64 ", one for each group",
+                                         data->labels.columns ? "each group has one label, so " : "", rows, groups.count),
+                          err);
+}

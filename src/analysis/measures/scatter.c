@@ -1,0 +1,119 @@
+/* A picture of each layer: a few hundred rows on the two leading components of its centred kernel.
+ * The rows are sorted into a few sets that a figure can tell apart by colour. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/measures/measures.h"
+#include "core/error.h"
+#include "core/random.h"
+#include "kernel/kpca.h"
+
+enum { MOST_POINTS = 500, MOST_SETS = 10, BINS = 5 };
+
+typedef struct {
+    int64_t rows[MOST_POINTS], sets[MOST_POINTS], count;
+    json_t *names; /* of the sets */
+    bool *failed;
+} selection;
+
+/* The largest classes of the subsample, in their own order: the set of each class, or -1. */
+static void choose_classes(const lw_study *study, int64_t *set_of, selection *chosen) {
+    const lw_labels *labels = &study->data.labels;
+    const lw_repeat *drawn = &study->repeats[0];
+    int64_t *counts = set_of, sets = 0;
+    for (int64_t i = 0; i < drawn->count; i++) counts[labels->classes[drawn->rows[i]]]++;
+    for (int taken = 0; taken < MOST_SETS; taken++) {
+        int64_t largest = 0;
+        for (int64_t j = 1; j < labels->columns; j++)
+            if (counts[j] > counts[largest]) largest = j;
+        if (counts[largest] > 0) counts[largest] = -1;
+    }
+    for (int64_t j = 0; j < labels->columns; j++) {
+        set_of[j] = counts[j] < 0 ? sets++ : -1;
+        if (set_of[j] >= 0) lw_json_add(chosen->names, lw_json_string(labels->names[j]), chosen->failed);
+    }
+}
+
+static int ascending(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* Sorts the rows into fifths by the first label that varies. Equal values stay together. */
+static void choose_bins(const lw_study *study, selection *chosen) {
+    const lw_labels *labels = &study->data.labels;
+    int64_t column = study->repeats[0].targets.columns[0], n = chosen->count;
+    double sorted[MOST_POINTS];
+    for (int64_t i = 0; i < n; i++) sorted[i] = lw_labels_value(labels, chosen->rows[i], column);
+    qsort(sorted, n, sizeof *sorted, ascending);
+    for (int64_t first = 0, end, set = 0; first < n; first = end, set++) {
+        int64_t last = LW_MIN(first + n / BINS, n - 1);
+        if (sorted[last] == sorted[n - 1] && sorted[first] < sorted[last] && first == 0)
+            while (sorted[last] == sorted[n - 1]) last--;
+        for (end = last; end < n && sorted[end] == sorted[last];) end++;
+        lw_json_add(chosen->names,
+                    sorted[first] == sorted[last]
+                        ? lw_json_format("%.3g", sorted[first])
+                        : lw_json_format("%.3g to %.3g", sorted[first], sorted[last]),
+                    chosen->failed);
+        for (int64_t i = 0; i < n; i++)
+            if (lw_labels_value(labels, chosen->rows[i], column) >= sorted[first]) chosen->sets[i] = set;
+    }
+}
+
+static lw_status choose_rows(lw_study *study, selection *chosen, lw_error *err) {
+    const lw_labels *labels = &study->data.labels;
+    const lw_repeat *drawn = &study->repeats[0];
+    int64_t *order = LW_NEW(&study->pool, int64_t, drawn->count);
+    int64_t *set_of = LW_NEW(&study->pool, int64_t, labels->columns);
+    if (study->pool.failed) return lw_fail_memory(err);
+    if (labels->classes) choose_classes(study, set_of, chosen);
+    lw_random random = lw_random_stream(study->job.seed, "scatter", 0);
+    lw_random_permutation(&random, order, drawn->count);
+    for (int64_t i = 0; i < drawn->count && chosen->count < MOST_POINTS; i++) {
+        int64_t row = drawn->rows[order[i]], set = labels->classes ? set_of[labels->classes[row]] : 0;
+        if (set < 0) continue;
+        chosen->sets[chosen->count] = set;
+        chosen->rows[chosen->count++] = row;
+    }
+    if (!labels->classes) choose_bins(study, chosen);
+    return LW_OK;
+}
+
+static lw_status add_points(lw_study *study, const selection *chosen, int64_t layer, json_t *entry,
+                            lw_error *err) {
+    lw_cells cells;
+    lw_kpca kpca;
+    LW_TRY(lw_cells_open(&cells, study->data.layers->items[layer].array, err));
+    lw_sample sample = lw_study_sample(study, &cells, layer, chosen->rows, chosen->count);
+    sample.centred = true;
+    lw_status status =
+        lw_kpca_fit(&sample, &(lw_kpca_request){2, 0.5, LW_FLOAT32, true, &study->job}, &kpca, err);
+    for (int k = 0; status == LW_OK && k < 2; k++) {
+        double values[MOST_POINTS];
+        for (int64_t i = 0; i < chosen->count; i++)
+            values[i] = lw_matrix_get(kpca.vectors, k, i) * sqrt(kpca.values[k]);
+        lw_json_set(entry, k ? "y" : "x", lw_json_reals(values, chosen->count), chosen->failed);
+    }
+    lw_kpca_free(&kpca);
+    lw_cells_close(&cells);
+    return status == LW_OK && !lw_job_advance(&study->job, 1) ? lw_fail_cancelled(err) : status;
+}
+
+lw_status lw_study_scatter(lw_study *study, lw_result *result, lw_error *err) {
+    bool *failed = &result->failed;
+    json_t *scatter = lw_result_set(result, "scatter", json_object());
+    selection chosen = {.names = lw_json_set(scatter, "names", json_array(), failed), failed};
+    LW_TRY(choose_rows(study, &chosen, err));
+    json_t *rows = lw_json_set(scatter, "rows", json_array(), failed);
+    json_t *sets = lw_json_set(scatter, "sets", json_array(), failed);
+    for (int64_t i = 0; i < chosen.count; i++) {
+        lw_json_add(rows, json_integer(lw_study_origin(study, chosen.rows[i])), failed);
+        lw_json_add(sets, json_integer(chosen.sets[i]), failed);
+    }
+    lw_job_stage(&study->job, "projecting", study->data.layers->count);
+    for (int64_t i = 0; i < study->data.layers->count; i++)
+        LW_TRY(add_points(study, &chosen, i,
+                          lw_json_set(lw_result_layer(result, i), "scatter", json_object(), failed),
+                          err));
+    return LW_OK;
+}

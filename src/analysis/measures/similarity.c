@@ -1,0 +1,35 @@
+/* The similarity map of an analysis: `compare` with its defaults, on part of the first subsample. */
+#include "analysis/compare/comparison.h"
+#include "analysis/measures/measures.h"
+#include "core/error.h"
+#include "core/random.h"
+
+enum { MOST_ROWS = 1000 };
+
+lw_status lw_study_similarity(lw_study *study, lw_result *result, lw_error *err) {
+    const lw_repeat *drawn = &study->repeats[0];
+    const lw_layers *layers = study->data.layers;
+    if (layers->count < 2) return LW_OK;
+    int64_t n = LW_MIN(drawn->count, MOST_ROWS), *rows = LW_NEW(&study->pool, int64_t, drawn->count);
+    if (!rows) return lw_fail_memory(err);
+    lw_random random = lw_random_stream(study->job.seed, "similarity", 0);
+    lw_random_permutation(&random, rows, drawn->count);
+    for (int64_t i = 0; i < n; i++) rows[i] = drawn->rows[rows[i]];
+
+    lw_comparison comparison = {.layers = layers,
+                                .sample = lw_study_sample(study, NULL, 0, rows, n),
+                                .rank = lw_comparison_rank(n),
+                                .quantile = 0.1,
+                                .job = &study->job};
+    lw_status status = lw_comparison_begin(&comparison, 1, err);
+    if (status == LW_OK) status = lw_comparison_add(&comparison, rows, err);
+    if (status == LW_OK) {
+        json_t *similarity = lw_result_set(result, "similarity", json_object());
+        lw_json_set(similarity, "samples", json_integer(n), &result->failed);
+        lw_json_set(similarity, "rank", json_integer(comparison.rank), &result->failed);
+        lw_comparison_write(&comparison, similarity, &result->failed);
+        lw_comparison_findings(&comparison, result);
+    }
+    lw_comparison_free(&comparison);
+    return status;
+}

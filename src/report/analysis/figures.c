@@ -1,0 +1,265 @@
+#include <math.h>
+
+#include "report/analysis/parts.h"
+
+enum { MANY_LAYERS = 14, WIDE = 1000, MOST_MAPPED_LABELS = 200 };
+
+/* A log axis stops here, since a layer that fits exactly would stretch it to rounding errors. */
+static const double LEAST_ERROR = 1e-4;
+
+static const json_t *layers_of(const json_t *analysis) {
+    return json_object_get(analysis, "layers");
+}
+
+static int count_of(const json_t *list) {
+    return (int)json_array_size(list);
+}
+
+/* A figure with a series for each layer. With many, it takes the page's width. */
+static lw_figure by_layer(const json_t *analysis, const char *title, lw_axis x, lw_axis y) {
+    int count = count_of(layers_of(analysis));
+    return (lw_figure){.title = title,
+                       .x = x,
+                       .y = y,
+                       .width = count > MANY_LAYERS ? WIDE : 0,
+                       .height = count > MANY_LAYERS ? 420 : 0,
+                       .colours = count,
+                       .ordered = true,
+                       .family = "layers"};
+}
+
+static lw_series series_of(const json_t *analysis, int index, lw_mark mark) {
+    const json_t *layer = json_array_get(layers_of(analysis), index);
+    return (lw_series){lw_json_get_string(layer, "name"), mark, .colour = index + 1,
+                       .strong = layer == lw_best_layer(analysis)};
+}
+
+static void finish(lw_figure *figure, const char *caption, lw_page *page) {
+    figure->caption = caption;
+    lw_page_figure(page, figure);
+    lw_figure_free(figure);
+}
+
+static void stop_at(lw_axis *axis, double value, double least) {
+    if (value < least) axis->low = least, axis->high = NAN;
+}
+
+static void add_curves(const json_t *analysis, lw_page *page) {
+    const json_t *layers = layers_of(analysis);
+    lw_figure figure = by_layer(analysis, "Labels left unexplained",
+                                (lw_axis){"components d", true}, (lw_axis){"e(d)", true});
+    int length = count_of(json_object_get(json_array_get(layers, 0), "curve")) - 1;
+    double *d = LW_NEW(&figure.pool, double, length);
+    for (int i = 0; d && i < length; i++) d[i] = i + 1;
+    for (int i = 0; i < count_of(layers); i++) {
+        const json_t *spreads = json_object_get(json_array_get(layers, i), "curve_sd");
+        const double *curve =
+            lw_figure_numbers(&figure, json_object_get(json_array_get(layers, i), "curve"), NULL);
+        const double *spread = lw_figure_numbers(&figure, spreads, NULL);
+        if (figure.pool.failed) break;
+        lw_series series = series_of(analysis, i, LW_LINE);
+        series.count = length, series.x = d, series.y = curve + 1;
+        series.spread = json_is_array(spreads) ? spread + 1 : NULL;
+        stop_at(&figure.y, curve[length], LEAST_ERROR);
+        lw_figure_add(&figure, series);
+    }
+    figure.name = "error curves";
+    finish(
+        &figure,
+        lw_json_get(json_object_get(analysis, "settings"), "repeats") > 1
+            ? "What the d leading kernel components leave of the labels. A curve that drops "
+              "early and far is a simple task. Bands are one standard deviation over the repeats."
+            : "What the d leading kernel components leave of the labels. A curve that drops "
+              "early and far is a simple task.",
+        page);
+}
+
+/* The steps of the curve, in bins that widen as a log axis narrows them. */
+static void add_spectrum(const json_t *analysis, lw_page *page) {
+    const json_t *layers = layers_of(analysis);
+    lw_figure figure = by_layer(analysis, "Spectrum of the labels", (lw_axis){"component i", true},
+                                (lw_axis){"share of the labels, Z²", true});
+    for (int i = 0; i < count_of(layers); i++) {
+        const json_t *list = json_object_get(json_array_get(layers, i), "curve");
+        const double *curve = lw_figure_numbers(&figure, list, NULL);
+        double x[128], y[128];
+        lw_series series = series_of(analysis, i, LW_LINE);
+        for (int d = 0, rank = count_of(list) - 1, end; curve && d < rank; d = end) {
+            end = LW_MIN(d + 1 + d / 4, rank);
+            x[series.count] = (d + 1 + end) / 2.0;
+            y[series.count] = (curve[d] - curve[end]) / (end - d);
+            stop_at(&figure.y, y[series.count++], LEAST_ERROR / 100);
+        }
+        series.x = x, series.y = y;
+        lw_figure_add(&figure, series);
+    }
+    figure.name = "spectrum";
+    finish(&figure,
+           "How much of the labels each component holds, averaged over neighbouring ones. Signal "
+           "stands out on the left; the floor on the right is noise.",
+           page);
+}
+
+/* The mean and the spread of one figure for every layer; NaN where a layer has no signal. */
+static lw_series across_layers(lw_figure *figure, const json_t *layers, const char *key) {
+    double *values = lw_figure_numbers(figure, layers, key);
+    const char *spread = lw_pool_format(&figure->pool, "%s_sd", key);
+    for (int i = 0; values && i < count_of(layers); i++)
+        if (!lw_json_get(json_array_get(layers, i), "signal")) values[i] = NAN;
+    return (lw_series){.mark = LW_LINE,
+                       count_of(layers),
+                       .y = values,
+                       .spread = lw_figure_numbers(figure, layers, spread)};
+}
+
+/* A point in each layer's colour, joined in their order. */
+static void add_path(const json_t *analysis, lw_series path, bool labelled, lw_figure *figure) {
+    const double *spread = path.spread;
+    path.guide = true, path.spread = NULL;
+    lw_figure_add(figure, path);
+    for (int i = 0; !figure->pool.failed && i < path.count; i++) {
+        lw_series point = series_of(analysis, i, LW_POINTS);
+        double x = path.x ? path.x[i] : i;
+        point.count = 1, point.x = &x, point.y = &path.y[i], point.spread = &spread[i];
+        point.labels = labelled ? &point.name : NULL;
+        point.labelled = labelled;
+        lw_figure_add(figure, point);
+    }
+    figure->no_legend = true;
+}
+
+static void add_plane(const json_t *analysis, lw_page *page) {
+    lw_figure figure = by_layer(analysis, "Path through noise and dimension",
+                                (lw_axis){"components", true}, (lw_axis){"noise", .high = NAN});
+    lw_series path = across_layers(&figure, layers_of(analysis), "noise");
+    path.x = across_layers(&figure, layers_of(analysis), "components").y;
+    add_path(analysis, path, true, &figure);
+    figure.name = "noise and dimension";
+    finish(
+        &figure,
+        "A step down removes noise; a step to the left packs the task into fewer components. The "
+        "bottom left is best.",
+        page);
+}
+
+static void add_errors(const json_t *analysis, lw_page *page) {
+    const json_t *layers = layers_of(analysis);
+    lw_figure figure = by_layer(analysis, "Estimated error by layer", (lw_axis){0},
+                                (lw_axis){"estimated error", .high = NAN});
+    figure.x = (lw_axis){.names = lw_figure_strings(&figure, layers, "name"), count_of(layers)};
+    add_path(analysis, across_layers(&figure, layers, "estimated_error"), false, &figure);
+    finish(
+        &figure,
+        "The squared error that a simple model on this layer would make on new samples, where 1 is "
+        "guessing. It ranks the layers.",
+        page);
+}
+
+void lw_add_course_figures(const json_t *analysis, lw_page *page) {
+    add_curves(analysis, page);
+    add_spectrum(analysis, page);
+    if (!lw_best_layer(analysis) || count_of(layers_of(analysis)) < 2) return;
+    add_plane(analysis, page);
+    add_errors(analysis, page);
+}
+
+static void add_logistic(const json_t *analysis, const json_t *dimensions, lw_page *page) {
+    const json_t *layers = layers_of(analysis);
+    lw_figure figure = by_layer(analysis, "Logistic error", (lw_axis){"components d", true},
+                                (lw_axis){"share misclassified", .high = NAN});
+    for (int i = 0; i < count_of(layers); i++) {
+        const json_t *layer = json_array_get(layers, i);
+        const json_t *spreads = json_object_get(layer, "logistic_curve_sd");
+        lw_series series = series_of(analysis, i, LW_LINE);
+        series.count = count_of(dimensions);
+        series.x = lw_figure_numbers(&figure, dimensions, NULL);
+        series.y = lw_figure_numbers(&figure, json_object_get(layer, "logistic_curve"), NULL);
+        series.spread = json_is_array(spreads) ? lw_figure_numbers(&figure, spreads, NULL) : NULL;
+        lw_figure_add(&figure, series);
+    }
+    finish(&figure,
+           "A logistic model on the d leading components, on the rows that it was fitted to.",
+           page);
+}
+
+static void add_class_errors(const json_t *analysis, const json_t *names, lw_page *page) {
+    const json_t *layers = layers_of(analysis);
+    lw_figure figure = {.title = "Error of each label",
+                        .width = count_of(names) > 2 * MANY_LAYERS ? WIDE : 0};
+    figure.x = (lw_axis){.names = lw_figure_strings(&figure, names, NULL)};
+    figure.y = (lw_axis){.names = lw_figure_strings(&figure, layers, "name")};
+    lw_matrix errors = lw_matrix_new(&figure.pool, LW_FLOAT64, count_of(layers), count_of(names));
+    for (int i = 0; errors.data && i < errors.rows; i++) {
+        const json_t *row = json_object_get(json_array_get(layers, i), "class_errors");
+        for (int j = 0; j < errors.columns; j++)
+            lw_matrix_set(errors, i, j, lw_json_number(json_array_get(row, j)));
+    }
+    lw_figure_heat_map(&figure, errors, 0, NAN);
+    finish(&figure, "On rows whose own labels took no part in the prediction.", page);
+}
+
+void lw_add_measure_figures(const json_t *analysis, lw_page *page) {
+    const json_t *dimensions = json_object_get(analysis, "logistic_dimensions");
+    const json_t *names = json_object_get(analysis, "label_names");
+    if (dimensions) add_logistic(analysis, dimensions, page);
+    if (json_object_get(json_array_get(layers_of(analysis), 0), "class_errors") &&
+        count_of(names) <= MOST_MAPPED_LABELS)
+        add_class_errors(analysis, names, page);
+}
+
+/* `points` may be NULL, for the legend alone. */
+static void add_sets(const json_t *scatter, const json_t *points, lw_figure *figure) {
+    const json_t *names = json_object_get(scatter, "names"),
+                 *sets = json_object_get(scatter, "sets");
+    int total = points ? count_of(sets) : 0;
+    double *x = LW_NEW(&figure->pool, double, total), *y = LW_NEW(&figure->pool, double, total);
+    const char **labels = LW_NEW(&figure->pool, const char *, total);
+    for (int set = 0; !figure->pool.failed && set < count_of(names); set++) {
+        int count = 0;
+        for (int i = 0; i < total; i++) {
+            if (json_integer_value(json_array_get(sets, i)) != set) continue;
+            x[count] = lw_json_number(json_array_get(json_object_get(points, "x"), i));
+            y[count] = lw_json_number(json_array_get(json_object_get(points, "y"), i));
+            labels[count++] =
+                lw_pool_format(&figure->pool, "row %.0f",
+                               lw_json_number(json_array_get(json_object_get(scatter, "rows"), i)));
+        }
+        lw_figure_add(figure, (lw_series){json_string_value(json_array_get(names, set)), LW_POINTS,
+                                          count, x, y, .labels = labels});
+    }
+}
+
+void lw_add_scatter_figures(const json_t *analysis, lw_page *page) {
+    const json_t *scatter = json_object_get(analysis, "scatter"), *layers = layers_of(analysis);
+    int width = count_of(layers) % 3 == 0 && count_of(layers) <= 9 ? 330 : 250;
+    lw_figure legend = {.name = "scatter legend", .legend_only = true, .family = "labels"};
+    add_sets(scatter, NULL, &legend);
+    finish(&legend, NULL, page);
+    for (int i = 0; i < count_of(layers); i++) {
+        const json_t *layer = json_array_get(layers, i);
+        lw_figure figure = {.title = lw_json_get_string(layer, "name"),
+                            .x = {.bare = true},
+                            .y = {.bare = true},
+                            .width = width,
+                            .height = width * 9 / 10,
+                            .no_legend = true,
+                            .family = "labels"};
+        figure.name = lw_pool_format(&figure.pool, "scatter %s", figure.title);
+        add_sets(scatter, json_object_get(layer, "scatter"), &figure);
+        finish(&figure, NULL, page);
+    }
+}
+
+static const char **names_in(lw_figure *figure, const json_t *list) {
+    return lw_figure_strings(figure, list, json_is_object(json_array_get(list, 0)) ? "name" : NULL);
+}
+
+lw_figure lw_similarity_map(const json_t *matrix, const json_t *rows, const json_t *columns,
+                            const char *title, double low) {
+    lw_figure figure = {.title = title,
+                        .width = LW_MAX(count_of(rows), count_of(columns)) > 24 ? WIDE : 0};
+    figure.x.names = names_in(&figure, columns);
+    figure.y.names = names_in(&figure, rows);
+    lw_figure_heat_map(&figure, lw_figure_matrix(&figure, matrix), low, 1);
+    return figure;
+}
