@@ -5,7 +5,7 @@
 #include <math.h>
 #include <strings.h>
 
-#include "analysis/reliability/scaling.h"
+#include "analysis/reliability/extent.h"
 #include "core/error.h"
 #include "core/missing.h"
 
@@ -214,12 +214,12 @@ static lw_status read_rows(const lw_layer *layer, const char *kind, const int64_
     return status;
 }
 
-static void shift_and_scale(lw_matrix x, const lw_scaling *scaling, const double *divisors) {
+static void shift_and_scale(lw_matrix x, const lw_extent *extent, const double *divisors) {
 #pragma omp parallel for
     for (int64_t i = 0; i < x.rows; i++) {
         double *row = lw_matrix_row(x, i);
         for (int64_t j = 0; j < x.columns; j++) {
-            double value = (row[j] - scaling->centres[j]) / divisors[j];
+            double value = (row[j] - extent->centres[j]) / divisors[j];
             row[j] = LW_MAX(LW_MIN(value, FARTHEST), -FARTHEST);
         }
     }
@@ -237,14 +237,14 @@ lw_status lw_inputs_load(const lw_inputs *inputs, int64_t layer, lw_problem *pro
     LW_TRY(read_rows(train, "training", NULL, problem->x, err));
     LW_TRY(read_rows(&inputs->test->items[layer], "test", inputs->complete, problem->test.x, err));
 
-    lw_scaling scaling = lw_scaling_measure(problem->x, pool);
+    lw_extent extent = lw_extent_measure(problem->x, pool);
     if (pool->failed) return lw_fail_memory(err);
     bool standardize = problem->settings->standardize;
-    for (int64_t j = 0; j < features; j++) largest = fmax(largest, scaling.spreads[j]);
+    for (int64_t j = 0; j < features; j++) largest = fmax(largest, extent.spreads[j]);
     problem->unit = standardize || largest < DBL_MIN ? 1 : ldexp(1, ilogb(largest));
     for (int64_t j = 0; j < features; j++)
-        divisors[j] = standardize && scaling.spreads[j] > 0 ? scaling.spreads[j] : problem->unit;
-    shift_and_scale(problem->x, &scaling, divisors);
-    shift_and_scale(problem->test.x, &scaling, divisors);
+        divisors[j] = standardize && extent.spreads[j] > 0 ? extent.spreads[j] : problem->unit;
+    shift_and_scale(problem->x, &extent, divisors);
+    shift_and_scale(problem->test.x, &extent, divisors);
     return LW_OK;
 }

@@ -6,7 +6,7 @@
 
 double lw_column_weight(const lw_local_task *task, int64_t column) {
     if (task->has_classes || task->y.columns == 1) return 1;
-    double spread = task->scaling.spreads[column];
+    double spread = task->extent.spreads[column];
     return spread > 0 ? 1 / (spread * spread) : 0;
 }
 
@@ -19,8 +19,8 @@ static lw_matrix unknown(lw_pool *pool, int64_t rows, int64_t columns) {
 /* A Gaussian process falls back on its prior. The other two would describe a distant neighbourhood,
  * so they give the most that labels within their range can vary. */
 static double far_variance(const lw_local_task *task, int method, int64_t column) {
-    if (method == LW_GAUSSIAN_PROCESS) return pow(task->scaling.spreads[column], 2);
-    return pow(task->scaling.ranges[column] / 2, 2);
+    if (method == LW_GAUSSIAN_PROCESS) return pow(task->extent.spreads[column], 2);
+    return pow(task->extent.ranges[column] / 2, 2);
 }
 
 /* The lead is a difference of two indicators. Its variance is twice their total variance where only
@@ -49,10 +49,10 @@ static void convert(const lw_local_task *task, int method, const lw_queries *que
     double *mean = lw_matrix_row(outcome->mean, row),
            *variance = lw_matrix_row(outcome->variance, row), total = 0;
     for (int64_t j = 0; j < task->y.columns; j++) {
-        double spread = task->scaling.spreads[j];
+        double spread = task->extent.spreads[j];
         double own = lw_matrix_get(queries->variance, query, j) * spread * spread;
         if (outcome->far[row]) own = fmax(own, far_variance(task, method, j));
-        mean[j] = task->scaling.centres[j] + spread * lw_matrix_get(queries->mean, query, j);
+        mean[j] = task->extent.centres[j] + spread * lw_matrix_get(queries->mean, query, j);
         total += own * lw_column_weight(task, j);
         if (!task->has_classes) variance[j] = own;
     }

@@ -38,9 +38,9 @@ lw_status lw_local_task_create(const lw_labels *labels, const char *file, lw_poo
         for (int64_t j = 0; j < columns; j++)
             *values++ = task->has_classes ? lw_indicator(task, labels->classes[i], j)
                                           : lw_labels_value(labels, i, j);
-    lw_scaling scaling = task->scaling = lw_scaling_measure(y, pool);
+    lw_extent extent = task->extent = lw_extent_measure(y, pool);
     if (pool->failed) return lw_fail_memory(err);
-    for (int64_t j = 0; j < columns; j++) range = fmax(range, scaling.ranges[j]);
+    for (int64_t j = 0; j < columns; j++) range = fmax(range, extent.ranges[j]);
     if (range == 0 || range > LARGEST_RANGE)
         return lw_fail_in(err, LW_ERR_DATA, file, "%s",
                           range == 0 ? "the labels are the same in all training rows, so there is "
@@ -49,8 +49,7 @@ lw_status lw_local_task_create(const lw_labels *labels, const char *file, lw_poo
     for (int64_t i = 0; i < y.rows; i++) {
         double *row = lw_matrix_row(y, i);
         for (int64_t j = 0; j < columns; j++)
-            row[j] =
-                scaling.spreads[j] > 0 ? (row[j] - scaling.centres[j]) / scaling.spreads[j] : 0;
+            row[j] = extent.spreads[j] > 0 ? (row[j] - extent.centres[j]) / extent.spreads[j] : 0;
     }
     if (lw_is_binary(task)) place_classes(task);
     return LW_OK;

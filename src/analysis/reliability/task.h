@@ -3,7 +3,7 @@
 #ifndef LW_ANALYSIS_RELIABILITY_TASK_H
 #define LW_ANALYSIS_RELIABILITY_TASK_H
 
-#include "analysis/reliability/scaling.h"
+#include "analysis/reliability/extent.h"
 #include "core/labels.h"
 #include "core/layers.h"
 
@@ -11,7 +11,7 @@ typedef struct {
     const lw_labels *labels;
     bool has_classes;
     lw_matrix y;        /* standardised targets or indicators; of two classes, the second's alone */
-    lw_scaling scaling; /* of those columns before that */
+    lw_extent extent;   /* of those columns before that */
     double first, step; /* two classes are shown as first and first + step: their own numbers */
 } lw_local_task;
 

@@ -1,13 +1,13 @@
-#include "analysis/reliability/scaling.h"
+#include "analysis/reliability/extent.h"
 
 #include <float.h>
 #include <math.h>
 
-lw_scaling lw_scaling_measure(lw_matrix x, lw_pool *pool) {
+lw_extent lw_extent_measure(lw_matrix x, lw_pool *pool) {
     int64_t count = x.columns;
     double *centres = LW_NEW(pool, double, count), *spreads = LW_NEW(pool, double, count);
     double *least = LW_NEW(pool, double, count), *most = LW_NEW(pool, double, count);
-    if (pool->failed) return (lw_scaling){0};
+    if (pool->failed) return (lw_extent){0};
     double share = 1 / (double)x.rows, *ranges = most;
     for (int64_t j = 0; j < count; j++) least[j] = most[j] = lw_matrix_get(x, 0, j);
     for (int64_t i = 0; i < x.rows; i++) {
@@ -30,5 +30,5 @@ lw_scaling lw_scaling_measure(lw_matrix x, lw_pool *pool) {
         }
     }
     for (int64_t j = 0; j < count; j++) spreads[j] = sqrt(spreads[j] * share) * ranges[j];
-    return (lw_scaling){centres, spreads, ranges};
+    return (lw_extent){centres, spreads, ranges};
 }
