@@ -7,28 +7,6 @@
 #include "kernel/posterior.h"
 #include "linalg/blas.h"
 
-static lw_status choose_and_factor(lw_problem *problem, lw_pool *pool, lw_posterior *posterior,
-                                   lw_error *err) {
-    lw_ridge_problem ridge = {.items = posterior->known,
-                              .targets = problem->y,
-                              .width = 1 / problem->rate,
-                              .lambda = problem->lambda,
-                              .squared_error = true,
-                              .seed = problem->job->seed};
-    LW_TRY(lw_ridge_choose(posterior->kernel, &ridge, problem->job, err));
-    posterior->width = ridge.width;
-    problem->rate = 1 / ridge.width;
-    bool is_chosen = isnan(problem->lambda);
-    for (problem->lambda = ridge.lambda;; problem->lambda *= 100) {
-        lw_status status =
-            lw_ridge_factor(posterior->kernel, posterior->known, ridge.width, problem->lambda,
-                            problem->job, pool, &posterior->factor, err);
-        /* What sufficed for the rows of the search may not suffice for all. */
-        if (status != LW_ERR_NUMERIC || !is_chosen || problem->lambda >= 1) return status;
-        lw_pool_free(pool);
-    }
-}
-
 /* Leaving a row out needs only its diagonal entry of the inverse of K + lambda I. */
 static lw_status leave_out(lw_problem *problem, lw_triangle factor, lw_matrix weights,
                            lw_error *err) {
@@ -65,7 +43,7 @@ static lw_status predict_block(void *context, lw_queries *queries, int64_t first
     return LW_OK;
 }
 
-static lw_status estimate(lw_problem *problem, lw_pool *factor_pool, lw_error *err) {
+lw_status lw_gaussian_process(lw_problem *problem, lw_error *err) {
     lw_pool *pool = &problem->pool;
     lw_queries *test = &problem->test;
     lw_ridge_rows rows = lw_ridge_over_rows(LW_SQUARED_EUCLIDEAN, problem->x);
@@ -76,7 +54,10 @@ static lw_status estimate(lw_problem *problem, lw_pool *factor_pool, lw_error *e
     double *variance = LW_NEW(pool, double, asked.count);
     if (pool->failed) return lw_fail_memory(err);
 
-    LW_TRY(choose_and_factor(problem, factor_pool, &posterior, err));
+    LW_TRY(lw_maximise_evidence(problem, err));
+    posterior.width = 1 / problem->rate;
+    LW_TRY(lw_ridge_factor(posterior.kernel, posterior.known, posterior.width, problem->lambda,
+                           problem->job, pool, &posterior.factor, err));
     lw_matrix_copy(weights, problem->y);
     lw_triangle_solve(posterior.factor, weights);
     LW_TRY(leave_out(problem, posterior.factor, weights, err));
@@ -87,11 +68,4 @@ static lw_status estimate(lw_problem *problem, lw_pool *factor_pool, lw_error *e
         for (int64_t j = 0; j < weights.columns; j++)
             lw_matrix_set(test->variance, i, j, variance[i]);
     return LW_OK;
-}
-
-lw_status lw_gaussian_process(lw_problem *problem, lw_error *err) {
-    lw_pool factor_pool = {0};
-    lw_status status = estimate(problem, &factor_pool, err);
-    lw_pool_free(&factor_pool);
-    return status;
 }

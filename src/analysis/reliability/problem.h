@@ -36,7 +36,10 @@ lw_status lw_gaussian_process(lw_problem *problem, lw_error *err);
 lw_status lw_parzen(lw_problem *problem, lw_error *err);
 lw_status lw_local_rde(lw_problem *problem, lw_error *err);
 
-/* The bytes that each needs besides the problem. */
+/* Chooses the Gaussian process's rate and lambda, where they were not given. */
+lw_status lw_maximise_evidence(lw_problem *problem, lw_error *err);
+
+/* The bytes that local RDE and a sweep need besides the problem. */
 
 double lw_local_rde_memory(int64_t rows, int64_t features, int64_t neighbours);
 double lw_sweep_memory(int64_t rows);

@@ -5,7 +5,7 @@
 
 #include "analysis/reliability/summary.h"
 #include "core/error.h"
-#include "kernel/ridge.h"
+#include "linalg/triangle.h"
 
 /* With a given width, a row is not far while a training row lies within five of them. */
 static const double FAR_EXPONENT = 12.5;
@@ -21,7 +21,7 @@ static lw_status check_memory(const lw_reliability_study *study, lw_error *err) 
     for (int64_t i = 0; i < layers->count; i++) {
         int64_t features = layers->items[i].array->columns;
         double own = settings->method == LW_GAUSSIAN_PROCESS
-                         ? lw_ridge_memory(rows, features, columns)
+                         ? lw_triangle_memory(rows) + 2 * lw_sweep_memory(rows)
                      : settings->method == LW_LOCAL_RDE
                          ? lw_local_rde_memory(rows, features, settings->neighbours)
                          : 0;
