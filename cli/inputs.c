@@ -1,4 +1,6 @@
 /* A command's flags, and the files that they name. */
+#include <string.h>
+
 #include "cli/command.h"
 #include "io/read.h"
 
@@ -12,6 +14,11 @@ lw_status cli_require(const cli_call *call, const char *name, const char **value
     return *value ? LW_OK : lw_fail(err, LW_ERR_ARGUMENT, "%s needs --%s", call->title, name);
 }
 
+/* Other array settings, such as the test rows' labels, have rows of their own. */
+static bool goes_with_rows(const char *flag) {
+    return strcmp(flag, "groups") == 0 || strcmp(flag, "curriculum") == 0;
+}
+
 lw_status cli_read(cli_call *call, const char *const *names, int count, lw_layers **layers,
                    lw_array **labels, lw_error *err) {
     /* One place for each flag that is an array setting, and the last for the labels. */
@@ -21,8 +28,10 @@ lw_status cli_read(cli_call *call, const char *const *names, int count, lw_layer
     *layers = NULL;
     if (labels) *labels = NULL;
     if (!beside) return lw_fail_memory(err);
-    for (int i = 0; i < last; i++)
+    for (int i = 0; i < last; i++) {
         if (!lw_settings_find(call->command.flags, flags[i].name)) beside[i].name = flags[i].value;
+        beside[i].apart = !goes_with_rows(flags[i].name);
+    }
     if (labels) beside[last].name = cli_flag(call, "labels");
 
     lw_status status = lw_read_together(names, count, beside, last + 1, call->reading, layers, err);

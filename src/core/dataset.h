@@ -9,6 +9,7 @@
 typedef struct {
     int task; /* an lw_task */
     bool drop_missing, drop_missing_columns;
+    const char *unlabelled; /* labels that mark rows to leave out, with commas between; or NULL */
 } lw_dataset_settings;
 
 extern const lw_setting lw_dataset_table[];
@@ -16,6 +17,7 @@ extern const lw_setting lw_dataset_table[];
 typedef struct {
     lw_layers *layers; /* numeric, without what was dropped; its notes tell what that was */
     int64_t rows;
+    const int64_t *kept; /* each row's place among those given; NULL where none was dropped */
     lw_labels labels, groups; /* no rows where they were not given; a group is a class */
 } lw_dataset;
 

@@ -20,7 +20,8 @@ typedef struct {
     lw_pool pool;
 } lw_labels;
 
-/* The array has one row for each sample, and no missing values. Free the labels also on failure. */
+/* The array has one row for each sample, and no missing values, unless it is text and the task is
+ * LW_MULTILABEL. docs/formats.md says how a task is guessed. Free the labels also on failure. */
 lw_status lw_labels_read(const lw_array *array, lw_task task, lw_labels *labels, lw_error *err);
 void lw_labels_free(lw_labels *labels);
 

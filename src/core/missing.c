@@ -3,8 +3,12 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
+#include <strings.h>
 
 #include "core/error.h"
+#include "core/terms.h"
+#include "core/text.h"
 
 enum { CHUNK = 1024 };
 
@@ -40,6 +44,39 @@ void lw_missing_mark(const lw_cells *cells, bool *rows, bool *columns) {
     }
 }
 
+static bool is_mark(const lw_cells *cells, int64_t row, int64_t column, const char *mark) {
+    bool for_gaps = strcasecmp(mark, "NaN") == 0 || strcmp(mark, "NA") == 0 || strcmp(mark, "?") == 0;
+    if (cells->array->type == LW_TEXT) {
+        const char *text = lw_cells_text(cells, row, column);
+        return text ? strcmp(text, mark) == 0 : for_gaps;
+    }
+    char *end;
+    double value = lw_cells_number(cells, row, column), marked = lw_parse_real(mark, &end);
+    if (cells->array->type == LW_FLOAT32) marked = (float)marked;
+    return isnan(value) ? for_gaps : !*end && value == marked;
+}
+
+lw_status lw_missing_mark_unlabelled(const lw_array *labels, const char *marks, bool *rows,
+                                     int64_t *count, lw_error *err) {
+    lw_cells cells;
+    lw_pool pool = {0};
+    LW_TRY(lw_cells_open(&cells, labels, err));
+    lw_terms terms = lw_terms_split(*marks ? marks : "NaN", &pool);
+    *count = 0;
+    for (int64_t i = 0; i < labels->rows; i++) {
+        bool marked = true;
+        for (int64_t j = 0; marked && j < labels->columns; j++) {
+            marked = false;
+            for (int64_t k = 0; k < terms.count; k++) marked |= is_mark(&cells, i, j, terms.items[k]);
+        }
+        *count += rows[i] = marked;
+    }
+    lw_status status = pool.failed ? lw_fail_memory(err) : LW_OK;
+    lw_cells_close(&cells);
+    lw_pool_free(&pool);
+    return status;
+}
+
 lw_status lw_missing_refuse(const lw_cells *cells, const int64_t *rows, int64_t count,
                             const char *what, lw_error *err) {
     const lw_array *array = cells->array;
@@ -52,7 +89,7 @@ lw_status lw_missing_refuse(const lw_cells *cells, const int64_t *rows, int64_t 
             "%s has %s in row %" PRId64 ", %s (counted from 1); --drop-missing leaves such rows "
             "out, and --drop-missing-columns such features",
             what,
-            isinf(lw_cells_number(cells, row, column)) ? "an infinity" : "a missing value (NaN)",
+            isinf(lw_cells_number(cells, row, column)) ? "an infinity" : array->lines || array->type == LW_TEXT ? "a missing value" : "a missing value (NaN)",
             stored + 1, lw_array_column_title(array, column).text);
     }
     return LW_OK;

@@ -11,7 +11,7 @@
 
 #include "core/error.h"
 
-enum { STEP = 1 << 20 };
+enum { STEP = 1 << 20, ALWAYS_UNPACKED = 1 << 30, UNPACKING_RATIO = 500 };
 
 uint64_t lw_little_endian(const void *at, int size) {
     uint64_t value = 0;
@@ -34,6 +34,50 @@ static void unmap(void *context) {
     munmap((void *)bytes->data, bytes->rows);
 }
 
+bool lw_bytes_are_mapped(const lw_array *bytes) {
+    return bytes->release == unmap;
+}
+
+bool lw_bytes_are_utf16(const lw_array *bytes) {
+    return lw_bytes_start_with(bytes, "\xff\xfe", 2) || lw_bytes_start_with(bytes, "\xfe\xff", 2);
+}
+
+static lw_status check_ratio(const char *path, double packed, double size, lw_error *err) {
+    if (size <= ALWAYS_UNPACKED || size <= UNPACKING_RATIO * packed) return LW_OK;
+    return lw_fail_in(err, LW_ERR_FORMAT, path,
+                      "the data would unpack to more than 1 GB and %d times the size of the file, "
+                      "which is the limit; if the file is sound, save it without compression",
+                      UNPACKING_RATIO);
+}
+
+lw_status lw_bytes_check_ratio(const lw_array *bytes, double size, lw_error *err) {
+    return check_ratio(bytes->file, bytes->rows, size, err);
+}
+
+lw_status lw_bytes_check_unpacking(const lw_array *bytes, double size, lw_error *err) {
+    LW_TRY(lw_bytes_check_ratio(bytes, size, err));
+    if (size < 16 * STEP) return LW_OK;
+    return lw_memory_check(size, "unpacking an array",
+                           "save it uncompressed, as with numpy.save, so that it is not copied",
+                           err);
+}
+
+lw_status lw_bytes_defer(const lw_array *bytes, lw_status (*load)(void *, void **, lw_error *),
+                         const void *context, size_t context_size, lw_array **array,
+                         lw_error *err) {
+    lw_array *made = *array;
+    made->load = load;
+    made->parent = lw_array_hold(bytes);
+    made->context = lw_pool_raw(&made->pool, 1, context_size);
+    if (made->context) {
+        memcpy(made->context, context, context_size);
+        return LW_OK;
+    }
+    lw_array_free(made);
+    *array = NULL;
+    return lw_fail_memory(err);
+}
+
 static lw_status map(int descriptor, int64_t size, const char *path, lw_array **bytes,
                      lw_error *err) {
     LW_TRY(lw_array_describe(LW_UINT8, 1, &size, bytes, err));
@@ -53,6 +97,8 @@ static lw_status read_to_end(gzFile file, const char *path, char **data, int64_t
         if (*size > limit)
             return lw_fail_in(err, LW_ERR_MEMORY, path,
                               "unpacks to more than half the memory; unpack it to a file first");
+        int64_t packed = gzoffset(file); /* unknown in a pipe */
+        if (packed >= 0) LW_TRY(check_ratio(path, packed, *size, err));
         if (!lw_reserve(data, &capacity, *size + STEP, 1)) return lw_fail_memory(err);
         count = gzread(file, *data + *size, STEP);
         *size += LW_MAX(count, 0);
@@ -87,11 +133,13 @@ static lw_status unpack(int descriptor, const char *path, lw_array **bytes, lw_e
 
 lw_status lw_bytes_read(const char *path, lw_array **bytes, lw_error *err) {
     *bytes = NULL;
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    bool piped = strcmp(path, "-") == 0;
+    int descriptor = piped ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    if (piped) path = "stdin";
     if (descriptor < 0) return lw_fail_system(err, path, "open the file");
     struct stat about;
     char magic[2];
-    bool plain = fstat(descriptor, &about) == 0 && S_ISREG(about.st_mode) &&
+    bool plain = !piped && fstat(descriptor, &about) == 0 && S_ISREG(about.st_mode) &&
                  pread(descriptor, magic, 2, 0) == 2 && memcmp(magic, "\x1f\x8b", 2) != 0;
     lw_status status = plain ? map(descriptor, about.st_size, path, bytes, err)
                              : unpack(descriptor, path, bytes, err);
@@ -104,17 +152,23 @@ lw_status lw_bytes_read(const char *path, lw_array **bytes, lw_error *err) {
     return status;
 }
 
+lw_status lw_bytes_check(const lw_array *bytes, int64_t offset, int64_t size, lw_error *err) {
+    if (offset <= bytes->rows && size <= bytes->rows - offset) return LW_OK;
+    return lw_fail_in(err, LW_ERR_FORMAT, bytes->file,
+                      "the file is truncated: its header promises %" PRId64
+                      " bytes of data, and %" PRId64 " follow",
+                      size, LW_MAX(bytes->rows - offset, 0));
+}
+
 lw_status lw_bytes_view(const lw_array *bytes, int64_t offset, lw_type type, int axes,
                         const int64_t *shape, lw_array **array, lw_error *err) {
     LW_TRY(lw_array_describe(type, axes, shape, array, err));
-    int64_t needed = (*array)->rows * (*array)->columns * lw_type_size(type);
-    if (offset > bytes->rows || needed > bytes->rows - offset) {
+    lw_status status =
+        lw_bytes_check(bytes, offset, (*array)->rows * (*array)->columns * lw_type_size(type), err);
+    if (status != LW_OK) {
         lw_array_free(*array);
         *array = NULL;
-        return lw_fail_in(err, LW_ERR_FORMAT, bytes->file,
-                          "the file is truncated: its header promises %" PRId64
-                          " bytes of data, and %" PRId64 " follow",
-                          needed, LW_MAX(bytes->rows - offset, 0));
+        return status;
     }
     (*array)->data = (const char *)bytes->data + offset;
     (*array)->parent = lw_array_hold(bytes);

@@ -21,7 +21,7 @@ static bool recognises(const lw_array *bytes) {
            data[3] >= 1 && data[3] <= LW_MAX_AXES;
 }
 
-static lw_status read_idx(const lw_array *bytes, lw_layers *entries, lw_error *err) {
+static lw_status read_idx(const lw_array *bytes, lw_contents *contents, lw_error *err) {
     const uint8_t *data = bytes->data;
     int axes = data[3];
     int64_t shape[LW_MAX_AXES], length = 4 + 4 * axes;
@@ -34,7 +34,7 @@ static lw_status read_idx(const lw_array *bytes, lw_layers *entries, lw_error *e
     lw_array *array;
     LW_TRY(lw_bytes_view(bytes, length, type, axes, shape, &array, err));
     array->swapped = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && lw_type_size(type) > 1;
-    return lw_layers_take(entries, "", array, err);
+    return lw_layers_take(contents->arrays, "", array, err);
 }
 
 const lw_format lw_format_idx = {recognises, read_idx};

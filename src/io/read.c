@@ -1,129 +1,209 @@
 #include "io/read.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
+#include "core/axis.h"
 #include "core/error.h"
-#include "io/format.h"
+#include "io/column_names.h"
+#include "io/reading.h"
 
-const lw_setting lw_read_table[] = {{0}};
+#define AT(member) offsetof(lw_read_settings, member)
 
-static const lw_format *const formats[] = {&lw_format_npy, &lw_format_npz, &lw_format_safetensors,
-                                           &lw_format_idx};
+const lw_setting lw_read_table[] = {
+    {"layers", LW_SET_STRING, AT(layers), "PATTERN", NULL,
+     "the layers to read, in this order: 'conv*,fc'"},
+    {"sample-axis", LW_SET_STRING, AT(sample_axis), "[FILE=]N", NULL,
+     "the axis of the samples, from 0: 1 for neurons x trials"},
+    {"ignore", LW_SET_STRING, AT(ignore), "COLUMNS", NULL,
+     "columns that are no features: names, or numbers from 1"},
+    {"id", LW_SET_STRING, AT(id), "COLUMN", NULL, "join the files' rows by this column or array"},
+    {"drop-unmatched", LW_SET_SWITCH, AT(drop_unmatched), NULL, NULL,
+     "leave out rows whose id is not in every file"},
+    {"header", LW_SET_STRING, AT(header), "[FILE=]yes|no", NULL,
+     "whether a table has a header (default: told from its rows)"},
+    {"separator", LW_SET_CHOICE, AT(separator), "comma|semicolon|tab|bar|space|none", NULL,
+     "between a table's columns (default: told from its rows)"},
+    {"decimal", LW_SET_CHOICE, AT(decimal), "point|comma", NULL,
+     "a table's decimal mark (default: told from its rows)"},
+    {0},
+};
 
-/* Splits "FILE:KEY" at the first colon that follows the name of an existing file. */
-static const char *split_name(lw_pool *pool, const char *name, const char **key) {
-    struct stat about;
-    char *path = lw_pool_format(pool, "%s", name);
-    *key = NULL;
-    if (!path || stat(path, &about) == 0) return path;
-    for (char *colon = path; (colon = strchr(colon, ':')); *colon++ = ':') {
-        *colon = '\0';
-        if (stat(path, &about) != 0) continue;
-        *key = colon + 1;
-        break;
-    }
-    return path;
+static const char *value_of(const char *term) {
+    const char *equals = strrchr(term, '=');
+    return equals ? equals + 1 : term;
 }
 
-static lw_status read_entries(const char *path, lw_layers *entries, lw_error *err) {
-    lw_array *bytes;
-    LW_TRY(lw_bytes_read(path, &bytes, err));
-    lw_status status = lw_fail_in(err, LW_ERR_FORMAT, path, "not an npy, npz or IDX file");
-    for (int64_t i = 0; i < LW_COUNT(formats); i++)
-        if (formats[i]->recognises(bytes)) status = formats[i]->read(bytes, entries, err);
-    lw_array_free(bytes);
-    if (status != LW_OK && err) lw_error_set(err, status, path, err->line, "%s", err->cause);
-    if (status == LW_OK && entries->count == 0)
-        return lw_fail_in(err, LW_ERR_FORMAT, path, "the file holds no array");
-    for (lw_layer *entry = entries->items;
-         status == LW_OK && entry < entries->items + entries->count; entry++)
-        status = lw_array_set_origin(entry->array, path, *entry->name ? entry->name : NULL, err);
-    return status;
+static bool parse_axis(const char *text, int *axis) {
+    char *end;
+    long value = strtol(text, &end, 10);
+    *axis = (int)value;
+    return end > text && !*end && value >= -LW_MAX_AXES && value < LW_MAX_AXES;
 }
 
-/* The entries of the file that `name` means: from `*first`, `*count` of them. */
-static lw_status find_entries(const char *name, lw_layers *entries, int64_t *first, int64_t *count,
-                              lw_error *err) {
-    const char *key, *path = entries ? split_name(&entries->pool, name, &key) : NULL;
-    if (!path) return lw_fail_memory(err);
-    LW_TRY(read_entries(path, entries, err));
-    *first = key ? lw_layers_find(entries, key) : 0;
-    *count = key ? 1 : entries->count;
-    if (*first >= 0) return LW_OK;
-    return lw_fail_in(err, LW_ERR_DATA, path, "there is no array '%s'; the file holds: %s", key,
-                      lw_layers_listing(entries).text);
-}
-
-lw_status lw_array_read(const char *name, const lw_options *options, lw_array **array,
-                        lw_error *err) {
-    *array = NULL;
+static lw_status begin(lw_reading *reading, const lw_options *options, lw_error *err) {
+    const lw_read_settings *settings = &reading->settings;
     LW_TRY(lw_settings_refuse_unknown((const lw_setting *[]){lw_read_table, NULL}, options, err));
-    lw_layers *entries = lw_layers_create();
-    int64_t first, count;
-    lw_status status = find_entries(name, entries, &first, &count, err);
-    if (status == LW_OK && count > 1)
-        status = lw_fail_in(err, LW_ERR_DATA, name,
-                            "the file holds several arrays (%s); name one as FILE:KEY",
-                            lw_layers_listing(entries).text);
-    if (status == LW_OK) *array = lw_array_hold(entries->items[first].array);
-    lw_layers_free(entries);
-    return status;
+    LW_TRY(lw_settings_parse(lw_read_table, options, &reading->settings, err));
+    reading->notes = json_array();
+    reading->ignore = lw_terms_split(settings->ignore, &reading->pool);
+    reading->id = lw_terms_split(settings->id, &reading->pool);
+    reading->axes = lw_terms_split(settings->sample_axis, &reading->pool);
+    reading->headers = lw_terms_split(settings->header, &reading->pool);
+    if (!reading->notes || reading->pool.failed) return lw_fail_memory(err);
+    int axis;
+    for (int64_t i = 0; i < reading->axes.count; i++)
+        if (!parse_axis(value_of(reading->axes.items[i]), &axis))
+            return lw_fail(err, LW_ERR_ARGUMENT,
+                           "--sample-axis takes an axis from 0, or FILE=AXIS, not '%.100s'",
+                           reading->axes.items[i]);
+    for (int64_t i = 0; i < reading->headers.count; i++)
+        if (lw_header_word(value_of(reading->headers.items[i])) == LW_HEADER_GUESS)
+            return lw_fail(err, LW_ERR_ARGUMENT,
+                           "--header takes yes or no, or FILE=yes, not '%.100s'",
+                           reading->headers.items[i]);
+    lw_text_format(&reading->names, "%s,%s", settings->ignore ? settings->ignore : "",
+                   settings->id ? settings->id : "");
+    return LW_OK;
 }
 
-static bool is_same_entry(const lw_array *a, const lw_array *b) {
-    struct stat first, second;
-    return b && a->key && b->key && strcmp(a->key, b->key) == 0 && stat(a->file, &first) == 0 &&
-           stat(b->file, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
-/* The key, or the file's name less folder and extension; the full name where that is taken. */
-static lw_status add_layer(lw_layers *layers, const lw_array *array, lw_error *err) {
-    const char *name = array->key, *slash = strrchr(array->file, '/'),
-               *base = slash ? slash + 1 : array->file;
-    if (!name) {
-        size_t length = strlen(base);
-        if (length > 3 && strcmp(base + length - 3, ".gz") == 0) length -= 3;
-        if (length > 4 && strncmp(base + length - 4, ".npy", 4) == 0) length -= 4;
-        name = lw_pool_format(&layers->pool, "%.*s", (int)length, base);
-        if (!name) return lw_fail_memory(err);
+static void end(lw_reading *reading) {
+    for (int64_t i = 0; i < reading->layer_count; i++) lw_array_free(reading->layers[i].array);
+    for (int64_t i = 0; i < reading->beside_count; i++) lw_array_free(reading->beside[i].array);
+    for (int64_t i = 0; i < reading->source_count; i++) {
+        lw_sheet_free(&reading->sources[i]->sheet);
+        lw_array_free(reading->sources[i]->ids);
+        lw_array_free(reading->sources[i]->bytes);
     }
-    lw_phrase title = lw_array_title(array, "");
-    return lw_layers_add(layers, lw_layers_find(layers, name) < 0 ? name : title.text, array, err);
+    free(reading->layers);
+    free(reading->sources);
+    free(reading->names.data);
+    json_decref(reading->notes);
+    lw_pool_free(&reading->pool);
 }
 
-static lw_status add_layers(const char *name, const lw_beside *beside, int beside_count,
-                            lw_layers *layers, lw_error *err) {
-    lw_layers *entries = lw_layers_create();
-    int64_t first = 0, count = 0;
-    lw_status status = find_entries(name, entries, &first, &count, err);
-    for (int64_t i = first; status == LW_OK && i < first + count; i++) {
-        bool is_layer = true;
-        for (int j = 0; j < beside_count; j++)
-            is_layer &= !is_same_entry(entries->items[i].array, beside[j].array);
-        if (is_layer) status = add_layer(layers, entries->items[i].array, err);
+static lw_status split(lw_reading *reading, const char *name, const char **path, lw_item *item,
+                       lw_error *err) {
+    if (!name) return lw_fail(err, LW_ERR_ARGUMENT, "a file needs a name");
+    *path = lw_split_name(&reading->pool, name, &item->key);
+    if (item->key) lw_text_format(&reading->names, ",%s", item->key);
+    return *path && !reading->names.failed ? LW_OK : lw_fail_memory(err);
+}
+
+static lw_status open_beside(lw_reading *reading, const lw_beside *beside, int count,
+                             lw_error *err) {
+    if (!(reading->beside = LW_NEW(&reading->pool, lw_item, count))) return lw_fail_memory(err);
+    reading->beside_count = count;
+    for (int i = 0; i < count; i++) {
+        const char *path;
+        if (!beside[i].name) continue;
+        reading->beside[i].apart = beside[i].apart;
+        LW_TRY(split(reading, beside[i].name, &path, &reading->beside[i], err));
+        LW_TRY(lw_source_open(reading, path, &reading->beside[i].source, err));
     }
-    lw_layers_free(entries);
+    return LW_OK;
+}
+
+static lw_status add_layers(lw_reading *reading, const char *name, lw_error *err) {
+    const char *path;
+    lw_item item = {0};
+    struct stat about;
+    LW_TRY(split(reading, name, &path, &item, err));
+    if (!item.key && stat(path, &about) == 0 && S_ISDIR(about.st_mode))
+        return lw_folder_add_layers(reading, path, err);
+    LW_TRY(lw_source_open(reading, path, &item.source, err));
+    return item.source->format ? lw_entries_add_layers(reading, item, err)
+                               : lw_columns_add_layer(reading, item, err);
+}
+
+static lw_status put_samples_first(const lw_reading *reading, lw_item *item, lw_error *err) {
+    const char *given = lw_value_for(reading->axes, item->array->file, item->key, item->name);
+    int axis, axes = item->array->axes;
+    if (!given || axes < 2 || !parse_axis(given, &axis)) return LW_OK;
+    if (axis < -axes || axis >= axes)
+        return lw_fail(err, LW_ERR_DATA,
+                       "--sample-axis %d: %s has %d axes, which are counted from 0", axis,
+                       lw_array_title(item->array, "").text, axes);
+    lw_array *moved;
+    LW_TRY(lw_axis_put_first(item->array, axis < 0 ? axis + axes : axis, &moved, err));
+    lw_array_free(item->array);
+    item->array = moved;
+    return LW_OK;
+}
+
+static lw_status check_ignored(lw_reading *reading, lw_error *err) {
+    for (int64_t i = 0; i < reading->ignore.count; i++) {
+        const char *term = reading->ignore.items[i];
+        if (reading->ignore.used[i]) continue;
+        if (reading->last_table)
+            return lw_fail_in(err, LW_ERR_DATA, reading->last_table->file,
+                              "--ignore: there is no column '%.100s'; the table has %s", term,
+                              lw_columns_listing(reading->last_table).text);
+        return lw_reading_note(reading,
+                               json_string("--ignore had no effect: it is for text tables"), err);
+    }
+    return LW_OK;
+}
+
+static lw_status read_all(lw_reading *reading, const char *const *names, int64_t count,
+                          lw_error *err) {
+    for (int64_t i = 0; i < count; i++) LW_TRY(add_layers(reading, names[i], err));
+    LW_TRY(lw_name_layers(reading, err));
+    LW_TRY(lw_choose_layers(reading, err));
+    for (int64_t i = 0; i < reading->layer_count; i++)
+        LW_TRY(put_samples_first(reading, &reading->layers[i], err));
+    if (reading->layer_count) reading->rows = reading->layers[0].array->rows;
+    for (lw_item *item = reading->beside; item < reading->beside + reading->beside_count; item++) {
+        if (!item->source) continue;
+        LW_TRY(item->source->format ? lw_entries_take_one(reading, item, err)
+                                    : lw_columns_take_one(reading, item, err));
+        if (count == 0) LW_TRY(put_samples_first(reading, item, err));
+    }
+    LW_TRY(check_ignored(reading, err));
+    return lw_join_rows(reading, err);
+}
+
+static lw_status collect(const lw_reading *reading, lw_layers **layers, lw_error *err) {
+    lw_layers *made = lw_layers_create();
+    lw_status status =
+        made && json_array_extend(made->notes, reading->notes) == 0 ? LW_OK : lw_fail_memory(err);
+    for (int64_t i = 0; status == LW_OK && i < reading->layer_count; i++)
+        status = lw_layers_add(made, reading->layers[i].name, reading->layers[i].array, err);
+    if (status == LW_OK)
+        *layers = made;
+    else
+        lw_layers_free(made);
     return status;
 }
 
 lw_status lw_read_together(const char *const *names, int64_t count, lw_beside *beside,
                            int beside_count, const lw_options *options, lw_layers **layers,
                            lw_error *err) {
+    lw_reading reading = {0};
+    lw_error unheard;
+    if (!err) err = &unheard;
     *layers = NULL;
-    LW_TRY(lw_settings_refuse_unknown((const lw_setting *[]){lw_read_table, NULL}, options, err));
+    lw_status status = begin(&reading, options, err);
+    if (status == LW_OK) status = open_beside(&reading, beside, beside_count, err);
+    if (status == LW_OK) status = read_all(&reading, names, count, err);
+    if (status == LW_OK) status = collect(&reading, layers, err);
     for (int i = 0; i < beside_count; i++)
-        if (beside[i].name) LW_TRY(lw_array_read(beside[i].name, options, &beside[i].array, err));
-    lw_layers *made = lw_layers_create();
-    lw_status status = made ? LW_OK : lw_fail_memory(err);
-    for (int64_t i = 0; status == LW_OK && i < count; i++)
-        status = add_layers(names[i], beside, beside_count, made, err);
-    if (status == LW_OK)
-        *layers = made;
-    else
-        lw_layers_free(made);
+        beside[i].array = status == LW_OK ? lw_array_hold(reading.beside[i].array) : NULL;
+    end(&reading);
     return status;
+}
+
+lw_status lw_array_read(const char *name, const lw_options *options, lw_array **array,
+                        lw_error *err) {
+    *array = NULL;
+    if (!name) return lw_fail(err, LW_ERR_ARGUMENT, "a file needs a name");
+    lw_beside only = {name};
+    lw_layers *none;
+    LW_TRY(lw_read_together(NULL, 0, &only, 1, options, &none, err));
+    lw_layers_free(none);
+    *array = only.array;
+    return LW_OK;
 }
 
 lw_status lw_layers_read(const char *const *names, int64_t count, const lw_options *options,

@@ -14,6 +14,7 @@ extern const lw_setting lw_read_table[];
 typedef struct {
     const char *name; /* "FILE" or "FILE:KEY"; NULL to read nothing */
     lw_array *array;  /* the caller frees it, also on failure */
+    bool apart;       /* its rows are not the layers', so --id does not join them */
 } lw_beside;
 
 lw_status lw_read_together(const char *const *names, int64_t count, lw_beside *beside,

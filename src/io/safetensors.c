@@ -103,6 +103,7 @@ static void sort_tensors(tensor *tensors, int64_t count, const char *order) {
 
 static lw_status add_tensors(const lw_array *bytes, int64_t data_start, json_t *header,
                              lw_layers *entries, lw_error *err) {
+    LW_TRY(lw_check_nesting(0, (int64_t)json_object_size(header), err));
     tensor *tensors = calloc(json_object_size(header) + 1, sizeof *tensors);
     if (!tensors) return lw_fail_memory(err);
     lw_status status = LW_OK;
@@ -149,8 +150,8 @@ static lw_status parse(const lw_array *bytes, lw_layers *entries, json_t **metad
     return status;
 }
 
-static lw_status read_entries(const lw_array *bytes, lw_layers *entries, lw_error *err) {
-    return parse(bytes, entries, NULL, err);
+static lw_status read_entries(const lw_array *bytes, lw_contents *contents, lw_error *err) {
+    return parse(bytes, contents->arrays, NULL, err);
 }
 
 const lw_format lw_format_safetensors = {recognises, read_entries};

@@ -1,0 +1,92 @@
+/* One call of lw_read_together: its files, each opened once, and the arrays taken from them. */
+#ifndef LW_IO_READING_H
+#define LW_IO_READING_H
+
+#include <sys/types.h>
+
+#include "core/terms.h"
+#include "io/format.h"
+#include "io/sheet.h"
+
+typedef struct {
+    const char *layers, *sample_axis, *ignore, *id, *header;
+    int separator, decimal;
+    bool drop_unmatched;
+} lw_read_settings;
+
+typedef struct {
+    dev_t device;
+    ino_t inode;
+    lw_array *bytes;
+    const lw_format *format; /* NULL for a table */
+    lw_sheet sheet;          /* once lw_source_parse has run */
+    lw_array *ids;           /* once the join has looked for them; NULL if it has none */
+    bool ids_sought;
+} lw_source;
+
+/* "FILE" or "FILE:KEY" at first, and then an array that came of it. */
+typedef struct {
+    lw_source *source;
+    const char *key;
+    lw_array *array;
+    const char *name;
+    bool apart; /* its rows are not those of the layers */
+} lw_item;
+
+typedef struct {
+    lw_read_settings settings;
+    lw_terms ignore, id, axes, headers;
+    lw_text names; /* every key and column that was asked for */
+    lw_source **sources;
+    lw_item *layers, *beside;
+    int64_t source_count, source_capacity, layer_count, layer_capacity, beside_count;
+    int64_t rows;               /* of the first layer, or 0 before that is known */
+    const lw_array *last_table; /* that --ignore applied to */
+    json_t *notes;
+    lw_pool pool;
+} lw_reading;
+
+/* source.c */
+
+/* Splits "FILE:KEY" at the first colon that follows the name of an existing file. */
+const char *lw_split_name(lw_pool *pool, const char *name, const char **key);
+
+/* "-" is standard input. The reading owns the source. */
+lw_status lw_source_open(lw_reading *reading, const char *path, lw_source **source, lw_error *err);
+lw_status lw_source_parse(lw_reading *reading, lw_source *source, lw_error *err);
+
+/* LW_HEADER_GUESS for anything but yes and no. */
+lw_header_choice lw_header_word(const char *word);
+
+/* In terms such as "1" and "NAME=1", the value for what has this file, key and name (the last two
+ * may be NULL). A term with a name goes before one without. NULL if none applies. */
+const char *lw_value_for(lw_terms terms, const char *file, const char *key, const char *name);
+
+/* Takes over `sentence`, as made by lw_json_format. */
+lw_status lw_reading_note(lw_reading *reading, json_t *sentence, lw_error *err);
+
+/* Takes over `array`, also on failure. */
+lw_status lw_reading_add(lw_reading *reading, lw_source *source, lw_array *array, lw_error *err);
+
+/* entries.c for array formats and columns.c for tables. The first adds the layers that the item
+ * means. The second sets its array. The third sets the source's ids, if it has any. */
+lw_status lw_entries_add_layers(lw_reading *reading, lw_item item, lw_error *err);
+lw_status lw_entries_take_one(lw_reading *reading, lw_item *item, lw_error *err);
+lw_status lw_entries_find_ids(lw_reading *reading, lw_source *source, lw_error *err);
+lw_status lw_columns_add_layer(lw_reading *reading, lw_item item, lw_error *err);
+lw_status lw_columns_take_one(lw_reading *reading, lw_item *item, lw_error *err);
+lw_status lw_columns_find_ids(lw_reading *reading, lw_source *source, lw_error *err);
+
+/* folder.c */
+lw_status lw_folder_add_layers(lw_reading *reading, const char *path, lw_error *err);
+
+/* naming.c: the length of a path less ".gz" and an extension that is read; distinct names for the
+ * layers; and the choice and order of --layers. */
+size_t lw_stem_length(const char *path);
+lw_status lw_name_layers(lw_reading *reading, lw_error *err);
+lw_status lw_choose_layers(lw_reading *reading, lw_error *err);
+
+/* join.c: puts the rows of every array in one order, by --id. */
+lw_status lw_join_rows(lw_reading *reading, lw_error *err);
+
+#endif

@@ -1,0 +1,32 @@
+/* A text table that has been read: CSV, TSV, or columns with blanks between. */
+#ifndef LW_IO_SHEET_H
+#define LW_IO_SHEET_H
+
+#include "core/array.h"
+#include "io/layout.h"
+
+typedef struct {
+    int64_t gaps, texts; /* the other cells are numbers */
+    int64_t text_line;   /* of the first text */
+    lw_field text;
+} lw_column;
+
+typedef struct {
+    lw_array *values; /* every cell as a double, with the lines and the columns' names */
+    lw_column *columns;
+    bool has_index; /* the first column is the row names of pandas or R */
+    lw_layout layout;
+    lw_array *bytes; /* in UTF-8 */
+    lw_pool pool;
+} lw_sheet;
+
+/* Free the sheet also on failure. */
+lw_status lw_sheet_read(const lw_array *bytes, const lw_table_hints *hints, lw_sheet *sheet,
+                        lw_error *err);
+void lw_sheet_free(lw_sheet *sheet);
+
+/* The listed columns as they were typed. */
+lw_status lw_sheet_text(const lw_sheet *sheet, const int64_t *columns, int64_t count,
+                        lw_array **array, lw_error *err);
+
+#endif
