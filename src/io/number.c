@@ -131,6 +131,7 @@ static bool read_spelled(lw_field field, char decimal, double *value) {
         *out++ = '-';
     else
         skip(&at, end, "+");
+    if (at == end || (!is_digit(*at) && *at != decimal)) return false;
     const char *first = at;
     while (at < end && is_digit(*at)) *out++ = *at++;
     bool grouped = at > first && at - first <= 3 && *first != '0';
