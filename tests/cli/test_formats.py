@@ -240,8 +240,8 @@ def test_trials_meet_one_network_row_for_each_image(rng):
 def test_labels_are_joined_by_name(rng):
     x, y = study(rng)
     names, order = np.array([f"img{i}.png" for i in range(60)]), rng.permutation(60)
-    np.savez("net.npz", fc=x, file=names, y=y)
-    Path("y.csv").write_text("file,kind\n" + "".join(f"{names[i]},k{y[i]}\n" for i in order))
-    assert figures(run_json("analyze", "net.npz:fc", "--labels", "y.csv", "--id", "file")) == figures(
+    np.savez("net.npz", fc=x, image=names, y=y)
+    Path("y.csv").write_text("image,kind\n" + "".join(f"{names[i]},k{y[i]}\n" for i in order))
+    assert figures(run_json("analyze", "net.npz:fc", "--labels", "y.csv", "--id", "image")) == figures(
         run_json("analyze", "net.npz", "--labels", "net.npz:y")
     )

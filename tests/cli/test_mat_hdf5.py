@@ -41,7 +41,10 @@ def put_7_3(group, name, value):
     else:
         data = np.atleast_2d(value).astype(float).T
         made, kind = group.create_dataset(name, data=data, compression="gzip"), "double"
-    made.attrs["MATLAB_class"] = np.bytes_(kind)
+    unpadded = h5py.h5t.C_S1.copy()
+    unpadded.set_size(len(kind))
+    mark = h5py.h5a.create(made.id, b"MATLAB_class", unpadded, h5py.h5s.create(h5py.h5s.SCALAR))
+    mark.write(np.array(kind.encode()), unpadded)
     return made
 
 
