@@ -5,6 +5,8 @@
 
 enum { PADDING_SAME = 1 };
 
+static const double GATE_GAIN = 1.5; /* above 1, so that a toggle does not fade */
+
 static lw_network_layer *add_layer(lw_model *model, int type, int64_t inputs, int64_t outputs,
                                    const char *stem, int number) {
     lw_network *net = model->own;
@@ -53,7 +55,11 @@ static int64_t add_recurrent_layers(lw_model *model) {
     int64_t width = model->features / (int64_t)model->input.shape.values[0];
     for (int i = 0; i < net->recurrent.count; i++) {
         int64_t units = (int64_t)net->recurrent.values[i];
-        add_layer(model, LW_RECURRENT, width, units, "hidden", i + 1);
+        lw_network_layer *layer = add_layer(model, LW_RECURRENT, width, units, "hidden", i + 1);
+        if (net->cell == LW_CELL_GATED) {
+            layer->gate = lw_model_matrix(model, LW_LEARNED, LW_FLOAT32, width, units, "%s.gate", layer->name);
+            layer->gate_bias = lw_model_vector(model, LW_LEARNED, LW_FLOAT32, units, "%s.gate_bias", layer->name);
+        }
         lw_model_layer(model, width = units, "hidden%d", i + 1);
     }
     return width;
@@ -125,6 +131,20 @@ static void draw_orthogonal(lw_matrix square, lw_random *random) {
     }
 }
 
+/* Each unit starts by feeding back on itself alone, under a factor that ranges from a constant,
+ * which makes it a memory, to one that follows the input's sign, which makes it a toggle. */
+static void start_gates(const lw_network_layer *layer, lw_random *random) {
+    lw_matrix gate = layer->gate;
+    for (int64_t j = 0; j < gate.columns; j++) {
+        double angle = M_PI / 2 * (double)j / (double)LW_MAX(1, gate.columns - 1);
+        double size = GATE_GAIN * sin(angle) / sqrt((double)gate.rows);
+        lw_matrix_set(layer->feedback, j, j, 1);
+        lw_matrix_set(layer->gate_bias, 0, j, cos(angle));
+        for (int64_t i = 0; i < gate.rows; i++)
+            lw_matrix_set(gate, i, j, lw_random_bits(random) % 2 ? size : -size);
+    }
+}
+
 /* The first offsets are the inputs' means, and the others what units give for a field of zero. */
 static lw_status start_offsets(const lw_network *net, int index, lw_training *training,
                                lw_error *err) {
@@ -148,7 +168,8 @@ lw_status lw_network_initialise(lw_model *model, lw_training *training, lw_error
         lw_random random = lw_random_stream(model->seed, "weights", i);
         bool output = i == net->count - 1;
         if (layer->offset.data) LW_TRY(start_offsets(net, i, training, err));
-        if (layer->feedback.data) draw_orthogonal(layer->feedback, &random);
+        if (layer->gate.data) start_gates(layer, &random);
+        else if (layer->feedback.data) draw_orthogonal(layer->feedback, &random);
         if (i < stack.count && !output) {
             if (stack.layers[i].weights.rows != layer->weights.rows)
                 return lw_fail(err, LW_ERR_DATA, "layer %d of the model of --init has other inputs",

@@ -9,7 +9,7 @@
 enum { LW_NETWORK_LAYERS = 2 * LW_LIST_LIMIT + 1 };
 
 typedef enum { LW_HE, LW_GLOROT, LW_NORMAL, LW_UNIFORM } lw_initialisation;
-typedef enum { LW_CELL_PLAIN, LW_CELL_MULTIPLICATIVE } lw_cell_kind;
+typedef enum { LW_CELL_PLAIN, LW_CELL_GATED } lw_cell_kind;
 
 typedef struct {
     enum { LW_DENSE, LW_CONVOLUTION, LW_RECURRENT } type;
@@ -18,6 +18,7 @@ typedef struct {
     lw_matrix weights, bias;
     lw_matrix offset;   /* of a dense layer's inputs, under --center */
     lw_matrix feedback; /* a recurrent layer's weights on its own last state */
+    lw_matrix gate, gate_bias; /* the factor on that feedback, from the input; no data for none */
     lw_picture window;  /* of a convolution, over its input's channels */
     lw_picture pooling; /* its window; 1 × 1 for none */
     bool padded;
