@@ -13,6 +13,7 @@
 
 typedef struct {
     const char *data; /* the folder of --data, or NULL */
+    const char *out; /* the folder of --out, which exists */
     bool quick;       /* a few seconds at most, however little that shows */
     int64_t seed;
     lw_job *job;     /* for progress and Ctrl-C in the experiment's own loops */

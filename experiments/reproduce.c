@@ -138,7 +138,7 @@ static lw_status run_one(const lw_experiment *experiment, lw_job *job, bool may_
                          lw_error *err) {
     const settings *given = job->settings;
     lw_page page = {0};
-    lw_lab lab = {given->data, given->quick, job->seed, job, &page};
+    lw_lab lab = {given->data, given->out, given->quick, job->seed, job, &page};
     lw_job_stage(job, experiment->name, 1);
     lw_status status = conduct(experiment, &lab, given->out, entry, err);
     if (status != LW_OK && lab.lacks_data && may_skip)
