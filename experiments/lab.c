@@ -96,6 +96,12 @@ void lw_lab_release(lw_lab *lab, int64_t count) {
     while (lab->kept_count > count) let_go(lab->kept[--lab->kept_count]);
 }
 
+void lw_lab_close(lw_lab *lab) {
+    lw_lab_release(lab, 0);
+    free(lab->kept);
+    lw_pool_free(&lab->pool);
+}
+
 static lw_status parse_words(lw_lab *lab, char *words, lw_options **options, lw_error *err) {
     char seed[32], *rest = NULL;
     if (!words) return lw_fail_memory(err);

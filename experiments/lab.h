@@ -13,7 +13,7 @@
 
 typedef struct {
     const char *data; /* the folder of --data, or NULL */
-    const char *out; /* the folder of --out, which exists */
+    const char *out;  /* the folder of --out, which exists */
     bool quick;       /* a few seconds at most, however little that shows */
     int64_t seed;
     lw_job *job;     /* for progress and Ctrl-C in the experiment's own loops */
@@ -72,6 +72,9 @@ lw_status lw_lab_keep_model(lw_lab *lab, lw_model *model, lw_error *err);
 
 /* Frees what was handed out since lab->kept_count was `count`: for a loop over large models. */
 void lw_lab_release(lw_lab *lab, int64_t count);
+
+/* Frees everything; for whoever set the lab up. */
+void lw_lab_close(lw_lab *lab);
 
 /* An array over a matrix's own memory; and the listed rows of an array, or its first `count`. */
 lw_status lw_lab_wrap(lw_lab *lab, lw_matrix matrix, lw_array **array, lw_error *err);

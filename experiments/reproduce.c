@@ -143,9 +143,7 @@ static lw_status run_one(const lw_experiment *experiment, lw_job *job, bool may_
     lw_status status = conduct(experiment, &lab, given->out, entry, err);
     if (status != LW_OK && lab.lacks_data && may_skip)
         status = json_object_set_new(entry, "skipped", json_true()) ? lw_fail_memory(err) : LW_OK;
-    lw_lab_release(&lab, 0);
-    free(lab.kept);
-    lw_pool_free(&lab.pool);
+    lw_lab_close(&lab);
     lw_page_free(&page);
     return status;
 }
