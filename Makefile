@@ -20,10 +20,8 @@ $(VENV)/ready: $(wildcard tools/requirements*.txt)
 	$(VENV)/bin/pip install --quiet --disable-pip-version-check $(addprefix -r ,$^)
 	@touch $@
 
-FASHION = /usr/share/datasets/fashion-mnist
 demo: all
-	@tools/setup.sh bench
-	$(BUILD)/layerwise analyze $(FASHION)/t10k-images-idx3-ubyte.gz --labels $(FASHION)/t10k-labels-idx1-ubyte.gz
+	$(BUILD)/layerwise demo --out $(BUILD)/demo
 
 test: test-c test-python
 

@@ -6,6 +6,7 @@
 #include <layerwise/analysis.h>
 #include <layerwise/array.h>
 #include <layerwise/binding.h>
+#include <layerwise/graph.h>
 #include <layerwise/model.h>
 #include <layerwise/options.h>
 #include <layerwise/read.h>

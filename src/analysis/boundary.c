@@ -32,7 +32,8 @@ static lw_status restrict_rows(const lw_dataset *data, const lw_cells *cells, in
     LW_TRY(lw_missing_refuse_layer(cells, NULL, data->rows, first->name, err));
     lw_matrix row = lw_matrix_new(pool, LW_FLOAT64, 1, first->array->columns);
     double *centre = LW_NEW(pool, double, row.columns);
-    double *distances = LW_NEW(pool, double, data->rows), *sorted = LW_NEW(pool, double, data->rows);
+    double *distances = LW_NEW(pool, double, data->rows),
+           *sorted = LW_NEW(pool, double, data->rows);
     if (pool->failed) return lw_fail_memory(err);
     measure_distances(cells, &data->labels, row, centre, distances);
 

@@ -13,7 +13,8 @@ static double strength(lw_matrix projections, int64_t first, int64_t end) {
 int64_t lw_known_components(const lw_spectrum *spectrum, int64_t n) {
     double level = lw_null_level(n, spectrum->projections.type);
     int64_t known = 0;
-    while (known < spectrum->count && spectrum->values[known] > spectrum->values[0] * level) known++;
+    while (known < spectrum->count && spectrum->values[known] > spectrum->values[0] * level)
+        known++;
     return known;
 }
 

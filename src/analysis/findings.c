@@ -44,8 +44,8 @@ static void add_span(const course *c, const char *kind, int64_t first, int64_t l
     lw_finding_add(c->result, kind, c->layers, c->which, last - first + 1, sentence);
 }
 
-/* Finds the shortest run of steps that holds over half of the fall from the first layer to the best.
- * A fall counts only below the least error so far. */
+/* Finds the shortest run of steps that holds over half of the fall from the first layer to the
+ * best. A fall counts only below the least error so far. */
 static void discrimination(const course *c, double *least) {
     int64_t best = c->study->best, steps = c->layers->count - 1, from = 0, to = best;
     if (steps < 2 || best < 1 || !exceeds(c, 0, best)) return;
@@ -72,7 +72,10 @@ static char *listing(const course *c, int64_t count) {
     lw_text text = {0};
     int64_t named = count > NAMED ? NAMED - 1 : count;
     for (int64_t i = 0; i < named; i++)
-        lw_text_format(&text, "%s%s", i == 0 ? "" : i == count - 1 ? " and " : ", ",
+        lw_text_format(&text, "%s%s",
+                       i == 0           ? ""
+                       : i == count - 1 ? " and "
+                                        : ", ",
                        name(c, c->which[i]));
     if (named < count) lw_text_format(&text, " and %" PRId64 " more", count - named);
     c->result->failed |= text.failed;
@@ -84,7 +87,8 @@ static void losses(const course *c) {
     for (int64_t i = 1; i < c->layers->count; i++) {
         if (direction(c, i) <= 0) continue;
         c->which[count++] = i;
-        if (!worst || error(c, i) - error(c, i - 1) > error(c, worst) - error(c, worst - 1)) worst = i;
+        if (!worst || error(c, i) - error(c, i - 1) > error(c, worst) - error(c, worst - 1))
+            worst = i;
     }
     char *names = listing(c, count);
     if (names)

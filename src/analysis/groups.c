@@ -112,9 +112,9 @@ static lw_status replace_by_means(lw_layer *layer, const lw_partition *groups, b
     bool is_double = is_kernel || source->type == LW_FLOAT64 || source->type == LW_INT64;
     averaging *plan = LW_NEW(pool, averaging, 1);
     if (!plan) return lw_fail_memory(err);
-    LW_TRY(lw_array_describe(is_double ? LW_FLOAT64 : LW_FLOAT32, 2,
-                             (int64_t[]){groups->count, is_kernel ? groups->count : source->columns},
-                             &means, err));
+    LW_TRY(lw_array_describe(
+        is_double ? LW_FLOAT64 : LW_FLOAT32, 2,
+        (int64_t[]){groups->count, is_kernel ? groups->count : source->columns}, &means, err));
     *plan = (averaging){source, means, layer->name, *groups, is_kernel};
     means->load = load_means;
     means->context = plan;
@@ -162,9 +162,10 @@ lw_status lw_groups_settle(lw_dataset *data, bool kernels, lw_pool *pool, const 
     lw_labels_free(&data->groups);
     data->rows = groups.count;
     *origins = firsts;
-    return lw_layers_note(data->layers,
-                          lw_json_format("%sthe %" PRId64
-                                         " rows were averaged into %" PRId64 ", one for each group",
-                                         data->labels.columns ? "each group has one label, so " : "", rows, groups.count),
-                          err);
+    return lw_layers_note(
+        data->layers,
+        lw_json_format("%sthe %" PRId64 " rows were averaged into %" PRId64 ", one for each group",
+                       data->labels.columns ? "each group has one label, so " : "", rows,
+                       groups.count),
+        err);
 }

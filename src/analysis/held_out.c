@@ -1,6 +1,6 @@
 /* With U the components on a group's rows and r their residuals in the sample, the residuals when
- * the group is held out are M r, where M is the inverse of I - U U'. One more component changes M by
- * a matrix of rank one (Sherman and Morrison), so each d follows cheaply from the one before. */
+ * the group is held out are M r, where M is the inverse of I - U U'. One more component changes M
+ * by a matrix of rank one (Sherman and Morrison), so each d follows cheaply from the one before. */
 #include "analysis/held_out.h"
 
 #include <math.h>
@@ -82,7 +82,8 @@ static void walk_group(walk *w, const int64_t *members, int64_t size) {
     w->keeps_inverse = size <= w->vectors.rows;
     for (int64_t i = 0; i < size; i++) {
         lw_matrix_copy(lw_matrix_rows(w->residuals, i, 1), lw_matrix_rows(w->y, members[i], 1));
-        for (int64_t j = 0; w->keeps_inverse && j < size; j++) lw_matrix_set(w->inverse, i, j, i == j);
+        for (int64_t j = 0; w->keeps_inverse && j < size; j++)
+            lw_matrix_set(w->inverse, i, j, i == j);
     }
     for (int64_t k = 0; k < w->vectors.rows; k++) {
         add_component(w, members, k);
@@ -114,7 +115,8 @@ static double *walk_groups(lw_matrix vectors, lw_matrix y, const lw_partition *g
         const int64_t *members = lw_group_members(groups, group);
         walk_group(&w, members, lw_group_size(groups, group));
         for (int64_t i = 0; residuals.data && i < w.size; i++)
-            lw_matrix_copy(lw_matrix_rows(residuals, members[i], 1), lw_matrix_rows(w.residuals, i, 1));
+            lw_matrix_copy(lw_matrix_rows(residuals, members[i], 1),
+                           lw_matrix_rows(w.residuals, i, 1));
     }
     return w.errors;
 }

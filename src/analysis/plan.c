@@ -36,10 +36,12 @@ static lw_status settle_sizes(lw_study *study, lw_error *err) {
                             settings->samples, settings->balance, &study->pool, err));
     int64_t n = settings->samples = plan->size;
     if (n < FEWEST_ROWS)
-        return lw_fail_in(
-            err, LW_ERR_DATA, study->data.layers->items[0].array->file,
-            "the analysis needs at least %d rows, and there are %" PRId64 "%s", FEWEST_ROWS, n,
-            settings->balance ? " once --balance has cut every class to the rarest" : study->origins ? " once the groups are averaged" : "");
+        return lw_fail_in(err, LW_ERR_DATA, study->data.layers->items[0].array->file,
+                          "the analysis needs at least %d rows, and there are %" PRId64 "%s",
+                          FEWEST_ROWS, n,
+                          settings->balance ? " once --balance has cut every class to the rarest"
+                          : study->origins  ? " once the groups are averaged"
+                                            : "");
     if (n == plan->available && settings->repeats > 1)
         LW_TRY(lw_layers_note(
             study->data.layers,
@@ -113,7 +115,8 @@ static lw_status draw_repeats(lw_study *study, const char *labels_file, lw_error
         if (repeat->groups.count < 2)
             return lw_fail(err, LW_ERR_DATA,
                            "all %" PRId64 " rows are in one group, so none can be held out; leave "
-                           "--groups out", n);
+                           "--groups out",
+                           n);
     }
     return LW_OK;
 }

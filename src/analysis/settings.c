@@ -8,7 +8,7 @@
 #include "kernel/features.h"
 
 #define MEASURE_WORDS                                                                              \
-    "ridge, knn, effective-dimension, loo, logistic, class-errors, suspects, more-labels, "       \
+    "ridge, knn, effective-dimension, loo, logistic, class-errors, suspects, more-labels, "        \
     "scatter, similarity"
 
 #define AT(member) offsetof(lw_analysis_settings, member)

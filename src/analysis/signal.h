@@ -17,7 +17,9 @@ lw_signal lw_signal_bound(const double *curve, int64_t rank, int widths, const l
 /* How many shuffles to try next, when `done` have failed to match the labels. */
 int64_t lw_shuffle_batch(lw_matrix y, int64_t done);
 
-/* Shuffles `first` ... `first + count - 1` of y's rows (within `groups`, unless NULL), side by side in a new float64 matrix. */
-lw_matrix lw_shuffles(lw_matrix y, const lw_partition *groups, uint64_t seed, int64_t first, int64_t count, lw_pool *pool);
+/* Shuffles `first` ... `first + count - 1` of y's rows (within `groups`, unless NULL), side by side
+ * in a new float64 matrix. */
+lw_matrix lw_shuffles(lw_matrix y, const lw_partition *groups, uint64_t seed, int64_t first,
+                      int64_t count, lw_pool *pool);
 
 #endif

@@ -18,16 +18,17 @@ static void add_figures(const lw_study *study, int64_t layer, bool signal, json_
         const char *key;
         double without_signal;
         unsigned needs;
-    } figures[LW_FIGURES] = {[LW_DIMENSION] = {"dimension", 0},
-                             [LW_COMPONENTS] = {"components", 0},
-                             [LW_NOISE] = {"noise", 1},
-                             [LW_ESTIMATED_ERROR] = {"estimated_error", 1},
-                             [LW_AUC] = {"auc", NAN},
-[LW_LOO_DIMENSION] = {"loo_dimension", NAN, LW_MEASURE_LOO},
-[LW_LOO_ERROR] = {"loo_error", NAN, LW_MEASURE_LOO},
-[LW_RIDGE_ERROR] = {"ridge_error", NAN, LW_MEASURE_RIDGE},
-[LW_KNN_ERROR] = {"knn_error", NAN, LW_MEASURE_KNN},
-[LW_EFFECTIVE_DIMENSION] = {"effective_dimension", NAN, LW_MEASURE_EFFECTIVE_DIMENSION}};
+    } figures[LW_FIGURES] = {
+        [LW_DIMENSION] = {"dimension", 0},
+        [LW_COMPONENTS] = {"components", 0},
+        [LW_NOISE] = {"noise", 1},
+        [LW_ESTIMATED_ERROR] = {"estimated_error", 1},
+        [LW_AUC] = {"auc", NAN},
+        [LW_LOO_DIMENSION] = {"loo_dimension", NAN, LW_MEASURE_LOO},
+        [LW_LOO_ERROR] = {"loo_error", NAN, LW_MEASURE_LOO},
+        [LW_RIDGE_ERROR] = {"ridge_error", NAN, LW_MEASURE_RIDGE},
+        [LW_KNN_ERROR] = {"knn_error", NAN, LW_MEASURE_KNN},
+        [LW_EFFECTIVE_DIMENSION] = {"effective_dimension", NAN, LW_MEASURE_EFFECTIVE_DIMENSION}};
     for (int figure = 0; figure < LW_FIGURES; figure++) {
         if (figures[figure].needs & ~study->measures) continue;
         lw_moments moments = {0};
@@ -41,7 +42,8 @@ static void add_figures(const lw_study *study, int64_t layer, bool signal, json_
     }
 }
 
-static void add_curve(const lw_study *study, int64_t layer, bool logistic, json_t *object, bool *failed) {
+static void add_curve(const lw_study *study, int64_t layer, bool logistic, json_t *object,
+                      bool *failed) {
     int64_t length = logistic ? lw_logistic_points(&study->repeats[0]) : study->settings.rank + 1;
     json_t *means = json_array(),
            *spreads = study->settings.repeats > 1 ? json_array() : json_null();
@@ -69,7 +71,11 @@ static void add_width(const lw_study *study, int64_t layer, int index, json_t *o
         lw_moments_add(&error, width->fit.estimated_error);
         is_double |= width->is_double;
     }
-    lw_json_set(object, "quantile", lw_kernel_has_width(study->settings.kernel) ? lw_json_real(study->settings.quantiles.values[index]) : json_null(), failed);
+    lw_json_set(object, "quantile",
+                lw_kernel_has_width(study->settings.kernel)
+                    ? lw_json_real(study->settings.quantiles.values[index])
+                    : json_null(),
+                failed);
     lw_json_set(object, "precision", json_string(is_double ? "float64" : "float32"), failed);
     lw_json_set(object, "dimension", lw_json_real(dimension.mean), failed);
     lw_json_set(object, "noise", lw_json_real(noise.mean), failed);

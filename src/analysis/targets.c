@@ -22,7 +22,8 @@ static int64_t list_varying(const lw_labels *labels, const int64_t *rows, int64_
 }
 
 /* Returns the sum of squares of the centred column, which is 1 if `standardize`. */
-static double centre_column(lw_matrix y, int64_t column, bool standardize, double *taken, double *scale) {
+static double centre_column(lw_matrix y, int64_t column, bool standardize, double *taken,
+                            double *scale) {
     double *values = (double *)y.data + column, mean = 0, largest = 0, squares = 0;
     for (int64_t i = 0; i < y.rows; i++) mean += values[i * y.stride] / (double)y.rows;
     for (int64_t i = 0; i < y.rows; i++)

@@ -26,8 +26,8 @@ static lw_status record_width(void *context, int width, const lw_spectrum *spect
     outcome->is_double = spectrum->projections.type == LW_FLOAT64;
     if (!m->groups) return LW_OK;
     lw_held_out held_out;
-    LW_TRY(lw_held_out_search(lw_basis_of(spectrum, lw_search_limit(m->n, m->rank)), m->y, m->groups,
-                              &held_out, err));
+    LW_TRY(lw_held_out_search(lw_basis_of(spectrum, lw_search_limit(m->n, m->rank)), m->y,
+                              m->groups, &held_out, err));
     outcome->fit.estimated_error = held_out.error;
     return LW_OK;
 }
@@ -97,8 +97,9 @@ static void record_figures(lw_trial *trial, lw_fit fit, int64_t n, int64_t rank)
 static lw_status measure(const lw_study *study, const lw_repeat *drawn, lw_widths *widths,
                          lw_trial *trial, lw_error *err) {
     const lw_targets *targets = &drawn->targets;
-    measurement m = {trial, lw_study_is_grouped(study) ? &drawn->groups : NULL, targets->y,
-                     drawn->count, drawn->rank, targets->y.columns};
+    measurement m = {trial,       lw_study_is_grouped(study) ? &drawn->groups : NULL,
+                     targets->y,  drawn->count,
+                     drawn->rank, targets->y.columns};
     widths->vectors = m.groups != NULL;
     LW_TRY(lw_widths_solve(widths, m.y, record_width, &m, err));
     trial->facts = widths->distances;
@@ -127,8 +128,13 @@ static lw_status measure(const lw_study *study, const lw_repeat *drawn, lw_width
 lw_sample lw_study_sample(const lw_study *study, const lw_cells *cells, int64_t layer,
                           const int64_t *rows, int64_t count) {
     const lw_analysis_settings *settings = &study->settings;
-    return (lw_sample){cells, study->data.layers->items[layer].name, rows, count,
-                       settings->standardize, settings->kernel, settings->center_kernel};
+    return (lw_sample){cells,
+                       study->data.layers->items[layer].name,
+                       rows,
+                       count,
+                       settings->standardize,
+                       settings->kernel,
+                       settings->center_kernel};
 }
 
 static lw_widths widths_of(lw_study *study, const lw_cells *cells, int64_t layer,

@@ -29,7 +29,8 @@ static json_t *repeated_rows(const subject *it) {
     return lw_json_format(
         "%" PRId64 " of %" PRId64
         " rows are duplicates of another row. If samples were repeated along with "
-        "their labels, the noise looks lower than it is; --unique keeps each once, and --groups averages them",
+        "their labels, the noise looks lower than it is; --unique keeps each once, and --groups "
+        "averages them",
         repeated, n);
 }
 
@@ -60,7 +61,7 @@ static json_t *huge_row(const subject *it) {
     if (is_constant(it) || far <= 400 * others || facts->repeated > it->study->settings.samples / 2)
         return json_null();
     return lw_json_format("row %" PRId64 ", counted from 1, lies over 20 times as far from the "
-                                         "mean as the others; check that sample",
+                          "mean as the others; check that sample",
                           lw_study_origin(it->study, it->rows[facts->farthest]) + 1);
 }
 

@@ -61,7 +61,8 @@ static bool is_resolved(const lw_widths *widths, double width, double removed,
     double reach = FLOAT32_REACH * fmax(1, growth) * fmax(spectrum->values[0], removed);
     if (spectrum->count < needed || spectrum->values[needed - 1] <= reach) return false;
     for (int64_t i = 0; i < needed; i++)
-        if (lw_tie_end(spectrum->values, spectrum->count, i, LW_FLOAT32) - i >= MASS_TIE) return false;
+        if (lw_tie_end(spectrum->values, spectrum->count, i, LW_FLOAT32) - i >= MASS_TIE)
+            return false;
     return true;
 }
 
@@ -80,7 +81,7 @@ static lw_status solve_width(const pass *current, int index, lw_pool *pool, lw_s
     double removed = means ? (double)pairs.rows * lw_centre_gram(gram, means) : 0;
     lw_spectrum_request request = {.rank = widths->rank,
                                    .y = current->y,
-.vectors = widths->vectors,
+                                   .vectors = widths->vectors,
                                    .tolerance = widths->always_double ? 1e-7 : 1e-2,
                                    .job = widths->job,
                                    .work = current->work};
@@ -132,7 +133,8 @@ static lw_status run_pass(pass *current, lw_type type) {
     int64_t n = widths->sample.count;
     current->count = 0;
     for (int i = 0; i < widths->quantiles->count; i++)
-        if (widths->is_double[i] == (type == LW_FLOAT64) && (!widths->only || *widths->only == i)) current->pending[current->count++] = i;
+        if (widths->is_double[i] == (type == LW_FLOAT64) && (!widths->only || *widths->only == i))
+            current->pending[current->count++] = i;
     if (current->count == 0) return LW_OK;
 
     bool first = widths->passes++ == 0;
@@ -156,7 +158,8 @@ lw_status lw_widths_solve(lw_widths *widths, lw_matrix y, lw_width_visitor visit
                           lw_error *err) {
     const lw_sample *sample = &widths->sample;
     bool narrow = sample->cells->array->columns <= FEW_FEATURES && widths->rank > 100;
-    if (widths->always_double || sample->count <= FEW_ROWS || narrow || !lw_kernel_has_width(sample->kernel))
+    if (widths->always_double || sample->count <= FEW_ROWS || narrow ||
+        !lw_kernel_has_width(sample->kernel))
         for (int i = 0; i < widths->quantiles->count; i++) widths->is_double[i] = true;
     pass current = {.widths = widths, .y = y, .visit = visit, .context = context, .err = err};
     LW_TRY(run_pass(&current, LW_FLOAT32));

@@ -1,4 +1,5 @@
-/* lw_compare: checks the two lists of layers as one, draws the subsamples, and writes the result. */
+/* lw_compare: checks the two lists of layers as one, draws the subsamples, and writes the result.
+ */
 #include <inttypes.h>
 
 #include <layerwise/analysis.h>
@@ -96,7 +97,8 @@ static lw_status prepare(run *r, lw_error *err) {
 
 static lw_status settle_sizes(run *r, lw_error *err) {
     settings *s = &r->settings;
-    LW_TRY(lw_sampling_plan(&r->sampling, r->data.rows, NULL, NULL, s->samples, false, &r->pool, err));
+    LW_TRY(
+        lw_sampling_plan(&r->sampling, r->data.rows, NULL, NULL, s->samples, false, &r->pool, err));
     int64_t n = s->samples = r->sampling.size;
     if (n < FEWEST_ROWS)
         return lw_fail_in(err, LW_ERR_DATA, r->layers->items[0].array->file,

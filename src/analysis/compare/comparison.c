@@ -25,7 +25,8 @@ lw_status lw_comparison_begin(lw_comparison *c, int64_t repeats, lw_error *err) 
     c->rows = c->split ? c->split : count;
     c->columns = count - c->split;
     double points = (double)c->rows * (double)c->columns * (double)(c->rank + 1);
-    double kept = (double)count * (double)n * ((c->in_full ? 4.0 : 2.0) * (double)n + 4.0 * c->rank);
+    double kept =
+        (double)count * (double)n * ((c->in_full ? 4.0 : 2.0) * (double)n + 4.0 * c->rank);
     char job[96];
     snprintf(job, sizeof job, "comparing %" PRId64 " layers on %" PRId64 " samples", count, n);
     LW_TRY(lw_memory_check(kept + memory_per_thread(c) + 160 * points, job,
@@ -74,7 +75,8 @@ static lw_status profile_layers(lw_comparison *c, const int64_t *rows, lw_profil
 #pragma omp parallel for schedule(dynamic) num_threads(threads) if (side_by_side)
     for (int64_t i = 0; i < c->layers->count; i++) {
         lw_error own;
-        int expected = LW_OK, found = status == LW_OK ? profile_layer(c, i, rows, &profiles[i], &own) : LW_OK;
+        int expected = LW_OK,
+            found = status == LW_OK ? profile_layer(c, i, rows, &profiles[i], &own) : LW_OK;
         if (found != LW_OK && atomic_compare_exchange_strong(&status, &expected, found) && err)
             *err = own;
     }
@@ -88,7 +90,8 @@ static lw_status add_curves(lw_comparison *c, const lw_profile *profiles, lw_poo
     if (!curve) return lw_fail_memory(err);
     for (int64_t i = 0; i < c->rows; i++)
         for (int64_t j = c->split ? 0 : i; j < c->columns; j++) {
-            LW_TRY(lw_profile_similarity(&profiles[i], &profiles[c->split + j], c->rank, curve, err));
+            LW_TRY(
+                lw_profile_similarity(&profiles[i], &profiles[c->split + j], c->rank, curve, err));
             lw_moments *moments = c->curves + (i * c->columns + j) * length;
             bool defined = !c->constant[i] && !c->constant[c->split + j];
             for (int64_t d = 0; d < length; d++) {
@@ -101,7 +104,8 @@ static lw_status add_curves(lw_comparison *c, const lw_profile *profiles, lw_poo
 }
 
 /* The cosines between the rows of `vectors`; one with a row of zeros is NaN. */
-static void add_cosines(const lw_comparison *c, lw_matrix vectors, lw_pool *pool, lw_moments *cosines) {
+static void add_cosines(const lw_comparison *c, lw_matrix vectors, lw_pool *pool,
+                        lw_moments *cosines) {
     lw_matrix part = lw_matrix_new(pool, LW_FLOAT32, vectors.rows, vectors.rows);
     lw_matrix sums = lw_matrix_new(pool, LW_FLOAT64, vectors.rows, vectors.rows);
     if (pool->failed) return;
@@ -144,7 +148,8 @@ static json_t *cell_of(const measure *m, int64_t index, bool spread, bool *faile
     json_t *list = m->length ? json_array() : NULL;
     for (int64_t d = 0; d < LW_MAX(m->length, 1); d++) {
         const lw_moments *moments = &m->moments[index * m->step + d];
-        json_t *value = lw_json_real(m->factor * (spread ? lw_moments_deviation(moments) : moments->mean));
+        json_t *value =
+            lw_json_real(m->factor * (spread ? lw_moments_deviation(moments) : moments->mean));
         if (!m->length) return value;
         lw_json_add(list, value, failed);
     }
@@ -177,13 +182,14 @@ void lw_comparison_write(const lw_comparison *c, json_t *object, bool *failed) {
         snprintf(key, sizeof key, "%s_sd", measures[i].key);
         lw_json_set(object, measures[i].key, matrix_of(c, &measures[i], false, failed), failed);
         lw_json_set(object, key, matrix_of(c, &measures[i], true, failed), failed);
-        if (i < LW_COUNT(chances)) lw_json_set(chance, measures[i].key, json_real(chances[i]), failed);
+        if (i < LW_COUNT(chances))
+            lw_json_set(chance, measures[i].key, json_real(chances[i]), failed);
     }
 }
 
 static double overlap(const lw_comparison *c, int64_t i, int64_t j) {
-    return c->curves[(i * c->columns + j) * (c->rank + 1) + c->rank].mean * (double)c->sample.count /
-           (double)c->rank;
+    return c->curves[(i * c->columns + j) * (c->rank + 1) + c->rank].mean *
+           (double)c->sample.count / (double)c->rank;
 }
 
 void lw_comparison_findings(const lw_comparison *c, lw_result *result) {

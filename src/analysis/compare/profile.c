@@ -61,7 +61,8 @@ static double centre_distances(lw_matrix pairs, double *sums, float *centred) {
     for (int64_t i = 1, at = 0; i < n; i++) {
         double shift = (sums[i] - all / (double)(n - 1)) * share;
         for (int64_t j = 0; j < i; j++)
-            centred[at++] = (float)((lw_matrix_get(pairs, i, j) - shift - sums[j] * share) * (1 / mean));
+            centred[at++] =
+                (float)((lw_matrix_get(pairs, i, j) - shift - sums[j] * share) * (1 / mean));
     }
     normalise(centred, count, 1);
     return mean;
@@ -73,7 +74,8 @@ static void radix_sort(uint64_t *items, uint64_t *spare, int64_t count) {
         int64_t starts[DIGITS + 1] = {0};
         for (int64_t i = 0; i < count; i++) starts[(items[i] >> shift & (DIGITS - 1)) + 1]++;
         for (int digit = 0; digit < DIGITS; digit++) starts[digit + 1] += starts[digit];
-        for (int64_t i = 0; i < count; i++) spare[starts[items[i] >> shift & (DIGITS - 1)]++] = items[i];
+        for (int64_t i = 0; i < count; i++)
+            spare[starts[items[i] >> shift & (DIGITS - 1)]++] = items[i];
         uint64_t *sorted = spare;
         spare = items;
         items = sorted;
@@ -106,7 +108,8 @@ static lw_status rank_distances(lw_matrix pairs, double mean, lw_pool *pool, flo
     for (int64_t first = 0, end; first < count; first = end) {
         float limit = distance_in(sorted[first]) + slack * fmaxf(distance_in(sorted[first]), 0.1F);
         for (end = first + 1; end < count && distance_in(sorted[end]) <= limit;) end++;
-        for (int64_t i = first; i < end; i++) ranks[(uint32_t)sorted[i]] = (float)(first + end - count);
+        for (int64_t i = first; i < end; i++)
+            ranks[(uint32_t)sorted[i]] = (float)(first + end - count);
     }
     normalise(ranks, count, 0);
     return LW_OK;
@@ -124,7 +127,8 @@ lw_status lw_profile_compute(lw_widths *widths, lw_profile *profile, float *cent
     double *sums = LW_NEW(&pool, double, n);
     if (!sums) return lw_fail_memory(err);
     double mean = centre_distances(widths->distances.pairs, sums, centred);
-    lw_status status = ranks ? rank_distances(widths->distances.pairs, mean, &pool, ranks, err) : LW_OK;
+    lw_status status =
+        ranks ? rank_distances(widths->distances.pairs, mean, &pool, ranks, err) : LW_OK;
     lw_pool_free(&pool);
     return status;
 }
@@ -142,9 +146,10 @@ static void interpolate(const int64_t *a, const int64_t *b, lw_matrix sums, int6
         b += d > b[1];
         double s = (double)(d - a[0]) / (double)(a[1] - a[0]);
         double t = (double)(d - b[0]) / (double)(b[1] - b[0]);
-        curve[d] = ((1 - s) * ((1 - t) * shared(sums, n, a[0], b[0]) + t * shared(sums, n, a[0], b[1])) +
-                    s * ((1 - t) * shared(sums, n, a[1], b[0]) + t * shared(sums, n, a[1], b[1]))) /
-                   (double)n;
+        curve[d] =
+            ((1 - s) * ((1 - t) * shared(sums, n, a[0], b[0]) + t * shared(sums, n, a[0], b[1])) +
+             s * ((1 - t) * shared(sums, n, a[1], b[0]) + t * shared(sums, n, a[1], b[1]))) /
+            (double)n;
     }
 }
 

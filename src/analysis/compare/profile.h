@@ -13,14 +13,14 @@ typedef struct {
     lw_pool pool;
 } lw_profile;
 
-/* `centred` gets the U-centred distances of the pairs i > j (Székely and Rizzo 2014), whose products
- * are those of the unbiased HSIC; `ranks`, unless NULL, their centred ranks. Both have a norm of 1,
- * or are 0. Free the profile also on failure. */
+/* `centred` gets the U-centred distances of the pairs i > j (Székely and Rizzo 2014), whose
+ * products are those of the unbiased HSIC; `ranks`, unless NULL, their centred ranks. Both have a
+ * norm of 1, or are 0. Free the profile also on failure. */
 lw_status lw_profile_compute(lw_widths *widths, lw_profile *profile, float *centred, float *ranks,
                              lw_error *err);
 
-/* Writes s(0) ... s(rank) of equation 2.4. Within a run of equal eigenvalues, it is the mean over all
- * their bases. */
+/* Writes s(0) ... s(rank) of equation 2.4. Within a run of equal eigenvalues, it is the mean over
+ * all their bases. */
 lw_status lw_profile_similarity(const lw_profile *a, const lw_profile *b, int64_t rank,
                                 double *curve, lw_error *err);
 

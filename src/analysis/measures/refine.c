@@ -56,7 +56,8 @@ static lw_status read_features(const lw_sample *sample, lw_job *job, lw_pool *po
     if (!wide) return LW_OK;
     for (int64_t i = 0; i < n; i++)
         lw_matrix_set(*x, i, i, lw_matrix_get(*x, i, i) + 1e-3 * (double)columns);
-    return lw_cholesky(*x) ? LW_OK : lw_fail(err, LW_ERR_NUMERIC, "the probe's features broke down");
+    return lw_cholesky(*x) ? LW_OK
+                           : lw_fail(err, LW_ERR_NUMERIC, "the probe's features broke down");
 }
 
 static lw_status logistic_probe(lw_study *study, const lw_repeat *drawn, lw_sample sample,

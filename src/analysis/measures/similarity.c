@@ -1,4 +1,5 @@
-/* The similarity map of an analysis: `compare` with its defaults, on part of the first subsample. */
+/* The similarity map of an analysis: `compare` with its defaults, on part of the first subsample.
+ */
 #include "analysis/compare/comparison.h"
 #include "analysis/measures/measures.h"
 #include "core/error.h"
@@ -10,7 +11,8 @@ lw_status lw_study_similarity(lw_study *study, lw_result *result, lw_error *err)
     const lw_repeat *drawn = &study->repeats[0];
     const lw_layers *layers = study->data.layers;
     if (layers->count < 2) return LW_OK;
-    int64_t n = LW_MIN(drawn->count, MOST_ROWS), *rows = LW_NEW(&study->pool, int64_t, drawn->count);
+    int64_t n = LW_MIN(drawn->count, MOST_ROWS),
+            *rows = LW_NEW(&study->pool, int64_t, drawn->count);
     if (!rows) return lw_fail_memory(err);
     lw_random random = lw_random_stream(study->job.seed, "similarity", 0);
     lw_random_permutation(&random, rows, drawn->count);
