@@ -59,7 +59,8 @@ def measure(model: str, rows: int, split: int) -> None:
 
     print(f"{model}: {len(layers)} layers, {len(seen)} rows to choose and {len(held_out)} to score")
     for who, (name, seconds) in choices.items():
-        accuracy = probes[name][1].score(layers[name][held_out], labels[held_out])
+        probe = peer.probe(probes[name][1]).fit(layers[name][seen], labels[seen])
+        accuracy = probe.score(layers[name][held_out], labels[held_out])
         figures = f"{accuracy:6.2%} {seconds:7.2f} s {theirs / seconds:5.1f}x"
         print(f"  {who:<18} {name:<20} {figures}", flush=True)
 
