@@ -3,6 +3,7 @@
 from ._library import version as _version
 from .analysis import Analysis, Layer, analyze
 from .comparison import Comparison, compare
+from .error_bars import Reliability, reliability
 from .errors import (
     ArgumentError,
     DataError,
@@ -13,7 +14,16 @@ from .errors import (
     OutOfMemoryError,
 )
 from .files import load
+from .models import Model, NotFittedError
 from .monitor import Monitor
+from .networks import (
+    CNNClassifier,
+    CNNRegressor,
+    MLPClassifier,
+    MLPRegressor,
+    RNNClassifier,
+    RNNRegressor,
+)
 from .pytorch import capture, embed
 from .result import Result
 
@@ -22,19 +32,29 @@ __version__: str = _version().decode()
 __all__ = [
     "Analysis",
     "ArgumentError",
+    "CNNClassifier",
+    "CNNRegressor",
     "Comparison",
     "DataError",
     "Error",
     "FileError",
     "FormatError",
     "Layer",
+    "MLPClassifier",
+    "MLPRegressor",
+    "Model",
     "Monitor",
+    "NotFittedError",
     "NumericError",
     "OutOfMemoryError",
+    "RNNClassifier",
+    "RNNRegressor",
+    "Reliability",
     "Result",
     "analyze",
     "capture",
     "compare",
     "embed",
     "load",
+    "reliability",
 ]

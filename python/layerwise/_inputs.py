@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
+from numbers import Integral
 from typing import Any
 
 from ._arrays import Array, Layers, free_array, free_layers, is_path, name_layers
@@ -47,14 +48,13 @@ def _select(layers: dict[str, Any], patterns: Any) -> dict[str, Any]:
     if patterns is None:
         return layers
     wanted = patterns.split(",") if isinstance(patterns, str) else list(patterns)
-
-    def matches(name: str, pattern: str) -> bool:
-        return name == pattern or fnmatchcase(name, pattern.strip())
-
-    for pattern in wanted:
-        if not any(matches(name, pattern) for name in layers):
+    chosen = {}
+    for pattern in filter(None, map(str.strip, wanted)):
+        names = [pattern] if pattern in layers else [n for n in layers if fnmatchcase(n, pattern)]
+        if not names:
             raise DataError(f"no layer matches {pattern!r}; the layers are {', '.join(layers)}")
-    return {name: layers[name] for name in layers if any(matches(name, p) for p in wanted)}
+        chosen.update({name: layers[name] for name in names})
+    return chosen
 
 
 def gather(
@@ -69,9 +69,12 @@ def gather(
     else:
         rest = dict(reading)
         axis, patterns = rest.pop("sample_axis", None) or 0, rest.pop("layers", None)
-        if not isinstance(axis, int):
+        if not isinstance(axis, Integral):
             raise ArgumentError(f"`sample_axis` takes a whole number, not {axis!r}")
-        handle = Layers(_select(name_layers(layers), patterns), axis)
+        for name, value in rest.items():
+            if value and (not files or name in ("ignore", "id", "drop_unmatched")):
+                raise ArgumentError(f"`{name}` is for layers in files, and these are in memory")
+        handle = Layers(_select(name_layers(layers), patterns), int(axis))
         arrays = {key: read_array(name, rest) for key, name in files.items()}
     for key, value in beside.items():
         if key not in files and value is not None:

@@ -7,15 +7,28 @@ import os
 from pathlib import Path
 from typing import Any
 
-from ._arrays import to_dict
-from ._inputs import read_layers
+from ._arrays import to_dict, to_numpy
+from ._inputs import read_array, read_layers
 from .analysis import Analysis
 from .comparison import Comparison
 from .errors import FileError, FormatError
+from .models import load_model
 from .result import Result, restore
 
 # Those that may hold several arrays, and so give a dict even where they hold one.
 _ARCHIVES = (".npz", ".safetensors", ".mat", ".h5", ".hdf5")
+_LONGEST_HEADER = 100_000_000  # safetensors' own limit
+
+
+def _is_model(path: Path) -> bool:
+    """Whether it is a safetensors file with a model's metadata. The library reports any damage."""
+    try:
+        with path.open("rb") as file:
+            length = int.from_bytes(file.read(8), "little")
+            header = json.loads(file.read(length)) if length <= _LONGEST_HEADER else {}
+        return "layerwise_model" in header["__metadata__"]
+    except (OSError, ValueError, LookupError, TypeError, RecursionError):
+        return False
 
 
 def _load_result(path: Path) -> Result:
@@ -43,6 +56,12 @@ def load(path: str | os.PathLike[str], **options: Any) -> Any:
     place = Path(os.path.expanduser(path))
     if place.suffix.lower() == ".json":
         return _load_result(place)
+    if not place.exists():
+        entry = to_numpy(read_array(path, options))
+        in_archive = any(f"{suffix}:" in str(place).lower() for suffix in _ARCHIVES)
+        return entry[:, 0] if entry.shape[1:] == (1,) and not in_archive else entry
+    if place.is_file() and _is_model(place):
+        return load_model(place)
     arrays = to_dict(read_layers([path], {}, options)[0])
-    is_archive = place.is_dir() or (place.is_file() and place.suffix.lower() in _ARCHIVES)
+    is_archive = place.is_dir() or place.suffix.lower() in _ARCHIVES
     return arrays if is_archive or len(arrays) > 1 else next(iter(arrays.values()))

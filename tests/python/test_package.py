@@ -28,6 +28,7 @@ def task(rng):
 
 def without_inputs(printed):
     del printed["settings"]["inputs"]
+    printed["settings"].pop("operands_before_with", None)
     return printed
 
 
@@ -227,3 +228,15 @@ def test_the_example_in_the_manual_runs(capsys):
     exec(page.split("```python\n")[1].split("```")[0], {})
     plt.close("all")
     assert capsys.readouterr().out.splitlines()[-1].startswith("late 0.0")
+
+
+def test_load_opens_models_and_columns(task, tmp_path):
+    values = task[0]["strong"]
+    np.save("x.npy", values)
+    run("train", "pca", "--inputs", "x.npy", "--hidden", 2, "--out", "pca.model")
+    assert lw.load("pca.model").transform(values).shape == (150, 2)
+    (tmp_path / "table.csv").write_text("size;kind\n1,5;ant\n2;bée\n", encoding="utf-8")
+    assert lw.load("table.csv:kind").tolist() == ["ant", "bée"]
+    assert lw.load("table.csv", ignore="kind").ravel().tolist() == [1.5, 2]
+    with pytest.raises(lw.ArgumentError, match="`ignore` is for layers in files"):
+        lw.analyze(*task, ignore="id")
