@@ -1,8 +1,9 @@
 """Local RDE against the naive NumPy form, and its time and memory on a large problem.
 
-Arguments pick parts: naive, large. The naive form takes minutes for all 1000 test rows, and the same
-time for each, so it is timed on some of them, within its process; layerwise is timed as a whole
-process on all. Errors are the largest in the mean or the standard deviation, over the labels' own.
+Arguments pick parts: naive, large. The naive form takes minutes for all 1000 test rows, and the
+same time for each, so it is timed on some of them, within its process; layerwise is timed as a
+whole process on all. An error is the largest in the mean or the standard deviation, as a share of
+the labels' standard deviation.
 """
 
 from __future__ import annotations
@@ -73,7 +74,9 @@ def naive(folder: Path) -> None:
 
 def large(folder: Path) -> None:
     print("20000 training and 20000 test rows, all defaults")
-    for name, (x, y) in {"2 features": curve(40000, 2), "784 pixels": clothes(40000)}.items():
+    # One at a time, since a child's peak memory starts from its parent's.
+    for name in "2 features", "784 pixels":
+        x, y = curve(40000, 2) if name == "2 features" else clothes(40000)
         run = run_once(command(folder, x, y))
         print(f"  {name:<38} {run.seconds:8.1f} s {run.megabytes:6.0f} MB", flush=True)
 

@@ -1,5 +1,6 @@
 /* The first few eigenpairs of a neighbourhood's matrix. Its spectrum falls so fast that Lanczos's
- * method needs about ten products; the block solver of linalg would spend 16 on its first step. */
+ * method needs about ten products; the block solver of linalg would spend 16 on its first step.
+ * Starting from a nearby query's vectors would save about one, and tie each row to the others. */
 #ifndef LW_ANALYSIS_RELIABILITY_LEADING_H
 #define LW_ANALYSIS_RELIABILITY_LEADING_H
 

@@ -11,9 +11,6 @@
 /* Localities to try. The rows with weight number about the root of it, so the steps are wide. */
 static const double FIRST_LOCALITY = 25, LOCALITY_STEP = 4;
 
-/* A wider neighbourhood costs time, so it must lower the score by this share. */
-static const double WORTHWHILE = 0.005;
-
 /* The weight of the outermost neighbour, squared, from which on --neighbours changes the result. */
 static const double CROWDED = 1e-4;
 
@@ -140,7 +137,7 @@ static lw_status choose_locality(estimator *local, lw_error *err) {
         double score = lw_held_score(problem);
         problem->locality *= LOCALITY_STEP;
         LW_TRY(validate(local, err));
-        if (lw_held_score(problem) < (1 - WORTHWHILE) * score) continue;
+        if (lw_held_score(problem) < score) continue;
         problem->locality /= LOCALITY_STEP;
         problem->held = best;
         break;
