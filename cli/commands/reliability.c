@@ -29,13 +29,18 @@ static lw_status write_out(const cli_call *call, const char *path, lw_result *re
     return lw_result_save(result, path, err);
 }
 
-/* Labels and predictions may lie in the test rows' file, and are no features there either. */
-static lw_status read_test(const cli_call *call, const char *name, lw_layers **test,
-                           lw_error *err) {
-    lw_beside beside[] = {{cli_flag(call, "test-labels")}, {cli_flag(call, "predictions")}};
+/* The test labels and the predictions are read with the test rows, so that they are no features
+ * there, and --id joins them. */
+static lw_status read_test(cli_call *call, const char *name, lw_layers **test, lw_error *err) {
+    static const char *const settings[] = {"test-labels", "predictions"};
+    lw_beside beside[] = {{cli_flag(call, settings[0])}, {cli_flag(call, settings[1])}};
     lw_status status =
         lw_read_together(&name, 1, beside, LW_COUNT(beside), call->reading, test, err);
-    for (int i = 0; i < LW_COUNT(beside); i++) lw_array_free(beside[i].array);
+    for (int i = 0; i < LW_COUNT(beside); i++) {
+        if (status == LW_OK && beside[i].array)
+            status = lw_options_set_array(call->options, settings[i], beside[i].array, err);
+        lw_array_free(beside[i].array);
+    }
     return status;
 }
 
@@ -45,15 +50,16 @@ static lw_status run(cli_call *call, lw_result **result, lw_error *err) {
     LW_TRY(cli_require(call, "labels", &labels_name, err));
     LW_TRY(cli_require(call, "test", &test_name, err));
     if (out) LW_TRY(check_out(out, err));
-    lw_layers *train, *test = NULL;
-    lw_array *labels;
-    lw_status status = cli_read(call, &train_name, 1, &train, &labels, err);
+    lw_layers *train = NULL, *test = NULL;
+    lw_beside labels = {labels_name};
+    lw_status status = lw_read_together(&train_name, 1, &labels, 1, call->reading, &train, err);
     if (status == LW_OK) status = read_test(call, test_name, &test, err);
-    if (status == LW_OK) status = lw_reliability(train, labels, test, call->options, result, err);
+    if (status == LW_OK)
+        status = lw_reliability(train, labels.array, test, call->options, result, err);
     if (status == LW_OK && out) status = write_out(call, out, *result, err);
     lw_layers_free(train);
     lw_layers_free(test);
-    lw_array_free(labels);
+    lw_array_free(labels.array);
     return status;
 }
 

@@ -37,20 +37,32 @@ static lw_status find_partner(const lw_layers *train, int64_t index, const lw_la
     return LW_OK;
 }
 
-static const char *column_name(const lw_array *array, int64_t column) {
-    return array->column_names[lw_array_stored_column(array, column)];
+/* By name where both have a header, and else by their place in the files. */
+static bool is_same_column(const lw_array *train, int64_t own, const lw_array *test,
+                           int64_t other) {
+    own = lw_array_stored_column(train, own);
+    other = lw_array_stored_column(test, other);
+    if (!train->column_names || !test->column_names) return own == other;
+    const char *first = train->column_names[own], *second = test->column_names[other];
+    return first && second ? strcasecmp(first, second) == 0 : first == second;
 }
 
-/* The next column of this name that is not taken yet, from `start` round; or -1. */
-static int64_t find_column(const lw_array *array, const char *name, int64_t start, bool *taken) {
-    for (int64_t step = 0; name && step < array->columns; step++) {
-        int64_t column = (start + step) % array->columns;
-        const char *other = column_name(array, column);
-        if (taken[column] || !other || strcasecmp(other, name) != 0) continue;
+/* The next such column that is not taken yet, from `start` round; or -1. */
+static int64_t find_column(const lw_array *train, int64_t own, const lw_array *test, int64_t start,
+                           bool *taken) {
+    for (int64_t step = 0; step < test->columns; step++) {
+        int64_t column = (start + step) % test->columns;
+        if (taken[column] || !is_same_column(train, own, test, column)) continue;
         taken[column] = true;
         return column;
     }
     return -1;
+}
+
+/* Whether the files are tables of one width, and only the training rows had labels taken out. */
+static bool has_same_layout(const lw_array *train, const lw_array *test) {
+    return train->axes == 2 && test->axes == 2 && train->shape[1] == test->shape[1] &&
+           train->columns < test->columns;
 }
 
 /* For each training column, the test column that goes with it. Tables go by their headers, so the
@@ -58,18 +70,17 @@ static int64_t find_column(const lw_array *array, const char *name, int64_t star
 static lw_status match_columns(const lw_layer *layer, const lw_array *test, lw_pool *pool,
                                int64_t *partners, lw_error *err) {
     const lw_array *train = layer->array;
-    bool named = train->column_names && test->column_names;
+    bool search = (train->column_names && test->column_names) || has_same_layout(train, test);
     bool *taken = LW_NEW(pool, bool, test->columns);
     if (!taken) return lw_fail_memory(err);
-    if (!named && train->columns != test->columns)
+    if (!search && train->columns != test->columns)
         return lw_fail_in(err, LW_ERR_DATA, test->file,
                           "layer '%s' has %" PRId64 " features in %s, but %" PRId64
                           " in the test rows; both need the same",
                           layer->name, train->columns,
                           lw_array_title(train, "the training rows").text, test->columns);
     for (int64_t j = 0; j < train->columns; j++) {
-        partners[j] =
-            named ? find_column(test, column_name(train, j), j ? partners[j - 1] : 0, taken) : j;
+        partners[j] = search ? find_column(train, j, test, j ? partners[j - 1] : 0, taken) : j;
         if (partners[j] < 0)
             return lw_fail_in(err, LW_ERR_DATA, test->file,
                               "the test rows lack %s of %s; both need the same features",

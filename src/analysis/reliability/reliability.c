@@ -85,8 +85,9 @@ static lw_status run_layer(lw_reliability_study *study, int64_t index, lw_error 
 
 static lw_status read_answers(lw_reliability_study *study, lw_error *err) {
     const lw_reliability_settings *settings = &study->settings;
-    lw_answer_source source = {settings->test_labels, "test-labels", study->inputs.test_rows,
-                               settings->data.drop_missing, .may_be_unseen = true};
+    lw_answer_source source = {settings->test_labels,   "test-labels",
+                               study->inputs.test_rows, settings->data.drop_missing,
+                               .may_be_unseen = true,   .unlabelled = settings->data.unlabelled};
     LW_TRY(lw_answers_read(&study->task, source, &study->pool, &study->truth, err));
     source.array = settings->predictions;
     source.flag = "predictions";

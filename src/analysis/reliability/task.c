@@ -140,14 +140,26 @@ static lw_status check_shape(const lw_local_task *task, lw_answer_source source,
                       array->type == LW_TEXT ? "text" : "numbers", task->labels->reading);
 }
 
+static lw_status mark_known(lw_answer_source source, const lw_cells *cells, lw_pool *pool,
+                            bool *known, lw_error *err) {
+    const char *what = lw_pool_format(pool, "--%s", source.flag);
+    bool *absent = LW_NEW(pool, bool, source.rows);
+    int64_t count;
+    if (pool->failed) return lw_fail_memory(err);
+    if (source.unlabelled)
+        LW_TRY(lw_missing_mark_unlabelled(source.array, source.unlabelled, absent, &count, err));
+    if (source.may_be_missing) lw_missing_mark(cells, absent, NULL);
+    for (int64_t i = 0; i < source.rows; i++) {
+        known[i] = !absent[i];
+        if (known[i]) LW_TRY(lw_missing_refuse(cells, &i, 1, what, err));
+    }
+    return LW_OK;
+}
+
 static lw_status read_cells(const lw_local_task *task, lw_answer_source source,
                             const lw_cells *cells, lw_pool *pool, lw_answers *answers,
                             lw_error *err) {
-    const char *what = lw_pool_format(pool, "--%s", source.flag);
-    if (!what) return lw_fail_memory(err);
-    if (!source.may_be_missing) LW_TRY(lw_missing_refuse(cells, NULL, source.rows, what, err));
-    lw_missing_mark(cells, answers->known, NULL);
-    for (int64_t i = 0; i < source.rows; i++) answers->known[i] = !answers->known[i];
+    LW_TRY(mark_known(source, cells, pool, answers->known, err));
     if (!task->has_classes)
         lw_cells_read(cells, 0, 0, answers->values);
     else if (source.array->columns > 1)

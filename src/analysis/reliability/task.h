@@ -40,6 +40,7 @@ typedef struct {
     const char *flag;      /* for messages */
     int64_t rows;
     bool may_be_missing, may_be_unseen;
+    const char *unlabelled; /* as for lw_missing_mark_unlabelled; may be NULL */
 } lw_answer_source;
 
 /* Classes come as one column of names, or as one column of scores for each class. */
