@@ -56,7 +56,8 @@ lw_status lw_boltzmann_prepare(lw_model *model, lw_training *training, lw_error 
         !lw_options_find(model->options, "objective"))
         learning->objective = LW_GENERATIVE;
     if (isnan(learning->fast_rate)) learning->fast_rate = model->loop.rate;
-    if (isnan(self->hidden_bias)) self->hidden_bias = self->hidden.values[0] > 64 ? -1.3 : 0;
+    if (isnan(self->hidden_bias))
+        self->hidden_bias = self->hidden.values[0] > LW_FEW_UNITS ? -1.3 : 0;
     if (self->no_center && !isnan(self->offset))
         return lw_fail(err, LW_ERR_ARGUMENT,
                        "--no-center fixes all offsets at 0; leave out --offset");

@@ -49,12 +49,22 @@ void lw_chains_clamp(lw_chains *chains, int layer, lw_matrix values) {
     lw_chains_forget(chains);
 }
 
+static void restore_held(const lw_chain_layer *layer, int64_t row) {
+    if (!layer->held.data) return;
+    const float *held = lw_floats(layer->held, row);
+    float *state = lw_floats(layer->state, row), *mean = lw_floats(layer->mean, row);
+    for (int64_t j = 0; j < layer->held.columns; j++)
+        if (!isnan(held[j])) state[j] = mean[j] = held[j];
+}
+
 void lw_chains_rest(lw_chains *chains) {
     for (int l = 0; l < chains->machine->count; l++) {
         const lw_unit_layer *units = &chains->machine->layers[l];
         if (chains->layers[l].clamped) continue;
-        for (int64_t i = 0; i < chains->rows; i++)
+        for (int64_t i = 0; i < chains->rows; i++) {
             memcpy(lw_floats(chains->layers[l].state, i), units->mean, units->size * sizeof(float));
+            restore_held(&chains->layers[l], i);
+        }
         lw_chains_touch(chains, l);
     }
 }
@@ -70,14 +80,6 @@ static lw_random row_random(const lw_chains *chains, int64_t row) {
     lw_random random = chains->random;
     random.position += row * ROW_SPAN;
     return random;
-}
-
-static void restore_held(const lw_chain_layer *layer, int64_t row) {
-    if (!layer->held.data) return;
-    const float *held = lw_floats(layer->held, row);
-    float *state = lw_floats(layer->state, row), *mean = lw_floats(layer->mean, row);
-    for (int64_t j = 0; j < layer->held.columns; j++)
-        if (!isnan(held[j])) state[j] = mean[j] = held[j];
 }
 
 void lw_chains_scatter(lw_chains *chains) {

@@ -10,6 +10,9 @@ typedef enum { LW_ONE_RBM, LW_STACK_OF_RBMS, LW_ONE_DBM } lw_architecture;
 typedef enum { LW_GREEDY, LW_JOINT, LW_TIED } lw_stacking;
 typedef enum { LW_NO_LATERAL, LW_VISIBLE_LATERAL, LW_HIDDEN_LATERAL, LW_ALL_LATERAL } lw_lateral;
 
+/* A first layer of at most so many units starts otherwise than a wide one. */
+enum { LW_FEW_UNITS = 64 };
+
 typedef struct {
     lw_list hidden, upward;
     int units, lateral, stacking, inference;

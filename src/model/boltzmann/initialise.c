@@ -16,6 +16,10 @@ static void draw_weights(const lw_model *model, const lw_machine *machine, int l
     double deviation = self->weight_scale;
     if (isnan(deviation))
         deviation = sqrt(2 / (double)(lower->size + upper->size) / levels / self->hidden_levels);
+    /* A few units must differ from the start, or they all go after the same feature. */
+    if (isnan(self->weight_scale) && self->units == LW_BINARY_INPUT &&
+        self->hidden.values[0] <= LW_FEW_UNITS)
+        deviation *= 4;
     lw_random random = lw_random_stream(model->seed, "weights", number);
     for (int64_t i = 0; i < weights.rows; i++) {
         float *row = lw_floats(weights, i);
@@ -130,7 +134,8 @@ static bool fits(const lw_unit_layer *source, const lw_unit_layer *units) {
 static lw_status adopt(const lw_model *model, const lw_model *init, lw_error *err) {
     const lw_boltzmann *self = model->own, *other = init->own;
     bool joins = self->architecture == LW_ONE_DBM && other->architecture == LW_STACK_OF_RBMS;
-    for (int index = 0; index < LW_MIN(self->depth, other->depth); index++) {
+    int depth = self->stacking == LW_TIED ? 1 : LW_MIN(self->depth, other->depth);
+    for (int index = 0; index < depth; index++) {
         lw_place to = lw_boltzmann_place(self, index), from = lw_boltzmann_place(other, index);
         const lw_unit_layer *lower = &to.machine->layers[to.link];
         const lw_unit_layer *source = &from.machine->layers[from.link];

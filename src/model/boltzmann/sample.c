@@ -85,6 +85,11 @@ static lw_status read_conditions(const lw_model *model, sampler *s, int64_t coun
         return lw_fail(
             err, LW_ERR_ARGUMENT,
             "a belief network cannot be sampled with inputs clamped; train an rbm or a dbm");
+    const lw_input_stage *stage = model->kind->stage;
+    if ((settings->start || settings->clamp) && stage && stage->changes(model))
+        return lw_fail(
+            err, LW_ERR_ARGUMENT,
+            "--start and --clamp need a model that takes its inputs whole and unwhitened");
     if (settings->start)
         LW_TRY(read_rows(model, settings->start, "start", count, pool, &s->start, err));
     if (settings->clamp)

@@ -1,6 +1,7 @@
 #include "model/boltzmann/family.h"
 
-static const char *const defaults[] = {"batch", "25", "rate", "0.005", NULL};
+static const char *const defaults[] = {"batch",    "25",       "rate", "0.005",
+                                       "schedule", "constant", NULL};
 
 const lw_model_kind lw_kind_dbm = {
     .name = "dbm",

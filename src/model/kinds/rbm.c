@@ -1,6 +1,6 @@
 #include "model/boltzmann/family.h"
 
-static const char *const defaults[] = {"batch", "25", "rate", "0.01", NULL};
+static const char *const defaults[] = {"batch", "25", "rate", "0.01", "schedule", "constant", NULL};
 
 const lw_model_kind lw_kind_rbm = {
     .name = "rbm",
