@@ -16,8 +16,8 @@ import time
 from pathlib import Path
 
 import numpy as np
+from naive_local_rde import local_rde
 from numpy.typing import NDArray
-from peers.naive_local_rde import local_rde
 from timing import FASHION, PROGRAM, fastest, print_ratio, run_once
 
 Floats = NDArray[np.float64]

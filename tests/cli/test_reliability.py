@@ -14,7 +14,7 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, WhiteKernel
 from sklearn.metrics import roc_auc_score
 
-local_rde = runpy.run_path(ROOT / "bench/peers/naive_local_rde.py")["local_rde"]
+local_rde = runpy.run_path(ROOT / "bench/naive_local_rde.py")["local_rde"]
 every_method = pytest.mark.parametrize("method", ["gp", "parzen", "lrde"])
 
 
