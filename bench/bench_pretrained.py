@@ -14,6 +14,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -26,6 +27,13 @@ lw, peer = import_module("layerwise"), import_module("layer_search")
 
 MODELS = ["resnet18", "dinov2", "distilbert", "distilgpt2"]
 FOLDER = BUILD / "pretrained"
+QUICK = {"quantiles": 0.5, "rank": 128, "standardize": True}
+SETTINGS: dict[str, dict[str, Any]] = {
+    "defaults": {},
+    "defaults, refine": {"refine": True},
+    "quick": QUICK,
+    "quick, refine": {**QUICK, "refine": True},
+}
 
 
 def stored_layers(model: str, rows: int) -> Path:
@@ -54,8 +62,9 @@ def measure(model: str, rows: int, split: int) -> None:
 
     probes, theirs = timed(lambda: peer.search(*given))
     choices = {"scikit-learn": (max(probes, key=lambda name: probes[name][0]), theirs)}
-    choices["layerwise"] = timed(lambda: lw.analyze(*given).best)
-    choices["layerwise, refine"] = timed(lambda: lw.analyze(*given, refine=True).best)
+    for who, options in SETTINGS.items():
+        result, seconds = timed(partial(lw.analyze, *given, **options))
+        choices[who] = result.best, seconds
 
     print(f"{model}: {len(layers)} layers, {len(seen)} rows to choose and {len(held_out)} to score")
     for who, (name, seconds) in choices.items():

@@ -88,7 +88,7 @@ def main() -> None:
     model, loader = task(given.model, given.rows)
 
     layers, labels = lw.capture(model, loader)
-    result = lw.analyze(layers, labels)
+    result = lw.analyze(layers, labels, quantiles=0.5, rank=128, standardize=True, refine=True)
     print(result)
     result.save(f"{given.model}.html")
 
