@@ -11,6 +11,8 @@
 
 static const double OPERATIONS_FOR_A_THREAD = 1e6; /* fewer do not repay waking it */
 
+static const double STALL_SECONDS = 1e-3, PAUSE_AFTER_STALL = 20;
+
 static void set_up(lw_graph *graph, lw_pool *pool, lw_pool *lasting) {
     graph->pool = pool;
     graph->lasting = lasting;
@@ -229,21 +231,28 @@ lw_matrix lw_vertex_sink(lw_vertex *vertex) {
     return gradient;
 }
 
+/* On a busy machine a thread may wait a whole time slice for another that has no core. After such
+ * a stall the same shares run in turn for a while, which changes no result. */
 int lw_graph_share(lw_graph *graph, lw_vertex *vertex, double operations, int64_t most,
                    void (*work)(lw_share share)) {
-    int count = (int)LW_MIN(LW_MIN(graph->threads, most), operations / OPERATIONS_FOR_A_THREAD);
-    if (count <= 1) {
-        work((lw_share){graph, vertex, 0, 1});
-        return 1;
+    int count =
+        (int)LW_MAX(1, LW_MIN(LW_MIN(graph->threads, most), operations / OPERATIONS_FOR_A_THREAD));
+    double started = count > 1 ? lw_seconds() : 0, own = 0;
+    if (count == 1 || started < graph->alone_until) {
+        for (int index = 0; index < count; index++) work((lw_share){graph, vertex, index, count});
+        return count;
     }
-    /* A team of one size throughout, since OpenMP ends the threads that a smaller one leaves out.
-     */
+    /* The team keeps one size, since OpenMP ends the threads that a smaller one leaves out. */
 #pragma omp parallel for num_threads(graph->threads) schedule(static, 1)
     for (int index = 0; index < count; index++) {
         uint64_t before = lw_subnormals_flush();
+        double begun = lw_seconds();
         work((lw_share){graph, vertex, index, count});
+        if (index == 0) own = lw_seconds() - begun;
         lw_subnormals_restore(before);
     }
+    double now = lw_seconds(), lost = now - started - count * own;
+    if (lost > STALL_SECONDS) graph->alone_until = now + fmin(PAUSE_AFTER_STALL * lost, 1);
     return count;
 }
 

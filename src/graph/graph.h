@@ -66,6 +66,7 @@ struct lw_graph {
 
     const lw_flow_loops *loops;
     int threads;
+    double alone_until; /* on the clock; see lw_graph_share */
     int64_t seed;
     lw_pool *pool, *lasting; /* for what lw_graph_reset drops, and for the rest */
     lw_pool own[2];

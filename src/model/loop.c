@@ -8,6 +8,8 @@
 
 enum { DEFAULT_EPOCHS = 20, FEWEST_STEPS = 2000, MOST_ENTRIES = 200, AVERAGE_EVERY = 8 };
 
+static const double BLOWN_UP = 100; /* a loss of so many times the first */
+
 lw_status lw_loop_plan(lw_run *run, lw_error *err) {
     lw_loop_settings *loop = &run->model->loop;
     const lw_options *given = run->model->options;
@@ -187,11 +189,12 @@ static lw_status log_entry(lw_run *run, double rate, lw_error *err) {
 
 static void fill_batch(lw_run *run, const lw_step *step) {
     lw_order_batch(&run->order, step->index, step->number, run->rows);
-    if (run->lesson->draw)
+    if (run->lesson->draw) {
         run->lesson->draw(run->lesson->user, step->number, run->rows, run->batch.inputs);
-    else
-        lw_feed_features(&run->feed, run->rows, 0, run->batch.inputs);
-    lw_feed_scale(run->model, run->rows, 0, step->number + 1, run->batch.inputs);
+        lw_feed_scale(run->model, run->rows, 0, step->number + 1, run->batch.inputs);
+    } else {
+        lw_feed_inputs(&run->feed, run->rows, 0, step->number + 1, run->batch.inputs);
+    }
     if (run->feed.labelled) lw_feed_targets(&run->feed, run->rows, 0, run->batch.targets);
     for (int64_t i = 0; run->classes && i < run->batch.inputs.rows; i++)
         run->classes[i] = run->feed.classes[run->rows[i]];
@@ -213,6 +216,8 @@ static lw_status take_step(lw_run *run, lw_error *err) {
     at->index++;
     at->number++;
     if (!isfinite(loss)) return diverged(run, err);
+    if (index == 0) at->first_loss = loss;
+    at->last_loss = loss;
     at->loss_sum += loss;
     at->loss_count++;
     if (loop->average > 0 && (done % AVERAGE_EVERY == 0 || done == loop->steps))
@@ -232,6 +237,12 @@ static void end_stage(lw_run *run) {
     *at = (lw_position){.stage = at->stage + 1, .number = at->number};
 }
 
+/* A run that is blowing up must not replace the checkpoint from before. */
+static bool is_checkpoint_due(const lw_run *run) {
+    return lw_seconds() >= run->checkpoint_due &&
+           run->at->last_loss < BLOWN_UP * (1 + fabs(run->at->first_loss));
+}
+
 static lw_status run_stage(lw_run *run, lw_error *err) {
     const lw_model *model = run->model;
     lw_position *at = run->at;
@@ -244,7 +255,7 @@ static lw_status run_stage(lw_run *run, lw_error *err) {
     while (at->index < (double)model->loop.steps && !at->stopped) {
         LW_TRY(take_step(run, err));
         bool cancelled = !lw_job_advance(&run->job, 1);
-        if (model->checkpoints.checkpoint && (cancelled || lw_seconds() >= run->checkpoint_due))
+        if (model->checkpoints.checkpoint && (cancelled || is_checkpoint_due(run)))
             LW_TRY(lw_model_is_finite(model) ? lw_checkpoint_write(run, err) : diverged(run, err));
         if (cancelled) return lw_fail_cancelled(err);
     }

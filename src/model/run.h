@@ -8,8 +8,9 @@
 /* Where the loop stands. It lies in a tensor, so that checkpoints carry it. */
 typedef struct {
     double stage, index, number;
-    double loss_sum, loss_count; /* since the last log entry */
-    double averaged_at;          /* the index up to which the average reaches */
+    double loss_sum, loss_count;  /* since the last log entry */
+    double first_loss, last_loss; /* of the stage */
+    double averaged_at;           /* the index up to which the average reaches */
     double best, best_number, stale, stopped;
 } lw_position;
 

@@ -222,17 +222,26 @@ static void draw_bits(const lw_draw_loops *draws, lw_random random, lw_matrix ro
         lw_matrix_set(row, 0, j, lw_random_bits(&random) * 0x1p-32 < lw_matrix_get(row, 0, j));
 }
 
-void lw_feed_scale(const lw_model *model, const int64_t *rows, int64_t first, uint64_t draw,
-                   lw_matrix features) {
+void lw_scaling_binarize(const lw_model *model, const int64_t *rows, int64_t first, uint64_t draw,
+                         lw_matrix features) {
+    if (model->input.binarize == LW_BINARIZE_NONE) return;
     const lw_affine_loops *loops = lw_simd_affine(features.type);
     const lw_draw_loops *draws = lw_simd_draws();
     lw_random random = lw_random_stream(model->seed, "binarize", draw);
     for (int64_t i = 0; i < features.rows; i++) {
         lw_matrix row = lw_matrix_rows(features, i, 1);
-        if (model->input.scale != LW_SCALE_NONE)
-            loops->rescale(row.data, row.columns, model->shift.data, model->factor.data);
-        if (model->input.binarize == LW_BINARIZE_THRESHOLD) loops->threshold(row.data, row.columns);
-        if (model->input.binarize == LW_BINARIZE_SAMPLE)
+        if (model->input.binarize == LW_BINARIZE_THRESHOLD)
+            loops->threshold(row.data, row.columns);
+        else
             draw_bits(draws, lw_draws_at(random, rows ? rows[i] : first + i, row.columns), row);
     }
+}
+
+void lw_feed_scale(const lw_model *model, const int64_t *rows, int64_t first, uint64_t draw,
+                   lw_matrix features) {
+    const lw_affine_loops *loops = lw_simd_affine(features.type);
+    for (int64_t i = 0; model->input.scale != LW_SCALE_NONE && i < features.rows; i++)
+        loops->rescale(lw_matrix_row(features, i), features.columns, model->shift.data,
+                       model->factor.data);
+    lw_scaling_binarize(model, rows, first, draw, features);
 }

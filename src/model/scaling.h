@@ -23,4 +23,8 @@ void lw_scaling_fit_targets(const lw_labels *labels, bool shared, lw_model *mode
 /* Refuses, adapts or remarks on inputs whose range is unlike that of the training data. */
 lw_status lw_scaling_check(lw_feed *feed, lw_error *err);
 
+/* The last part of lw_feed_scale. */
+void lw_scaling_binarize(const lw_model *model, const int64_t *rows, int64_t first, uint64_t draw,
+                         lw_matrix features);
+
 #endif

@@ -10,6 +10,10 @@ typedef struct {
     /* row = (row - shift) * factor, worked out in double precision. */
     void (*rescale)(void *row, int64_t count, const double *shift, const double *factor);
 
+    /* The same from floats, perhaps unaligned, or else bytes; `next` is fetched meanwhile. */
+    void (*read)(const char *from, const char *next, bool bytes, int64_t count, const double *shift,
+                 const double *factor, void *row);
+
     /* 1 above a half, else 0. */
     void (*threshold)(void *row, int64_t count);
 

@@ -33,10 +33,12 @@ LW_INLINE void tile(int rows, int vectors, const lw_flow_product *p, int64_t row
         LW_UNROLL for (int i = 0; i < rows; i++) sum[i][j] = start;
     }
     const int64_t a_row = p->a_row, a_step = p->a_step, b_step = p->b_step;
+    float *c = p->c + row * p->c_row + column;
+    LW_UNROLL for (int i = 0; i < rows; i++) __builtin_prefetch(c + i * p->c_row, 1);
     for (int64_t s = 0; s < p->segments; s++) {
         const float *a = p->a + row * a_row + s * p->a_segment,
                     *b = p->b + column + s * p->b_segment;
-        for (int64_t k = p->depth; k > 0; k--, a += a_step, b += b_step) {
+        _Pragma("GCC unroll 2") for (int64_t k = p->depth; k > 0; k--, a += a_step, b += b_step) {
             vec right[TILE_VECTORS];
             LW_UNROLL for (int j = 0; j < vectors; j++) right[j] = load(b + j * LANES);
             LW_UNROLL for (int i = 0; i < rows; i++) {
@@ -45,7 +47,7 @@ LW_INLINE void tile(int rows, int vectors, const lw_flow_product *p, int64_t row
             }
         }
     }
-    finish_tile(rows, vectors, sum, p->add, p->c + row * p->c_row + column, p->c_row,
+    finish_tile(rows, vectors, sum, p->add, c, p->c_row,
                 LW_MIN(LANES, p->columns - column - (vectors - 1) * LANES));
 }
 
