@@ -5,6 +5,7 @@
 #include "core/error.h"
 #include "kernel/ridge_split.h"
 #include "linalg/blas.h"
+#include "linalg/schur.h"
 
 enum { ASKED_AT_ONCE = 1024, KNOWN_AT_ONCE = 8192, LARGEST_SEARCH = 6000 };
 
@@ -21,7 +22,7 @@ void lw_items_gather(lw_matrix from, lw_items items, lw_matrix to) {
 
 double lw_ridge_memory(int64_t items, int64_t features, int64_t targets) {
     double searched = (double)LW_MIN(items, LARGEST_SEARCH);
-    return fmax(16 * searched * searched, lw_triangle_memory(items)) +
+    return fmax(16 * searched * searched, lw_triangle_memory(items) + 8192.0 * (double)items) +
            8.0 * (double)items * (3.0 * (double)targets + 2.0 * (double)LW_MIN(features, 1024));
 }
 
@@ -39,19 +40,20 @@ static lw_status fill_strip(lw_ridge_kernel *kernel, lw_items items, double widt
     return LW_OK;
 }
 
-lw_status lw_ridge_factor(lw_ridge_kernel *kernel, lw_items items, double width, double lambda,
-                          lw_job *job, lw_pool *pool, lw_triangle *factor, lw_error *err) {
-    int64_t n = items.count;
-    *factor = lw_triangle_new(pool, n, lw_triangle_height(n));
+static lw_status fill_system(lw_ridge_kernel *kernel, lw_items items, double width, double lambda,
+                             lw_job *job, lw_pool *pool, lw_triangle *system, lw_error *err) {
+    *system = lw_triangle_new(pool, items.count, lw_triangle_height(items.count));
     if (pool->failed) return lw_fail_memory(err);
-    if (job) lw_job_stage(job, "kernel matrix", (int64_t)(lw_triangle_memory(n) / 8));
-    for (int64_t i = 0; i < factor->count; i++) {
-        lw_matrix strip = factor->strips[i];
+    if (job) lw_job_stage(job, "kernel matrix", (int64_t)(lw_triangle_memory(items.count) / 8));
+    for (int64_t i = 0; i < system->count; i++) {
+        lw_matrix strip = system->strips[i];
         LW_TRY(fill_strip(kernel, items, width, lambda, strip, err));
         if (!lw_job_advance(job, strip.rows * strip.columns)) return lw_fail_cancelled(err);
     }
-    if (job) lw_job_stage(job, "solving", LW_MAX(n * n * n >> 20, 1));
-    lw_status status = lw_triangle_cholesky(*factor, job, err);
+    return LW_OK;
+}
+
+static lw_status explain(lw_status status, double lambda, lw_error *err) {
     if (status != LW_ERR_NUMERIC) return status;
     return lw_fail(err, LW_ERR_NUMERIC,
                    "the kernel matrix is singular at lambda %g, as it is when inputs repeat; "
@@ -59,13 +61,52 @@ lw_status lw_ridge_factor(lw_ridge_kernel *kernel, lw_items items, double width,
                    lambda);
 }
 
+lw_status lw_ridge_factor(lw_ridge_kernel *kernel, lw_items items, double width, double lambda,
+                          lw_job *job, lw_pool *pool, lw_triangle *factor, lw_error *err) {
+    LW_TRY(fill_system(kernel, items, width, lambda, job, pool, factor, err));
+    return explain(lw_triangle_cholesky(*factor, job, err), lambda, err);
+}
+
+/* Iterating repays only on a large system, and each target takes its own iterations. Threads speed
+ * a factorisation up, while an iteration waits for memory. */
+static int64_t iterations_worth_trying(int64_t items, int64_t targets) {
+    int64_t iterations = items / 48 / targets / LW_MAX(lw_threads() / 2, 1);
+    return items >= 16 * 1024 && iterations >= 200 ? iterations : 0;
+}
+
+/* Moves `count` evenly spaced positions to the front, and keeps the order of the others. */
+static void spread_to_front(int64_t *positions, int64_t all, int64_t count) {
+    for (int64_t i = 0, front = 0, back = count; i < all; i++)
+        positions[front < count && i == front * all / count ? front++ : back++] = i;
+}
+
+static lw_status solve_in(lw_pool *pool, lw_ridge_kernel *kernel, lw_items items, lw_job *job,
+                          const lw_ridge *ridge, lw_error *err) {
+    int64_t n = items.count, height = lw_triangle_height(n);
+    int64_t iterations = iterations_worth_trying(n, ridge->weights.columns);
+    int64_t leading = iterations ? n / height / 10 + 1 : 0;
+    int64_t *positions = LW_NEW(pool, int64_t, n), *reordered = LW_NEW(pool, int64_t, n);
+    lw_matrix weights = lw_matrix_new(pool, LW_FLOAT64, n, ridge->weights.columns);
+    if (pool->failed) return lw_fail_memory(err);
+    spread_to_front(positions, n, leading * height);
+    for (int64_t i = 0; i < n; i++) reordered[i] = items.at[positions[i]];
+    lw_items_gather(ridge->weights, (lw_items){positions, n}, weights);
+
+    lw_triangle system;
+    LW_TRY(fill_system(kernel, (lw_items){reordered, n}, ridge->width, ridge->lambda, job, pool,
+                       &system, err));
+    LW_TRY(explain(lw_schur_solve(system, leading, iterations, weights, job, err), ridge->lambda,
+                   err));
+    for (int64_t i = 0; i < n; i++)
+        lw_matrix_copy(lw_matrix_rows(ridge->weights, positions[i], 1),
+                       lw_matrix_rows(weights, i, 1));
+    return LW_OK;
+}
+
 static lw_status solve(lw_ridge_kernel *kernel, lw_items items, lw_job *job, const lw_ridge *ridge,
                        lw_error *err) {
     lw_pool pool = {0};
-    lw_triangle factor;
-    lw_status status =
-        lw_ridge_factor(kernel, items, ridge->width, ridge->lambda, job, &pool, &factor, err);
-    if (status == LW_OK) lw_triangle_solve(factor, ridge->weights);
+    lw_status status = solve_in(&pool, kernel, items, job, ridge, err);
     lw_pool_free(&pool);
     return status;
 }

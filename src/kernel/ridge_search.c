@@ -171,7 +171,7 @@ lw_status lw_ridge_choose(lw_ridge_kernel *kernel, lw_ridge_problem *problem, lw
                 .lambda = problem->lambda,
                 .best = {USUAL_WIDTH, LAMBDA_ONE - 3}};
     int64_t count = problem->items.count;
-    if (job && isnan(s.width + s.lambda)) lw_job_stage(job, "choosing width and lambda", 3);
+    if (job && isnan(s.width + s.lambda)) lw_job_stage(job, "width and lambda", 3);
     if (isnan(s.width)) LW_TRY(find_usual_power(&s, err));
     for (int round = 0; round < LW_COUNT(rounds); round++) {
         if (round == LW_COUNT(rounds) - 1) LW_TRY(settle(&s, err));

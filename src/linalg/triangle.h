@@ -25,12 +25,31 @@ static inline double *lw_triangle_row(lw_triangle t, int64_t row) {
     return lw_matrix_row(t.strips[row / t.height], row % t.height);
 }
 
+/* The two parts of a strip. */
+static inline lw_matrix lw_before_diagonal(lw_matrix strip) {
+    return lw_matrix_columns(strip, 0, strip.columns - strip.rows);
+}
+
+static inline lw_matrix lw_on_diagonal(lw_matrix strip) {
+    return lw_matrix_columns(strip, strip.columns - strip.rows, strip.rows);
+}
+
+/* The top left corner that the first `count` strips make. */
+static inline lw_triangle lw_triangle_head(lw_triangle t, int64_t count) {
+    return (lw_triangle){LW_MIN(t.size, count * t.height), t.height, count, t.strips};
+}
+
+/* The columns of L under the strips from `first` to before `end`, given the earlier ones. */
+lw_status lw_triangle_eliminate(lw_triangle t, int64_t first, int64_t end, lw_job *job,
+                                lw_error *err);
+
 /* Replaces the matrix by L, where a = L L'. Fails with LW_ERR_NUMERIC if it is not positive
- * definite. Advances `job` by size^3 / 2^20 units in all. */
+ * definite. Runs as a stage of `job`, which may be NULL. */
 lw_status lw_triangle_cholesky(lw_triangle t, lw_job *job, lw_error *err);
 
-/* Replace b by the solution x of L x = b, and of L L' x = b. */
+/* Replace b by the solution x of L x = b, of L' x = b, and of L L' x = b. */
 void lw_triangle_forward(lw_triangle factor, lw_matrix b);
+void lw_triangle_backward(lw_triangle factor, lw_matrix b);
 void lw_triangle_solve(lw_triangle factor, lw_matrix b);
 
 #endif

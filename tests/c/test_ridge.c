@@ -1,6 +1,7 @@
 #include "check.h"
 #include "core/random.h"
 #include "kernel/ridge_split.h"
+#include "linalg/schur.h"
 
 typedef struct {
     lw_pool pool;
@@ -62,6 +63,32 @@ TEST(strips_of_any_height_solve_the_system) {
             double sum = 0;
             for (int64_t j = 0; j < N; j++) sum += entry(i, j) * lw_matrix_get(b, j, 1);
             assert_close(sum, (double)i, 1e-12);
+        }
+        lw_pool_free(&pool);
+    }
+}
+
+/* With enough iterations, and with so few that the factorisation must be finished. */
+TEST(iterating_on_the_schur_complement_solves_the_system) {
+    enum { N = 61, HEIGHT = 9, LEADING = 2 };
+    lw_error err;
+    FOR_EACH_ISA
+    for (int64_t iterations = 1; iterations <= 100; iterations *= 100) {
+        lw_pool pool = {0};
+        lw_triangle t = lw_triangle_new(&pool, N, HEIGHT);
+        lw_matrix b = lw_matrix_new(&pool, LW_FLOAT64, N, 3);
+        for (int64_t i = 0; i < N; i++) {
+            for (int64_t j = 0; j <= i; j++) lw_triangle_row(t, i)[j] = entry(i, j);
+            for (int k = 0; k < 3; k++) lw_matrix_set(b, i, k, sin((double)(i * k)));
+        }
+        assert_ok(lw_schur_solve(t, LEADING, iterations, b, NULL, &err));
+        assert_int_equal(lw_triangle_row(t, N - 1)[N - 1] == entry(0, 0), iterations > 1);
+        for (int64_t i = 0; i < N; i++) {
+            for (int k = 0; k < 3; k++) {
+                double sum = 0;
+                for (int64_t j = 0; j < N; j++) sum += entry(i, j) * lw_matrix_get(b, j, k);
+                assert_close(sum, sin((double)(i * k)), 1e-5);
+            }
         }
         lw_pool_free(&pool);
     }
@@ -129,6 +156,7 @@ TEST(a_linear_model_finds_a_plane) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(strips_of_any_height_solve_the_system),
+        cmocka_unit_test(iterating_on_the_schur_complement_solves_the_system),
         cmocka_unit_test(the_weights_solve_the_ridge_equations),
         cmocka_unit_test(the_choice_follows_the_noise),
         cmocka_unit_test(a_group_is_held_out_whole),

@@ -1,0 +1,125 @@
+"""Molecules into the library: from files, from ASE, or from plain arrays."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ._arrays import Array, is_path
+from ._library import HANDLE, INT64, OUT, TEXT, Function, Handle, declare, encode, encode_path
+from ._options import Options
+from .errors import DataError
+
+_read = Function("lw_molecules_read", HANDLE, INT64, HANDLE, OUT)
+_create = Function("lw_molecules_create", HANDLE, HANDLE, HANDLE, HANDLE, OUT)
+_set = Function("lw_molecules_set", HANDLE, TEXT, HANDLE)
+_free = declare("lw_molecules_free", None, HANDLE)
+
+
+def _is_ase(value: object) -> bool:
+    return hasattr(value, "get_atomic_numbers")
+
+
+def _axes(value: Any) -> int:
+    try:
+        return int(np.ndim(value))
+    except ValueError:  # rows of several lengths
+        return -1
+
+
+def _listed(source: Any) -> list[Any]:
+    """One item for each molecule or path."""
+    if is_path(source) or _is_ase(source):
+        return [source]
+    items = list(source)
+    if len(items) != 2 or is_path(items[1]) or _is_ase(items[1]):
+        return items
+    elements, positions = items
+    if _axes(positions) == 2:
+        return [(elements, positions)]
+    if len(positions) and _axes(positions[0]) == 2:
+        if len(elements) != len(positions):
+            raise DataError(f"{len(elements)} molecules have elements, {len(positions)} positions")
+        return list(zip(elements, positions, strict=True))
+    return items
+
+
+def _atoms(molecule: Any, index: int) -> tuple[Any, Any]:
+    """Elements and positions, less any padding with the atomic number 0."""
+    if _is_ase(molecule):
+        return molecule.get_atomic_numbers(), molecule.get_positions()
+    if not isinstance(molecule, Sequence) or len(molecule) != 2:
+        raise DataError(f"molecule {index + 1} is neither ASE Atoms nor (elements, positions)")
+    elements, positions = np.asarray(molecule[0]), np.asarray(molecule[1], dtype=np.float64)
+    if elements.ndim != 1 or positions.shape != (len(elements), 3):
+        raise DataError(
+            f"molecule {index + 1} has elements of shape {elements.shape} and positions of shape "
+            f"{positions.shape}; it needs n and n by 3"
+        )
+    real = np.ones(len(elements), bool) if elements.dtype.kind in "OSUT" else elements != 0
+    return elements[real], positions[real]
+
+
+def _ase_properties(atoms: Any) -> dict[str, Any]:
+    """ASE's readers move "energy" from `info` into a calculator's results."""
+    found = {**getattr(atoms.calc, "results", {}), **atoms.info}
+    return {key: value for key, value in found.items() if np.isscalar(value)}
+
+
+class Molecules(Handle):
+    """An lw_molecules from whatever the functions of `layerwise.molecules` take."""
+
+    def __init__(self, source: Any, units: str | None = None) -> None:
+        items, reading = _listed(source), Options({"units": units})
+        if not items:
+            raise DataError("there are no molecules")
+        if all(map(is_path, items)):
+            paths = (TEXT * len(items))(*map(encode_path, items))
+            super().__init__(_read.create(paths, len(items), reading), _free)
+            return
+        elements, positions = zip(*map(_atoms, items, range(len(items))), strict=True)
+        parts = [len(some) for some in elements], np.concatenate(elements), np.vstack(positions)
+        super().__init__(_create.create(*map(Array, parts), reading), _free)
+        if all(map(_is_ase, items)):
+            self._take_from_ase(items)
+
+    def _take_from_ase(self, frames: list[Any]) -> None:
+        if any(atoms.pbc.any() for atoms in frames):
+            message = "the periodic cell is not used: each molecule is taken as isolated"
+            warnings.warn(message, stacklevel=4)
+        properties = list(map(_ase_properties, frames))
+        for key in dict.fromkeys(key for some in properties for key in some):
+            texts = [str(some[key]) if key in some else None for some in properties]
+            self.set(str(key), np.array(texts, dtype=object))
+
+    def set(self, key: str, values: Any) -> None:
+        _set(self, encode(key), Array(values))
+
+    def _name_targets(self, target: Any) -> str:
+        if hasattr(target, "keys") and _axes(target) != 1:  # a dict or a data frame
+            columns = {str(key).replace(",", " "): target[key] for key in target}
+        elif _axes(target) == 2:
+            columns = {f"target{k + 1}": values for k, values in enumerate(np.asarray(target).T)}
+        else:
+            columns = {str(getattr(target, "name", None) or "target"): target}
+        for key, values in columns.items():
+            self.set(key, values)
+        return ",".join(columns)
+
+    def options(self, keywords: dict[str, Any]) -> Options:
+        """The keywords as options; values for each molecule become properties, and are named."""
+        keywords = dict(keywords)
+        if (names := keywords.pop("names", None)) is not None:
+            self.set("name", names)
+        for key in ("folds", "groups"):
+            if _axes(keywords.get(key)):
+                self.set(key, keywords[key])
+                keywords[key] = key
+        target = keywords.get("target")
+        keys = isinstance(target, (list, tuple)) and all(isinstance(key, str) for key in target)
+        if not (target is None or is_path(target) or keys):
+            keywords["target"] = self._name_targets(target)
+        return Options(keywords, arrays=())

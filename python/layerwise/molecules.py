@@ -1,0 +1,182 @@
+"""Predicting the properties of molecules from their geometries.
+
+Molecules are files or folders, ASE `Atoms`, pairs (elements, positions), or the two padded arrays
+(Z, R). `target`, `folds` and `groups` name properties or hold a value for each molecule. Every
+flag of `layerwise molecules` is a keyword; `--lambda` is `lambda_`.
+"""
+
+from __future__ import annotations
+
+import os
+import tempfile
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._library import HANDLE, OUT, TEXT, Function, Handle, declare, encode_path
+from ._molecule_sets import Molecules
+from .errors import ArgumentError
+from .result import Result
+
+__all__ = ["CrossValidation", "Regressor", "cv", "featurize", "load", "predict", "train"]
+
+_featurize = Function("lw_molecules_featurize", HANDLE, HANDLE, OUT)
+_cv = Function("lw_molecules_cv", HANDLE, HANDLE, OUT)
+_train = Function("lw_molecules_train", HANDLE, HANDLE, OUT, OUT)
+_predict = Function("lw_molecules_predict", HANDLE, HANDLE, HANDLE, OUT)
+_encode = Function("lw_molecules_encode", HANDLE, HANDLE, HANDLE, OUT)
+_save = Function("lw_molecule_model_save", HANDLE, TEXT)
+_load = Function("lw_molecule_model_load", TEXT, OUT)
+_free = declare("lw_molecule_model_free", None, HANDLE)
+
+
+def _arguments(source: Any, keywords: dict[str, Any]) -> tuple[Handle, Handle]:
+    keywords = {name.rstrip("_"): value for name, value in keywords.items()}
+    molecules = Molecules(source, keywords.pop("units", None))
+    return molecules, molecules.options(keywords)
+
+
+def _heeded(pointer: int) -> Result:
+    """For a result that the caller does not see, its warnings become Python's."""
+    result = Result(pointer)
+    for warning in result.warnings:
+        warnings.warn(warning, stacklevel=3)
+    return result
+
+
+def featurize(molecules: Any, descriptor: str | None = None, **options: Any) -> NDArray[Any]:
+    """A row for each molecule; Coulomb matrices come as molecules by atoms by atoms."""
+    result = _heeded(
+        _featurize.create(*_arguments(molecules, dict(options, descriptor=descriptor)))
+    )
+    return next(iter(result.arrays.values()))
+
+
+class CrossValidation(Result):
+    """Held-out errors. `arrays` has the columns of the table of predictions."""
+
+    mae: float
+    rmse: float
+    folds: list[dict[str, Any]]
+    warnings: list[str]
+
+    @property
+    def predictions(self) -> NDArray[np.float64]:
+        """The held-out prediction for each molecule, with a column for each of several targets."""
+        columns = list(self.arrays.values())[3::2]
+        return columns[0] if len(columns) == 1 else np.column_stack(columns)
+
+
+def cv(molecules: Any, target: Any, **options: Any) -> CrossValidation:
+    """Cross-validates a model. `report="cv.html"` also writes the report."""
+    report = options.pop("report", None)
+    options.setdefault("curve_points", None if report else 0)
+    result = CrossValidation(_cv.create(*_arguments(molecules, dict(options, target=target))))
+    if report:
+        result.save(report)
+    return result
+
+
+class Regressor:
+    """A model of molecules, as a scikit-learn estimator. Its keywords are those of `train`."""
+
+    result_: Result
+    """What training reported, with the `width` that it chose."""
+
+    def __init__(self, **options: Any) -> None:
+        self._options = options
+        self._model: Handle | None = None
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return dict(self._options)
+
+    def set_params(self, **options: Any) -> Regressor:
+        self._options.update(options)
+        return self
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import RegressorTags, Tags, TargetTags
+
+        targets = TargetTags(required=True, multi_output=True)
+        return Tags("regressor", targets, regressor_tags=RegressorTags())
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return self._model is not None
+
+    def fit(self, molecules: Any, target: Any, groups: Any = None) -> Regressor:
+        model, options = HANDLE(), {"groups": groups, **self._options, "target": target}
+        pointer = _train.create(*_arguments(molecules, options), model)
+        self._model = Handle(model.value, _free)
+        self.result_ = _heeded(pointer)
+        return self
+
+    def _fitted(self) -> Handle:
+        if self._model is None:
+            raise ArgumentError("the model is not fitted; call fit first")
+        return self._model
+
+    def _apply(self, function: Function, molecules: Any, options: dict[str, Any]) -> int:
+        kept = {name: self._options.get(name) for name in ("units", "threads", "progress", "quiet")}
+        return function.create(self._fitted(), *_arguments(molecules, {**kept, **options}))
+
+    def predict(self, molecules: Any, return_std: bool = False, **options: Any) -> Any:
+        """A value for each molecule, or a row for several targets; also error bars if asked."""
+        return_std = options.pop("error_bars", return_std)
+        result = _heeded(self._apply(_predict, molecules, dict(options, error_bars=return_std)))
+        values = np.array(result.predictions, dtype=np.float64)
+        return (values, np.array(result.error_bars, dtype=np.float64)) if return_std else values
+
+    def score(self, molecules: Any, target: Any) -> float:
+        """The coefficient of determination, averaged over the targets."""
+        result = _heeded(self._apply(_predict, molecules, {"target": target}))
+        errors = np.array([[one["rmse"], one["deviation"]] for one in result.targets], dtype=float)
+        unexplained = (errors[:, 0] / errors[:, 1]) ** 2 / (1 - 1 / max(result.molecules, 2))
+        return float(1 - unexplained.mean())
+
+    def encode(self, molecules: Any, **options: Any) -> dict[str, NDArray[Any]]:
+        """The descriptor and a network's layers by name, ready for `layerwise.analyze`."""
+        return _heeded(self._apply(_encode, molecules, options)).arrays
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        _save(self._fitted(), encode_path(path))
+
+    def __repr__(self) -> str:
+        return f"Regressor({', '.join(f'{k}={v!r}' for k, v in self._options.items())})"
+
+    def __getstate__(self) -> dict[str, Any]:
+        if self._model is None:
+            return vars(self)
+        with tempfile.TemporaryDirectory() as folder:
+            self.save(Path(folder, "model"))
+            return {**vars(self), "_model": Path(folder, "model").read_bytes()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if state["_model"] is not None:
+            with tempfile.TemporaryDirectory() as folder:
+                Path(folder, "model").write_bytes(state["_model"])
+                self._model = load(Path(folder, "model"))._model
+
+
+def train(molecules: Any, target: Any, *, groups: Any = None, **options: Any) -> Regressor:
+    """Fits a model to all the molecules. `out="my.model"` also saves it."""
+    out = options.pop("out", None)
+    model = Regressor(**options).fit(molecules, target, groups)
+    if out:
+        model.save(out)
+    return model
+
+
+def load(path: str | os.PathLike[str]) -> Regressor:
+    """A model that `Regressor.save` or `layerwise molecules train` wrote."""
+    model = Regressor()
+    model._model = Handle(_load.create(encode_path(path)), _free)
+    return model
+
+
+def predict(model: Regressor | str | os.PathLike[str], molecules: Any, **options: Any) -> Any:
+    """`Regressor.predict`, for a model or its file."""
+    return (model if isinstance(model, Regressor) else load(model)).predict(molecules, **options)

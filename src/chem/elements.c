@@ -1,0 +1,50 @@
+#include "chem/elements.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+#include "core/text.h"
+
+static const char symbols[LW_ELEMENTS][3] = {
+    "?",  "H",  "He", "Li", "Be", "B",  "C",  "N",  "O",  "F",  "Ne", "Na", "Mg", "Al", "Si",
+    "P",  "S",  "Cl", "Ar", "K",  "Ca", "Sc", "Ti", "V",  "Cr", "Mn", "Fe", "Co", "Ni", "Cu",
+    "Zn", "Ga", "Ge", "As", "Se", "Br", "Kr", "Rb", "Sr", "Y",  "Zr", "Nb", "Mo", "Tc", "Ru",
+    "Rh", "Pd", "Ag", "Cd", "In", "Sn", "Sb", "Te", "I",  "Xe", "Cs", "Ba", "La", "Ce", "Pr",
+    "Nd", "Pm", "Sm", "Eu", "Gd", "Tb", "Dy", "Ho", "Er", "Tm", "Yb", "Lu", "Hf", "Ta", "W",
+    "Re", "Os", "Ir", "Pt", "Au", "Hg", "Tl", "Pb", "Bi", "Po", "At", "Rn", "Fr", "Ra", "Ac",
+    "Th", "Pa", "U",  "Np", "Pu", "Am", "Cm", "Bk", "Cf", "Es", "Fm", "Md", "No", "Lr", "Rf",
+    "Db", "Sg", "Bh", "Hs", "Mt", "Ds", "Rg", "Cn", "Nh", "Fl", "Mc", "Lv", "Ts", "Og"};
+
+const char *lw_element_symbol(int number) {
+    return symbols[number];
+}
+
+static bool is_letter(char c) {
+    return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
+}
+
+static int from_number(const char *word) {
+    char *end;
+    double number = lw_parse_real(word, &end);
+    return !*end && number >= 1 && number < LW_ELEMENTS && number == (int)number ? (int)number : 0;
+}
+
+int lw_element_parse(const char *word) {
+    if (!is_letter(word[0])) return from_number(word);
+    char symbol[3] = {(char)(word[0] & ~0x20)};
+    if (is_letter(word[1])) {
+        if (is_letter(word[2])) return 0;
+        symbol[1] = (char)(word[1] | 0x20);
+    }
+    if (strcmp(symbol, "D") == 0 || strcmp(symbol, "T") == 0) return 1;
+    for (int number = 1; number < LW_ELEMENTS; number++)
+        if (memcmp(symbol, symbols[number], 2) == 0) return number;
+    return 0;
+}
+
+double lw_element_radius(int number) {
+    if (number <= 2) return 0.33;
+    if (number <= 4) return 1.1;
+    if (number <= 10) return 0.72;
+    return number >= 14 && number <= 18 ? 1.07 : 1.4;
+}

@@ -1,0 +1,18 @@
+/* The periodic table, as far as descriptors need it. */
+#ifndef LW_CHEM_ELEMENTS_H
+#define LW_CHEM_ELEMENTS_H
+
+enum { LW_ELEMENTS = 119 }; /* atomic numbers lie below this */
+
+/* In ångström (CODATA 2010, as in the published Coulomb matrices). */
+#define LW_BOHR 0.52917721092
+
+const char *lw_element_symbol(int number);
+
+/* The atomic number that "C", "c", "C12", "6" or "6.0" means; 0 if none. */
+int lw_element_parse(const char *word);
+
+/* A covalent radius in ångström, good enough to tell ångström from Bohr. */
+double lw_element_radius(int number);
+
+#endif

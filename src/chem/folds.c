@@ -1,0 +1,103 @@
+#include "chem/folds.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "core/random.h"
+
+/* A group, or a molecule by itself. */
+typedef struct {
+    double target;
+    int64_t id, size;
+} unit;
+
+static int by_target(const void *first, const void *second) {
+    const unit *a = first, *b = second;
+    if (a->target != b->target) return a->target < b->target ? -1 : 1;
+    return (a->id > b->id) - (a->id < b->id);
+}
+
+/* Deals each run of `folds` units, which have like targets, in random order to the fold that is
+ * then the smallest. */
+static void deal(const unit *units, int64_t count, int64_t folds, uint64_t seed, int64_t *room,
+                 int64_t *fold_of_unit) {
+    int64_t *sizes = room, *order = room + folds;
+    lw_random random = lw_random_stream(seed, "folds", 0);
+    for (int64_t first = 0; first < count; first += folds) {
+        int64_t run = LW_MIN(folds, count - first);
+        lw_random_permutation(&random, order, run);
+        for (int64_t i = 0; i < run; i++) {
+            const unit *next = &units[first + order[i]];
+            int64_t smallest = 0;
+            for (int64_t fold = 1; fold < folds; fold++)
+                if (sizes[fold] < sizes[smallest]) smallest = fold;
+            sizes[smallest] += next->size;
+            fold_of_unit[next->id] = smallest;
+        }
+    }
+}
+
+static lw_status stratify(lw_chem_data *data, int64_t wanted, lw_molecule_classes groups,
+                          uint64_t seed, lw_molecule_classes *folds, lw_error *err) {
+    lw_items items = data->items;
+    int64_t count = groups.count ? groups.count : items.count;
+    if (wanted < 2) return lw_fail(err, LW_ERR_ARGUMENT, "--folds must be at least 2");
+    if (wanted > count)
+        return lw_fail(err, LW_ERR_DATA,
+                       "%" PRId64 " %s are too few for %" PRId64 " folds; lower --folds", count,
+                       groups.count ? "groups" : "molecules", wanted);
+    unit *units = LW_NEW(&data->pool, unit, count);
+    int64_t *room = LW_NEW(&data->pool, int64_t, 2 * wanted);
+    int64_t *fold_of_unit = LW_NEW(&data->pool, int64_t, count);
+    *folds = (lw_molecule_classes){wanted, LW_NEW(&data->pool, const char *, wanted),
+                                   LW_NEW(&data->pool, int64_t, data->set->count)};
+    for (int64_t fold = 0; !data->pool.failed && fold < wanted; fold++)
+        folds->names[fold] = lw_pool_format(&data->pool, "%" PRId64, fold);
+    if (data->pool.failed) return lw_fail_memory(err);
+
+    for (int64_t i = 0; i < items.count; i++) {
+        int64_t id = groups.count ? groups.of[items.at[i]] : i;
+        double target = lw_matrix_get(data->targets, items.at[i], 0);
+        units[id].id = id;
+        units[id].size++;
+        units[id].target += (target - units[id].target) / (double)units[id].size;
+    }
+    qsort(units, count, sizeof *units, by_target);
+    deal(units, count, wanted, seed, room, fold_of_unit);
+    for (int64_t i = 0; i < items.count; i++)
+        folds->of[items.at[i]] = fold_of_unit[groups.count ? groups.of[items.at[i]] : i];
+    return LW_OK;
+}
+
+static lw_status check_given(lw_chem_data *data, const char *key, lw_molecule_classes groups,
+                             lw_molecule_classes folds, lw_error *err) {
+    if (folds.count < 2)
+        return lw_fail(err, LW_ERR_DATA, "all molecules have the same '%s', so it makes no folds",
+                       key);
+    int64_t *seen_in = LW_NEW(&data->pool, int64_t, groups.count); /* a fold, counted from 1 */
+    if (!seen_in) return lw_fail_memory(err);
+    for (int64_t i = 0; groups.count && i < data->items.count; i++) {
+        int64_t group = groups.of[data->items.at[i]], fold = folds.of[data->items.at[i]];
+        if (seen_in[group] && seen_in[group] != fold + 1) {
+            lw_chem_warn(data, lw_json_format("the folds of '%s' split groups, such as '%s'; give "
+                                              "--folds a number to keep them whole",
+                                              key, groups.names[group]));
+            break;
+        }
+        seen_in[group] = fold + 1;
+    }
+    return LW_OK;
+}
+
+lw_status lw_make_folds(lw_chem_data *data, const char *given, lw_molecule_classes groups,
+                        uint64_t seed, lw_molecule_classes *folds, lw_error *err) {
+    char *end;
+    int64_t wanted = strtoll(given, &end, 10);
+    if (!*end) {
+        LW_TRY(stratify(data, wanted, groups, seed, folds, err));
+    } else {
+        LW_TRY(lw_chem_classes(data, given, folds, err));
+        LW_TRY(check_given(data, given, groups, *folds, err));
+    }
+    return lw_warn_of_duplicates(data, folds->of, err);
+}

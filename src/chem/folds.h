@@ -1,0 +1,15 @@
+/* Sorting molecules into the folds of a cross-validation. */
+#ifndef LW_CHEM_FOLDS_H
+#define LW_CHEM_FOLDS_H
+
+#include "chem/columns.h"
+
+/* `given` is a key, or a number of folds that each span the range of the first target. `groups`
+ * (perhaps with no classes) stay whole. Warns of whatever leaks from one fold into another. */
+lw_status lw_make_folds(lw_chem_data *data, const char *given, lw_molecule_classes groups,
+                        uint64_t seed, lw_molecule_classes *folds, lw_error *err);
+
+/* Warns if molecules of one geometry lie in different folds. */
+lw_status lw_warn_of_duplicates(lw_chem_data *data, const int64_t *folds, lw_error *err);
+
+#endif

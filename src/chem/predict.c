@@ -1,0 +1,87 @@
+/* lw_molecules_predict: a trained model on new molecules. */
+#include <inttypes.h>
+
+#include "chem/errors.h"
+#include "chem/predictor.h"
+
+/* A list of numbers for one target, and of rows for several. */
+static void record_values(lw_result *result, const char *key, lw_matrix values) {
+    json_t *list = lw_result_set(result, key, json_array());
+    for (int64_t i = 0; i < values.rows; i++) {
+        const double *row = lw_matrix_row(values, i);
+        lw_json_add(list,
+                    values.columns == 1 ? lw_json_real(*row) : lw_json_reals(row, values.columns),
+                    &result->failed);
+    }
+}
+
+static void warn_of_size(const lw_molecule_model *model, const lw_chem_data *data) {
+    int64_t larger = 0, first = 0;
+    for (int64_t i = 0; i < data->set->count; i++)
+        if (lw_molecule_at(data->set, i).count > model->layout.atoms && !larger++) first = i;
+    if (larger)
+        lw_chem_warn(data,
+                     lw_json_format("the model has seen up to %" PRId64 " atoms, and "
+                                    "extrapolates to %" PRId64 " of the molecules; the "
+                                    "first is '%s', with %d",
+                                    model->layout.atoms, larger, lw_molecule_name(data->set, first),
+                                    lw_molecule_at(data->set, first).count));
+}
+
+static lw_status record(const lw_molecule_model *model, lw_chem_data *data, lw_matrix predicted,
+                        lw_matrix bars, lw_error *err) {
+    lw_result *result = data->result;
+    lw_result_set(result, "molecules", json_integer(data->items.count));
+    lw_result_set(result, "properties", json_deep_copy(model->target_names));
+    json_t *names = lw_result_set(result, "names", json_array());
+    for (int64_t i = 0; i < data->items.count; i++)
+        lw_json_add(names, lw_json_string(lw_molecule_name(data->set, i)), &result->failed);
+    record_values(result, "predictions", predicted);
+    if (bars.data) record_values(result, "error_bars", bars);
+    LW_TRY(lw_chem_add_names(data, data->items, err));
+    for (int64_t k = 0; k < model->targets; k++) {
+        const char *name = json_string_value(json_array_get(model->target_names, k));
+        LW_TRY(lw_chem_add_numbers(data, name, "", predicted, k, data->items, err));
+        if (bars.data)
+            LW_TRY(lw_chem_add_numbers(data, name, "_error_bar", bars, k, data->items, err));
+    }
+    return data->targets.columns ? lw_record_errors(data, predicted, data->items, err) : LW_OK;
+}
+
+static lw_status run(const lw_molecule_model *model, const lw_chem_predict_settings *settings,
+                     lw_job *job, lw_chem_data *data, lw_error *err) {
+    if (settings->error_bars && !lw_has_kernel(&model->settings))
+        return lw_fail(
+            err, LW_ERR_ARGUMENT,
+            "--error-bars needs a kernel model, trained with --model gaussian or laplacian");
+    LW_TRY(lw_result_create("molecules_prediction", job, &data->result, err));
+    LW_TRY(lw_chem_data_prepare(data, &settings->targets, false, err));
+    if (settings->targets.target && data->targets.columns != model->targets)
+        return lw_fail(err, LW_ERR_DATA,
+                       "the model predicts %" PRId64 " properties, and --target names %" PRId64,
+                       model->targets, data->targets.columns);
+    LW_TRY(lw_layout_check(&model->layout, data->set, err));
+    warn_of_size(model, data);
+    lw_matrix predicted = lw_matrix_new(&data->pool, LW_FLOAT64, data->items.count, model->targets);
+    lw_matrix bars = {0};
+    if (settings->error_bars)
+        bars = lw_matrix_new(&data->pool, LW_FLOAT64, data->items.count, model->targets);
+    if (data->pool.failed) return lw_fail_memory(err);
+    lw_job_stage(job, "predicting", data->items.count);
+    LW_TRY(lw_predictor_apply(model, data->set, data->items, job, predicted, bars, err));
+    return record(model, data, predicted, bars, err);
+}
+
+lw_status lw_molecules_predict(const lw_molecule_model *model, const lw_molecules *molecules,
+                               const lw_options *options, lw_result **result, lw_error *err) {
+    lw_job job;
+    lw_chem_predict_settings settings;
+    lw_chem_data data = {.set = molecules};
+    *result = NULL;
+    LW_TRY(lw_job_begin(&job, options, lw_chem_predict_table, &settings, err));
+    lw_status status = run(model, &settings, &job, &data, err);
+    lw_pool_free(&data.pool);
+    lw_job_end(&job);
+    *result = data.result;
+    return lw_result_finish(result, status, err);
+}

@@ -1,0 +1,54 @@
+#include "report/molecules.h"
+
+#include <math.h>
+#include <string.h>
+
+int lw_error_decimals(double error) {
+    return error > 0 ? (int)fmin(fmax(2 - floor(log10(error)), 2), 10) : 2;
+}
+
+void lw_molecule_model_text(const lw_result *result, lw_text *out) {
+    const char *model = lw_json_get_string(result->settings, "model");
+    lw_text_format(out, "%.0f molecules; model %s", lw_json_get(result->json, "molecules"), model);
+    if (model && strcmp(model, "mean") != 0)
+        lw_text_format(out, " on %s", lw_json_get_string(result->settings, "descriptor"));
+    if (lw_json_get(result->settings, "baseline") == 1)
+        lw_text_format(out, ", over a baseline for each element");
+}
+
+lw_table lw_molecule_error_table(const lw_result *result) {
+    const json_t *targets = json_object_get(result->json, "targets");
+    lw_table table = {.alignment = "lrrr"};
+    lw_table_header(&table, "property|MAE|RMSE|standard deviation");
+    for (size_t k = 0; k < json_array_size(targets); k++) {
+        const json_t *target = json_array_get(targets, k);
+        int decimals = lw_error_decimals(lw_json_get(target, "mae"));
+        lw_table_cell(&table, "%s", lw_json_get_string(target, "name"));
+        lw_table_figure(&table, lw_json_get(target, "mae"),
+                        k ? NAN : lw_json_get(result->json, "mae_sd"), decimals);
+        lw_table_figure(&table, lw_json_get(target, "rmse"),
+                        k ? NAN : lw_json_get(result->json, "rmse_sd"), decimals);
+        lw_table_figure(&table, lw_json_get(target, "deviation"), NAN, decimals);
+    }
+    return table;
+}
+
+void lw_molecule_closing_text(const lw_result *result, lw_text *out) {
+    const char *written = lw_json_get_string(result->json, "written");
+    const json_t *warnings = json_object_get(result->json, "warnings");
+    if (written) {
+        lw_text_format(out, "wrote ");
+        lw_text_printable(out, written);
+        lw_text_format(out, "\n");
+    }
+    for (size_t i = 0; i < json_array_size(warnings); i++) {
+        lw_text_format(out, "%swarning: ", i ? "" : "\n");
+        lw_text_printable(out, json_string_value(json_array_get(warnings, i)));
+        lw_text_format(out, "\n");
+    }
+}
+
+void lw_molecule_table_text(lw_table table, lw_text *out) {
+    lw_table_text(&table, out);
+    lw_table_free(&table);
+}

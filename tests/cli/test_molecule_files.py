@@ -1,0 +1,174 @@
+"""Reading molecules, and finding their targets."""
+
+import gzip
+from pathlib import Path
+
+import numpy as np
+import pytest
+from chemistry import BOHR, ETHYLENE, WATER, coulomb, features, featurize, frame, write_xyz
+from program import ROOT, refusal
+from scipy.io import savemat
+
+SEEDS = ROOT / "tests/fuzz/seeds/molecules"
+HYDROGEN = "2\n{}\nH 0 0 0\nH 0 0 0.74\n"
+CLEAN = "2\ne=-1.5\nC 0 0 -0.0000072\nO 0.0000031 0 1.13\n"
+
+
+def write(text, name="a.xyz"):
+    Path(name).write_bytes(text.encode())
+    return name
+
+
+def refused(path, *words, **how):
+    return refusal("molecules", "featurize", path, "--out", "x.npz", *words, **how)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        "\ufeff" + CLEAN.rstrip(),
+        "\n\n" + CLEAN.replace(" ", "\t") + "\n \n",
+        " 2 atoms\ne = -1.5\n  c 0 0 -7.2e-06 \n  8 3.1*^-6 0 1.13 -0.4\n",
+        "2\nfrom a run: x, E: -1.5, done\nC1 0 0 -7.2D-6\n\nO2 +3.1E-6 0. 1.13\n",
+        "2\nCoordinates from ORCA-job x E -1.5\n6.0 0 0 \u22127.2e-6\nO .0000031 0 1.13\n",
+        '2\nnote="e=7 \\" e=8" Properties=q:R:2:pos:R:3:Z:I:1 e="-1.5"\n'
+        "1 1 0 0 -7.2e-6 6\n1 1 3.1e-6 0 1.13 8\n",
+    ],
+)
+def test_spellings_give_the_same_molecule(text):
+    expected = coulomb((np.array([6, 8]), np.array([[0, 0, -7.2e-6], [3.1e-6, 0, 1.13]])))
+    _, arrays = featurize(write(text), "--target", "e")
+    np.testing.assert_allclose(arrays["sorted-coulomb"], [expected], rtol=1e-13)
+    assert arrays["e"] == [-1.5]
+
+
+def test_frames_gzip_and_empty_comments():
+    Path("a.xyz.gz").write_bytes(gzip.compress((HYDROGEN.format("") * 3).encode()))
+    result, arrays = featurize("a.xyz.gz")
+    assert result["names"] == ["a#1", "a#2", "a#3"]
+    np.testing.assert_allclose(arrays["sorted-coulomb"][:, 0, 1], 0.715, atol=5e-4)
+
+
+def test_sdf_in_both_versions_and_qm9():
+    result, arrays = featurize(SEEDS / "both.sdf", "--target", "energy")
+    assert result["names"] == ["hydrogen", "both#2"]
+    assert list(arrays["energy"]) == [-1.17, -113.3]
+    np.testing.assert_allclose(arrays["sorted-coulomb"][:, 0, 1], [BOHR / 0.74, 48 * BOHR / 1.13])
+    result, arrays = featurize(write((SEEDS / "qm9.xyz").read_text() * 2), "--target", "gap,U0")
+    assert result["names"] == ["gdb_7"] * 2
+    assert (arrays["gap"][1], arrays["U0"][1]) == (8, 11)
+
+
+def test_the_layout_of_qm7_mat():
+    numbers, positions = np.zeros((4, 6)), np.zeros((4, 6, 3))
+    numbers[:3, :3], positions[:3, :3] = WATER
+    numbers[3], positions[3] = ETHYLENE
+    folds = np.array([[3, 0], [1, 2]])
+    savemat("q.mat", {"Z": numbers, "R": positions / BOHR, "T": [[1.0, 2, 3, 4]], "P": folds})
+    result, arrays = featurize("q.mat", "--target", "T,P")
+    np.testing.assert_allclose(arrays["sorted-coulomb"][0, :3, :3], coulomb(WATER))
+    assert (list(arrays["T"]), list(arrays["P"])) == ([1, 2, 3, 4], [0, 1, 1, 0])
+    assert not result["warnings"]
+
+
+def test_units_and_cells_are_warned_of():
+    write(frame((WATER[0], WATER[1] / BOHR)), "bohr.xyz")
+    assert "--units bohr" in featurize("bohr.xyz")[0]["warnings"][0]
+    result, arrays = featurize("bohr.xyz", "--units", "bohr")
+    assert not result["warnings"]
+    np.testing.assert_allclose(arrays["sorted-coulomb"][0], coulomb(WATER))
+    assert "too short" in featurize(write(frame(WATER)), "--units", "bohr")[0]["warnings"][0]
+    assert "periodic cell" in featurize(SEEDS / "extended.xyz")[0]["warnings"][0]
+    assert not featurize(write(HYDROGEN.format('pbc="F F F"')))[0]["warnings"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("3\n\nH 0 0 0\nH 0 0 1\n", "a.xyz:4: the file ends after 2 of the 3 atoms"),
+        ("3\n\nH 0 0 0\nH 0 0 1\n" + CLEAN, "a.xyz:5: expected atom 3"),
+        ("1\n\nH 0 0 0\nH 0 0 1\n", "a.xyz:4: expected a number of atoms"),
+        ("1\n\nXx 0 0 0\n", "a.xyz:3: 'Xx' is not an element"),
+        ("1\n\nH 0,5 0 0\n", "use a decimal point"),
+        ("1\n\nH nan 0 0\n", "'nan' is not a finite number"),
+        ("2\n\nH 1 1 1\nH 1 1 1\n", "molecule 'a' has atoms 1 and 2 in the same place"),
+        ("99999999999\n\n", "may have 1000 atoms"),
+        ("\n\n", "holds no molecule"),
+    ],
+)
+def test_faults_are_located(text, message):
+    assert message in refused(write(text))
+
+
+def test_faulty_targets_are_named():
+    assert "the first molecule has: e" in refused(write(CLEAN), "--target", "gap")
+    assert "'-1,5'" in refused(write(HYDROGEN.format("e=-1,5")), "--target", "e")
+    write_xyz("b.xyz", [WATER] * 3, energy=[1, "nan", 3])
+    assert "b.xyz:6: molecule 'm1' has no value" in refused("b.xyz", "--target", "energy")
+    result, arrays = featurize("b.xyz", "--target", "energy", "--drop-missing")
+    assert (result["names"], list(arrays["energy"])) == (["m0", "m2"], [1, 3])
+
+
+@pytest.fixture
+def folder():
+    Path("set").mkdir()
+    for name in ("mol10.xyz", "mol2.XYZ", "mol1.xyz", "notes.txt", "._mol1.xyz"):
+        write(frame(WATER, "made by a program"), f"set/{name}")
+    return "set"
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "name,gap\nmol10,10.5\nmol1,1.5\nmol2,2.5\n",
+        "Gaps\n\nGAP;file\n10,5;MOL10.xyz\n1,5;set/mol1.xyz\n2,5;mol2.xyz\n",
+        ",smiles,id,gap\n0,O,mol2,2.5\n1,O,mol10,10.5\n2,O,mol1,1.5\n",
+    ],
+)
+def test_a_table_is_joined_by_name(folder, table):
+    write(table, "t.csv")
+    for target in ("t.csv:gap", "t.csv"):
+        result, arrays = featurize(folder, "--target", target)
+        assert result["names"] == ["mol1", "mol2", "mol10"]
+        assert list(list(arrays.values())[1]) == [1.5, 2.5, 10.5]
+        assert not result["warnings"]
+
+
+def test_unmatched_and_repeated_names_are_reported(folder):
+    target = ["--target", "t.csv:gap"]
+    write("name,gap\nmol1,1\nmol2,2\nmol3,3\n", "t.csv")
+    assert "molecule 'mol10' has no value of 'gap' in t.csv" in refused(folder, *target)
+    assert "'mol3'" in featurize(folder, *target, "--drop-missing")[0]["warnings"][0]
+    assert "the table has: name, gap" in refused(folder, "--target", "t.csv:homo")
+    words = ["molecules", "cv", folder, *target, "--out", "t.csv"]
+    assert "read by the command" in refusal(*words, status=2)
+    write("name,gap\nmol1,1\nmol2,2\nmol10,3\nmol2,4\n", "t.csv")
+    assert "t.csv:3: the name 'mol2' is repeated" in refused(folder, *target)
+    write("name,gap\na,1\nb,2\nc,3\n", "t.csv")
+    assert "no column holds the molecules' names" in refused(folder, *target)
+
+
+@pytest.mark.parametrize(
+    ("file", "atoms", "target", "first"),
+    [
+        ("small_molecules-3.xyz", [17, 20, 12], "dft_formation_energy_per_atom_in_eV", -4.25483),
+        ("water_rotations.xyz", [3, 3], None, None),
+        ("test3d.xyz", [25], "Energy", 0),
+        ("dsgdb9nsd_000212.xyz", [13], "U0", -249.387499),
+        ("gdb9_small.sdf", [5, 4], None, None),
+    ],
+)
+def test_files_of_other_programs(shared, file, atoms, target, first):
+    _, arrays = featurize(shared / "data/formats" / file, *(["--target", target] if target else []))
+    assert list(np.count_nonzero(arrays["sorted-coulomb"][:, 0], axis=1)) == atoms
+    assert not target or arrays[target][0] == pytest.approx(first)
+
+
+def test_the_mat_file_has_the_molecules_of_qm7(shared):
+    from_mat = features(shared / "data/formats/example_DTNN.mat", "--atoms", 23)
+    from_xyz = features(shared / "data/qm7.xyz.gz")[:30]
+    np.testing.assert_allclose(
+        np.linalg.eigvalsh(from_mat), np.linalg.eigvalsh(from_xyz), atol=1e-4
+    )

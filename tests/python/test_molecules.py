@@ -1,0 +1,73 @@
+import pickle
+
+import layerwise as lw
+import numpy as np
+import pytest
+from chemistry import WATER, coulomb, energy, some_molecules, write_xyz
+from layerwise import molecules as lm
+from program import run_json
+from sklearn.metrics import r2_score
+from sklearn.model_selection import cross_val_score
+
+
+@pytest.fixture
+def made(rng):
+    return some_molecules(rng, 60)
+
+
+@pytest.fixture
+def energies(made):
+    return np.array(list(map(energy, made)))
+
+
+def test_every_form_of_input_gives_the_same(made):
+    expected = lm.featurize(write_xyz("a.xyz", made), "sorted-coulomb")
+    numbers = np.array([np.pad(z, (0, 5 - len(z))) for z, _ in made])
+    positions = np.array([np.pad(r, ((0, 5 - len(r)), (0, 0))) for _, r in made])
+    for source in (made, iter(made), (numbers, positions), tuple(zip(*made, strict=True))):
+        np.testing.assert_allclose(lm.featurize(source, "sorted-coulomb"), expected, atol=1e-8)
+    for source in (WATER, (["H", "O", "H"], WATER[1].tolist()), [WATER, WATER]):
+        np.testing.assert_allclose(lm.featurize(source, "sorted-coulomb")[0], coulomb(WATER))
+
+
+def test_cv_equals_the_command(made, energies):
+    result = lm.cv(write_xyz("a.xyz", made), "energy", folds=3, lambda_=1e-4)
+    words = ["--target", "energy", "--folds", 3, "--lambda", 1e-4]
+    theirs = run_json("molecules", "cv", "a.xyz", *words)
+    assert result.mae == pytest.approx(theirs["mae"])
+    assert np.abs(result.predictions - energies).mean() == pytest.approx(result.mae)
+    given = lm.cv(made, energies, folds=result.arrays["fold"], lambda_=1e-4)
+    assert given.mae == pytest.approx(result.mae, rel=1e-5)
+
+
+def test_ase_atoms(made, energies):
+    frames = pytest.importorskip("ase.io").read(write_xyz("a.xyz", made), ":")
+    result = lm.cv(frames, "energy", model="mean")
+    assert list(result.arrays["name"][:2]) == ["m0", "m1"]
+    np.testing.assert_allclose(result.arrays["energy"], energies)
+    frames[0].pbc = True
+    with pytest.warns(UserWarning, match="periodic"):
+        lm.featurize(frames[0])
+
+
+def test_a_model_is_an_estimator_and_can_be_kept(made, energies):
+    assert cross_val_score(lm.Regressor(), made, energies, cv=2).min() > 0.9
+    model = lm.train(made[:40], {"e": energies[:40], "half": energies[:40] / 2}, out="m")
+    values, bars = model.predict(made[40:], return_std=True)
+    assert values.shape == bars.shape == (20, 2)
+    truth = np.column_stack([energies, energies / 2])[40:]
+    assert model.score(made[40:], truth) == pytest.approx(r2_score(truth, values))
+    np.testing.assert_array_equal(pickle.loads(pickle.dumps(model)).predict(made[40:]), values)
+    np.testing.assert_array_equal(lm.predict("m", made[40:]), values)
+    assert lw.analyze(model.encode(made), energies).best == "many-body"
+
+
+def test_mistakes_are_named(made, energies):
+    with pytest.raises(lw.DataError, match="60 molecules, but 59 values"):
+        lm.cv(made, energies[1:])
+    with pytest.raises(lw.DataError, match="molecule 2 has elements of shape"):
+        lm.featurize([WATER, (WATER[0], WATER[1][:2]), WATER])
+    with pytest.raises(lw.ArgumentError, match="not fitted"):
+        lm.Regressor().predict(made)
+    with pytest.warns(UserWarning, match="too long"):
+        lm.featurize((WATER[0], WATER[1] * 1.9))
