@@ -73,6 +73,7 @@ lw_status lw_chem_pack(lw_molecule_model *fitted, const char *const *target_name
     if (!*stored) {
         LW_TRY(lw_model_create(lw_kind_named("molecules"), NULL, stored, err));
         (*stored)->columns = (*stored)->features = 1;
+        (*stored)->picture = (lw_picture){1, 1, 1};
         (*stored)->seed = (int64_t)fitted->layout.seed;
         LW_TRY(lw_model_build(*stored, err));
     }
