@@ -19,6 +19,11 @@ static bool cuts(const lw_patch_settings *settings) {
     return settings->side != LW_UNSET;
 }
 
+bool lw_patches_change(const lw_model *model) {
+    const lw_patch_settings *settings = model->stage;
+    return cuts(settings) || settings->grey;
+}
+
 static lw_picture trained_picture(const lw_model *model) {
     const lw_list *given = &model->input.shape;
     int64_t shape[LW_LIST_LIMIT];
@@ -202,4 +207,5 @@ const lw_input_stage lw_patch_stage = {
     .fit = lw_patches_fit,
     .count = lw_patches_count,
     .read = lw_patches_read,
+    .changes = lw_patches_change,
 };

@@ -15,6 +15,7 @@ extern const lw_setting lw_patch_table[];
  * any stage whose struct begins with an lw_patch_settings. */
 extern const lw_input_stage lw_patch_stage;
 
+bool lw_patches_change(const lw_model *model);
 lw_status lw_patches_prepare(lw_model *model, const lw_array *inputs, lw_error *err);
 lw_status lw_patches_build(lw_model *model, lw_error *err);
 lw_status lw_patches_fit(lw_model *model, lw_training *training, lw_error *err);

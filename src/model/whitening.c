@@ -15,7 +15,7 @@ typedef struct {
     lw_patch_settings patches;
     bool whiten;
     double floor;
-    lw_matrix mean, matrix;
+    lw_matrix mean, matrix, log_determinant;
 } stage;
 
 static const lw_setting table[] = {
@@ -27,8 +27,12 @@ static const lw_setting table[] = {
     {0},
 };
 
-bool lw_whitens(const lw_model *model) {
+static bool whitens(const lw_model *model) {
     return ((const stage *)model->stage)->whiten;
+}
+
+static bool changes(const lw_model *model) {
+    return lw_patches_change(model) || whitens(model);
 }
 
 static lw_status build(lw_model *model, lw_error *err) {
@@ -43,6 +47,8 @@ static lw_status build(lw_model *model, lw_error *err) {
                        WIDEST, n);
     own->mean = lw_model_vector(model, LW_FIXED, LW_FLOAT64, n, "whitening.mean");
     own->matrix = lw_model_matrix(model, LW_FIXED, LW_FLOAT32, n, n, "whitening.matrix");
+    own->log_determinant =
+        lw_model_vector(model, LW_FIXED, LW_FLOAT64, 1, "whitening.log_determinant");
     return LW_OK;
 }
 
@@ -64,6 +70,7 @@ static lw_status fit_matrix(stage *own, const lw_training *training, lw_pool *po
     for (int64_t k = 0; k < n; k++) {
         double variance = lw_matrix_get(principal.variances, 0, k);
         double factor = pow(variance + own->floor * principal.total / (double)n, -0.25);
+        *(double *)own->log_determinant.data += 2 * log(factor);
         double *axis = lw_matrix_row(principal.axes, k);
         for (int64_t j = 0; j < n; j++) axis[j] *= factor;
     }
@@ -75,7 +82,7 @@ static lw_status fit_matrix(stage *own, const lw_training *training, lw_pool *po
 
 static lw_status fit(lw_model *model, lw_training *training, lw_error *err) {
     LW_TRY(lw_patches_fit(model, training, err));
-    if (!lw_whitens(model)) return LW_OK;
+    if (!whitens(model)) return LW_OK;
     lw_pool pool = {0};
     lw_status status = fit_matrix(model->stage, training, &pool, err);
     lw_pool_free(&pool);
@@ -107,19 +114,14 @@ static void read_rows(const lw_model *model, const lw_cells *cells, const int64_
     }
 }
 
-static lw_status factorise(const stage *own, lw_pool *pool, lw_matrix *factor, lw_error *err) {
-    *factor = lw_matrix_new(pool, LW_FLOAT64, own->matrix.rows, own->matrix.rows);
-    if (!factor->data) return lw_fail_memory(err);
-    lw_matrix_copy(*factor, own->matrix);
-    if (lw_cholesky(*factor)) return LW_OK;
-    return lw_fail(err, LW_ERR_NUMERIC,
-                   "the whitening cannot be undone; train with a higher --whiten-floor");
-}
-
 static lw_status restore(const stage *own, lw_matrix rows, lw_pool *pool, lw_error *err) {
-    lw_matrix factor, columns = lw_matrix_new(pool, LW_FLOAT64, rows.columns, rows.rows);
-    LW_TRY(factorise(own, pool, &factor, err));
-    if (!columns.data) return lw_fail_memory(err);
+    lw_matrix factor = lw_matrix_new(pool, LW_FLOAT64, rows.columns, rows.columns);
+    lw_matrix columns = lw_matrix_new(pool, LW_FLOAT64, rows.columns, rows.rows);
+    if (pool->failed) return lw_fail_memory(err);
+    lw_matrix_copy(factor, own->matrix);
+    if (!lw_cholesky(factor))
+        return lw_fail(err, LW_ERR_NUMERIC,
+                       "the whitening cannot be undone; train with a higher --whiten-floor");
     for (int64_t i = 0; i < rows.rows; i++)
         for (int64_t j = 0; j < rows.columns; j++)
             lw_matrix_set(columns, j, i, lw_matrix_get(rows, i, j));
@@ -133,23 +135,15 @@ static lw_status restore(const stage *own, lw_matrix rows, lw_pool *pool, lw_err
 
 /* Filters stay as they are, which is midway between receptive fields and basis functions. */
 static lw_status undo(const lw_model *model, bool filters, lw_matrix rows, lw_error *err) {
-    if (filters || !lw_whitens(model)) return LW_OK;
+    if (filters || !whitens(model)) return LW_OK;
     lw_pool pool = {0};
     lw_status status = restore(model->stage, rows, &pool, err);
     lw_pool_free(&pool);
     return status;
 }
 
-lw_status lw_whitening_log_jacobian(const lw_model *model, double *log_jacobian, lw_error *err) {
-    *log_jacobian = lw_model_log_jacobian(model);
-    if (!lw_whitens(model)) return LW_OK;
-    lw_pool pool = {0};
-    lw_matrix factor;
-    lw_status status = factorise(model->stage, &pool, &factor, err);
-    for (int64_t j = 0; status == LW_OK && j < factor.rows; j++)
-        *log_jacobian += 2 * log(lw_matrix_get(factor, j, j));
-    lw_pool_free(&pool);
-    return status;
+static double log_jacobian(const lw_model *model) {
+    return whitens(model) ? lw_matrix_get(((const stage *)model->stage)->log_determinant, 0, 0) : 0;
 }
 
 const lw_input_stage lw_whitening_stage = {
@@ -161,4 +155,6 @@ const lw_input_stage lw_whitening_stage = {
     .count = lw_patches_count,
     .read = read_rows,
     .undo = undo,
+    .changes = changes,
+    .log_jacobian = log_jacobian,
 };

@@ -7,10 +7,4 @@
 
 extern const lw_input_stage lw_whitening_stage;
 
-/* For a kind with that stage: whether it whitens. */
-bool lw_whitens(const lw_model *model);
-
-/* As lw_model_log_jacobian, but through the whitening too. */
-lw_status lw_whitening_log_jacobian(const lw_model *model, double *log_jacobian, lw_error *err);
-
 #endif

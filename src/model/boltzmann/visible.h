@@ -4,9 +4,15 @@
 
 #include "model/boltzmann/units.h"
 
-#define LW_VISIBLE_WORDS "binary|binomial|categorical"
+#define LW_VISIBLE_WORDS "binary|binomial|categorical|poisson|gaussian"
 
-enum { LW_BINARY_INPUT, LW_BINOMIAL_INPUT, LW_CATEGORICAL_INPUT };
+enum {
+    LW_BINARY_INPUT,
+    LW_BINOMIAL_INPUT,
+    LW_CATEGORICAL_INPUT,
+    LW_POISSON_INPUT,
+    LW_GAUSSIAN_INPUT
+};
 
 typedef struct {
     const char *name;
@@ -17,5 +23,11 @@ typedef struct {
 
 /* In the order of the words. */
 extern const lw_visible_family lw_visible_families[];
+
+/* Counts with the mean exp(field). */
+extern const lw_unit_kind lw_poisson_units;
+
+/* Real values with the mean field / precision. Their own parameter is the precision. */
+extern const lw_unit_kind lw_gaussian_units;
 
 #endif

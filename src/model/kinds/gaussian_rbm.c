@@ -1,0 +1,16 @@
+#include "model/boltzmann/family.h"
+#include "model/whitening.h"
+
+static const char *const defaults[] = {"units", "gaussian", "batch", "50", "rate", "0.03", NULL};
+
+const lw_model_kind lw_kind_gaussian_rbm = {
+    .name = "gaussian-rbm",
+    .summary = "an RBM for real values, with a learned variance for each",
+    .example = "layerwise train gaussian-rbm --inputs photos.npy --patch 8 --whiten --out g.model",
+    .rank = 50,
+    .table = lw_rbm_table,
+    .defaults = defaults,
+    .stage = &lw_whitening_stage,
+    .build = lw_rbm_build,
+    LW_BOLTZMANN_KIND,
+};
