@@ -9,7 +9,6 @@ typedef struct {
 } design;
 
 static const design designs[] = {
-    {LW_NO_GATES, 3, 0, 1},
     {LW_BINARY_GATES, 2, 3, 2},
     {LW_GAMMA_GATES, 2, 3, 2},
     {LW_SPIKE_GATES, 0, 3, 1},
@@ -19,7 +18,7 @@ static lw_error err;
 
 static lw_energy random_energy(design d, lw_picture picture, int64_t side, lw_pool *pool) {
     lw_energy e = {d.kind, lw_picture_size(picture), d.means, d.gates, d.pool};
-    assert_ok(lw_windows_create(picture, side, side > 1 ? side - 1 : 1, pool, &e.windows, &err));
+    assert_ok(lw_tiling_create(picture, side, side > 1 ? side - 1 : 1, pool, &e.windows, &err));
     for (int p = 0; p < LW_ENERGY_PARTS; p++) {
         lw_matrix shape = lw_energy_shape(&e, p);
         e.parts[p] = lw_matrix_new(pool, LW_FLOAT32, shape.rows, shape.columns);
@@ -194,7 +193,7 @@ TEST(samplers_and_log_z_agree_with_integration_in_the_plane) {
         lw_matrix states = lw_matrix_new(&pool, LW_FLOAT32, CHAINS, 2);
         lw_ensemble chains;
         assert_ok(lw_ensemble_create(&e, CHAINS, 1, "test", "", &pool, &chains, &err));
-        if (e.kind == LW_NO_GATES || e.kind == LW_SPIKE_GATES) {
+        if (e.kind == LW_SPIKE_GATES) {
             for (int sweep = 0; sweep < 150; sweep++) lw_ensemble_gibbs(&chains, states, sweep);
             check_moments(states, &truth);
         }
@@ -207,7 +206,7 @@ TEST(samplers_and_log_z_agree_with_integration_in_the_plane) {
 /* Integration by parts gives E[dF/dv] = 0 and E[v dF/dv] = 1 for each feature, in any dimension. */
 TEST(convolutional_gibbs_sampling_meets_steins_identity) {
     lw_pool pool = {0};
-    lw_energy e = random_energy(designs[3], (lw_picture){3, 4, 1, false}, 2, &pool);
+    lw_energy e = random_energy(designs[2], (lw_picture){3, 4, 1, false}, 2, &pool);
     lw_matrix v = lw_matrix_new(&pool, LW_FLOAT32, CHAINS, e.features);
     lw_ensemble chains;
     assert_ok(lw_ensemble_create(&e, CHAINS, 1, "test", "", &pool, &chains, &err));

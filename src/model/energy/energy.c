@@ -185,9 +185,8 @@ void lw_energy_infer(const lw_energy *energy, lw_matrix v, const lw_energy_work 
         if (energy->means > 0)
             sum += settle_binary(energy, row_of(work->means, row), parts[LW_MEAN_BIAS].data,
                                  energy->means, terms);
-        if (energy->gates > 0)
-            sum += settle_gates(energy, row_of(work->responses, row), row_of(work->gates, row),
-                                row_of(work->pulls, row), terms);
+        sum += settle_gates(energy, row_of(work->responses, row), row_of(work->gates, row),
+                            row_of(work->pulls, row), terms);
         if (terms) terms[row / energy->windows.count].units += sum;
     }
 }
@@ -224,8 +223,7 @@ void lw_energy_slope(const lw_energy *energy, const lw_energy_work *work, float 
     }
     if (energy->means > 0)
         lw_multiply(-beta, work->means, LW_PLAIN, parts[LW_MEAN_WEIGHTS], LW_PLAIN, 1, work->slope);
-    if (energy->gates > 0)
-        lw_multiply(beta, work->pulls, LW_PLAIN, parts[LW_GATE_FILTERS], LW_PLAIN, 1, work->slope);
+    lw_multiply(beta, work->pulls, LW_PLAIN, parts[LW_GATE_FILTERS], LW_PLAIN, 1, work->slope);
     if (gradient.data) gather_slopes(energy, work->slope, gradient);
 }
 

@@ -8,7 +8,7 @@
  *     LW_GAMMA_GATES    exp(bias) log(1 + sum r^2 / 2)                                 mPoT
  *     LW_SPIKE_GATES    -softplus(bias + r^2 / 2 + slab_mean r - precisions u^2 / 2)   ssRBM
  *
- * where the inner sums run over a gate's `pool` filters. Without gates it is the Gaussian RBM. A
+ * where the inner sums run over a gate's `pool` filters. The ssRBM has no mean units. A
  * convolutional model adds up F over the windows of a picture. */
 #ifndef LW_MODEL_ENERGY_ENERGY_H
 #define LW_MODEL_ENERGY_ENERGY_H
@@ -17,7 +17,7 @@
 #include "model/energy/windows.h"
 #include "simd/draws.h"
 
-typedef enum { LW_NO_GATES, LW_BINARY_GATES, LW_GAMMA_GATES, LW_SPIKE_GATES } lw_gates;
+typedef enum { LW_BINARY_GATES, LW_GAMMA_GATES, LW_SPIKE_GATES } lw_gates;
 
 /* Weights have a row for each unit; the others are one row. Filter p of gate k is row
  * p * gates + k. */
@@ -36,7 +36,7 @@ typedef enum {
 typedef struct {
     lw_gates kind;
     int64_t features, means, gates, pool;
-    lw_windows windows;
+    lw_tiling windows;
     lw_matrix parts[LW_ENERGY_PARTS];
 
     /* Derived by lw_energy_refresh. The quadratic term alone is a Gaussian, the base. */

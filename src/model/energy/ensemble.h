@@ -38,7 +38,7 @@ void lw_ensemble_evaluate(const lw_ensemble *chains, lw_matrix states, bool slop
 /* Exact draws from the base Gaussian. */
 void lw_ensemble_draw_base(const lw_ensemble *chains, lw_matrix states, uint64_t number);
 
-/* For a model with no gates or with spikes: hidden units, then slabs, then the visible units. */
+/* For the ssRBM: spikes, then slabs, then the visible units. */
 void lw_ensemble_gibbs(const lw_ensemble *chains, lw_matrix states, uint64_t number);
 
 typedef struct {

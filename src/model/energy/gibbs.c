@@ -1,9 +1,8 @@
 /* The free energy is what is left of
  *
- *   E = |u|^2 / 2 - m (mean_weights u + mean_bias)
- *       + sum over the spikes of (s - slab_mean h)^2 / 2 - s h r + h (precisions u^2 / 2 - bias)
+ *   E = |u|^2 / 2 + sum of (s - slab_mean h)^2 / 2 - s h r + h (precisions u^2 / 2 - bias)
  *
- * once the binary m and h and the real slabs s are summed out. So s is normal about
+ * once the binary spikes h and the real slabs s are summed out. So s is normal about
  * h (r + slab_mean) with variance 1, and given them all the visible units are independent normals.
  * The slabs need no precision of their own: it would only rescale the filters. */
 #include <math.h>
@@ -15,9 +14,7 @@
 /* Replaces a window's probabilities by states, and its pulls by s h. */
 static void draw_hidden(const lw_energy *energy, const lw_energy_work *work, int64_t row,
                         lw_random *random) {
-    float *means = lw_matrix_row(work->means, row), *spikes = lw_matrix_row(work->gates, row);
-    energy->draws->bernoulli(random, means, energy->means, means);
-    if (energy->kind != LW_SPIKE_GATES) return;
+    float *spikes = lw_matrix_row(work->gates, row);
     const float *r = lw_matrix_row(work->responses, row), *mean = energy->parts[LW_SLAB_MEAN].data;
     float *slabs = lw_matrix_row(work->pulls, row);
     energy->draws->bernoulli(random, spikes, energy->gates, spikes);
@@ -32,9 +29,9 @@ static void add_window(const lw_energy *energy, const lw_energy_work *work, int6
     const int64_t *at = energy->windows.features + row % energy->windows.count * size;
     const float *centre = energy->parts[LW_CENTRE].data, *inverse = energy->inverse;
     const float *field = lw_matrix_row(work->slope, row);
-    const float *tension = work->tension.columns ? lw_matrix_row(work->tension, row) : NULL;
+    const float *tension = lw_matrix_row(work->tension, row);
     for (int64_t i = 0; i < size; i++) {
-        float own = (tension ? 1 + tension[i] : 1) * inverse[i] * inverse[i];
+        float own = (1 + tension[i]) * inverse[i] * inverse[i];
         precision[at[i]] += own;
         drive[at[i]] += own * centre[i] + field[i] * inverse[i];
     }
@@ -66,14 +63,8 @@ static void sweep(const lw_ensemble *share, lw_matrix states, int64_t first, con
         for (int64_t w = 0; w < windows; w++)
             draw_hidden(energy, work, chain * windows + w, &random);
     }
-    if (energy->means > 0)
-        lw_multiply(1, work->means, LW_PLAIN, parts[LW_MEAN_WEIGHTS], LW_PLAIN, 0, work->slope);
-    if (energy->kind == LW_SPIKE_GATES) {
-        lw_multiply(1, work->pulls, LW_PLAIN, parts[LW_GATE_FILTERS], LW_PLAIN, energy->means > 0,
-                    work->slope);
-        lw_multiply(1, work->gates, LW_PLAIN, parts[LW_GATE_PRECISIONS], LW_PLAIN, 0,
-                    work->tension);
-    }
+    lw_multiply(1, work->pulls, LW_PLAIN, parts[LW_GATE_FILTERS], LW_PLAIN, 0, work->slope);
+    lw_multiply(1, work->gates, LW_PLAIN, parts[LW_GATE_PRECISIONS], LW_PLAIN, 0, work->tension);
     for (int64_t chain = 0; chain < states.rows; chain++) {
         lw_random random = lw_ensemble_random(share, number, 2 * (first + chain) + 1);
         draw_visible(share, chain, &random, lw_matrix_row(states, chain));

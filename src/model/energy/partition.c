@@ -4,9 +4,8 @@
 
 #include "core/error.h"
 #include "core/moments.h"
-#include "linalg/blas.h"
 
-enum { MOST_ENUMERATED = 22, GRID = 1201, ANNEALING_LEAPS = 5 };
+enum { GRID = 1201, ANNEALING_LEAPS = 5 };
 
 /* A sum of exponentials, as exp(top) * sum. Start from {-INFINITY, 0}. */
 typedef struct {
@@ -38,30 +37,6 @@ static double base_log_z(const lw_energy *energy) {
         sum -= pow(offset * energy->inverse[i % size], 2) / 2;
     }
     return sum;
-}
-
-/* A hidden state h weighs exp(bias h + |W' h|^2 / 2). A Gray code flips one unit at a time. */
-static lw_status enumerate(const lw_energy *energy, lw_pool *pool, double *log_z, lw_error *err) {
-    int64_t n = energy->means;
-    lw_matrix weights = lw_matrix_new(pool, LW_FLOAT64, n, energy->features);
-    lw_matrix gram = lw_matrix_new(pool, LW_FLOAT64, n, n);
-    if (pool->failed) return lw_fail_memory(err);
-    lw_matrix_copy(weights, energy->parts[LW_MEAN_WEIGHTS]);
-    lw_multiply(1, weights, LW_PLAIN, weights, LW_TRANSPOSED, 0, gram);
-
-    double fields[MOST_ENUMERATED] = {0}, exponent = 0;
-    for (int64_t k = 0; k < n; k++) fields[k] = lw_matrix_get(energy->parts[LW_MEAN_BIAS], 0, k);
-    log_sum total = {0, 1};
-    for (uint32_t i = 1; i < 1U << n; i++) {
-        int unit = __builtin_ctz(i);
-        const double *overlaps = lw_matrix_row(gram, unit);
-        double sign = (i ^ i >> 1) >> unit & 1 ? 1 : -1;
-        exponent += sign * fields[unit] + overlaps[unit] / 2;
-        for (int64_t k = 0; k < n; k++) fields[k] += sign * overlaps[k];
-        add_exponential(&total, exponent);
-    }
-    *log_z = base_log_z(energy) + log_of(total);
-    return LW_OK;
 }
 
 /* The grid is even in asinh of the distance from the centre: fine there, yet 500 deviations wide.
@@ -108,10 +83,7 @@ lw_status lw_energy_exact_log_z(const lw_energy *energy, lw_job *job, double *lo
     lw_pool pool = {0};
     lw_status status = LW_OK;
     *log_z = NAN;
-    if (energy->gates == 0 && energy->windows.count == 1 && energy->means <= MOST_ENUMERATED)
-        status = enumerate(energy, &pool, log_z, err);
-    else if (energy->features <= 2)
-        status = integrate(energy, job, &pool, log_z, err);
+    if (energy->features <= 2) status = integrate(energy, job, &pool, log_z, err);
     lw_pool_free(&pool);
     return status;
 }

@@ -5,8 +5,7 @@
 #include "core/job.h"
 #include "model/energy/ensemble.h"
 
-/* By a sum over the hidden states of a small Gaussian RBM, or by quadrature over one or two
- * features. NaN where neither applies, or the quadrature does not settle. */
+/* By quadrature. NaN for more than two features, or where the quadrature does not settle. */
 lw_status lw_energy_exact_log_z(const lw_energy *energy, lw_job *job, double *log_z, lw_error *err);
 
 typedef struct {

@@ -17,8 +17,8 @@ static void list_window(lw_picture picture, lw_picture window, int64_t top, int6
                     lw_picture_at(picture, top + y, left + x, c);
 }
 
-lw_status lw_windows_create(lw_picture picture, int64_t side, int64_t stride, lw_pool *pool,
-                            lw_windows *windows, lw_error *err) {
+lw_status lw_tiling_create(lw_picture picture, int64_t side, int64_t stride, lw_pool *pool,
+                           lw_tiling *windows, lw_error *err) {
     if (side > picture.height || side > picture.width)
         return lw_fail(err, LW_ERR_DATA,
                        "--window %" PRId64 " does not fit pictures of %" PRId64 " by %" PRId64
@@ -31,7 +31,7 @@ lw_status lw_windows_create(lw_picture picture, int64_t side, int64_t stride, lw
     if (side > 0) window.height = window.width = side;
     int64_t down = places(picture.height, window.height, stride);
     int64_t across = places(picture.width, window.width, stride);
-    *windows = (lw_windows){down * across, lw_picture_size(window), window, NULL};
+    *windows = (lw_tiling){down * across, lw_picture_size(window), window, NULL};
 
     LW_TRY(lw_memory_check(8.0 * (double)windows->count * (double)windows->size, "the windows",
                            "raise --stride", err));

@@ -9,11 +9,11 @@ typedef struct {
     int64_t count, size; /* the windows, and the values in each */
     lw_picture picture;  /* of one window */
     int64_t *features;   /* count by size: where each value lies in the picture */
-} lw_windows;
+} lw_tiling;
 
 /* The last window of a line stands against the edge, so that every pixel is covered. A `side` of 0
  * makes the whole picture one window. */
-lw_status lw_windows_create(lw_picture picture, int64_t side, int64_t stride, lw_pool *pool,
-                            lw_windows *windows, lw_error *err);
+lw_status lw_tiling_create(lw_picture picture, int64_t side, int64_t stride, lw_pool *pool,
+                           lw_tiling *windows, lw_error *err);
 
 #endif

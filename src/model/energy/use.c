@@ -1,0 +1,205 @@
+/* A trained energy model's layers, likelihood, samples and filters. */
+#include <math.h>
+
+#include "model/energy/family.h"
+#include "model/energy/partition.h"
+
+enum { MOST_ROWS = 256, ESTIMATE_BEST = 0, ESTIMATE_EXACTLY, ESTIMATE_BY_ANNEALING, ESTIMATE_NOT };
+
+static const double BLOCK_BYTES = 1 << 24;
+
+const lw_setting lw_energy_score_table[] = {
+    {"estimator", LW_SET_CHOICE, offsetof(lw_energy_scoring, estimator), "auto|exact|ais|none",
+     "auto", "of the likelihood; exact integrates over up to two features"},
+    {"runs", LW_SET_INTEGER, offsetof(lw_energy_scoring, runs), "N", "100",
+     "runs of annealing in each direction", 2, 1e6},
+    {"steps", LW_SET_INTEGER, offsetof(lw_energy_scoring, steps), "N", "2000", "steps of each run",
+     1, 1e9},
+    {0},
+};
+
+const lw_setting lw_energy_sample_table[] = {
+    {"steps", LW_SET_INTEGER, offsetof(lw_energy_sampling, steps), "N", NULL,
+     "Gibbs sweeps (default: 1000) or trajectories (100) for each sample", 1, 1e9},
+    {0},
+};
+
+static const lw_energy *energy_of(const lw_model *model) {
+    return &((const lw_energy_model *)model->own)->energy;
+}
+
+static int64_t block_rows(const lw_energy *energy) {
+    return (int64_t)fmax(1, fmin(MOST_ROWS, BLOCK_BYTES / lw_energy_work_bytes(energy, 1)));
+}
+
+static lw_status open_chains(const lw_model *model, lw_request *request, int64_t count,
+                             const char *purpose, lw_ensemble *chains, lw_error *err) {
+    return lw_ensemble_create(energy_of(model), count, request->job->seed, purpose,
+                              "lower --runs, or use a smaller model", &request->pool, chains, err);
+}
+
+/* A sample's windows go side by side. */
+static void join_windows(lw_matrix units, lw_matrix layer) {
+    int64_t windows = layer.columns / units.columns;
+    for (int64_t row = 0; row < layer.rows * windows; row++)
+        lw_matrix_copy(
+            lw_matrix_block(layer, row / windows, row % windows * units.columns, 1, units.columns),
+            lw_matrix_rows(units, row, 1));
+}
+
+lw_status lw_energy_encode(const lw_model *model, lw_request *request, lw_matrix inputs,
+                           const lw_matrix *layers, lw_error *err) {
+    lw_ensemble *chains = request->scratch;
+    if (!chains) {
+        if (!(request->scratch = chains = LW_NEW(&request->pool, lw_ensemble, 1)))
+            return lw_fail_memory(err);
+        LW_TRY(open_chains(model, request, inputs.rows, "", chains, err));
+    }
+    bool spikes = chains->energy->kind == LW_SPIKE_GATES;
+    lw_ensemble_evaluate(chains, inputs, false);
+    join_windows(chains->work.gates, layers[0]);
+    if (model->layer_count > 1)
+        join_windows(spikes ? chains->work.pulls : chains->work.means, layers[1]);
+    if (model->layer_count > 2) {
+        lw_matrix_copy(layers[2], layers[0]);
+        lw_matrix_copy(lw_matrix_columns(layers[2], layers[0].columns, layers[1].columns),
+                       layers[1]);
+    }
+    /* The expected slab, spike (r + slab_mean), is the pull with its sign turned. */
+    for (int64_t i = 0; spikes && i < inputs.rows; i++) {
+        float *slabs = lw_matrix_row(layers[1], i);
+        for (int64_t k = 0; k < layers[1].columns; k++) slabs[k] = -slabs[k];
+    }
+    return LW_OK;
+}
+
+typedef struct {
+    lw_ensemble chains;
+    double *energies;
+} scoring;
+
+static lw_status score_block(const lw_model *model, lw_request *request, lw_matrix block,
+                             void *context, lw_error *err) {
+    (void)model, (void)err;
+    const scoring *s = context;
+    lw_ensemble_evaluate(&s->chains, block, false);
+    for (int64_t i = 0; i < block.rows; i++)
+        s->energies[request->first + i] = s->chains.terms[i].quadratic + s->chains.terms[i].units;
+    return LW_OK;
+}
+
+/* Gives the result each row's sign * energy + shift under this name, and their mean. */
+static lw_status report_rows(lw_request *request, const double *energies, const char *name,
+                             double sign, double shift, lw_error *err) {
+    int64_t rows = request->feed->rows;
+    lw_array *array;
+    void *data;
+    double mean = 0;
+    LW_TRY(lw_array_create(LW_FLOAT64, 1, &rows, &array, &data, err));
+    for (int64_t i = 0; i < rows; i++) {
+        ((double *)data)[i] = sign * energies[i] + shift;
+        mean += ((double *)data)[i] / (double)rows;
+    }
+    lw_result_set(request->result, name, lw_json_real(mean));
+    return lw_layers_take(request->result->arrays, name, array, err);
+}
+
+typedef struct {
+    double forward, error, reverse;
+} estimate;
+
+static lw_status anneal(const lw_model *model, lw_request *request, estimate *log_z,
+                        lw_error *err) {
+    const lw_energy_scoring *settings = request->settings;
+    lw_ensemble chains;
+    LW_TRY(open_chains(model, request, settings->runs, "annealing", &chains, err));
+    lw_matrix states = lw_matrix_new(&request->pool, LW_FLOAT32, settings->runs, model->features);
+    if (!states.data) return lw_fail_memory(err);
+    lw_energy_annealing plan = {settings->steps, 0.3};
+    LW_TRY(lw_energy_anneal(&chains, states, &plan, request->job, &log_z->forward, &log_z->error,
+                            err));
+
+    lw_random random = lw_random_stream(request->job->seed, "starts", 0);
+    for (int64_t i = 0; i < states.rows; i++)
+        lw_feed_inputs(request->feed, NULL, lw_random_below(&random, request->feed->rows), 0,
+                       lw_matrix_rows(states, i, 1));
+    return lw_energy_anneal_back(&chains, states, &plan, request->job, &log_z->reverse, err);
+}
+
+static lw_status report_likelihood(const lw_model *model, lw_request *request,
+                                   const double *energies, lw_error *err) {
+    int estimator = ((const lw_energy_scoring *)request->settings)->estimator;
+    lw_result *result = request->result;
+    estimate log_z = {NAN};
+    if (estimator != ESTIMATE_BY_ANNEALING)
+        LW_TRY(lw_energy_exact_log_z(energy_of(model), request->job, &log_z.forward, err));
+    bool exact = !isnan(log_z.forward);
+    if (!exact && estimator == ESTIMATE_EXACTLY)
+        return lw_fail(err, LW_ERR_ARGUMENT,
+                       "this model cannot be integrated; use --estimator ais");
+    if (!exact) LW_TRY(anneal(model, request, &log_z, err));
+
+    LW_TRY(report_rows(request, energies, "log_likelihood", -1,
+                       lw_model_log_jacobian(model) - log_z.forward, err));
+    if (!exact) {
+        double mean = lw_json_get(result->json, "log_likelihood");
+        lw_result_set(result, "log_likelihood_error", lw_json_real(log_z.error));
+        lw_result_set(result, "reverse_log_likelihood",
+                      lw_json_real(mean + log_z.forward - log_z.reverse));
+        if (log_z.reverse - log_z.forward > 2)
+            lw_result_note(
+                result, "the two directions of annealing disagree; more --steps bring them closer");
+    }
+    lw_result_set(result, "exact", json_boolean(exact));
+    lw_result_set(result, "log_partition", lw_json_real(log_z.forward));
+    return LW_OK;
+}
+
+lw_status lw_energy_score(const lw_model *model, lw_request *request, lw_error *err) {
+    int64_t height = block_rows(energy_of(model));
+    scoring s = {.energies = LW_NEW(&request->pool, double, request->feed->rows)};
+    LW_TRY(open_chains(model, request, height, "", &s.chains, err));
+    LW_TRY(lw_request_visit(model, request, height, score_block, &s, err));
+    if (((const lw_energy_scoring *)request->settings)->estimator != ESTIMATE_NOT)
+        LW_TRY(report_likelihood(model, request, s.energies, err));
+    return report_rows(request, s.energies, "free_energy", 1, 0, err);
+}
+
+/* The chains of the training have had all its steps to settle, so samples go on from there. */
+lw_status lw_energy_sample(const lw_model *model, lw_request *request, lw_matrix samples,
+                           lw_error *err) {
+    const lw_energy_model *own = model->own;
+    int64_t steps = ((const lw_energy_sampling *)request->settings)->steps;
+    int64_t height = LW_MIN(block_rows(&own->energy), samples.rows);
+    if (steps == LW_UNSET) steps = lw_energy_is_hamiltonian(&own->energy) ? 100 : 1000;
+    lw_ensemble chains;
+    LW_TRY(open_chains(model, request, height, "sample", &chains, err));
+    for (int64_t i = 0; i < samples.rows; i++)
+        lw_matrix_copy(lw_matrix_rows(samples, i, 1),
+                       lw_matrix_rows(own->states, i % own->states.rows, 1));
+    lw_job_stage(request->job, "sampling", lw_product(samples.rows, steps));
+    uint64_t number = 0;
+    for (int64_t first = 0; first < samples.rows; first += height) {
+        lw_matrix states = lw_matrix_rows(samples, first, LW_MIN(height, samples.rows - first));
+        for (int64_t k = 0; k < steps; k++) {
+            lw_energy_move(own, &chains, states, number++, own->step.data);
+            if (!lw_job_advance(request->job, states.rows)) return lw_fail_cancelled(err);
+        }
+    }
+    return LW_OK;
+}
+
+lw_status lw_energy_filters(const lw_model *model, lw_request *request, int layer,
+                            lw_matrix *filters, lw_picture *picture, lw_error *err) {
+    const lw_energy *energy = energy_of(model);
+    bool means = layer == 1 && energy->kind != LW_SPIKE_GATES;
+    int64_t pool = means ? 1 : energy->pool;
+    lw_matrix weights = energy->parts[means ? LW_MEAN_WEIGHTS : LW_GATE_FILTERS];
+    *picture = energy->windows.picture;
+    LW_TRY(lw_request_copy(request, weights, filters, err));
+    /* The filters of one unit stand side by side. */
+    for (int64_t i = 0; pool > 1 && i < weights.rows; i++)
+        lw_matrix_copy(lw_matrix_rows(*filters, i, 1),
+                       lw_matrix_rows(weights, i % pool * energy->gates + i / pool, 1));
+    return LW_OK;
+}
