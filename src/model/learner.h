@@ -21,6 +21,19 @@ double lw_unscaled_squares(const lw_model *model, lw_matrix differences);
 /* Sets "rmse" from that sum over all rows. */
 void lw_request_set_rmse(const lw_model *model, lw_request *request, double squares);
 
+/* The option of `encode` for a kind that can rebuild its inputs, and its entry in `verbs`. */
+extern const lw_setting lw_reconstruction_table[];
+
+#define LW_RECONSTRUCTS [LW_ENCODE] = {lw_reconstruction_table, sizeof(bool)}
+
+static inline bool lw_request_reconstructs(const lw_request *request) {
+    return *(const bool *)request->settings;
+}
+
+/* Puts a block of scaled features, which it overwrites, in the array "reconstruction". */
+lw_status lw_request_reconstruction(const lw_model *model, lw_request *request, lw_matrix block,
+                                    lw_error *err);
+
 /* A copy in the request's pool, as the hook `filters` must return. */
 lw_status lw_request_copy(lw_request *request, lw_matrix from, lw_matrix *copy, lw_error *err);
 

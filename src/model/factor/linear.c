@@ -29,6 +29,14 @@ void lw_linear_project(lw_matrix x, lw_matrix mean, lw_matrix unmixing, lw_matri
     lw_multiply(1, x, LW_PLAIN, unmixing, LW_TRANSPOSED, 0, components);
 }
 
+lw_status lw_linear_reconstruct(const lw_model *model, lw_request *request, lw_matrix components,
+                                lw_matrix mean, lw_matrix mixing, lw_matrix x, lw_error *err) {
+    if (!lw_request_reconstructs(request)) return LW_OK;
+    for (int64_t i = 0; i < x.rows; i++) lw_matrix_copy(lw_matrix_rows(x, i, 1), mean);
+    lw_multiply(1, components, LW_PLAIN, mixing, LW_PLAIN, 1, x);
+    return lw_request_reconstruction(model, request, x, err);
+}
+
 lw_status lw_linear_scratch(lw_request *request, int64_t rows, int64_t hidden,
                             lw_matrix *components, lw_error *err) {
     if (!request->scratch) request->scratch = LW_NEW(&request->pool, double, rows *hidden);

@@ -17,6 +17,10 @@ lw_status lw_linear_check(const lw_model *model, int64_t hidden, lw_error *err);
 /* Centres x in place, and fills the components. */
 void lw_linear_project(lw_matrix x, lw_matrix mean, lw_matrix unmixing, lw_matrix components);
 
+/* Under --reconstruct, rebuilds a block in x and hands it to the request. */
+lw_status lw_linear_reconstruct(const lw_model *model, lw_request *request, lw_matrix components,
+                                lw_matrix mean, lw_matrix mixing, lw_matrix x, lw_error *err);
+
 /* Room for the components of a block that is being scored. */
 lw_status lw_linear_scratch(lw_request *request, int64_t rows, int64_t hidden,
                             lw_matrix *components, lw_error *err);

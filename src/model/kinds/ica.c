@@ -132,10 +132,9 @@ static lw_status fit(lw_model *model, lw_training *training, lw_error *err) {
 
 static lw_status encode(const lw_model *model, lw_request *request, lw_matrix inputs,
                         const lw_matrix *layers, lw_error *err) {
-    (void)request, (void)err;
     const ica *own = model->own;
     lw_linear_project(inputs, own->mean, own->unmixing, layers[0]);
-    return LW_OK;
+    return lw_linear_reconstruct(model, request, layers[0], own->mean, own->mixing, inputs, err);
 }
 
 static lw_status score_block(const lw_model *model, lw_request *request, lw_matrix block,
@@ -172,6 +171,7 @@ const lw_model_kind lw_kind_ica = {
     .size = sizeof(ica),
     .defaults = (const char *const[]){"scale", "none", NULL},
     .stage = &lw_patch_stage,
+    .verbs = {LW_RECONSTRUCTS},
     .prepare = prepare,
     .build = build,
     .fit = fit,

@@ -73,10 +73,11 @@ static lw_status fit(lw_model *model, lw_training *training, lw_error *err) {
 
 static lw_status encode(const lw_model *model, lw_request *request, lw_matrix inputs,
                         const lw_matrix *layers, lw_error *err) {
-    (void)request, (void)err;
     const pca *own = model->own;
     const double *variances = own->variances.data;
     lw_linear_project(inputs, own->mean, own->components, layers[0]);
+    LW_TRY(
+        lw_linear_reconstruct(model, request, layers[0], own->mean, own->components, inputs, err));
     for (int64_t i = 0; own->whiten && i < inputs.rows; i++) {
         double *row = lw_matrix_row(layers[0], i);
         for (int64_t k = 0; k < own->hidden; k++)
@@ -173,6 +174,7 @@ const lw_model_kind lw_kind_pca = {
     .size = sizeof(pca),
     .defaults = (const char *const[]){"scale", "none", NULL},
     .stage = &lw_patch_stage,
+    .verbs = {LW_RECONSTRUCTS},
     .prepare = prepare,
     .build = build,
     .fit = fit,

@@ -2,6 +2,7 @@
  * are solved, so a falling rate is a lengthening memory. */
 #include <math.h>
 
+#include "linalg/blas.h"
 #include "model/factor/dictionary.h"
 #include "model/learner.h"
 #include "model/whitening.h"
@@ -144,7 +145,10 @@ static lw_status encode(const lw_model *model, lw_request *request, lw_matrix in
     lw_matrix codes;
     LW_TRY(find_codes(model, request, inputs, &codes, err));
     lw_matrix_copy(layers[0], codes);
-    return LW_OK;
+    if (!lw_request_reconstructs(request)) return LW_OK;
+    lw_matrix atoms = ((const sparse_coding *)model->own)->dictionary.atoms;
+    lw_multiply(1, codes, LW_PLAIN, atoms, LW_PLAIN, 0, inputs);
+    return lw_request_reconstruction(model, request, inputs, err);
 }
 
 typedef struct {
@@ -201,6 +205,7 @@ const lw_model_kind lw_kind_sparse_coding = {
     .size = sizeof(sparse_coding),
     .defaults = (const char *const[]){"scale", "center", "batch", "256", "rate", "0.3", NULL},
     .stage = &lw_whitening_stage,
+    .verbs = {LW_RECONSTRUCTS},
     .prepare = prepare,
     .build = build,
     .start = start,
