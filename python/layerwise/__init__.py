@@ -2,6 +2,15 @@
 
 from ._library import version as _version
 from .analysis import Analysis, Layer, analyze
+from .boltzmann import (
+    DBM,
+    RBM,
+    BernoulliRBM,
+    DBMClassifier,
+    RBMClassifier,
+    StackedRBM,
+    StackedRBMClassifier,
+)
 from .comparison import Comparison, compare
 from .error_bars import Reliability, reliability
 from .errors import (
@@ -32,9 +41,12 @@ __version__: str = _version().decode()
 __all__ = [
     "Analysis",
     "ArgumentError",
+    "BernoulliRBM",
     "CNNClassifier",
     "CNNRegressor",
     "Comparison",
+    "DBM",
+    "DBMClassifier",
     "DataError",
     "Error",
     "FileError",
@@ -47,10 +59,14 @@ __all__ = [
     "NotFittedError",
     "NumericError",
     "OutOfMemoryError",
+    "RBM",
+    "RBMClassifier",
     "RNNClassifier",
     "RNNRegressor",
     "Reliability",
     "Result",
+    "StackedRBM",
+    "StackedRBMClassifier",
     "analyze",
     "capture",
     "compare",

@@ -248,6 +248,24 @@ def test_forms_of_batches():
         lw.capture(model, [{"left": x, "right": x}])
 
 
+def test_labels_of_several_parts():
+    model, (x, y) = mlp(), vectors(6)
+    pairs = DataLoader([(row, [int(label), 7]) for row, label in zip(x, y)], 4)
+    np.testing.assert_array_equal(lw.capture(model, pairs)[1], [[label, 7] for label in y])
+    same(lw.embed(model, [(x, {"digit": y})], "0"), model[0](x))
+
+
+class Imputing(nn.Module):
+    def forward(self, x, mask):
+        return x.mul_(mask)
+
+
+def test_a_mask_of_features_is_no_padding_and_inputs_are_not_changed():
+    x, mask = torch.rand(2, 3) + 1, torch.tensor([[0, 1, 1], [1, 1, 1]])
+    same(lw.embed(Imputing(), [(x, mask)], "output"), x * mask)
+    assert x.min() >= 1
+
+
 @pytest.mark.parametrize("order", ["layerwise torch", "torch layerwise"])
 def test_any_order_of_imports_and_a_forked_child(order):
     environment = {**os.environ, "PYTHONPATH": str(ROOT / "python")}

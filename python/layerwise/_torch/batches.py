@@ -91,7 +91,9 @@ class Batch:
 
     @property
     def rows(self) -> int:
-        for part in (self.labels, self.mask, self.main_input, *self.arguments):
+        # The labels go first, since a model may take its samples along the second axis.
+        labels = self.labels if getattr(self.labels, "ndim", 0) else None
+        for part in (labels, self.mask, self.main_input, self.labels, *self.arguments):
             if part is not None:
                 return len(part)
         raise DataError(f"a batch holds no tensor; {_OWN_CALL}")
@@ -102,6 +104,9 @@ class Batch:
             raise DataError(
                 f"the labels are a dict of {list(labels)}; pass labels=lambda batch: ..."
             )
+        if isinstance(labels, (list, tuple)) and getattr(labels[0], "shape", ()) == (self.rows,):
+            # A DataLoader turns each sample's list of targets into a list of columns.
+            labels = torch.stack(list(map(torch.as_tensor, labels)), 1)
         if isinstance(labels, torch.Tensor):
             labels = labels.detach().cpu()
             labels = (labels.float() if labels.dtype == torch.bfloat16 else labels).numpy()
@@ -137,7 +142,8 @@ class Reader:
     def _place(self, array: Any) -> Any:
         if isinstance(array, np.ndarray):
             return array
-        return array.to(self._device, self._dtype if array.is_floating_point() else None)
+        # A copy, as a model may change its input in place.
+        return array.to(self._device, self._dtype if array.is_floating_point() else None, copy=True)
 
     def read(self, raw: Any) -> Batch:
         tensors = map_arrays(raw, self._tensor)
@@ -237,17 +243,25 @@ class Reader:
             if not self._own_call:
                 _move_padding_right(batch, given)
         elif batch.mask is None and self._padding_id is not None and _are_token_ids(tokens):
-            batch.mask = tokens != self._padding_id
+            batch.mask = (tokens if len(tokens) == batch.rows else tokens.T) != self._padding_id
+
+
+def _has_axes(value: Any, count: int) -> bool:
+    return isinstance(value, torch.Tensor) and value.ndim == count
 
 
 def _are_token_ids(value: Any) -> bool:
-    return isinstance(value, torch.Tensor) and value.ndim == 2 and not value.is_floating_point()
+    return _has_axes(value, 2) and not value.is_floating_point()
 
 
 def _mask_among(inputs: Mapping[str, Any]) -> torch.Tensor | None:
+    sequences = [v.shape[:2] for v in inputs.values() if _are_token_ids(v) or _has_axes(v, 3)]
     for name in _MASK_KEYS:
-        value = inputs.get(name)
-        if isinstance(value, torch.Tensor) and value.ndim == 2:
+        value: Any = inputs.get(name)
+        if _has_axes(value, 2):
+            # So plain a name may also mean missing features, or a causal mask.
+            if name == "mask" and sequences.count(value.shape) <= _are_token_ids(value):
+                continue
             marked = value != 0
             # A plain "mask" goes either way, but only one that marks padding has an empty row.
             marks_padding = name in _TRUE_FOR_PADDING or (
@@ -259,14 +273,17 @@ def _mask_among(inputs: Mapping[str, Any]) -> torch.Tensor | None:
 
 def _move_padding_right(batch: Batch, mask: torch.Tensor) -> None:
     """Most models count positions from the left edge, so padding there would change the values."""
-    if bool(mask[:, 0].all()):
+    is_left_padded = not bool(mask[:, 0].all()) and bool((mask[:, 1:] >= mask[:, :-1]).all())
+    inputs = _arrays_in([batch.arguments, batch.keywords])
+    # With the samples along the second axis, only the mask would fit, and move.
+    if not is_left_padded or sum(tensor.shape[:2] == mask.shape for tensor in inputs) < 2:
         return
     positions = torch.arange(mask.shape[1], device=mask.device)
     order = (positions + mask.int().argmax(1, keepdim=True)) % mask.shape[1]
     rows = torch.arange(len(mask), device=mask.device)[:, None]
 
     def rotate(tensor: Any) -> Any:
-        return tensor[rows, order] if tensor.shape[:2] == mask.shape else tensor
+        return tensor[rows, order] if tensor.shape[:2] == mask.shape and tensor.ndim < 4 else tensor
 
     batch.arguments = map_arrays(batch.arguments, rotate)
     for name, value in batch.keywords.items():
