@@ -1,5 +1,6 @@
 """What each layer of a deep network does to a task: the noise left, and the dimensions needed."""
 
+from . import molecules
 from ._library import version as _version
 from .analysis import Analysis, Layer, analyze
 from .boltzmann import (
@@ -23,6 +24,17 @@ from .errors import (
     OutOfMemoryError,
 )
 from .files import load
+from .learners import (
+    ICA,
+    MCRBM,
+    PCA,
+    SSRBM,
+    Autoencoder,
+    GaussianRBM,
+    KernelPCA,
+    MPoT,
+    SparseCoding,
+)
 from .models import Model, NotFittedError
 from .monitor import Monitor
 from .networks import (
@@ -41,6 +53,7 @@ __version__: str = _version().decode()
 __all__ = [
     "Analysis",
     "ArgumentError",
+    "Autoencoder",
     "BernoulliRBM",
     "CNNClassifier",
     "CNNRegressor",
@@ -51,20 +64,28 @@ __all__ = [
     "Error",
     "FileError",
     "FormatError",
+    "GaussianRBM",
+    "ICA",
+    "KernelPCA",
     "Layer",
+    "MCRBM",
     "MLPClassifier",
     "MLPRegressor",
+    "MPoT",
     "Model",
     "Monitor",
     "NotFittedError",
     "NumericError",
     "OutOfMemoryError",
+    "PCA",
     "RBM",
     "RBMClassifier",
     "RNNClassifier",
     "RNNRegressor",
     "Reliability",
     "Result",
+    "SSRBM",
+    "SparseCoding",
     "StackedRBM",
     "StackedRBMClassifier",
     "analyze",
@@ -72,5 +93,6 @@ __all__ = [
     "compare",
     "embed",
     "load",
+    "molecules",
     "reliability",
 ]
