@@ -77,6 +77,25 @@ static lw_status list_predictions(const lw_array *array, lw_result *result, lw_e
     return LW_OK;
 }
 
+/* Where rows were dropped, each prediction goes with the number of its row. */
+static lw_status write_predictions(const char *path, const lw_array *array, const lw_result *result,
+                                   lw_error *err) {
+    const json_t *kept = json_object_get(result->json, "kept_rows");
+    if (!kept) return lw_write_array(path, "prediction", array, err);
+    lw_array *rows;
+    void *numbers;
+    lw_layers *both = lw_layers_create();
+    lw_status status = both ? lw_array_create(LW_INT64, 1, &array->rows, &rows, &numbers, err)
+                            : lw_fail_memory(err);
+    for (int64_t i = 0; status == LW_OK && i < array->rows; i++)
+        ((int64_t *)numbers)[i] = json_integer_value(json_array_get(kept, i));
+    if (status == LW_OK) status = lw_layers_take(both, "row", rows, err);
+    if (status == LW_OK) status = lw_layers_add(both, "prediction", array, err);
+    if (status == LW_OK) status = lw_write_layers(path, both, err);
+    lw_layers_free(both);
+    return status;
+}
+
 static lw_status predict(cli_call *call, cli_material *material, lw_result **result,
                          lw_error *err) {
     const char *out = cli_flag(call, "out");
@@ -88,7 +107,7 @@ static lw_status predict(cli_call *call, cli_material *material, lw_result **res
     lw_array *chosen = NULL;
     lw_status status = choose_array(call, material->model, *result, &chosen, err);
     if (status == LW_OK)
-        status = out ? lw_write_array(out, "prediction", chosen, err)
+        status = out ? write_predictions(out, chosen, *result, err)
                      : list_predictions(chosen, *result, err);
     lw_array_free(chosen);
     return status;

@@ -89,9 +89,10 @@ static lw_status monitor(void *user, const lw_model *model, json_t *history, lw_
 static lw_status choose_probe(cli_call *call, session *s, lw_error *err) {
     const lw_array *inputs = s->material.inputs, *labels = s->material.labels;
     if (!labels) return lw_fail(err, LW_ERR_ARGUMENT, "--log-analysis needs --labels");
-    if (labels->rows != inputs->rows || lw_options_find(call->options, "drop-missing"))
-        return lw_fail(err, LW_ERR_DATA,
-                       "--log-analysis needs one label for each row, and no --drop-missing");
+    if (labels->rows != inputs->rows)
+        return lw_fail(err, LW_ERR_DATA, "--log-analysis needs one label for each row");
+    if (lw_options_find(call->options, "drop-missing"))
+        return lw_fail(err, LW_ERR_ARGUMENT, "--log-analysis cannot go with --drop-missing");
     int64_t count = LW_MIN(s->settings.analyze, inputs->rows);
     int64_t *rows = LW_NEW(&call->pool, int64_t, inputs->rows);
     s->encoding = lw_options_create();
@@ -101,8 +102,10 @@ static lw_status choose_probe(cli_call *call, session *s, lw_error *err) {
     lw_random_permutation(&random, rows, inputs->rows);
     LW_TRY(lw_array_select(inputs, rows, count, NULL, 0, &s->probe, err));
     LW_TRY(lw_array_select(labels, rows, count, NULL, 0, &s->probe_labels, err));
-    const lw_option *task = lw_options_find(call->options, "task");
-    if (task) LW_TRY(lw_options_set(s->analysing, "task", task->value, err));
+    for (const char *const *name = (const char *[]){"task", "unlabelled", NULL}; *name; name++) {
+        const lw_option *given = lw_options_find(call->options, *name);
+        if (given) LW_TRY(lw_options_set(s->analysing, *name, given->value, err));
+    }
     LW_TRY(lw_options_set(s->encoding, "no-input", "true", err));
     return lw_options_set(s->analysing, "samples", "all", err);
 }

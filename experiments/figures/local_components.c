@@ -18,7 +18,7 @@ static lw_status draw_approximation(lw_lab *lab, const double *values, lw_matrix
         lw_multiply(values[k], vector, LW_TRANSPOSED, vector, LW_PLAIN, 1, sum);
     }
     lw_figure figure = {.x = {.bare = true}, .y = {.bare = true}, .width = 300, .height = 260};
-    figure.title = lw_pool_format(&figure.pool, "%d components", rank);
+    figure.title = lw_pool_format(&figure.pool, "Rank %d", rank);
     lw_figure_heat_map(&figure, sum, 0, 1);
     lw_lab_figure(lab, &figure);
     return LW_OK;

@@ -118,6 +118,7 @@ class Model:
         role = self._estimator_type
         return utils.Tags(
             estimator_type=role,
+            input_tags=utils.InputTags(three_d_array=True, sparse=True),
             target_tags=utils.TargetTags(required=role is not None),
             transformer_tags=utils.TransformerTags(preserves_dtype=["float32"]),
             classifier_tags=utils.ClassifierTags() if role == "classifier" else None,
@@ -253,6 +254,9 @@ class Classifier(Model):
             raise ArgumentError(f"{type(self).__name__} needs labels: fit(X, y)")
         labels = _values(y)
         several = labels.ndim > 1 and labels.shape[1] > 1
+        fractional = labels.dtype.kind == "f" and not several and np.any(labels % 1 > 0)
+        if fractional and len(np.unique(labels)) > len(labels) / 2:
+            raise DataError("the labels are continuous numbers, not classes; use a regressor")
         options["task"] = options.get("task") or ("multilabel" if several else "classify")
         self._given_classes = None if several else labels.ravel()
         return y

@@ -171,10 +171,16 @@ static lw_status check_memory(const lw_graph *graph, lw_error *err) {
     double floats = 0;
     for (int32_t i = 0; i < graph->count; i++) {
         const lw_vertex *vertex = graph->vertices[i];
-        double rows = vertex->parameter ? 0 : (double)graph->rows + 1;
-        floats += rows * (double)(vertex->values.columns + LW_PAD) * (graph->objective ? 2 : 1);
+        double width = (double)(vertex->values.columns + LW_PAD);
+        int copies = !vertex->gradient.data + (vertex->moments[0].data ? 0 : 2);
+        if (!vertex->parameter)
+            floats += width * (double)(graph->rows + 1) * (graph->objective ? 2 : 1);
+        else if (graph->objective)
+            floats += width * (double)vertex->values.rows * copies;
     }
-    return floats < 1e7 ? LW_OK : lw_memory_check(4 * floats, "the network", "lower --batch", err);
+    return floats < 1e7 ? LW_OK
+                        : lw_memory_check(4 * floats, "the network",
+                                          "lower --batch, or use fewer units", err);
 }
 
 lw_status lw_graph_plan(lw_graph *graph, int64_t rows, lw_node objective, lw_error *err) {

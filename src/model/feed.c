@@ -89,7 +89,8 @@ static lw_status match_labels(lw_feed *feed, const char *file, lw_error *err) {
 }
 
 lw_status lw_feed_open_dropping(lw_feed *feed, const lw_model *model, const lw_array *inputs,
-                                const lw_array *labels, bool drop_missing, lw_error *err) {
+                                const lw_array *labels, lw_dataset_settings dropping,
+                                lw_error *err) {
     *feed = (lw_feed){.model = model, .boost = 1};
     if (!inputs) return lw_fail(err, LW_ERR_ARGUMENT, "the model needs inputs");
     if (labels && model->outputs == 0)
@@ -98,8 +99,8 @@ lw_status lw_feed_open_dropping(lw_feed *feed, const lw_model *model, const lw_a
                        model->kind->name);
     lw_array *matched;
     LW_TRY(lw_columns_match(model, inputs, &matched, err));
-    lw_dataset_settings settings = {.task = model->task, .drop_missing = drop_missing};
-    lw_status status = open_arrays(feed, matched, labels, &settings, err);
+    dropping.task = model->task;
+    lw_status status = open_arrays(feed, matched, labels, &dropping, err);
     lw_array_free(matched);
     LW_TRY(status);
     LW_TRY(count_samples(feed, err));
@@ -109,7 +110,7 @@ lw_status lw_feed_open_dropping(lw_feed *feed, const lw_model *model, const lw_a
 
 lw_status lw_feed_open(lw_feed *feed, const lw_model *model, const lw_array *inputs,
                        const lw_array *labels, lw_error *err) {
-    return lw_feed_open_dropping(feed, model, inputs, labels, false, err);
+    return lw_feed_open_dropping(feed, model, inputs, labels, (lw_dataset_settings){0}, err);
 }
 
 static lw_status adopt_shape(lw_model *model, const lw_array *array, lw_error *err) {

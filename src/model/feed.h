@@ -23,9 +23,10 @@ lw_status lw_feed_open(lw_feed *feed, const lw_model *model, const lw_array *inp
                        const lw_array *labels, lw_error *err);
 void lw_feed_close(lw_feed *feed);
 
-/* The same, perhaps leaving out rows with missing values. */
+/* The same, perhaps leaving out rows. The task is always the model's. */
 lw_status lw_feed_open_dropping(lw_feed *feed, const lw_model *model, const lw_array *inputs,
-                                const lw_array *labels, bool drop_missing, lw_error *err);
+                                const lw_array *labels, lw_dataset_settings dropping,
+                                lw_error *err);
 
 /* Fill `out`, of either precision, from the listed rows, or from `first` on if `rows` is NULL.
  * Under --binarize sample the bits depend on the model's seed, the row and `draw`. */

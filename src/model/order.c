@@ -28,17 +28,20 @@ static int compare_rows(const void *a, const void *b) {
 static lw_status sort_by_difficulty(lw_order *order, const lw_feed *feed, lw_pool *pool,
                                     lw_error *err) {
     const lw_array *array = order->model->loop.curriculum;
-    if (array->rows != feed->rows || array->columns != 1 || array->type == LW_TEXT)
+    const int64_t *kept = feed->data.kept;
+    bool covers = kept ? feed->rows == feed->data.rows && array->rows > kept[feed->rows - 1]
+                       : array->rows == feed->rows;
+    if (!covers || array->columns != 1 || array->type == LW_TEXT)
         return lw_fail_in(err, LW_ERR_DATA, array->file,
-                          "--curriculum needs one number for each of the %" PRId64 " rows",
-                          feed->rows);
+                          "--curriculum needs one number for each row of the inputs");
     ranked *list = LW_NEW(pool, ranked, order->count);
     if (!list) return lw_fail_memory(err);
     lw_cells cells;
     LW_TRY(lw_cells_open(&cells, array, err));
     lw_status status = lw_missing_refuse(&cells, NULL, array->rows, "the curriculum", err);
     for (int64_t i = 0; i < order->count; i++)
-        list[i] = (ranked){lw_cells_number(&cells, order->rows[i], 0), i, order->rows[i]};
+        list[i] = (ranked){lw_cells_number(&cells, kept ? kept[order->rows[i]] : order->rows[i], 0),
+                           i, order->rows[i]};
     lw_cells_close(&cells);
     LW_TRY(status);
     qsort(list, order->count, sizeof *list, compare_ranked);

@@ -22,8 +22,7 @@ static const lw_setting input_table[] = {
 };
 
 static const lw_setting loop_table[] = {
-    {"epochs", LW_SET_REAL, AT(loop.epochs), "N", NULL,
-     "passes over the data; 20, and at least 2000 steps, unless set", 0, 1e9},
+    {"epochs", LW_SET_REAL, AT(loop.epochs), "N", NULL, "passes over the data", 0, 1e9},
     {"steps", LW_SET_INTEGER, AT(loop.steps), "N", NULL, "updates, instead of --epochs", 0, 1e15},
     {"batch", LW_SET_INTEGER, AT(loop.batch), "N", "100", "rows in each update", 1, 1e9},
     {"rate", LW_SET_REAL, AT(loop.rate), "R", NULL, "learning rate", 0, INFINITY},
@@ -128,12 +127,16 @@ const lw_setting *lw_verb_table(lw_verb verb) {
         {"no-input", LW_SET_SWITCH, VERB(no_input), NULL, NULL, "leave out the layer 'input'"},
         {"reading", LW_SET_GROUP, .group = reading},
         {0}};
+    static const lw_setting scoring[] = {{"unlabelled", LW_SET_STRING, VERB(unlabelled),
+                                          "LABEL,...", NULL, "leave out rows with these labels"},
+                                         {"reading", LW_SET_GROUP, .group = reading},
+                                         {0}};
     static const lw_setting sampling[] = {
         {"count", LW_SET_INTEGER, VERB(count), "N", "100", "samples to draw", 1, 1e9}, {0}};
     static const lw_setting inspecting[] = {
         {"layer", LW_SET_STRING, VERB(layer), "NAME|N", NULL,
          "whose filters to show, by name or from 1 (default: the first layer)"},
         {0}};
-    static const lw_setting *const tables[] = {encoding, reading, reading, sampling, inspecting};
+    static const lw_setting *const tables[] = {encoding, reading, scoring, sampling, inspecting};
     return tables[verb];
 }

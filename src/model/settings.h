@@ -11,7 +11,7 @@ extern const lw_setting lw_shared_table[];
 typedef struct {
     bool drop_missing, no_input;
     int64_t count;
-    const char *layer;
+    const char *layer, *unlabelled;
 } lw_verb_settings;
 
 static inline size_t lw_own_offset(void) {

@@ -50,6 +50,8 @@ static void summarise(lw_run *run, double seconds) {
     lw_result_notes(result, run->feed.data.layers->notes);
     lw_model_describe(run->model, result);
     lw_result_set(result, "rows", json_integer(run->feed.rows));
+    if (run->feed.labelled)
+        lw_result_set(result, "labels_read_as", lw_json_string(run->feed.data.labels.reading));
     lw_result_set(result, "seconds", lw_json_real(seconds));
     lw_result_set(result, "history", json_incref(run->history));
 }

@@ -5,6 +5,15 @@
 
 enum { MOST_ROWS = 512, BLOCK_VALUES = 1 << 21 };
 
+static void describe_rows(const lw_feed *feed, lw_verb verb, lw_result *result) {
+    lw_result_notes(result, feed->data.layers->notes);
+    lw_result_set(result, "rows", json_integer(feed->rows));
+    if (!feed->data.kept || verb == LW_SCORE) return;
+    json_t *kept = lw_result_set(result, "kept_rows", json_array());
+    for (int64_t i = 0; i < feed->data.rows; i++)
+        lw_json_add(kept, json_integer(feed->data.kept[i] + 1), &result->failed);
+}
+
 static lw_status begin_and_work(lw_use *use, lw_verb verb, const lw_options *options,
                                 lw_status (*work)(lw_use *, lw_error *), lw_error *err) {
     static const char *const reports[] = {"encoding", "prediction", "score", "samples",
@@ -23,14 +32,13 @@ static lw_status begin_and_work(lw_use *use, lw_verb verb, const lw_options *opt
     lw_status status = lw_result_create(reports[verb], &use->job, &use->request.result, err);
     if (status == LW_OK) lw_result_set(use->request.result, "kind", json_string(kind->name));
     if (status == LW_OK && verb <= LW_SCORE) {
+        lw_dataset_settings dropping = {.drop_missing = use->settings->drop_missing,
+                                        .unlabelled = use->settings->unlabelled};
         use->request.feed = &use->feed;
-        status = lw_feed_open_dropping(&use->feed, use->model, use->inputs, use->labels,
-                                       use->settings->drop_missing, err);
+        status =
+            lw_feed_open_dropping(&use->feed, use->model, use->inputs, use->labels, dropping, err);
     }
-    if (status == LW_OK && use->request.feed) {
-        lw_result_notes(use->request.result, use->feed.data.layers->notes);
-        lw_result_set(use->request.result, "rows", json_integer(use->feed.rows));
-    }
+    if (status == LW_OK && use->request.feed) describe_rows(&use->feed, verb, use->request.result);
     if (status == LW_OK) status = work(use, err);
     lw_job_end(&use->job);
     return status;

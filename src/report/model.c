@@ -34,9 +34,10 @@ void lw_report_value(const json_t *value, lw_text *out) {
 
 static bool is_shown_elsewhere(const char *key) {
     static const char *const keys[] = {
-        "format",           "version", "notes",   "kind",    "features", "layers",
-        "parameters",       "task",    "classes", "rows",    "count",    "steps",
-        "steps_per_second", "seconds", "history", "tensors", "written"};
+        "format",           "version", "notes",   "kind",    "features",  "layers",
+        "parameters",       "task",    "classes", "rows",    "count",     "steps",
+        "steps_per_second", "seconds", "history", "tensors", "kept_rows", "labels_read_as",
+        "written"};
     for (int i = 0; i < LW_COUNT(keys); i++)
         if (strcmp(key, keys[i]) == 0) return true;
     return false;

@@ -160,6 +160,8 @@ def test_missing_values_are_named_or_dropped(rng):
     put(x, y)
     assert "row 5, column 3" in refusal("train", "mlp", *DATA, "--out", "model")
     assert train("mlp", "--steps", 1, "--drop-missing")["rows"] == 299
+    run("predict", "model", "--inputs", "x.npy", "--drop-missing", "--out", "p.npz")
+    assert np.load("p.npz")["row"][:6].tolist() == [1, 2, 3, 4, 6, 7]
     assert train("mlp", "--steps", 200, "--drop-missing-columns")["features"] == 5
     assert score()["error"] < 0.1
 

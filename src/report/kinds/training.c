@@ -28,6 +28,9 @@ static void print_history(const json_t *history, lw_text *out) {
 static void print_summary(const lw_result *result, lw_text *out) {
     lw_report_architecture(result, out);
     lw_text_format(out, "%.0f rows", lw_json_get(result->json, "rows"));
+    const char *labels = lw_json_get_string(result->json, "labels_read_as");
+    if (labels) lw_text_format(out, ", ");
+    if (labels) lw_text_printable(out, labels);
     if (json_object_get(result->json, "steps"))
         lw_text_format(out, ", %.0f steps", lw_json_get(result->json, "steps"));
     lw_text_format(out, ", %.1f s\n", lw_json_get(result->json, "seconds"));
