@@ -230,7 +230,8 @@ static lw_status note_doubtful_classes(lw_dataset *data, lw_pool *pool, lw_error
         char *folded = lw_pool_format(pool, "%s", labels->names[j]);
         if (!folded || strlen(folded) < 2) continue; /* the letters a and A are two classes */
         for (char *at = folded; *at; at++) *at = (char)tolower((unsigned char)*at);
-        const json_t *twin = json_object_get(seen, folded);
+        for (char *end = folded + strlen(folded); end > folded && strchr(". ", *--end);) *end = '\0';
+ const json_t *twin = json_object_get(seen, folded);
         if (twin)
             sentence = lw_json_format("'%s' and '%s' count as different classes",
                                       labels->names[json_integer_value(twin)], labels->names[j]);

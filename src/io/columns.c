@@ -117,7 +117,8 @@ static bool is_words(const lw_sheet *sheet, int64_t index) {
 
 static lw_status refuse_text(const lw_sheet *sheet, int64_t index, lw_error *err) {
     const lw_column *column = &sheet->columns[index];
-    bool marked = looks_numeric(column->text) && strpbrk(column->text.text, ".,");
+    bool marked = looks_numeric(column->text) &&
+                  strchr(column->text.text, sheet->layout.body.decimal == ',' ? '.' : ',');
     return lw_fail_at(err, LW_ERR_DATA, sheet->values->file, column->text_line,
                       "'%s' in %s is not a number%s; correct it, or leave the column out with "
                       "--ignore",

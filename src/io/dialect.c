@@ -6,8 +6,9 @@
 #include "io/layout.h"
 
 typedef struct {
-    int64_t columns; /* 1 where the rows do not agree on more */
-    int64_t numbers; /* in the rows that have those columns, scaled to a full sample */
+    int64_t columns;       /* 1 where the rows do not agree on more */
+    double numbers, texts; /* in a row, on average; one with other columns counts for none */
+    bool lone_first;       /* the first row is one field */
 } fit;
 
 lw_cell_kind lw_field_guess(lw_field field, double *value) {
@@ -26,14 +27,18 @@ static fit commonest(const fit *rows, int64_t count) {
     int64_t first = count / 2, most = 0;
     fit best = {1};
     for (int64_t i = first; i < count; i++) {
-        int64_t alike = 0, numbers = 0;
+        int64_t alike = 0;
+        fit sum = {rows[i].columns};
         for (int64_t j = first; j < count; j++) {
-            alike += rows[j].columns == rows[i].columns;
-            numbers += rows[j].columns == rows[i].columns ? rows[j].numbers : 0;
+            if (rows[j].columns != sum.columns) continue;
+            alike++;
+            sum.numbers += rows[j].numbers;
+            sum.texts += rows[j].texts;
         }
         if (alike < most || (alike == most && rows[i].columns <= best.columns)) continue;
         most = alike;
-        best = (fit){rows[i].columns, numbers * LW_SAMPLE_ROWS / (count - first)};
+        best = (fit){sum.columns, sum.numbers / (count - first), sum.texts / (count - first),
+                     rows[0].columns == 1};
     }
     return 2 * most >= count - first || best.numbers > 0 ? best : (fit){1};
 }
@@ -47,8 +52,11 @@ static lw_status try_separator(lw_cursor start, fit *found, lw_error *err) {
            !record.unclosed) {
         double value;
         rows[count] = (fit){record.count};
-        for (int64_t j = 0; j < record.count; j++)
-            rows[count].numbers += lw_field_guess(record.fields[j], &value) == LW_CELL_NUMBER;
+        for (int64_t j = 0; j < record.count; j++) {
+            lw_cell_kind kind = lw_field_guess(record.fields[j], &value);
+            rows[count].numbers += kind == LW_CELL_NUMBER;
+            rows[count].texts += kind == LW_CELL_TEXT;
+        }
         count++;
     }
     *found = commonest(rows, count);
@@ -74,6 +82,16 @@ static lw_cursor first_part(lw_cursor cursor) {
     return rows < 2 ? cursor : part; /* so far there were only comments */
 }
 
+/* A weak separator also comes inside names, as in "big cat" and "grade 2". Finding a number in a
+ * name is no gain, so it must leave less text than the others. */
+static bool is_better(fit found, fit best, bool weak, bool named_csv) {
+    if (found.columns < 2) return false;
+    if (!weak && found.numbers > best.numbers) return true;
+    if (found.numbers == 0 || found.numbers < best.numbers) return false;
+    if (best.columns > 1) return found.texts < best.texts;
+    return found.texts == 0 || found.numbers > 1 || !(named_csv || found.lone_first);
+}
+
 lw_status lw_find_separator(lw_cursor *cursor, const lw_table_hints *hints, int64_t *columns,
                             lw_error *err) {
     lw_cursor part = first_part(*cursor);
@@ -85,10 +103,8 @@ lw_status lw_find_separator(lw_cursor *cursor, const lw_table_hints *hints, int6
             continue;
         if (*candidate != ' ' && !memchr(part.at, *candidate, part.end - part.at)) continue;
         LW_TRY(try_separator(part, &found, err));
-        /* Words with blanks or bars between them are one label, unless the user says otherwise. */
         bool weak = (*candidate == ' ' || *candidate == '|') && !hints->separator;
-        if (found.columns < 2 || found.numbers <= best.numbers || (weak && found.numbers == 0))
-            continue;
+        if (!is_better(found, best, weak, hints->named_csv)) continue;
         best = found;
         cursor->separator = *candidate;
     }

@@ -20,6 +20,7 @@ typedef struct {
     char separator, decimal; /* 0 to find out */
     lw_header_choice header;
     const char *names; /* columns that were asked for, with commas between; may be NULL */
+    bool named_csv;    /* or .tsv, so blanks are unlikely to part its columns */
 } lw_table_hints;
 
 typedef struct {

@@ -72,11 +72,15 @@ static lw_status check_record(const lw_record *record, int64_t columns, lw_error
                                           : "a space");
 }
 
-static void store_record(lw_sheet *sheet, const lw_record *record, double *values) {
+/* Returns whether every cell is a number. */
+static bool store_record(lw_sheet *sheet, const lw_record *record, double *values) {
+    bool numbers = true;
     for (int64_t j = 0; j < sheet->layout.columns; j++) {
         lw_field field = record->fields[j];
         lw_column *column = &sheet->columns[j];
         lw_cell_kind kind = lw_field_value(field, sheet->layout.body.decimal, &values[j]);
+        if (kind == LW_CELL_NUMBER) continue;
+        numbers = false;
         column->gaps += kind == LW_CELL_MISSING;
         if (kind != LW_CELL_TEXT || column->texts++ > 0) continue;
         const char *copy = lw_pool_format(&sheet->pool, "%.*s",
@@ -84,6 +88,7 @@ static void store_record(lw_sheet *sheet, const lw_record *record, double *value
         column->text_line = record->start.line;
         column->text = (lw_field){copy, copy ? (int64_t)strlen(copy) : 0};
     }
+    return numbers;
 }
 
 typedef struct {
@@ -111,15 +116,15 @@ static lw_status make_room(body *read, int64_t columns, lw_error *err) {
 static lw_status read_rows(lw_sheet *sheet, lw_record *record, body *read, lw_error *err) {
     lw_cursor cursor = sheet->layout.body;
     int64_t columns = sheet->layout.columns;
-    for (; cursor.at < cursor.end; read->rows++) {
+    for (bool plain = true; cursor.at < cursor.end; read->rows++) {
         LW_TRY(make_room(read, columns, err));
         double *values = read->values + read->rows * columns;
         read->lines[read->rows] = cursor.line;
-        if (read_plain_row(&cursor, columns, values)) continue;
+        if (plain && read_plain_row(&cursor, columns, values)) continue;
         if (!lw_record_read(&cursor, record)) break;
         LW_TRY(check_record(record, columns, err));
         read->lines[read->rows] = record->start.line;
-        store_record(sheet, record, values);
+        plain = store_record(sheet, record, values);
     }
     if (record->failed) return lw_record_fail(record, err);
     if (sheet->pool.failed) return lw_fail_memory(err);

@@ -141,6 +141,7 @@ lw_status lw_source_parse(lw_reading *reading, lw_source *source, lw_error *err)
     const char *header = lw_value_for(reading->headers, source->bytes->file, NULL, NULL);
     lw_table_hints hints = {.header = header ? lw_header_word(header) : LW_HEADER_GUESS,
                             .names = reading->names.data};
+    hints.named_csv = lw_term_matches("*.[ctCT][sS][vV]*", source->bytes->file);
     if (settings->separator >= 0) hints.separator = ",;\t| \n"[settings->separator];
     if (settings->decimal >= 0) hints.decimal = ".,"[settings->decimal];
     bool headed = false;

@@ -21,7 +21,8 @@ pytestmark = pytest.mark.skipif(
 
 def cell(items):
     made = np.empty(len(items), object)
-    made[:] = list(items)
+    for i, item in enumerate(items):
+        made[i] = item
     return made
 
 
@@ -31,6 +32,8 @@ def put_7_3(group, name, value):
         made, kind = group.create_group(name), "struct"
         for field, item in value.items():
             put_7_3(made, field, item)
+        fields = cell([np.array(list(field), "S1") for field in value])
+        made.attrs.create("MATLAB_fields", fields, dtype=h5py.vlen_dtype("S1"))
     elif isinstance(value, str):
         made, kind = group.create_dataset(name, data=[[ord(c)] for c in value], dtype="u2"), "char"
         made.attrs["MATLAB_int_decode"] = np.int32(2)

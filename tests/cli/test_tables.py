@@ -59,6 +59,8 @@ SPELLINGS = {
     "write.csv": '"","a","b","c"\n' + each_line(ROWS, '"r{1}",{0}'),
     "write.table": '"a" "b" "c"\n' + each_line(ROWS.replace(",", " "), '"{1}" {0}'),
     "text and dates": "file,day,a,b,c\n" + each_line(ROWS, "x {1}.png,2024-01-0{1},{0}"),
+    "numbered names and tabs": each_line(ROWS.replace(",", "\t"), "image {1}\t{0}"),
+    "numbered names and padding": each_line(ROWS.replace(",", ", "), "image {1}, {0}"),
     "text without header": each_line(ROWS, "{0},cat"),
 }
 
@@ -169,6 +171,8 @@ def test_files_of_labels(rng):
         ("label\n" + numbers, ""),
         (numbers.replace("\n", ","), ""),
         (words, ""),
+        (each_line(numbers, "grade {}"), ""),
+        ("kind\n" + each_line(numbers, "grade {}"), ":kind"),
         ("kind\n" + words, ""),
         ("kind\n" + words, ":kind"),
         (words.replace("\n", ";"), ""),
@@ -176,11 +180,13 @@ def test_files_of_labels(rng):
         ("id,y\n" + each_line(numbers, "{1},{0}"), ""),
         ('"","x"\n' + each_line(words, '"{1}","{0}"'), ""),
         ("file,kind\n" + each_line(words, "f{1},{0}"), ":2"),
-        (each_line(numbers, "f{1}.png {0}"), ":2"),
+        (each_line(numbers, "f{1}.png\t{0}"), ":2"),
     ]:
         Path("y.csv").write_text(text)
         assert figures(run_json("analyze", "x.npy", "--labels", f"y.csv{key}")) == expected, text
     assert "FILE:COLUMN" in refusal("analyze", "x.npy", "--labels", "y.csv")
+    Path("y.txt").write_text(each_line(numbers, "f{1}.png {0}"))
+    assert figures(run_json("analyze", "x.npy", "--labels", "y.txt:2")) == expected
     Path("y.csv").write_text("0\n" + numbers)
     assert "--header y.csv=yes" in refusal("analyze", "x.npy", "--labels", "y.csv")
 

@@ -119,8 +119,9 @@ static lw_status list_version_5(lw_mat_reader *reader, variables *found, lw_erro
 static lw_status list_version_7_3(lw_mat_reader *reader, variables *found, lw_error *err) {
     size_t count = 0;
     char **names = reader->Mat_GetDir(reader->file, &count);
+    if (!names || count == 0) return fail_file(reader->bytes, err);
     LW_TRY(lw_check_nesting(0, (int64_t)count, err));
-    for (size_t i = 0; names && i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         if (!names[i]) continue;
         matvar_t *variable = reader->Mat_VarReadInfo(reader->file, names[i]);
         LW_TRY(variable ? keep(reader, variable, found, err)
@@ -156,6 +157,10 @@ static lw_status defer(const lw_mat_reader *reader, const matvar_t *variable, lw
 static lw_status add_variable(lw_mat_reader *reader, matvar_t *variable, lw_error *err) {
     const char *key = reader->contents->key, *name = variable->name;
     if (key && !lw_key_covers(name, key)) return LW_OK;
+    if (variable->class_type == MAT_C_EMPTY && lw_mat_count(variable) > 0)
+        return lw_contents_refuse(
+            reader->contents, name,
+            LW_MAT_OBJECT " (or, if hdf5storage wrote the file, save with scipy.io.savemat)", err);
     if (lw_mat_is_object(variable))
         return lw_contents_refuse(reader->contents, name, LW_MAT_OBJECT, err);
     double size = lw_mat_size(reader, variable, 0);
