@@ -51,7 +51,7 @@ LW_INLINE void combine_rows(int vectors, bool adds, int ahead, lw_sparse a, lw_m
     const float *from = (const float *)b.data + column;
     float *out = (float *)c.data + column;
     for (int64_t i = 0; i < a.rows; i++, out += c.stride) {
-        if (ahead && i + ahead < a.rows) {
+        if (ahead && i + ahead < a.rows && a.starts[i + ahead] < a.starts[i + ahead + 1]) {
             LW_UNROLL for (int j = 0; j < vectors * LANES; j += LW_PAD) {
                 __builtin_prefetch(out + ahead * c.stride + j, 1);
             }

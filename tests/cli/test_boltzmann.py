@@ -49,9 +49,7 @@ def sample(count, *words):
 def joint(tensors, prefix=""):
     """The log-probability of each state of a binary chain, with an axis for each layer."""
     total, below = np.zeros(()), None
-    for layer in itertools.count():
-        if f"{prefix}bias{layer}" not in tensors:
-            return total - logsumexp(total)
+    for layer in range(sum(name.startswith(f"{prefix}bias") for name in tensors)):
         states = bits(len(tensors[f"{prefix}bias{layer}"]))
         total = total[..., None] + states @ tensors[f"{prefix}bias{layer}"]
         if below is not None:
@@ -59,6 +57,7 @@ def joint(tensors, prefix=""):
         if f"{prefix}lateral{layer}" in tensors:
             total = total + (states @ tensors[f"{prefix}lateral{layer}"] * states).sum(1) / 2
         below = states
+    return total - logsumexp(total)
 
 
 def marginal(tensors, prefix=""):

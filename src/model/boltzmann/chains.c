@@ -3,9 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-/* Mean field has settled when no sweep moves a unit by more. */
-static const float SETTLED = 1e-4F;
-
 /* Each update of each row has so many positions of the random stream to itself. */
 static const uint64_t ROW_SPAN = 1 << 24;
 
@@ -116,18 +113,6 @@ static void hear_above(lw_chains *chains, int l) {
     layer->above_known = true;
 }
 
-/* What a resting layer sends down is the same in every row, so one row is worked out. */
-static void hear_resting(lw_chains *chains, int l) {
-    if (l + 1 == chains->machine->count || chains->layers[l + 1].clamped) return;
-    lw_matrix weights = chains->machine->links[l].weights, heard = chains->layers[l].from_above;
-    for (int64_t j = 0; j < weights.rows; j++)
-        lw_floats(heard, 0)[j] = (float)chains->products.loops->dot(
-            lw_floats(weights, j), chains->machine->layers[l + 1].mean, weights.columns);
-    for (int64_t i = 1; i < chains->rows; i++)
-        memcpy(lw_floats(heard, i), heard.data, weights.rows * sizeof(float));
-    chains->layers[l].above_known = true;
-}
-
 static float *row_field(const lw_chains *chains, int l, int64_t row, double beta) {
     const lw_chain_layer *layer = &chains->layers[l];
     const lw_sparse_loops *loops = chains->products.loops;
@@ -226,50 +211,6 @@ void lw_chains_sweep(lw_chains *chains, int64_t count, lw_update how) {
     for (int64_t k = 0; k < count; k++) {
         lw_chains_alternate(chains, 0, how);
         lw_chains_alternate(chains, 1, how);
-    }
-}
-
-/* Whether any free layer depends on another free unit. Otherwise one pass is exact. */
-static bool has_feedback(const lw_chains *chains) {
-    for (int l = 0; l < chains->machine->count; l++) {
-        if (chains->layers[l].clamped) continue;
-        if (chains->machine->layers[l].lateral.data || (l > 0 && !chains->layers[l - 1].clamped))
-            return true;
-    }
-    return false;
-}
-
-/* One update by mean field; true if it changed next to nothing. */
-static bool settles(lw_chains *chains, int l) {
-    const lw_chain_layer *layer = &chains->layers[l];
-    if (layer->clamped) return true;
-    lw_matrix before = lw_matrix_rows(layer->before, 0, chains->rows);
-    lw_matrix_copy(before, lw_chains_states(chains, l));
-    lw_chains_update(chains, l, LW_AVERAGE);
-    for (int64_t i = 0; i < chains->rows; i++)
-        for (int64_t j = 0; j < before.columns; j++)
-            if (fabsf(lw_floats(before, i)[j] - lw_floats(layer->state, i)[j]) > SETTLED)
-                return false;
-    return true;
-}
-
-void lw_chains_infer(lw_chains *chains, int64_t sweeps, lw_update how) {
-    bool feedback = has_feedback(chains);
-    if (feedback) lw_chains_rest(chains);
-    for (int l = 0; l < chains->machine->count; l++) {
-        if (chains->layers[l].clamped) continue;
-        hear_resting(chains, l);
-        lw_chains_update(chains, l, how);
-    }
-    for (int64_t k = 0; feedback && k < sweeps; k++) {
-        if (how != LW_AVERAGE) {
-            lw_chains_sweep(chains, 1, how);
-            continue;
-        }
-        bool settled = true;
-        for (int first = 0; first < 2; first++)
-            for (int l = first; l < chains->machine->count; l += 2) settled &= settles(chains, l);
-        if (settled) break;
     }
 }
 

@@ -1,10 +1,13 @@
 #include "model/boltzmann/learner.h"
 
 #include <math.h>
-#include <string.h>
 
 /* The reconstruction error costs a product of its own, so it is measured once in so many steps. */
 enum { LOSS_EVERY = 32 };
+
+/* A unit with a smaller mean is centred on 0. That conditions learning as well, and an update can
+ * pass over its weights while it is off. */
+static const float SILENT = 1e-3F;
 
 static int64_t model_rows(const lw_learning *rules, int64_t batch) {
     if (rules->method == LW_CD) return batch;
@@ -230,8 +233,8 @@ static void follow_means(lw_learner *learner) {
         for (int64_t i = 0; i < learner->data.rows; i++)
             loops->add(units->mean, rate / learner->data.rows,
                        lw_floats(learner->data.layers[l].mean, i), units->size, units->mean);
-        if (learner->rules.moving_offsets)
-            memcpy(units->offset, units->mean, units->size * sizeof(float));
+        for (int64_t j = 0; learner->rules.moving_offsets && j < units->size; j++)
+            units->offset[j] = fabsf(units->mean[j]) < SILENT ? 0 : units->mean[j];
     }
 }
 
