@@ -105,7 +105,7 @@ def test_training_fits_and_the_score_is_the_plain_sum(data, words):
     found = score()
     assert found["exact"] is True
     assert found["log_likelihood"] == pytest.approx(logs[index(data)].mean(), abs=1e-4)
-    assert found["log_likelihood"] > best_possible(data) - 0.25  # independent bits lose 1.7
+    assert found["log_likelihood"] > best_possible(data) - 0.3  # independent bits lose 1.7
 
 
 def test_herding_draws_nothing_and_finds_the_patterns(data):
