@@ -22,6 +22,7 @@ typedef struct cli_command {
 
     const lw_setting *flags;                /* the command's own, such as --out; see cli_flag */
     const lw_setting *settings[CLI_TABLES]; /* the library's, collected in call->options */
+    bool shares_work;                       /* among the processes of mpirun */
     bool reads_arrays;                      /* takes the options of lw_read_table */
 
     /* Calls the library. On success `*result` is printed, as JSON or as its kind's text. */
@@ -37,7 +38,7 @@ struct cli_call {
     char title[64]; /* "train mlp" */
     const char **operands;
     int operand_count;
-    int undivided; /* the operands before --with, a switch that divides them into two lists */
+    int undivided;       /* the operands before --with, a switch that divides them into two lists */
     lw_options *options; /* with progress attached */
     lw_options *reading;
     lw_options *flags; /* also the names given for the library's array settings */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/cluster.h"
 #include "cli/command.h"
 #include "cli/progress.h"
 #include "core/text.h"
@@ -15,16 +16,17 @@ static lw_status run(cli_call *call, lw_error *err) {
     cli_progress progress;
     lw_result *result = NULL;
     char *text = NULL;
-    const char *report = cli_flag(call, "report");
+    bool speaks = call->options->team.member == 0; /* of several processes, the first alone */
+    const char *report = speaks ? cli_flag(call, "report") : NULL;
     if (report) LW_TRY(lw_report_check(report, err));
-    cli_progress_attach(&progress, call->options, call->quiet);
+    cli_progress_attach(&progress, call->options, call->quiet || !speaks);
     lw_status status = call->command.run(call, &result, err);
     cli_progress_erase(&progress);
     if (status == LW_OK) cli_record_inputs(call, result);
     status = lw_result_finish(&result, status, err);
     if (status == LW_OK)
         status = lw_result_render(result, call->json ? "json" : "text", &text, err);
-    if (status == LW_OK) fputs(text, stdout);
+    if (status == LW_OK && speaks) fputs(text, stdout);
     /* After printing, so that a full disk does not lose the figures of a long job. */
     if (status == LW_OK && report) status = lw_result_save(result, report, err);
     lw_text_free(text);
@@ -44,6 +46,11 @@ static void print_error(const cli_call *call, const lw_error *err) {
     free(message.data);
 }
 
+static int exit_status(lw_status status) {
+    if (status == LW_ERR_CANCELLED) return EXIT_SIGNAL + cli_interruption();
+    return status == LW_OK ? EXIT_SUCCESS : status == LW_ERR_ARGUMENT ? EXIT_USAGE : EXIT_FAILURE;
+}
+
 int main(int count, const char **arguments) {
     if (count == 2 && strcmp(arguments[1], "--version") == 0) {
         printf("layerwise %s\n", lw_version());
@@ -52,6 +59,9 @@ int main(int count, const char **arguments) {
     cli_call call;
     lw_error err = {0};
     lw_status status = cli_parse(count, arguments, &call, &err);
+    const cli_cluster *cluster = NULL;
+    if (status == LW_OK && !call.help && call.command.shares_work)
+        status = cli_cluster_join(&call.options->team, &cluster, &err);
     if (status == LW_OK && call.help)
         cli_print_help(&call);
     else if (status == LW_OK)
@@ -61,6 +71,6 @@ int main(int count, const char **arguments) {
     if (status != LW_OK && cli_interruption()) status = lw_fail_cancelled(&err);
     if (status != LW_OK) print_error(&call, &err);
     cli_call_free(&call);
-    if (status == LW_ERR_CANCELLED) return EXIT_SIGNAL + cli_interruption();
-    return status == LW_OK ? EXIT_SUCCESS : status == LW_ERR_ARGUMENT ? EXIT_USAGE : EXIT_FAILURE;
+    if (cluster) cluster->leave(exit_status(status));
+    return exit_status(status);
 }

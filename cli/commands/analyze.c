@@ -1,6 +1,14 @@
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "analysis/hash.h"
 #include "analysis/settings.h"
 #include "cli/command.h"
 #include "cli/report.h"
+#include "io/output.h"
 #include "io/write.h"
 
 /* Asks for what the report shows, and checks that --out and what fills it come together. */
@@ -22,15 +30,44 @@ static lw_status prepare_outputs(cli_call *call, lw_error *err) {
     return words ? lw_options_set(call->options, "measures", words, err) : lw_fail_memory(err);
 }
 
+static uint64_t hash_words(uint64_t hash, const char *words) {
+    while (words && *words) hash = lw_hash(hash, (unsigned char)*words++);
+    return lw_hash(hash, 0);
+}
+
+/* One file in the user's cache for each command line, so that runs side by side keep apart. */
+static lw_status choose_checkpoint(cli_call *call, lw_error *err) {
+    const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    if (!cache || !*cache) cache = lw_pool_format(&call->pool, home ? "%s/.cache" : ".", home);
+    if (!cache) return lw_fail_memory(err);
+    mkdir(cache, 0700);
+    char folder[PATH_MAX];
+    uint64_t hash =
+        hash_words(hash_words(0, getcwd(folder, sizeof folder)), cli_flag(call, "labels"));
+    for (int i = 0; i < call->operand_count; i++) hash = hash_words(hash, call->operands[i]);
+    for (const lw_option *option = call->options->items;
+         option < call->options->items + call->options->count; option++)
+        if (!strstr("resume threads memory", option->name))
+            hash += hash_words(hash_words(0, option->name), option->value);
+    const char *path =
+        lw_pool_format(&call->pool, "%s/layerwise-%016" PRIx64 ".checkpoint", cache, hash);
+    return path ? lw_options_set(call->options, "checkpoint", path, err) : lw_fail_memory(err);
+}
+
 static lw_status run(cli_call *call, lw_result **result, lw_error *err) {
     const char *name, *out = cli_flag(call, "out");
     lw_layers *layers;
     lw_array *labels;
     LW_TRY(cli_require(call, "labels", &name, err));
     LW_TRY(prepare_outputs(call, err));
+    const lw_option *chosen = lw_options_find(call->options, "checkpoint");
+    LW_TRY(chosen ? lw_output_check(chosen->value, err) : choose_checkpoint(call, err));
     lw_status status = cli_read(call, call->operands, call->operand_count, &layers, &labels, err);
     if (status == LW_OK) status = lw_analyze(layers, labels, call->options, result, err);
-    if (status == LW_OK && out) status = lw_write_layers(out, lw_result_arrays(*result), err);
+    if (status == LW_OK && !chosen)
+        json_object_set_new((*result)->settings, "checkpoint", json_null());
+    if (status == LW_OK && out && call->options->team.member == 0)
+        status = lw_write_layers(out, lw_result_arrays(*result), err);
     lw_layers_free(layers);
     lw_array_free(labels);
     return status;
@@ -57,6 +94,7 @@ const cli_command cli_analyze = {
     .rank = 20,
     .flags = flags,
     .settings = {lw_analysis_table},
+    .shares_work = true,
     .reads_arrays = true,
     .run = run,
 };

@@ -49,6 +49,9 @@ static lw_status conduct(lw_study *study, const lw_layers *layers, const lw_arra
     LW_TRY(lw_result_create("analysis", &study->job, result, err));
     lw_study_summarise(study, *result);
     lw_study_findings(study, *result);
+    /* The rest is the first process's work alone. */
+    study->shares_rows = false;
+    if (study->job.team.member > 0) return LW_OK;
     if (study->settings.refine) LW_TRY(lw_study_refine(study, *result, err));
     if (study->measures & LW_MEASURE_MORE_LABELS) LW_TRY(lw_study_more_labels(study, *result, err));
     LW_TRY(lw_study_rows(study, *result, err));

@@ -54,12 +54,15 @@ static lw_status settle_sizes(lw_study *study, lw_error *err) {
     settings->rank =
         settings->rank == LW_UNSET ? LW_MIN(n / 2, DEFAULT_RANK) : LW_MIN(settings->rank, n);
     settings->data.task = study->data.labels.task;
-    return lw_study_check_memory(study, err);
+    return lw_study_choose_solver(study, err);
 }
 
 lw_status lw_repeat_complete(lw_study *study, lw_repeat *repeat, lw_error *err) {
     lw_pool *pool = &study->pool;
-    LW_TRY(lw_targets_create(&study->data.labels, repeat->rows, repeat->count, pool,
+    /* The probes of --refine need the matrix, on their smaller sample. */
+    bool implicit = !lw_study_needs_label_matrix(study) &&
+                    (!study->settings.refine || repeat->count > study->settings.refine_samples);
+    LW_TRY(lw_targets_create(&study->data.labels, repeat->rows, repeat->count, implicit, pool,
                              &repeat->targets, err));
     repeat->y = study->settings.uncentered_labels ? lw_targets_uncentred(&repeat->targets, pool)
                                                   : repeat->targets.y;
@@ -129,5 +132,7 @@ lw_status lw_study_plan(lw_study *study, const char *labels_file, lw_error *err)
     study->trials = LW_NEW(&study->pool, lw_trial, count);
     for (int64_t i = 0; !study->pool.failed && i < count; i++)
         study->trials[i] = lw_trial_new(study, study->settings.rank);
-    return study->pool.failed ? lw_fail_memory(err) : LW_OK;
+    if (study->pool.failed) return lw_fail_memory(err);
+    study->trial_size = lw_trial_size(study);
+    return LW_OK;
 }

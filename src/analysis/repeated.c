@@ -1,33 +1,14 @@
 #include "analysis/repeated.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-#include "core/cells.h"
+#include "analysis/hash.h"
 #include "core/error.h"
-
-enum { CHUNK = 512 };
 
 typedef struct {
     uint64_t hash;
     int64_t row;
 } fingerprint;
-
-static uint64_t hash_row(const lw_cells *cells, int64_t row, uint64_t hash) {
-    for (int64_t left = 0; left < cells->array->columns; left += CHUNK) {
-        double values[CHUNK];
-        int64_t count = LW_MIN(CHUNK, cells->array->columns - left);
-        lw_cells_read(cells, row, left, lw_matrix_over(values, LW_FLOAT64, 1, count));
-        for (int64_t j = 0; j < count; j++) {
-            uint64_t bits = 0;
-            if (values[j] != 0) memcpy(&bits, &values[j], sizeof bits); /* -0 equals 0 */
-            __uint128_t mixed =
-                (__uint128_t)((hash + 0x2545f4914f6cdd1dU) ^ bits) * 0x9e3779b97f4a7c15U;
-            hash = (uint64_t)mixed ^ (uint64_t)(mixed >> 64);
-        }
-    }
-    return hash;
-}
 
 static int compare_fingerprints(const void *first, const void *second) {
     const fingerprint *a = first, *b = second;
@@ -40,7 +21,7 @@ static lw_status hash_layer(const lw_array *array, fingerprint *prints, lw_error
     LW_TRY(lw_cells_open(&cells, array, err));
 #pragma omp parallel for
     for (int64_t row = 0; row < array->rows; row++)
-        prints[row] = (fingerprint){hash_row(&cells, row, prints[row].hash), row};
+        prints[row] = (fingerprint){lw_hash_row(&cells, row, prints[row].hash), row};
     lw_cells_close(&cells);
     return LW_OK;
 }

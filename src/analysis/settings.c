@@ -46,6 +46,11 @@ const lw_setting lw_analysis_table[] = {
     {"neighbors", LW_SET_INTEGER, AT(neighbors), "K", "5", "for the measure knn", 1, 1000},
     {"coordinates", LW_SET_INTEGER, AT(coordinates), "N", NULL,
      "give every row its N leading kernel PCA coordinates", 1, INFINITY},
+    LW_GROUP(lw_analysis_settings, solver, lw_solver_table),
+    {"resume", LW_SET_SWITCH, AT(resume), NULL, NULL,
+     "go on from the layers that an interrupted run finished"},
+    {"checkpoint", LW_SET_STRING, AT(checkpoint), "FILE", NULL,
+     "where those are kept meanwhile (default: in ~/.cache)"},
     LW_GROUP(lw_analysis_settings, data, lw_dataset_table),
     {0},
 };

@@ -2,6 +2,7 @@
 #ifndef LW_ANALYSIS_SETTINGS_H
 #define LW_ANALYSIS_SETTINGS_H
 
+#include "analysis/solver.h"
 #include "core/dataset.h"
 
 typedef enum { LW_PRECISION_AUTO, LW_PRECISION_DOUBLE } lw_precision;
@@ -29,6 +30,9 @@ typedef struct {
     const lw_array *groups;
     const char *measures;
     int64_t boundary, neighbors, coordinates, refine_samples;
+    lw_solver_settings solver;
+    const char *checkpoint;
+    bool resume;
     lw_dataset_settings data;
 } lw_analysis_settings;
 

@@ -4,7 +4,7 @@
 
 #include "analysis/curve.h"
 
-enum { FIRST_BATCH = 12, BATCH_ENTRIES = 1 << 23 };
+enum { FIRST_BATCH = 12, BATCH_ENTRIES = 1 << 23, STREAMED_COLUMNS = 2048 };
 
 /* Shuffled labels pass this log-likelihood ratio well over 1% of the time, even at a single d. */
 static const double COMMONPLACE = 1.5;
@@ -32,27 +32,37 @@ lw_signal lw_signal_bound(const double *curve, int64_t rank, int widths,
     return plain / targets->overlap < COMMONPLACE ? LW_SIGNAL_ABSENT : LW_SIGNAL_DOUBTFUL;
 }
 
-int64_t lw_shuffle_batch(lw_matrix y, int64_t done) {
+static int64_t batch_size(lw_matrix y, int64_t done, bool streamed) {
     /* Without signal, one of the first few usually matches. With few columns, all cost no more. */
     int64_t wanted = done == 0 && y.columns > 2 ? FIRST_BATCH : LW_SHUFFLES - done;
-    return LW_MAX(1, LW_MIN(wanted, BATCH_ENTRIES / (y.rows * y.columns)));
+    int64_t fitting = streamed ? LW_MIN(4 * BATCH_ENTRIES / y.rows, STREAMED_COLUMNS / y.columns)
+                               : BATCH_ENTRIES / (y.rows * y.columns);
+    return LW_MAX(1, LW_MIN(wanted, fitting));
 }
 
-lw_matrix lw_shuffles(lw_matrix y, const lw_partition *groups, uint64_t seed, int64_t first,
-                      int64_t count, lw_pool *pool) {
-    int64_t *order = LW_NEW(pool, int64_t, y.rows);
-    lw_matrix shuffles = lw_matrix_new(pool, LW_FLOAT64, y.rows, count * y.columns);
+lw_shuffles lw_shuffles_draw(const lw_targets *targets, const lw_partition *groups, uint64_t seed,
+                             int64_t done, bool streamed, lw_pool *pool) {
+    int64_t n = targets->y.rows, count = batch_size(targets->y, done, streamed);
+    int64_t *orders = LW_NEW(pool, int64_t, count * n), *order = LW_NEW(pool, int64_t, n);
     for (int64_t k = 0; !pool->failed && k < count; k++) {
-        lw_random random = lw_random_stream(seed, "shuffle", first + k);
-        for (int64_t group = 0; group < (groups ? groups->count : 1); group++) {
-            int64_t size = groups ? lw_group_size(groups, group) : y.rows;
-            const int64_t *members = groups ? lw_group_members(groups, group) : NULL;
-            lw_random_permutation(&random, order, size);
-            for (int64_t i = 0; i < size; i++)
-                lw_matrix_copy(lw_matrix_block(shuffles, members ? members[i] : i, k * y.columns, 1,
-                                               y.columns),
-                               lw_matrix_rows(y, members ? members[order[i]] : order[i], 1));
+        lw_random random = lw_random_stream(seed, "shuffle", done + k);
+        if (!groups) lw_random_permutation(&random, orders + k * n, n);
+        for (int64_t group = 0; groups && group < groups->count; group++) {
+            const int64_t *members = lw_group_members(groups, group);
+            lw_random_permutation(&random, order, lw_group_size(groups, group));
+            for (int64_t i = 0; i < lw_group_size(groups, group); i++)
+                orders[k * n + members[i]] = members[order[i]];
         }
     }
-    return shuffles;
+    return (lw_shuffles){targets, count, orders};
+}
+
+void lw_shuffles_fill(const void *shuffles, int64_t first, lw_matrix block) {
+    const lw_shuffles *batch = shuffles;
+    lw_matrix y = batch->targets->y;
+    for (int64_t i = 0; i < block.rows; i++)
+        for (int64_t k = 0; k < batch->count; k++)
+            lw_targets_row(batch->targets,
+                           batch->orders ? batch->orders[k * y.rows + first + i] : first + i,
+                           lw_matrix_block(block, i, k * y.columns, 1, y.columns));
 }

@@ -14,12 +14,19 @@ typedef enum { LW_SIGNAL_ABSENT, LW_SIGNAL_DOUBTFUL, LW_SIGNAL_CLEAR } lw_signal
 /* Settles the clear cases by a tail bound. `curve` is the least over `widths` widths. */
 lw_signal lw_signal_bound(const double *curve, int64_t rank, int widths, const lw_targets *targets);
 
-/* How many shuffles to try next, when `done` have failed to match the labels. */
-int64_t lw_shuffle_batch(lw_matrix y, int64_t done);
+/* Copies of the labels side by side, each with its rows in another order. */
+typedef struct {
+    const lw_targets *targets;
+    int64_t count;
+    const int64_t *orders; /* one for each copy; NULL for one copy of the labels as they are */
+} lw_shuffles;
 
-/* Shuffles `first` ... `first + count - 1` of y's rows (within `groups`, unless NULL), side by side
- * in a new float64 matrix. */
-lw_matrix lw_shuffles(lw_matrix y, const lw_partition *groups, uint64_t seed, int64_t first,
-                      int64_t count, lw_pool *pool);
+/* The next batch, when `done` have failed to match the labels. Rows move within `groups`, unless
+ * that is NULL. `streamed` says that the batch will never be held whole. */
+lw_shuffles lw_shuffles_draw(const lw_targets *targets, const lw_partition *groups, uint64_t seed,
+                             int64_t done, bool streamed, lw_pool *pool);
+
+/* Writes their rows from `first` on. It suits an lw_columns. */
+void lw_shuffles_fill(const void *shuffles, int64_t first, lw_matrix block);
 
 #endif

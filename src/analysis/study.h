@@ -46,6 +46,8 @@ typedef struct {
     double *logistic; /* on request: the error at each of lw_logistic_dimension's */
     int best_width;   /* that of the least estimated error */
     bool signal, at_edge, skipped_zeros;
+    int64_t landmarks; /* 0 where it is exact */
+    double approximation_error;
     lw_distances facts; /* what the distances showed, without the distances */
 } lw_trial;
 
@@ -57,6 +59,9 @@ typedef struct {
     const int64_t *origins; /* where groups were averaged: the user's first row of each */
     const bool *excluded;   /* rows that no subsample takes; may be NULL */
     lw_sampling sampling;
+    lw_solver solver;
+    bool shares_rows;   /* the processes of a team share each trial's rows, not the trials */
+    int64_t trial_size; /* in numbers, when packed */
     lw_repeat *repeats;
     lw_trial *trials;
     int64_t best, second; /* layers by estimated error, or -1 */
@@ -89,9 +94,22 @@ lw_status lw_repeat_draw(lw_study *study, int64_t wanted, int64_t index, lw_repe
 /* Fills in the rest of a repeat that has its rows. */
 lw_status lw_repeat_complete(lw_study *study, lw_repeat *repeat, lw_error *err);
 
-/* schedule.c: refuses a study that cannot fit in memory; runs every trial. */
-lw_status lw_study_check_memory(const lw_study *study, lw_error *err);
+/* budget.c: chooses the solver, or refuses a study that cannot fit; tells how many trials fit at
+ * once. */
+lw_status lw_study_choose_solver(lw_study *study, lw_error *err);
+double lw_study_trials_that_fit(const lw_study *study);
+
+/* Whether trials hold the leading eigenvectors, or all the labels as a matrix. */
+bool lw_study_needs_vectors(const lw_study *study);
+bool lw_study_needs_label_matrix(const lw_study *study);
+
+/* schedule.c: runs this process's trials, and gathers those of the others. */
 lw_status lw_study_run(lw_study *study, lw_error *err);
+
+/* packing.c: how many numbers a trial of the study takes; to them and from them. */
+int64_t lw_trial_size(const lw_study *study);
+void lw_trial_pack(const lw_study *study, lw_trial *trial, double *numbers);
+void lw_trial_unpack(const lw_study *study, const double *numbers, lw_trial *trial);
 
 /* trial.c: the pool says whether a new trial has its room. */
 lw_trial lw_trial_new(lw_study *study, int64_t rank);

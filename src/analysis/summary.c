@@ -1,4 +1,5 @@
 /* From the trials to the result: means and spreads over the repeats. */
+#include <inttypes.h>
 #include <stdio.h>
 
 #include "analysis/measures/measures.h"
@@ -82,6 +83,32 @@ static void add_width(const lw_study *study, int64_t layer, int index, json_t *o
     lw_json_set(object, "estimated_error", lw_json_real(error.mean), failed);
 }
 
+/* The largest over the repeats; NaN for a layer that was solved exactly. */
+static double approximation_error(const lw_study *study, int64_t layer) {
+    double error = NAN;
+    for (int64_t repeat = 0; repeat < study->settings.repeats; repeat++) {
+        const lw_trial *trial = lw_study_trial(study, layer, repeat);
+        if (trial->landmarks) error = fmax(error, trial->approximation_error);
+    }
+    return error;
+}
+
+static void add_solver(const lw_study *study, lw_result *result) {
+    double error = NAN;
+    for (int64_t i = 0; i < study->data.layers->count; i++)
+        error = fmax(error, approximation_error(study, i));
+    int64_t landmarks = isnan(error) ? 0 : LW_MAX(study->solver.landmarks, study->solver.fallback);
+    lw_solver_record(landmarks, result);
+    if (landmarks)
+        lw_result_note(result,
+                       "solved by Nyström's approximation, from %" PRId64
+                       " landmarks%s; the error in e(d) is about %.4f at most",
+                       landmarks, study->solver.landmarks ? "" : ", where float64 did not fit",
+                       error);
+    else if (!lw_is_small_problem(study->settings.samples))
+        lw_result_note(result, "solved exactly");
+}
+
 static void add_layer(const lw_study *study, int64_t layer, json_t *object, bool *failed) {
     const lw_layer *named = &study->data.layers->items[layer];
     bool signal = lw_layer_has_signal(study, layer), at_edge = false;
@@ -92,6 +119,8 @@ static void add_layer(const lw_study *study, int64_t layer, json_t *object, bool
     lw_json_set(object, "signal", json_boolean(signal), failed);
     lw_json_set(object, "dimension_at_least", json_boolean(signal && at_edge), failed);
     add_figures(study, layer, signal, object, failed);
+    lw_json_set(object, "approximation_error", lw_json_real(approximation_error(study, layer)),
+                failed);
     lw_layer_warnings(study, layer, lw_json_set(object, "warnings", json_array(), failed), failed);
     json_t *widths = lw_json_set(object, "widths", json_array(), failed);
     for (int i = 0; i < study->settings.quantiles.count; i++)
@@ -106,6 +135,7 @@ void lw_study_summarise(lw_study *study, lw_result *result) {
     lw_result_set(result, "rows", json_integer(study->sampling.available));
     lw_result_set(result, "task", json_string(lw_task_name(study->data.labels.task)));
     lw_result_set(result, "labels_read_as", lw_json_string(study->data.labels.reading));
+    add_solver(study, result);
     lw_study_verdict(study, result);
     lw_result_set(result, "findings", json_array());
     if (study->measures & LW_MEASURE_LOGISTIC) {

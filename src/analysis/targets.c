@@ -65,8 +65,61 @@ static lw_status measure_overlap(lw_matrix y, double *overlap, lw_error *err) {
     return failed ? lw_fail_memory(err) : LW_OK;
 }
 
+void lw_targets_row(const lw_targets *targets, int64_t row, lw_matrix out) {
+    if (!targets->classes) {
+        lw_matrix_copy(out, lw_matrix_rows(targets->y, row, 1));
+        return;
+    }
+    double factor = 1 / targets->scales[0];
+    for (int64_t j = 0; j < targets->y.columns; j++)
+        lw_matrix_set(out, 0, j, ((j == targets->classes[row]) - targets->means[j]) * factor);
+}
+
+/* With p the shares of the classes, Y'Y is diag(p) - p p' over its trace, 1 - p.p. */
+static void describe_classes(lw_targets *targets) {
+    double squares = 0, cubes = 0, rarest = 1, n = (double)targets->y.rows;
+    for (int64_t j = 0; j < targets->y.columns; j++) {
+        double share = targets->means[j] /= n;
+        squares += share * share;
+        cubes += share * share * share;
+        rarest = fmin(rarest, share);
+    }
+    for (int64_t j = 0; j < targets->y.columns; j++) targets->scales[j] = sqrt(n * (1 - squares));
+    targets->overlap = (squares - 2 * cubes + squares * squares) / pow(1 - squares, 2);
+    targets->heavy = fmin(1, HEAVY_ROWS * (1 - 2 * rarest + squares) / (n * (1 - squares)));
+}
+
+static lw_status create_from_classes(const lw_labels *labels, const int64_t *rows, int64_t count,
+                                     bool implicit, lw_pool *pool, lw_targets *targets,
+                                     lw_error *err) {
+    int64_t total = labels->columns, *column_of = LW_NEW(pool, int64_t, total), present = 0;
+    *targets = (lw_targets){.columns = LW_NEW(pool, int64_t, total),
+                            .means = LW_NEW(pool, double, total),
+                            .scales = LW_NEW(pool, double, total),
+                            .classes = LW_NEW(pool, int64_t, count)};
+    if (pool->failed) return lw_fail_memory(err);
+    for (int64_t i = 0; i < count; i++) column_of[labels->classes[rows[i]]]++;
+    for (int64_t label = 0; label < total; label++) {
+        if (column_of[label] == 0) continue;
+        targets->columns[present] = label;
+        targets->means[present] = (double)column_of[label];
+        column_of[label] = present++;
+    }
+    for (int64_t i = 0; i < count; i++) targets->classes[i] = column_of[labels->classes[rows[i]]];
+    if (present == 1) present = 0;
+    targets->y = implicit ? lw_matrix_over(NULL, LW_FLOAT64, count, present)
+                          : lw_matrix_new(pool, LW_FLOAT64, count, present);
+    if (pool->failed) return lw_fail_memory(err);
+    describe_classes(targets);
+    for (int64_t i = 0; !implicit && present && i < count; i++)
+        lw_targets_row(targets, i, lw_matrix_rows(targets->y, i, 1));
+    return LW_OK;
+}
+
 lw_status lw_targets_create(const lw_labels *labels, const int64_t *rows, int64_t count,
-                            lw_pool *pool, lw_targets *targets, lw_error *err) {
+                            bool implicit, lw_pool *pool, lw_targets *targets, lw_error *err) {
+    if (labels->classes && !labels->values.data)
+        return create_from_classes(labels, rows, count, implicit, pool, targets, err);
     int64_t *columns = LW_NEW(pool, int64_t, labels->columns);
     if (!columns) return lw_fail_memory(err);
     lw_matrix y =

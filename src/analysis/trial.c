@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analysis/approximation.h"
 #include "analysis/held_out.h"
 #include "analysis/measures/measures.h"
 #include "analysis/signal.h"
@@ -47,20 +48,35 @@ static lw_status compare_shuffles(void *context, int width, const lw_spectrum *s
     return LW_OK;
 }
 
+static lw_status project(lw_widths *widths, const lw_shuffles *labels, lw_pool *pool,
+                         lw_width_visitor visit, measurement *m, lw_error *err) {
+    int64_t columns = labels->count * m->columns;
+    if (widths->solver.landmarks)
+        return lw_widths_approximate(widths, &(lw_columns){columns, lw_shuffles_fill, labels},
+                                     visit, m, err);
+    if (!labels->orders) return lw_widths_solve(widths, labels->targets->y, visit, m, err);
+    lw_matrix y = lw_matrix_new(pool, LW_FLOAT64, m->n, columns);
+    if (!y.data) return lw_fail_memory(err);
+    lw_shuffles_fill(labels, 0, y);
+    return lw_widths_solve(widths, y, visit, m, err);
+}
+
+/* Processes that share the rows must make the same passes, so they decide together. */
 static lw_status test_for_signal(measurement *m, lw_widths *widths, const lw_targets *targets,
                                  uint64_t seed, lw_error *err) {
     lw_signal bound = lw_signal_bound(m->trial->curve, m->rank, widths->quantiles->count, targets);
     /* The bound is for shuffles of all rows, which differences between groups alone would beat. */
-    if (m->groups && bound == LW_SIGNAL_CLEAR) bound = LW_SIGNAL_DOUBTFUL;
+    bool doubtful = lw_team_any(widths->team, bound == LW_SIGNAL_DOUBTFUL ||
+                                                  (m->groups && bound == LW_SIGNAL_CLEAR));
     lw_status status = LW_OK;
-    for (int64_t done = 0, batch;
-         bound == LW_SIGNAL_DOUBTFUL && status == LW_OK && !m->matched && done < LW_SHUFFLES;
-         done += batch) {
+    for (int64_t done = 0; doubtful && status == LW_OK && !m->matched && done < LW_SHUFFLES;) {
         lw_pool pool = {0};
-        batch = lw_shuffle_batch(targets->y, done);
-        lw_matrix shuffles = lw_shuffles(targets->y, m->groups, seed, done, batch, &pool);
+        lw_shuffles batch =
+            lw_shuffles_draw(targets, m->groups, seed, done, widths->solver.landmarks > 0, &pool);
         status = pool.failed ? lw_fail_memory(err)
-                             : lw_widths_solve(widths, shuffles, compare_shuffles, m, err);
+                             : project(widths, &batch, &pool, compare_shuffles, m, err);
+        if (status == LW_OK) m->matched = lw_team_any(widths->team, m->matched);
+        done += batch.count;
         lw_pool_free(&pool);
     }
     m->trial->signal = bound != LW_SIGNAL_ABSENT && !m->matched;
@@ -101,9 +117,11 @@ static lw_status measure(const lw_study *study, const lw_repeat *drawn, lw_width
                      targets->y,  drawn->count,
                      drawn->rank, targets->y.columns};
     widths->vectors = m.groups != NULL;
-    LW_TRY(lw_widths_solve(widths, m.y, record_width, &m, err));
+    LW_TRY(project(widths, &(lw_shuffles){targets, 1}, NULL, record_width, &m, err));
+    trial->landmarks = widths->solver.landmarks;
+    if (trial->landmarks) LW_TRY(lw_approximation_error(widths, &trial->approximation_error, err));
     trial->facts = widths->distances;
-    trial->facts.pairs = (lw_matrix){0};
+    trial->facts.pairs.data = NULL;
     trial->facts.norms = NULL;
     trial->facts.pool = (lw_pool){0};
     for (int i = 0; i < widths->quantiles->count; i++)
@@ -145,6 +163,8 @@ static lw_widths widths_of(lw_study *study, const lw_cells *cells, int64_t layer
         .rank = drawn->rank,
         .always_double = study->settings.precision == LW_PRECISION_DOUBLE,
         .job = &study->job,
+        .solver = study->solver,
+        .team = study->shares_rows ? &study->job.team : NULL,
     };
 }
 

@@ -23,7 +23,7 @@ static json_t *constant_layer(const subject *it) {
 }
 
 static json_t *repeated_rows(const subject *it) {
-    int64_t repeated = it->trial->facts.repeated, n = it->study->settings.samples;
+    int64_t repeated = it->trial->facts.repeated, n = it->trial->facts.pairs.rows;
     /* In very few dimensions, some rows coincide by chance. */
     if (is_constant(it) || repeated <= (it->array->columns < 4 ? n / 100 : 0)) return json_null();
     return lw_json_format(
@@ -55,10 +55,9 @@ static json_t *huge_unit(const subject *it) {
 static json_t *huge_row(const subject *it) {
     const lw_distances *facts = &it->trial->facts;
     /* A far row drags the mean along, by 1 / n of its distance; take that out of the others. */
-    double n = (double)it->study->settings.samples,
-           far = facts->farthest_square * pow(n / (n - 1), 2);
+    double n = (double)facts->pairs.rows, far = facts->farthest_square * pow(n / (n - 1), 2);
     double others = (facts->mean_square * n - far * (n - 1) / n) / (n - 1);
-    if (is_constant(it) || far <= 400 * others || facts->repeated > it->study->settings.samples / 2)
+    if (is_constant(it) || far <= 400 * others || facts->repeated > facts->pairs.rows / 2)
         return json_null();
     return lw_json_format("row %" PRId64 ", counted from 1, lies over 20 times as far from the "
                           "mean as the others; check that sample",

@@ -2,7 +2,9 @@
 
 #include <math.h>
 #include <omp.h>
+#include <stdlib.h>
 
+#include "analysis/approximation.h"
 #include "analysis/curve.h"
 #include "core/error.h"
 
@@ -48,6 +50,8 @@ double lw_widths_memory(int64_t n, int64_t rank, int64_t columns, int widths, in
 }
 
 void lw_widths_free(lw_widths *widths) {
+    if (widths->nystrom) lw_nystrom_free(widths->nystrom);
+    free(widths->nystrom);
     lw_distances_free(&widths->distances);
 }
 
@@ -102,7 +106,7 @@ static void run_width(pass *current, int index) {
     lw_spectrum_free(&spectrum);
     lw_pool_free(&pool);
     if (status == LW_OK) return;
-#pragma omp critical(lw_failure)
+#pragma omp critical
     {
         current->status = status;
         if (current->err) *current->err = err;
@@ -128,6 +132,28 @@ static void run_pending(pass *current) {
     }
 }
 
+/* The job was planned for float32. Where float64 does not fit, the approximation takes over. */
+static lw_status make_room_for_double(const pass *current) {
+    lw_widths *widths = current->widths;
+    lw_solver *solver = &widths->solver;
+    int64_t n = widths->sample.count;
+    if (lw_is_small_problem(n) || widths->always_double) return LW_OK;
+    double needed =
+        lw_widths_memory(n, widths->rank, current->y.columns, current->count, 1, LW_FLOAT64);
+    double limit = fmin(solver->memory > 0 ? solver->memory : INFINITY, lw_memory_available());
+    if (needed <= limit) return LW_OK;
+    solver->landmarks = solver->fallback;
+    if (solver->landmarks) return LW_OK;
+    return lw_fail(current->err, LW_ERR_MEMORY,
+                   "the spectrum of layer '%s' calls for float64, which needs %.1f GB of memory "
+                   "where there is %.1f GB; lower --samples or --rank",
+                   widths->sample.name, needed / 1e9, limit / 1e9);
+}
+
+static void copy_rows(const void *y, int64_t first, lw_matrix block) {
+    lw_matrix_copy(block, lw_matrix_rows(*(const lw_matrix *)y, first, block.rows));
+}
+
 static lw_status run_pass(pass *current, lw_type type) {
     lw_widths *widths = current->widths;
     int64_t n = widths->sample.count;
@@ -140,11 +166,8 @@ static lw_status run_pass(pass *current, lw_type type) {
     bool first = widths->passes++ == 0;
     if (first || widths->consumed || widths->distances.pairs.type != type) {
         lw_distances_free(&widths->distances);
-        if (!first && type == LW_FLOAT64)
-            LW_TRY(lw_memory_check(
-                lw_widths_memory(n, widths->rank, current->y.columns, current->count, 1, type),
-                "a layer whose spectrum calls for float64", "lower --samples or --rank",
-                current->err));
+        if (type == LW_FLOAT64) LW_TRY(make_room_for_double(current));
+        if (widths->solver.landmarks) return LW_OK;
         LW_TRY(lw_distances_compute(&widths->sample, type, first ? widths->job : NULL,
                                     &widths->distances, current->err));
     }
@@ -162,12 +185,15 @@ lw_status lw_widths_solve(lw_widths *widths, lw_matrix y, lw_width_visitor visit
         !lw_kernel_has_width(sample->kernel))
         for (int i = 0; i < widths->quantiles->count; i++) widths->is_double[i] = true;
     pass current = {.widths = widths, .y = y, .visit = visit, .context = context, .err = err};
-    LW_TRY(run_pass(&current, LW_FLOAT32));
-    return run_pass(&current, LW_FLOAT64);
+    if (!widths->solver.landmarks) LW_TRY(run_pass(&current, LW_FLOAT32));
+    if (!widths->solver.landmarks) LW_TRY(run_pass(&current, LW_FLOAT64));
+    if (!widths->solver.landmarks) return LW_OK;
+    return lw_widths_approximate(widths, &(lw_columns){y.columns, copy_rows, &y}, visit, context,
+                                 err);
 }
 
 lw_status lw_widths_euclidean(lw_widths *widths, lw_error *err) {
-    lw_sample sample = widths->sample;
+    lw_sample sample = widths->nystrom ? widths->nystrom->landmarks.sample : widths->sample;
     lw_type type = widths->distances.pairs.type;
     if (sample.kernel == LW_KERNEL_LAPLACIAN)
         sample.kernel = LW_KERNEL_GAUSSIAN;

@@ -2,8 +2,8 @@
 #ifndef LW_ANALYSIS_WIDTHS_H
 #define LW_ANALYSIS_WIDTHS_H
 
-#include "kernel/gram.h"
-#include "linalg/spectrum.h"
+#include "analysis/solver.h"
+#include "kernel/nystrom.h"
 
 typedef struct {
     /* Set by the caller, with the rest zero. */
@@ -12,6 +12,8 @@ typedef struct {
     int64_t rank;
     bool always_double;
     lw_job *job;
+    lw_solver solver;    /* {0} is exact, in the memory that there is */
+    const lw_team *team; /* shares the rows of an approximation; may be NULL */
     bool vectors;        /* form the leading eigenvectors too */
     bool keep_distances; /* even where overwriting them would save a large matrix */
     const int *only;     /* the one width to solve; NULL for all */
@@ -22,6 +24,8 @@ typedef struct {
     bool is_double[LW_LIST_LIMIT]; /* for each width */
     bool skipped_zeros[LW_LIST_LIMIT];
     int passes;
+    lw_nystrom *nystrom; /* where it approximates; `distances` are then the landmarks' */
+    double straying;     /* the share of the vectors that half the landmarks would not find */
 } lw_widths;
 
 /* Is handed the spectrum of each width once; calls may run at the same time. */

@@ -35,6 +35,14 @@ void lw_matrix_copy(lw_matrix to, lw_matrix from) {
     }
 }
 
+void lw_matrix_transpose(lw_matrix to, lw_matrix from) {
+    enum { TILE = 16 };
+    for (int64_t top = 0; top < from.rows; top += TILE)
+        for (int64_t j = 0; j < from.columns; j++)
+            for (int64_t i = top; i < LW_MIN(top + TILE, from.rows); i++)
+                lw_matrix_set(to, j, i, lw_matrix_get(from, i, j));
+}
+
 void lw_matrix_mirror(lw_matrix m) {
     enum { TILE = 32 };
 #pragma omp parallel for schedule(dynamic) if (m.rows > 1024)

@@ -66,6 +66,8 @@ void lw_matrix_clear(lw_matrix m);
 /* Copies `from` into the top left corner of `to`, converting the precision. */
 void lw_matrix_copy(lw_matrix to, lw_matrix from);
 
+void lw_matrix_transpose(lw_matrix to, lw_matrix from);
+
 /* Copies the lower triangle of a square matrix over the upper. */
 void lw_matrix_mirror(lw_matrix m);
 

@@ -249,25 +249,29 @@ lw_status lw_nystrom_solve(lw_nystrom *nystrom, const lw_columns *y, int64_t wor
     return status;
 }
 
-lw_status lw_nystrom_vectors(lw_nystrom *nystrom, int width, int64_t first, lw_matrix u,
-                             lw_error *err) {
-    const lw_nystrom_map *map = &nystrom->maps[width][LW_FINE];
-    LW_TRY(lw_landmarks_compare(&nystrom->landmarks, nystrom->request.sample.rows + first, u.rows,
-                                nystrom->request.job, err));
+static lw_status vectors_of(const lw_nystrom *nystrom, const lw_nystrom_map *map, lw_matrix u,
+                            lw_error *err) {
     lw_pool pool = {0};
-    lw_type type = nystrom->kernel.type;
     int64_t count = LW_MIN(u.columns, map->spectrum.count), size = map->weights.rows + 1;
-    lw_matrix room = lw_matrix_raw(&pool, type, u.rows, size),
-              vectors = lw_matrix_new(&pool, type, u.columns, size);
-    lw_matrix out = lw_matrix_raw(&pool, type, u.rows, u.columns);
+    lw_matrix room = lw_matrix_raw(&pool, u.type, u.rows, size),
+              vectors = lw_matrix_new(&pool, u.type, u.columns, size);
     bool failed = pool.failed;
     if (!failed) {
         lw_matrix_copy(vectors, lw_matrix_rows(map->spectrum.vectors, 0, count));
-        lw_landmarks_kernel(&nystrom->landmarks, map->width,
-                            lw_matrix_rows(nystrom->kernel, 0, u.rows));
-        lw_multiply(1, features_of(nystrom, map, room), LW_PLAIN, vectors, LW_TRANSPOSED, 0, out);
-        lw_matrix_copy(u, out);
+        lw_multiply(1, features_of(nystrom, map, room), LW_PLAIN, vectors, LW_TRANSPOSED, 0, u);
     }
     lw_pool_free(&pool);
     return failed ? lw_fail_memory(err) : LW_OK;
+}
+
+lw_status lw_nystrom_vectors(lw_nystrom *nystrom, int width, int64_t first,
+                             const lw_matrix u[LW_GRADES], lw_error *err) {
+    const lw_nystrom_map *maps = nystrom->maps[width];
+    LW_TRY(lw_landmarks_compare(&nystrom->landmarks, nystrom->request.sample.rows + first, u->rows,
+                                nystrom->request.job, err));
+    lw_landmarks_kernel(&nystrom->landmarks, maps->width,
+                        lw_matrix_rows(nystrom->kernel, 0, u->rows));
+    for (int grade = 0; grade < LW_GRADES; grade++)
+        LW_TRY(vectors_of(nystrom, &maps[grade], u[grade], err));
+    return LW_OK;
 }

@@ -59,9 +59,9 @@ void lw_nystrom_free(lw_nystrom *nystrom);
  * `vectors` are on the features, with a last column for a constant: a row of U is vectors [f 1]. */
 lw_status lw_nystrom_solve(lw_nystrom *nystrom, const lw_columns *y, int64_t work, lw_error *err);
 
-/* After that, the rows of U from `first` on, for one width: up to LW_LANDMARK_BLOCK of them.
- * Columns past the spectrum's end are 0. */
-lw_status lw_nystrom_vectors(lw_nystrom *nystrom, int width, int64_t first, lw_matrix u,
-                             lw_error *err);
+/* After that, up to LW_LANDMARK_BLOCK rows of U from `first` on, for one width and each grade, in
+ * the precision of `kernel`. Columns past the spectrum's end are 0. */
+lw_status lw_nystrom_vectors(lw_nystrom *nystrom, int width, int64_t first,
+                             const lw_matrix u[LW_GRADES], lw_error *err);
 
 #endif

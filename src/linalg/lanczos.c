@@ -26,14 +26,6 @@ int64_t lw_lanczos_limit(int64_t n, int64_t rank) {
     return LW_MIN(n / 2, 8 * rank + 512) / BLOCK * BLOCK;
 }
 
-static void transpose(lw_matrix to, lw_matrix from) {
-    enum { TILE = 16 };
-    for (int64_t top = 0; top < from.rows; top += TILE)
-        for (int64_t j = 0; j < from.columns; j++)
-            for (int64_t i = top; i < LW_MIN(top + TILE, from.rows); i++)
-                lw_matrix_set(to, j, i, lw_matrix_get(from, i, j));
-}
-
 static void randomise(krylov *space, lw_matrix rows) {
     for (int64_t i = 0; i < rows.rows; i++)
         for (int64_t j = 0; j < rows.columns; j++)
@@ -87,10 +79,10 @@ static lw_status extend(krylov *space, bool *sound, lw_error *err) {
     int64_t at = space->size;
     lw_matrix block = lw_matrix_rows(space->basis, at, BLOCK),
               next = lw_matrix_rows(space->basis, at + BLOCK, BLOCK);
-    transpose(space->in, block);
+    lw_matrix_transpose(space->in, block);
     lw_simd_band(block.type)
         ->multiply(space->a, space->in.data, space->out.data, space->work, lw_threads());
-    transpose(space->image, space->out);
+    lw_matrix_transpose(space->image, space->out);
     lw_matrix_copy(next, space->image);
     space->size += BLOCK;
     LW_TRY(orthonormalise(space, sound, err));

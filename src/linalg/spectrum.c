@@ -37,6 +37,10 @@ static bool suits_lapack(int64_t n, int64_t columns) {
     return columns > n / 2;
 }
 
+double lw_spectrum_operations(int64_t n, int64_t rank) {
+    return pow(n, 2) * (suits_lanczos(n, rank) ? 2.0 * (3 * rank + 64) : 4.0 * n / 3);
+}
+
 double lw_spectrum_memory(int64_t n, int64_t rank, int64_t columns, lw_type type) {
     double per_row = 3.0 * (double)(columns + LW_PAD) + 256;
     if (suits_lanczos(n, rank))

@@ -29,7 +29,8 @@ lw_status lw_spectrum_solve(lw_matrix a, const lw_spectrum_request *request, lw_
                             lw_error *err);
 void lw_spectrum_free(lw_spectrum *spectrum);
 
-/* The bytes that a solver needs besides the matrix. */
+/* The floating-point operations of a solver, and the bytes that it needs besides the matrix. */
+double lw_spectrum_operations(int64_t n, int64_t rank);
 double lw_spectrum_memory(int64_t n, int64_t rank, int64_t columns, lw_type type);
 
 /* The share of the largest eigenvalue below which one is zero for all that the arithmetic knows. */

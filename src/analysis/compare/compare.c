@@ -9,6 +9,7 @@
 #include "analysis/groups.h"
 #include "analysis/settings.h"
 #include "analysis/subsample.h"
+#include "analysis/widths.h"
 #include "core/error.h"
 #include "kernel/distances.h"
 
@@ -20,6 +21,7 @@ typedef struct {
     int kernel, precision;
     bool standardize, center_kernel;
     const lw_array *groups;
+    lw_solver_settings solver;
     lw_dataset_settings data;
 } settings;
 
@@ -44,6 +46,7 @@ const lw_setting lw_compare_table[] = {
      "centre the kernel matrix, as strict kernel PCA does"},
     {"groups", LW_SET_ARRAY, AT(groups), "ARRAY", NULL,
      "each row's stimulus; its repeats are averaged"},
+    LW_GROUP(settings, solver, lw_solver_table),
     {"drop-missing", LW_SET_SWITCH, AT(data.drop_missing), NULL, NULL,
      "leave out rows with a missing or infinite value"},
     {"drop-missing-columns", LW_SET_SWITCH, AT(data.drop_missing_columns), NULL, NULL,
@@ -114,6 +117,7 @@ static lw_status settle_sizes(run *r, lw_error *err) {
         .quantile = s->quantile,
         .always_double = s->precision == LW_PRECISION_DOUBLE,
         .in_full = true,
+        .settings = s->solver,
         .job = &r->job,
     };
     return lw_comparison_begin(&r->comparison, s->repeats, err);
@@ -134,6 +138,16 @@ static void summarise(const run *r, lw_result *result) {
                            all->items[i].name);
     lw_result_set(result, "samples", json_integer(r->settings.samples));
     lw_result_set(result, "available", json_integer(r->data.rows));
+    lw_solver_record(r->comparison.solver.landmarks, result);
+    lw_result_set(result, "approximation_error", lw_json_real(r->comparison.straying));
+    if (r->comparison.solver.landmarks)
+        lw_result_note(result,
+                       "solved by Nyström's approximation, from %" PRId64
+                       " landmarks; the error in an overlap is about %.3f at most. "
+                       "CKA and RSA are those of the landmarks",
+                       r->comparison.solver.landmarks, r->comparison.straying);
+    else if (!lw_is_small_problem(r->settings.samples))
+        lw_result_note(result, "solved exactly");
     lw_result_set(result, "between", json_boolean(r->with));
     set_names(result, "rows", r->layers);
     set_names(result, "columns", r->with ? r->with : r->layers);

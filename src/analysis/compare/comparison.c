@@ -20,25 +20,43 @@ static double memory_per_thread(const lw_comparison *c) {
     return lw_widths_memory(n, c->rank, n, 2, 1, LW_FLOAT64);
 }
 
+static lw_status choose_solver(lw_comparison *c, double points, lw_error *err) {
+    double n = (double)c->sample.count, count = (double)c->layers->count,
+           vectors = 4 * n * (double)c->rank;
+    double per_pair = count * (c->in_full ? 8 : 4);
+    char title[96];
+    snprintf(title, sizeof title, "comparing %.0f layers on %.0f samples", count, n);
+    lw_solver_problem problem = {title,
+                                 c->layers,
+                                 c->sample.count,
+                                 c->rank,
+                                 .widths = 1,
+                                 .type = LW_FLOAT64,
+                                 .exact_bytes = count * vectors + per_pair * n * n / 2 +
+                                                memory_per_thread(c) + 160 * points,
+                                 .approximate_bytes = (count + 2) * vectors + 160 * points,
+                                 .bytes_per_landmark_pair = per_pair + 16};
+    LW_TRY(lw_solver_choose(&c->settings, &problem, c->job, &c->solver, err));
+    c->solver.fallback = 0; /* float64 is allowed for */
+    if (c->solver.landmarks || n <= MOST_SAMPLES) return LW_OK;
+    return lw_fail(err, LW_ERR_DATA,
+                   "an exact comparison takes at most %d samples; use --solver nystrom",
+                   MOST_SAMPLES);
+}
+
 lw_status lw_comparison_begin(lw_comparison *c, int64_t repeats, lw_error *err) {
     int64_t n = c->sample.count, count = c->layers->count, work = 0;
     c->rows = c->split ? c->split : count;
     c->columns = count - c->split;
+    c->straying = NAN;
     double points = (double)c->rows * (double)c->columns * (double)(c->rank + 1);
-    double kept =
-        (double)count * (double)n * ((c->in_full ? 4.0 : 2.0) * (double)n + 4.0 * c->rank);
-    char job[96];
-    snprintf(job, sizeof job, "comparing %" PRId64 " layers on %" PRId64 " samples", count, n);
-    LW_TRY(lw_memory_check(kept + memory_per_thread(c) + 160 * points, job,
-                           "lower --samples, or choose fewer --layers", err));
-    if (n > MOST_SAMPLES)
-        return lw_fail(err, LW_ERR_DATA, "a comparison takes at most %d samples; lower --samples",
-                       MOST_SAMPLES);
+    LW_TRY(choose_solver(c, points, err));
+    int64_t paired = c->solver.landmarks ? c->solver.landmarks : n;
     c->curves = LW_NEW(&c->pool, lw_moments, (int64_t)points);
     c->cka = LW_NEW(&c->pool, lw_moments, c->rows * c->columns);
     c->rsa = LW_NEW(&c->pool, lw_moments, c->rows * c->columns);
     c->constant = LW_NEW(&c->pool, bool, count);
-    c->centred = lw_matrix_raw(&c->pool, LW_FLOAT32, count, n * (n - 1) / 2);
+    c->centred = lw_matrix_raw(&c->pool, LW_FLOAT32, count, paired * (paired - 1) / 2);
     if (c->in_full) c->ranks = lw_matrix_raw(&c->pool, LW_FLOAT32, count, c->centred.columns);
     for (int64_t i = 0; i < count; i++)
         work += lw_widths_work(n, c->layers->items[i].array->columns, 1);
@@ -54,13 +72,15 @@ static lw_status profile_layer(lw_comparison *c, int64_t layer, const int64_t *r
                                lw_profile *profile, lw_error *err) {
     lw_cells cells;
     LW_TRY(lw_cells_open(&cells, c->layers->items[layer].array, err));
-    lw_widths widths = {c->sample, &(lw_list){1, {c->quantile}}, c->rank, c->always_double, c->job};
+    lw_widths widths = {c->sample, &(lw_list){1, {c->quantile}}, c->rank, c->always_double, c->job,
+                        c->solver};
     widths.sample.cells = &cells;
     widths.sample.name = c->layers->items[layer].name;
     widths.sample.rows = rows;
     lw_status status = lw_profile_compute(&widths, profile, lw_matrix_row(c->centred, layer),
                                           c->in_full ? lw_matrix_row(c->ranks, layer) : NULL, err);
     c->constant[layer] |= profile->constant;
+    if (c->solver.landmarks) c->straying = fmax(c->straying, widths.straying);
     lw_widths_free(&widths);
     lw_cells_close(&cells);
     return status;
@@ -68,9 +88,9 @@ static lw_status profile_layer(lw_comparison *c, int64_t layer, const int64_t *r
 
 static lw_status profile_layers(lw_comparison *c, const int64_t *rows, lw_profile *profiles,
                                 lw_error *err) {
-    double fitting = fmax(1, lw_memory_available() / 2 / memory_per_thread(c));
+    double fitting = fmax(1, c->solver.memory / 2 / memory_per_thread(c));
     int threads = (int)fmin(fmin(lw_threads(), fitting), (double)c->layers->count);
-    bool side_by_side = lw_is_small_problem(c->sample.count) && threads > 1;
+    bool side_by_side = lw_is_small_problem(c->sample.count) && threads > 1 && !c->solver.landmarks;
     atomic_int status = LW_OK;
 #pragma omp parallel for schedule(dynamic) num_threads(threads) if (side_by_side)
     for (int64_t i = 0; i < c->layers->count; i++) {

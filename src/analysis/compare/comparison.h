@@ -2,6 +2,7 @@
 #ifndef LW_ANALYSIS_COMPARE_COMPARISON_H
 #define LW_ANALYSIS_COMPARE_COMPARISON_H
 
+#include "analysis/solver.h"
 #include "core/moments.h"
 #include "core/result.h"
 #include "kernel/features.h"
@@ -15,8 +16,11 @@ typedef struct {
     double quantile;
     bool always_double;
     bool in_full; /* also RSA, and the whole curves */
+    lw_solver_settings settings;
     lw_job *job;
 
+    lw_solver solver;
+    double straying; /* the most that an approximation's vectors may be off; NaN if exact */
     int64_t rows, columns;
     lw_moments *curves, *cka, *rsa; /* for each row and column; a curve has rank + 1 points */
     bool *constant;                 /* for each layer */

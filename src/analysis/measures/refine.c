@@ -141,10 +141,15 @@ lw_status lw_study_refine(lw_study *study, lw_result *result, lw_error *err) {
     /* The cost of the ridge probe grows with the cube of the rows, and that of many classes with
      * the square, so those keep to the first subsample. */
     lw_repeat drawn = study->repeats[0], larger;
-    if (is_logistic(study) && !study->sampling.whole_classes &&
-        study->settings.refine_samples > drawn.count) {
+    bool too_large = study->solver.landmarks && study->settings.refine_samples < drawn.count;
+    if (too_large || (is_logistic(study) && !study->sampling.whole_classes &&
+                      study->settings.refine_samples > drawn.count)) {
         LW_TRY(lw_repeat_draw(study, study->settings.refine_samples, 0, &larger, err));
-        if (larger.y.columns > 0 && larger.groups.count > 1) drawn = larger;
+        bool usable = larger.y.columns > 0 && larger.groups.count > 1;
+        if (too_large && !usable)
+            return lw_fail(err, LW_ERR_DATA,
+                           "so few rows hold no task to refine on; raise --refine-samples");
+        if (usable) drawn = larger;
     }
     bool *failed = &result->failed;
     json_t *refined = lw_result_set(result, "refined", json_object());

@@ -22,6 +22,7 @@ lw_status lw_study_similarity(lw_study *study, lw_result *result, lw_error *err)
                                 .sample = lw_study_sample(study, NULL, 0, rows, n),
                                 .rank = lw_comparison_rank(n),
                                 .quantile = 0.1,
+                                .settings = {LW_SOLVER_EXACT, LW_UNSET},
                                 .job = &study->job};
     lw_status status = lw_comparison_begin(&comparison, 1, err);
     if (status == LW_OK) status = lw_comparison_add(&comparison, rows, err);

@@ -1,0 +1,15 @@
+/* The part of analysis/widths.h that goes by Nyström's approximation. */
+#ifndef LW_ANALYSIS_APPROXIMATION_H
+#define LW_ANALYSIS_APPROXIMATION_H
+
+#include "analysis/widths.h"
+
+/* As lw_widths_solve, for widths that have landmarks, with y made a block of rows at a time. */
+lw_status lw_widths_approximate(lw_widths *widths, const lw_columns *y, lw_width_visitor visit,
+                                void *context, lw_error *err);
+
+/* After that: the largest difference in e(d) from the curve of half the landmarks, over the widths.
+ * As the error falls about as fast as the landmarks grow, it estimates the error that is left. */
+lw_status lw_approximation_error(const lw_widths *widths, double *error, lw_error *err);
+
+#endif

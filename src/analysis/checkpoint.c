@@ -1,0 +1,196 @@
+#include "analysis/checkpoint.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "analysis/hash.h"
+#include "core/error.h"
+#include "io/safetensors.h"
+
+/* A run shorter than this writes nothing; a longer one spends at most a twentieth on writing. */
+static const double LEAST_INTERVAL = 1, PAUSE_PER_SECOND_WRITING = 20;
+
+static const char KIND_KEY[] = "layerwise_analysis_checksum";
+
+static int hash_text(const char *bytes, size_t length, void *hash) {
+    for (size_t i = 0; i < length; i++)
+        *(uint64_t *)hash = lw_hash(*(uint64_t *)hash, (unsigned char)bytes[i]);
+    return 0;
+}
+
+/* Everything that bears on a trial's figures, besides its data. */
+static lw_status hash_settings(lw_checkpoint *checkpoint, lw_error *err) {
+    const lw_study *study = checkpoint->study;
+    const lw_team *team = &study->job.team;
+    static const char *const harmless[] = {"resume", "checkpoint", "memory", "groups"};
+    json_t *settings = json_object();
+    bool failed = false;
+    lw_settings_record(study->job.table, study->job.settings, settings, &failed);
+    for (int64_t i = 0; i < LW_COUNT(harmless); i++) json_object_del(settings, harmless[i]);
+    lw_json_set(settings, "run",
+                lw_json_format("%s %" PRId64 " %" PRId64 " %d/%d", LW_VERSION, study->job.seed,
+                               study->solver.landmarks, team->member, team->members),
+                &failed);
+    failed |= json_dump_callback(settings, hash_text, &checkpoint->settings, 0) != 0;
+    json_decref(settings);
+    return failed ? lw_fail_memory(err) : LW_OK;
+}
+
+static json_t *checksum_of(const lw_layers *trials) {
+    uint32_t checksum;
+    return lw_safetensors_checksum(trials, &checksum, NULL) == LW_OK
+               ? lw_json_format("%08" PRIx32, checksum)
+               : NULL;
+}
+
+/* A file that is not one of ours must not be written over; a damaged one is not believed. */
+static lw_status read_stored(lw_checkpoint *checkpoint, lw_error *err) {
+    json_t *metadata = NULL;
+    lw_safetensors_read(checkpoint->path, &checkpoint->stored, &metadata, NULL);
+    json_t *claimed = json_object_get(metadata, KIND_KEY),
+           *found = claimed ? checksum_of(checkpoint->stored) : NULL;
+    lw_status status =
+        claimed
+            ? LW_OK
+            : lw_fail_in(
+                  err, LW_ERR_FORMAT, checkpoint->path,
+                  "this is no checkpoint of an analysis; remove it, or name another --checkpoint");
+    if (!checkpoint->study->settings.resume || !json_equal(claimed, found)) {
+        lw_layers_free(checkpoint->stored);
+        checkpoint->stored = NULL;
+    }
+    json_decref(found);
+    json_decref(metadata);
+    for (int64_t i = 0; status == LW_OK && checkpoint->stored && i < checkpoint->stored->count; i++)
+        status = lw_layers_add(checkpoint->trials, checkpoint->stored->items[i].name,
+                               checkpoint->stored->items[i].array, err);
+    return status;
+}
+
+lw_status lw_checkpoint_open(lw_checkpoint *checkpoint, const lw_study *study, lw_error *err) {
+    const char *path = study->settings.checkpoint;
+    const lw_team *team = &study->job.team;
+    *checkpoint = (lw_checkpoint){.study = study, .due = lw_seconds() + LEAST_INTERVAL};
+    pthread_mutex_init(&checkpoint->lock, NULL);
+    if (!path)
+        return study->settings.resume
+                   ? lw_fail(err, LW_ERR_ARGUMENT,
+                             "--resume needs the --checkpoint of the earlier run")
+                   : LW_OK;
+    checkpoint->path =
+        team->member > 0 ? lw_pool_format(&checkpoint->pool, "%s.%d", path, team->member) : path;
+    checkpoint->trials = lw_layers_create();
+    if (!checkpoint->path || !checkpoint->trials) return lw_fail_memory(err);
+    LW_TRY(hash_settings(checkpoint, err));
+    return access(checkpoint->path, F_OK) == 0 ? read_stored(checkpoint, err) : LW_OK;
+}
+
+static void save(lw_checkpoint *checkpoint) {
+    double start = lw_seconds();
+    json_t *metadata = json_object();
+    bool failed = false;
+    lw_json_set(metadata, KIND_KEY, checksum_of(checkpoint->trials), &failed);
+    checkpoint->unsaved = failed || lw_safetensors_write(checkpoint->path, checkpoint->trials,
+                                                         metadata, &checkpoint->failure) != LW_OK;
+    json_decref(metadata);
+    checkpoint->due = lw_seconds() + PAUSE_PER_SECOND_WRITING * (lw_seconds() - start);
+}
+
+lw_status lw_checkpoint_close(lw_checkpoint *checkpoint, lw_status status, lw_error *err) {
+    const lw_study *study = checkpoint->study;
+    if (checkpoint->path && status == LW_OK) unlink(checkpoint->path);
+    if (status != LW_OK && checkpoint->unsaved && lw_seconds() >= checkpoint->due) save(checkpoint);
+    double resumed = (double)checkpoint->resumed;
+    if (status == LW_OK && study->settings.resume) {
+        if (!study->shares_rows) lw_team_sum(&study->job.team, &resumed, 1);
+        status = lw_layers_note(
+            study->data.layers,
+            resumed > 0
+                ? lw_json_format("resumed: %.0f of %" PRId64
+                                 " layers and repeats were finished already",
+                                 resumed, study->data.layers->count * study->settings.repeats)
+                : json_string("started afresh: no interrupted run had these data and settings"),
+            err);
+    }
+    if (status == LW_OK && checkpoint->failure.status != LW_OK)
+        status = lw_layers_note(study->data.layers,
+                                lw_json_format("no checkpoint could be kept in %s (%s)",
+                                               checkpoint->path, checkpoint->failure.cause),
+                                err);
+    lw_layers_free(checkpoint->stored);
+    lw_layers_free(checkpoint->trials);
+    lw_pool_free(&checkpoint->pool);
+    pthread_mutex_destroy(&checkpoint->lock);
+    return status;
+}
+
+static uint64_t hash_labels(const lw_labels *labels, int64_t row, uint64_t hash) {
+    if (labels->classes) hash = lw_hash(hash, labels->classes[row]);
+    for (int64_t j = 0; labels->values.data && j < labels->columns; j++)
+        hash = lw_hash_real(hash, lw_labels_value(labels, row, j));
+    return hash;
+}
+
+uint64_t lw_checkpoint_key(const lw_checkpoint *checkpoint, const lw_cells *cells, int64_t repeat) {
+    const lw_study *study = checkpoint->study;
+    const lw_repeat *drawn = &study->repeats[repeat];
+    uint64_t sum = 0;
+    int64_t first, end;
+    if (!checkpoint->path) return 0;
+    lw_team_share(study->shares_rows ? &study->job.team : NULL, drawn->count, &first, &end);
+#pragma omp parallel for reduction(+ : sum)
+    for (int64_t i = first; i < end; i++) {
+        int64_t row = drawn->rows[i];
+        sum += lw_hash_row(cells, row,
+                           hash_labels(&study->data.labels, row,
+                                       hash_labels(&study->data.groups, row, lw_hash(0, row))));
+    }
+    return lw_hash(checkpoint->settings, sum);
+}
+
+static lw_phrase name_of(uint64_t key) {
+    lw_phrase name;
+    snprintf(name.text, sizeof name.text, "%016" PRIx64, key);
+    return name;
+}
+
+bool lw_checkpoint_restore(lw_checkpoint *checkpoint, uint64_t key, lw_trial *trial) {
+    const lw_study *study = checkpoint->study;
+    if (!study->settings.resume) return false;
+    const lw_layers *stored = checkpoint->stored;
+    const lw_array *array =
+        stored ? lw_layers_array(stored, lw_layers_find(stored, name_of(key).text)) : NULL;
+    int64_t size = study->trial_size;
+    double *numbers =
+        array && array->rows * array->columns == size ? lw_allocate(size, sizeof *numbers) : NULL;
+    bool found = numbers && lw_array_copy(array, LW_FLOAT64, numbers, NULL) == LW_OK;
+    found = !lw_team_any(study->shares_rows ? &study->job.team : NULL, !found) && found;
+    if (found) lw_trial_unpack(study, numbers, trial);
+    free(numbers);
+    pthread_mutex_lock(&checkpoint->lock);
+    checkpoint->resumed += found;
+    pthread_mutex_unlock(&checkpoint->lock);
+    return found;
+}
+
+lw_status lw_checkpoint_keep(lw_checkpoint *checkpoint, uint64_t key, lw_trial *trial,
+                             lw_error *err) {
+    if (!checkpoint->path) return LW_OK;
+    lw_array *array;
+    void *numbers;
+    lw_status status = LW_OK;
+    LW_TRY(lw_array_create(LW_FLOAT64, 1, (int64_t[]){checkpoint->study->trial_size}, &array,
+                           &numbers, err));
+    lw_trial_pack(checkpoint->study, trial, numbers);
+    pthread_mutex_lock(&checkpoint->lock);
+    if (lw_layers_find(checkpoint->trials, name_of(key).text) < 0)
+        status = lw_layers_add(checkpoint->trials, name_of(key).text, array, err);
+    checkpoint->unsaved = true;
+    if (lw_seconds() >= checkpoint->due) save(checkpoint);
+    pthread_mutex_unlock(&checkpoint->lock);
+    lw_array_free(array);
+    return status;
+}

@@ -1,0 +1,37 @@
+/* Finished trials, kept in a file so that a killed run can go on. Each is filed under a hash of the
+ * settings, the labels and the very values that it read, so a changed one is never found. */
+#ifndef LW_ANALYSIS_CHECKPOINT_H
+#define LW_ANALYSIS_CHECKPOINT_H
+
+#include <pthread.h>
+
+#include "analysis/study.h"
+
+typedef struct {
+    const lw_study *study;
+    const char *path; /* NULL keeps nothing */
+    uint64_t settings;
+    lw_layers *stored; /* what the file held, on --resume */
+    lw_layers *trials; /* those, and the ones finished since */
+    int64_t resumed;
+    double due; /* when the next finished trial is to be written */
+    bool unsaved;
+    lw_error failure; /* of the last write, which does not stop the run */
+    pthread_mutex_t lock;
+    lw_pool pool;
+} lw_checkpoint;
+
+/* Close it also on failure. */
+lw_status lw_checkpoint_open(lw_checkpoint *checkpoint, const lw_study *study, lw_error *err);
+
+/* After success it removes the file, and notes what was resumed; otherwise it brings the file up to
+ * date. Returns `status`, unless the note fails. */
+lw_status lw_checkpoint_close(lw_checkpoint *checkpoint, lw_status status, lw_error *err);
+
+/* These three may be called from any thread. */
+uint64_t lw_checkpoint_key(const lw_checkpoint *checkpoint, const lw_cells *cells, int64_t repeat);
+bool lw_checkpoint_restore(lw_checkpoint *checkpoint, uint64_t key, lw_trial *trial);
+lw_status lw_checkpoint_keep(lw_checkpoint *checkpoint, uint64_t key, lw_trial *trial,
+                             lw_error *err);
+
+#endif
