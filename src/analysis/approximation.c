@@ -97,6 +97,7 @@ lw_status lw_approximation_error(const lw_widths *widths, double *error, lw_erro
         for (int64_t d = 0; d < length; d++)
             *error = fmax(*error, fabs(curves[d] - curves[length + d]));
     }
+    *error /= M_SQRT2 - 1;
     free(curves);
     return LW_OK;
 }

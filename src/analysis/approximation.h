@@ -8,8 +8,8 @@
 lw_status lw_widths_approximate(lw_widths *widths, const lw_columns *y, lw_width_visitor visit,
                                 void *context, lw_error *err);
 
-/* After that: the largest difference in e(d) from the curve of half the landmarks, over the widths.
- * As the error falls about as fast as the landmarks grow, it estimates the error that is left. */
+/* After that: an estimate of the largest error in e(d), over the widths. It extrapolates from the
+ * curve of half the landmarks, taking the error to fall with their square root. */
 lw_status lw_approximation_error(const lw_widths *widths, double *error, lw_error *err);
 
 #endif

@@ -102,7 +102,7 @@ static void add_solver(const lw_study *study, lw_result *result) {
     if (landmarks)
         lw_result_note(result,
                        "solved by Nyström's approximation, from %" PRId64
-                       " landmarks%s; the error in e(d) is about %.4f at most",
+                       " landmarks%s; the error in e(d) is about %.4f",
                        landmarks, study->solver.landmarks ? "" : ", where float64 did not fit",
                        error);
     else if (!lw_is_small_problem(study->settings.samples))

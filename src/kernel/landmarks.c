@@ -98,7 +98,7 @@ lw_status lw_landmarks_compare(lw_landmarks *landmarks, const int64_t *rows, int
 }
 
 void lw_landmarks_kernel(const lw_landmarks *landmarks, double width, lw_matrix kernel) {
-    lw_matrix pairs = landmarks->pairs;
+    lw_matrix pairs = lw_matrix_columns(landmarks->pairs, 0, kernel.columns);
     if (lw_kernel_has_width(landmarks->sample.kernel)) {
         lw_pairwise_kernel(pairs, width, kernel);
         return;

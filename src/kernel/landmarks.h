@@ -31,7 +31,7 @@ void lw_landmarks_free(lw_landmarks *landmarks);
 lw_status lw_landmarks_compare(lw_landmarks *landmarks, const int64_t *rows, int64_t count,
                                lw_job *job, lw_error *err);
 
-/* Turns `pairs` into the kernel at a width from lw_width, not centred. */
+/* Turns the first columns of `pairs` into the kernel at a width from lw_width, not centred. */
 void lw_landmarks_kernel(const lw_landmarks *landmarks, double width, lw_matrix kernel);
 
 #endif

@@ -35,7 +35,7 @@ double lw_nystrom_memory(int64_t landmarks, int64_t rank, int64_t features, int6
 double lw_nystrom_operations(int64_t n, int64_t landmarks, int64_t rank, int64_t features,
                              int widths) {
     double m = (double)landmarks, r = (double)components_for(rank, landmarks);
-    return (double)n * (2 * m * (double)features + widths * (3 * m + 2 * r) * r) +
+    return (double)n * (2 * m * (double)features + widths * (2.5 * m + 1.25 * r) * r) +
            widths * 8 * (m * m * m + 4 * r * r * r);
 }
 
@@ -61,7 +61,8 @@ static lw_status make_map(lw_nystrom *nystrom, lw_matrix gram, double *values, l
         *resolved = values[LW_MIN(rank, size) - 1] > FLOAT32_REACH * rounding;
     double floor = gram.type == LW_FLOAT32 ? FLOAT32_FLOOR * rounding
                                            : lw_null_level(size, gram.type) * values[0];
-    while (count < components_for(rank, size) && values[count] > floor) count++;
+    int64_t most = components_for(rank, distances->pairs.rows) / (grade == LW_FINE ? 1 : 2);
+    while (count < most && values[count] > floor) count++;
 
     map->weights = lw_matrix_new(&nystrom->pool, gram.type, count, size);
     if (!map->weights.data) return lw_fail_memory(err);
@@ -69,6 +70,15 @@ static lw_status make_map(lw_nystrom *nystrom, lw_matrix gram, double *values, l
         for (int64_t j = 0; j < size; j++)
             lw_matrix_set(map->weights, i, j, lw_matrix_get(gram, i, j) / sqrt(values[i]));
     return lw_job_advance(nystrom->request.job, 0) ? LW_OK : lw_fail_cancelled(err);
+}
+
+/* The coarse grade has a width of its own, so that the error in the width is judged too. */
+static lw_distances first_half(lw_distances distances) {
+    distances.pairs.rows = distances.pairs.columns = distances.pairs.rows / 2;
+    distances.zero_pairs = 0;
+    for (int64_t i = 1; i < distances.pairs.rows; i++)
+        for (int64_t j = 0; j < i; j++) distances.zero_pairs += lw_distance(&distances, i, j) == 0;
+    return distances;
 }
 
 static lw_status open_as(lw_nystrom *nystrom, lw_type type, lw_pool *pool, bool *resolved,
@@ -82,13 +92,15 @@ static lw_status open_as(lw_nystrom *nystrom, lw_type type, lw_pool *pool, bool 
     nystrom->kernel = lw_matrix_raw(&nystrom->pool, type, LW_LANDMARK_BLOCK, count);
     if (pool->failed || nystrom->pool.failed) return lw_fail_memory(err);
     *resolved = true;
+    const lw_distances distances[LW_GRADES] = {nystrom->landmarks.distances,
+                                               first_half(nystrom->landmarks.distances)};
     for (int width = 0; *resolved && width < request->quantiles->count; width++) {
         lw_nystrom_map *maps = nystrom->maps[width];
-        LW_TRY(lw_width(&nystrom->landmarks.distances, request->quantiles->values[width],
-                        &maps->width, &maps->skipped_zeros, err));
-        maps[LW_COARSE] = maps[LW_FINE];
-        for (int grade = 0; *resolved && grade < LW_GRADES; grade++)
+        for (int grade = 0; *resolved && grade < LW_GRADES; grade++) {
+            LW_TRY(lw_width(&distances[grade], request->quantiles->values[width],
+                            &maps[grade].width, &maps[grade].skipped_zeros, err));
             LW_TRY(make_map(nystrom, gram, values, grade, &maps[grade], resolved, err));
+        }
     }
     return LW_OK;
 }
@@ -132,10 +144,11 @@ lw_status lw_nystrom_open(const lw_nystrom_request *request, lw_nystrom *nystrom
     return LW_OK;
 }
 
-/* [F 1] of the rows whose kernel is at hand, in the corner of `room`. */
+/* [F 1] of the rows that were last compared with the landmarks, in the corner of `room`. */
 static lw_matrix features_of(const lw_nystrom *nystrom, const lw_nystrom_map *map, lw_matrix room) {
     int64_t rows = nystrom->landmarks.pairs.rows, count = map->weights.rows;
     lw_matrix kernel = lw_matrix_block(nystrom->kernel, 0, 0, rows, map->weights.columns);
+    lw_landmarks_kernel(&nystrom->landmarks, map->width, kernel);
     lw_multiply(1, kernel, LW_PLAIN, map->weights, LW_TRANSPOSED, 0,
                 lw_matrix_block(room, 0, 0, rows, count));
     for (int64_t i = 0; i < rows; i++) lw_matrix_set(room, i, count, 1);
@@ -173,8 +186,6 @@ static lw_status stream(lw_nystrom *nystrom, const lw_columns *columns, int64_t 
                                     request->job, err));
         if (columns->count > 0) columns->fill(columns->context, top, y);
         for (int width = 0; width < request->quantiles->count; width++) {
-            lw_landmarks_kernel(&nystrom->landmarks, nystrom->maps[width]->width,
-                                lw_matrix_rows(nystrom->kernel, 0, y.rows));
             for (int grade = 0; grade < LW_GRADES; grade++)
                 add_block(features_of(nystrom, &nystrom->maps[width][grade], room), y, part,
                           &totals[width * LW_GRADES + grade]);
@@ -269,8 +280,7 @@ lw_status lw_nystrom_vectors(lw_nystrom *nystrom, int width, int64_t first,
     const lw_nystrom_map *maps = nystrom->maps[width];
     LW_TRY(lw_landmarks_compare(&nystrom->landmarks, nystrom->request.sample.rows + first, u->rows,
                                 nystrom->request.job, err));
-    lw_landmarks_kernel(&nystrom->landmarks, maps->width,
-                        lw_matrix_rows(nystrom->kernel, 0, u->rows));
+
     for (int grade = 0; grade < LW_GRADES; grade++)
         LW_TRY(vectors_of(nystrom, &maps[grade], u[grade], err));
     return LW_OK;

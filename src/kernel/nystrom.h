@@ -9,7 +9,8 @@
 #include "kernel/landmarks.h"
 #include "linalg/spectrum.h"
 
-/* The error is judged by a second approximation, from the first half of the landmarks. */
+/* The error is judged by a second approximation, from half the landmarks and half the
+ * components. */
 typedef enum { LW_FINE, LW_COARSE, LW_GRADES } lw_grade;
 
 typedef struct {

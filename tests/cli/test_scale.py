@@ -41,7 +41,15 @@ def test_the_approximation_is_within_its_estimate(rng, words):
     assert "Nyström" in near["notes"][0]
     estimate = near["layers"][0]["approximation_error"]
     assert difference(exact["layers"][0], near["layers"][0]) <= 2 * estimate + 1e-6
-    assert near["layers"][0]["noise"] == pytest.approx(exact["layers"][0]["noise"], abs=0.01)
+    assert estimate < 0.1
+
+
+def test_the_default_landmarks_are_within_a_hundredth(rng):
+    x, labels = blobs(rng, 6000, 14, spread=1.5)
+    words = [x * np.geomspace(1, 0.1, 14), labels, *ALL, "--quantiles", 0.5]
+    (exact,), (near,) = analyze(*words)["layers"], analyze(*words, "--solver", "nystrom")["layers"]
+    assert difference(exact, near) < 0.01
+    assert near["noise"] == pytest.approx(exact["noise"], abs=0.01)
 
 
 @pytest.mark.parametrize("kind", ["narrow", "wide", "targets", "precomputed", "constant"])
@@ -63,7 +71,9 @@ def test_with_every_row_a_landmark_it_is_exact(rng, kind):
 def test_signal_is_tested_by_streamed_shuffles(rng):
     labels = np.arange(200) % 3
     shifts = np.linspace(0, 0.3, 12)
-    layers = {f"l{i}": rng.normal(size=(200, 3)) + s * labels[:, None] for i, s in enumerate(shifts)}
+    layers = {
+        f"l{i}": rng.normal(size=(200, 3)) + s * labels[:, None] for i, s in enumerate(shifts)
+    }
     exact = [layer["signal"] for layer in analyze(layers, labels, *ALL)["layers"]]
     assert [layer["signal"] for layer in analyze(layers, labels, *ALL, *NYSTROM)["layers"]] == exact
     assert set(exact) == {True, False}
@@ -71,17 +81,30 @@ def test_signal_is_tested_by_streamed_shuffles(rng):
 
 def test_measures_on_approximate_vectors(rng):
     x, labels = blobs(rng, 2100, 8, spread=1)
-    words = [*ALL, "--quantiles", 0.5, "--measures", "loo,report", "--refine", "--refine-samples", 300]
+    words = [
+        *ALL,
+        "--quantiles",
+        0.5,
+        "--measures",
+        "loo,report",
+        "--refine",
+        "--refine-samples",
+        300,
+    ]
     layers = {"all": x, "some": x[:, :5]}
     exact, near = analyze(layers, labels, *words), analyze(layers, labels, *words, *NYSTROM)
-    assert near["layers"][0]["loo_error"] == pytest.approx(exact["layers"][0]["loo_error"], abs=0.005)
+    assert near["layers"][0]["loo_error"] == pytest.approx(
+        exact["layers"][0]["loo_error"], abs=0.005
+    )
     assert (near["best"], near["refined"]["samples"]) == (exact["best"], 300)
     assert "exact" in refusal("analyze", *save(x, labels), *NYSTROM, "--measures", "knn", status=2)
 
 
 def test_compare_scales_likewise(rng):
     x, _ = blobs(rng, 2100, 6)
-    np.savez("layers.npz", a=x, b=np.tanh(x @ rng.normal(size=(6, 6)) / 4), c=rng.normal(size=x.shape))
+    np.savez(
+        "layers.npz", a=x, b=np.tanh(x @ rng.normal(size=(6, 6)) / 4), c=rng.normal(size=x.shape)
+    )
     words = ["compare", "layers.npz", "--samples", "all", "--rank", 7, "--quantiles", 0.5]
     exact, near = run_json(*words), run_json(*words, *NYSTROM)
     assert (exact["solver"], near["solver"]) == ("exact", "nystrom")

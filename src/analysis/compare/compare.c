@@ -143,7 +143,7 @@ static void summarise(const run *r, lw_result *result) {
     if (r->comparison.solver.landmarks)
         lw_result_note(result,
                        "solved by Nyström's approximation, from %" PRId64
-                       " landmarks; the error in an overlap is about %.3f at most. "
+                       " landmarks; the error in an overlap is about %.3f. "
                        "CKA and RSA are those of the landmarks",
                        r->comparison.solver.landmarks, r->comparison.straying);
     else if (!lw_is_small_problem(r->settings.samples))
