@@ -38,8 +38,7 @@
       x: x.place(xs ? xs[i] : i) + Number(dataset.shift ?? 0),
       y: y.place(value),
       lines: () => [
-        ...new Set([dataset.name, labels?.[i]]),
-        x.tell(xs ? xs[i] : i),
+        ...new Set([dataset.name, labels?.[i], x.tell(xs ? xs[i] : i)]),
         y.tell(value) + (spreads?.[i] > 0 ? ` ± ${spreads[i].toPrecision(2)}` : ""),
       ],
     }));
