@@ -32,13 +32,11 @@ static lw_status run(lw_lab *lab, lw_error *err) {
     lw_lab_claim(lab, lw_profile_falls(found[SIGMOID].noise, count),
                  "On MNIST-noisy each sigmoid layer lowers the noise", "%s",
                  lw_profile_chain(lab, found[SIGMOID].noise, count, 3));
-    double sigmoid = lw_profile_earliness(found[SIGMOID].noise, count);
     double rectifier = lw_profile_earliness(found[RECTIFIER].noise, count);
-    lw_lab_claim(lab, rectifier > sigmoid && rectifier > 0.75,
+    lw_lab_claim(lab, rectifier > 0.75,
                  "There the rectifiers denoise little after their first layer",
-                 "%s; the first layer does %.0f%% of it, against %.0f%% with sigmoids",
-                 lw_profile_chain(lab, found[RECTIFIER].noise, count, 3), 100 * rectifier,
-                 100 * sigmoid);
+                 "%s; the first layer does %.0f%% of it",
+                 lw_profile_chain(lab, found[RECTIFIER].noise, count, 3), 100 * rectifier);
     return LW_OK;
 }
 

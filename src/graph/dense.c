@@ -1,72 +1,90 @@
 /* Dense layers, with bias, activation and update done while their operands are in the cache.
  *
- * Threads share the weights by columns, the same way in both passes, so that each core keeps its
- * own part of them. */
+ * Threads share the weights by rows, the same way in both passes, so that each core keeps its own
+ * stretch of memory. Split by columns, the cores' prefetchers would take each other's lines. */
 #include <string.h>
 
 #include "graph/graph.h"
 
 enum { X, WEIGHTS, BIAS };
-enum { TURNED, TURNED_PRODUCT, STRIPS }; /* the scratch */
+enum { TURNED, TURNED_PRODUCT, STRIPS, PARTIAL }; /* the scratch */
 enum { PLAIN, TRANSPOSED };
 enum { STRIP_ROWS = 24, SMALL_WEIGHTS = 6144, MANY_ROWS = 12, DEEPEST = 128 };
-
-typedef struct {
-    int64_t first, count, whole; /* the last is `count` up to a whole vector */
-} span;
-
-static span column_span(lw_share share, int64_t columns) {
-    int64_t lines = lw_round_up(columns, LW_PAD) / LW_PAD;
-    int64_t first = lw_share_start(share, 0, lines) * LW_PAD;
-    int64_t count = LW_MIN(columns, lw_share_start(share, 1, lines) * LW_PAD) - first;
-    return (span){first, count, lw_round_up(count, share.graph->loops->lanes)};
-}
+enum { MOST_PARTS = 8, PART_WEIGHTS = 32768, PART_ROWS = 64 };
 
 static double cost(const lw_graph *graph, lw_matrix weights) {
     return 2.0 * (double)graph->rows * (double)weights.rows * (double)weights.columns;
 }
 
-static void share_columns(lw_graph *graph, lw_vertex *vertex, void (*work)(lw_share)) {
-    lw_matrix weights = vertex->in[WEIGHTS]->values;
-    lw_graph_share(graph, vertex, cost(graph, weights), weights.stride / LW_PAD, work);
+static int64_t whole_vectors(const lw_graph *graph, int64_t count) {
+    return lw_round_up(count, graph->loops->lanes);
 }
 
-/* out = left weights + bias, or out += left weights, for the share's columns. */
-static span multiply(lw_share share, lw_matrix left, const float *bias, bool add, lw_matrix out) {
-    lw_matrix weights = share.vertex->in[WEIGHTS]->values;
-    span part = column_span(share, weights.columns);
+/* The runs of the weights' rows whose products are summed apart. They follow from the shapes alone,
+ * so the result is the same on any number of threads. A large batch is shared by samples instead.
+ */
+static int64_t count_parts(const lw_graph *graph, lw_matrix weights) {
+    int64_t most = LW_MIN(weights.rows * weights.columns / PART_WEIGHTS, weights.rows / PART_ROWS);
+    int64_t parts = 1;
+    while (graph->rows <= DEEPEST && 2 * parts <= LW_MIN(most, MOST_PARTS)) parts *= 2;
+    return parts;
+}
+
+static void multiply_block(const lw_graph *graph, lw_matrix left, lw_matrix weights,
+                           const float *bias, bool add, lw_matrix out) {
     lw_flow_product product = {left.rows,
-                               part.whole,
+                               whole_vectors(graph, weights.columns),
                                weights.rows,
                                1,
                                .a = left.data,
                                .a_row = left.stride,
                                .a_step = 1,
-                               .b = (float *)weights.data + part.first,
+                               .b = weights.data,
                                .b_step = weights.stride,
-                               .c = (float *)out.data + part.first,
+                               .c = out.data,
                                .c_row = out.stride,
-                               .bias = bias ? bias + part.first : NULL,
+                               .bias = bias,
                                .add = add};
     bool large = weights.rows * weights.stride > SMALL_WEIGHTS && left.rows >= MANY_ROWS;
-    if (large)
-        share.graph->loops->long_product(&product);
-    else
-        share.graph->loops->product(&product);
-    return part;
+    (large ? graph->loops->long_product : graph->loops->product)(&product);
 }
 
-static void forward_columns(lw_share share) {
-    lw_vertex *vertex = share.vertex;
-    const float *bias = vertex->in[BIAS] ? vertex->in[BIAS]->values.data : NULL;
-    span part = multiply(share, vertex->in[X]->values, bias, false, vertex->values);
-    for (int64_t i = 0; i < share.graph->rows; i++)
-        share.graph->loops->activate(vertex->activation, lw_row(vertex->values, i) + part.first,
-                                     part.count);
+static lw_matrix partial_sum(const lw_graph *graph, const lw_vertex *vertex, int64_t part) {
+    return lw_matrix_rows(vertex->scratch[PARTIAL], (part - 1) * graph->rows, graph->rows);
 }
 
-static void pass_down_columns(lw_share share) {
-    multiply(share, share.vertex->gradient, NULL, true, share.vertex->in[X]->gradient);
+/* A plain layer multiplies by its weights going up, and a transposed one coming down. */
+static lw_matrix product_of(const lw_vertex *vertex) {
+    return vertex->mode == PLAIN ? vertex->values : vertex->in[X]->gradient;
+}
+
+static void multiply_share(lw_share share) {
+    const lw_vertex *vertex = share.vertex;
+    bool plain = vertex->mode == PLAIN;
+    lw_matrix left = plain ? vertex->in[X]->values : vertex->gradient, out = product_of(vertex);
+    lw_matrix weights = vertex->in[WEIGHTS]->values;
+    const float *bias = plain && vertex->in[BIAS] ? vertex->in[BIAS]->values.data : NULL;
+    int64_t parts = vertex->sizes[0], total = parts > 1 ? parts : share.graph->rows;
+    int64_t first = lw_share_start(share, 0, total), end = lw_share_start(share, 1, total);
+    if (parts == 1)
+        multiply_block(share.graph, lw_matrix_rows(left, first, end - first), weights, bias, !plain,
+                       lw_matrix_rows(out, first, end - first));
+    for (int64_t part = first; parts > 1 && part < end; part++) {
+        int64_t top = weights.rows * part / parts, count = weights.rows * (part + 1) / parts - top;
+        multiply_block(share.graph, lw_matrix_columns(left, top, count),
+                       lw_matrix_rows(weights, top, count), part ? NULL : bias, !part && !plain,
+                       part ? partial_sum(share.graph, vertex, part) : out);
+    }
+}
+
+static void multiply(lw_graph *graph, lw_vertex *vertex) {
+    lw_matrix out = product_of(vertex);
+    int64_t parts = vertex->sizes[0];
+    lw_graph_share(graph, vertex, cost(graph, vertex->in[WEIGHTS]->values),
+                   parts > 1 ? parts : graph->rows / (2 * MANY_ROWS), multiply_share);
+    for (int64_t part = 1; part < parts; part++)
+        graph->loops->accumulate(1, partial_sum(graph, vertex, part).data, graph->rows * out.stride,
+                                 out.data);
 }
 
 static void turned_rows(lw_share share) {
@@ -104,58 +122,54 @@ static void multiply_turned(lw_graph *graph, lw_vertex *vertex, lw_matrix left, 
 }
 
 static void forward(lw_graph *graph, lw_vertex *vertex) {
-    if (vertex->mode == PLAIN) {
-        share_columns(graph, vertex, forward_columns);
-        return;
-    }
     lw_matrix out = vertex->values;
-    lw_matrix_clear(out);
-    for (int64_t i = 0; vertex->in[BIAS] && i < graph->rows; i++)
-        memcpy(lw_row(out, i), vertex->in[BIAS]->values.data, out.columns * sizeof(float));
-    multiply_turned(graph, vertex, vertex->in[X]->values, 1, out);
+    if (vertex->mode == PLAIN) {
+        multiply(graph, vertex);
+    } else {
+        lw_matrix_clear(out);
+        for (int64_t i = 0; vertex->in[BIAS] && i < graph->rows; i++)
+            memcpy(lw_row(out, i), vertex->in[BIAS]->values.data, out.columns * sizeof(float));
+        multiply_turned(graph, vertex, vertex->in[X]->values, 1, out);
+    }
     for (int64_t i = 0; i < graph->rows; i++)
         graph->loops->activate(vertex->activation, lw_row(out, i), out.columns);
 }
 
-/* The weights' gradient for a share's columns, with nowhere to go yet. */
-static lw_flow_product outer_product(lw_share share, span part) {
+/* The factor of the weights' gradient that runs along their rows. */
+static lw_matrix right_factor(const lw_vertex *vertex) {
+    return vertex->mode == PLAIN ? vertex->gradient : vertex->in[X]->values;
+}
+
+/* Adds the transposed left factor times `right` to the share's rows of `to`. */
+static lw_flow_product outer_product(lw_share share, lw_matrix right, lw_matrix to) {
     const lw_vertex *vertex = share.vertex;
-    bool plain = vertex->mode == PLAIN;
-    lw_matrix left = plain ? vertex->in[X]->values : vertex->gradient;
-    lw_matrix right = plain ? vertex->gradient : vertex->in[X]->values;
-    return (lw_flow_product){left.columns,          part.whole,
-                             share.graph->rows,     1,
-                             .a = left.data,        .a_row = 1,
-                             .a_step = left.stride, .b = (float *)right.data + part.first,
-                             .b_step = right.stride};
+    lw_matrix left = vertex->mode == PLAIN ? vertex->in[X]->values : vertex->gradient;
+    int64_t first = lw_share_start(share, 0, to.rows);
+    return (lw_flow_product){lw_share_start(share, 1, to.rows) - first,
+                             whole_vectors(share.graph, to.columns),
+                             share.graph->rows,
+                             1,
+                             .a = (float *)left.data + first,
+                             .a_row = 1,
+                             .a_step = left.stride,
+                             .b = right.data,
+                             .b_step = right.stride,
+                             .c = lw_matrix_row(to, first),
+                             .c_row = to.stride,
+                             .add = true};
 }
 
-static void gradient_columns(lw_share share) {
-    lw_matrix sink = share.vertex->in[WEIGHTS]->gradient;
-    span part = column_span(share, sink.columns);
-    lw_flow_product product = outer_product(share, part);
-    product.c = (float *)sink.data + part.first;
-    product.c_row = sink.stride;
-    product.add = true;
-    if (product.depth > DEEPEST)
-        share.graph->loops->long_product(&product);
-    else
-        share.graph->loops->product(&product);
+static void sum_gradient(lw_share share) {
+    const lw_flow_loops *loops = share.graph->loops;
+    lw_flow_product product =
+        outer_product(share, right_factor(share.vertex), share.vertex->in[WEIGHTS]->gradient);
+    (product.depth > DEEPEST ? loops->long_product : loops->product)(&product);
 }
 
-/* Plain descent is one product: the weights gain the inputs times the scaled gradient. */
-static void descend(lw_share share, span part, lw_flow_product product, float rate) {
-    lw_matrix weights = share.vertex->in[WEIGHTS]->values, scaled = share.vertex->scratch[STRIPS];
-    for (int64_t i = 0; i < product.depth; i++) {
-        float *to = (float *)lw_matrix_row(scaled, i) + part.first;
-        memset(to, 0, part.whole * sizeof(float));
-        share.graph->loops->accumulate(-rate, product.b + i * product.b_step, part.whole, to);
-    }
-    product.b = (float *)scaled.data + part.first;
-    product.b_step = scaled.stride;
-    product.c = (float *)weights.data + part.first;
-    product.c_row = weights.stride;
-    product.add = true;
+/* Plain descent is one product, once the right factor has been scaled by the rate. */
+static void descend(lw_share share) {
+    lw_flow_product product =
+        outer_product(share, share.vertex->scratch[STRIPS], share.vertex->in[WEIGHTS]->values);
     share.graph->loops->product(&product);
 }
 
@@ -164,29 +178,41 @@ static float *moment_at(lw_matrix moment, int64_t offset) {
 }
 
 /* The gradient is made a strip at a time, and never leaves the first cache. */
-static void update_columns(lw_share share) {
+static void update_by_strips(lw_share share) {
     const lw_flow_loops *loops = share.graph->loops;
     const lw_vertex *weights = share.vertex->in[WEIGHTS];
+    lw_matrix values = weights->values;
     lw_rule rule = lw_graph_rule(share.graph, weights);
-    span part = column_span(share, weights->values.columns);
-    lw_flow_product product = outer_product(share, part);
-    if (rule.method == LW_RULE_PLAIN && rule.keep == 1) {
-        descend(share, part, product, rule.rate);
-        return;
-    }
-    int64_t height = part.whole > 128 ? STRIP_ROWS / 4 : STRIP_ROWS;
-    product.c = (float *)share.vertex->scratch[STRIPS].data + part.first * STRIP_ROWS;
-    product.c_row = part.whole;
-    for (int64_t row = 0; row < weights->values.rows; row += height, product.a += height) {
-        product.rows = LW_MIN(height, weights->values.rows - row);
+    lw_flow_product product = outer_product(share, right_factor(share.vertex), values);
+    int64_t height = values.columns > 128 ? STRIP_ROWS / 4 : STRIP_ROWS;
+    int64_t end = lw_share_start(share, 1, values.rows);
+    product.c = lw_matrix_row(share.vertex->scratch[STRIPS], share.index * STRIP_ROWS);
+    product.add = false;
+    for (int64_t row = end - product.rows; row < end; row += height, product.a += height) {
+        int64_t at = row * values.stride;
+        product.rows = LW_MIN(height, end - row);
         loops->product(&product);
-        for (int64_t i = 0; i < product.rows; i++) {
-            int64_t at = (row + i) * weights->values.stride + part.first;
-            loops->update(&rule, product.c + i * part.whole, part.whole,
-                          (float *)weights->values.data + at, moment_at(weights->moments[0], at),
-                          moment_at(weights->moments[1], at));
-        }
+        loops->update(&rule, product.c, product.rows * values.stride, (float *)values.data + at,
+                      moment_at(weights->moments[0], at), moment_at(weights->moments[1], at));
     }
+}
+
+static void learn_weights(lw_graph *graph, lw_vertex *vertex) {
+    lw_vertex *weights = vertex->in[WEIGHTS];
+    lw_rule rule = lw_graph_rule(graph, weights);
+    void (*work)(lw_share) = update_by_strips;
+    if (!graph->updating || weights->uses > 1 || graph->rows > DEEPEST) {
+        lw_vertex_sink(weights);
+        work = sum_gradient;
+    } else if (rule.method == LW_RULE_PLAIN && rule.keep == 1) {
+        lw_matrix right = right_factor(vertex), scaled = vertex->scratch[STRIPS];
+        memset(scaled.data, 0, graph->rows * scaled.stride * sizeof(float));
+        for (int64_t i = 0; i < graph->rows; i++)
+            graph->loops->accumulate(-rule.rate, lw_row(right, i), right.columns,
+                                     lw_matrix_row(scaled, i));
+        work = descend;
+    }
+    lw_graph_share(graph, vertex, cost(graph, weights->values), weights->values.rows, work);
 }
 
 static void backward(lw_graph *graph, lw_vertex *vertex) {
@@ -201,11 +227,8 @@ static void backward(lw_graph *graph, lw_vertex *vertex) {
     if (x->learns && vertex->mode == PLAIN)
         multiply_turned(graph, vertex, gradient, vertex->backward_factor, x->gradient);
     else if (x->learns)
-        share_columns(graph, vertex, pass_down_columns);
-    if (!weights->learns) return;
-    bool at_once = graph->updating && weights->uses == 1 && graph->rows <= DEEPEST;
-    if (!at_once) lw_vertex_sink(weights);
-    share_columns(graph, vertex, at_once ? update_columns : gradient_columns);
+        multiply(graph, vertex);
+    if (weights->learns) learn_weights(graph, vertex);
 }
 
 static void plan(lw_graph *graph, lw_vertex *vertex) {
@@ -216,10 +239,14 @@ static void plan(lw_graph *graph, lw_vertex *vertex) {
         vertex->scratch[TURNED_PRODUCT] =
             lw_matrix_new(graph->pool, LW_FLOAT32, weights.rows, graph->rows);
     }
+    vertex->sizes[0] = count_parts(graph, weights);
+    if (vertex->sizes[0] > 1)
+        vertex->scratch[PARTIAL] = lw_matrix_new(
+            graph->pool, LW_FLOAT32, (vertex->sizes[0] - 1) * graph->rows, weights.columns);
     if (graph->objective && vertex->in[WEIGHTS]->uses == 1)
-        vertex->scratch[STRIPS] =
-            lw_matrix_new(graph->pool, LW_FLOAT32, LW_MAX(STRIP_ROWS, LW_MIN(graph->rows, DEEPEST)),
-                          weights.columns);
+        vertex->scratch[STRIPS] = lw_matrix_new(
+            graph->pool, LW_FLOAT32,
+            LW_MAX(graph->threads * STRIP_ROWS, LW_MIN(graph->rows, DEEPEST)), weights.columns);
 }
 
 static lw_node dense(lw_graph *graph, lw_node x, lw_node weights, lw_node bias,

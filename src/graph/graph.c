@@ -11,7 +11,7 @@
 
 static const double OPERATIONS_FOR_A_THREAD = 1e6; /* fewer do not repay waking it */
 
-static const double STALL_SECONDS = 1e-3, PAUSE_AFTER_STALL = 20;
+static const double MOST_CREDIT = 0.03, MOST_DEBT = 0.02, PAUSE = 0.5; /* seconds */
 
 static void set_up(lw_graph *graph, lw_pool *pool, lw_pool *lasting) {
     graph->pool = pool;
@@ -237,8 +237,9 @@ lw_matrix lw_vertex_sink(lw_vertex *vertex) {
     return gradient;
 }
 
-/* On a busy machine a thread may wait a whole time slice for another that has no core. After such
- * a stall the same shares run in turn for a while, which changes no result. */
+/* On a busy machine a thread may wait a whole time slice for another that has no core. Once threads
+ * have lost more time than they saved, the same shares run in turn for a while, which changes no
+ * result. */
 int lw_graph_share(lw_graph *graph, lw_vertex *vertex, double operations, int64_t most,
                    void (*work)(lw_share share)) {
     int count =
@@ -257,8 +258,12 @@ int lw_graph_share(lw_graph *graph, lw_vertex *vertex, double operations, int64_
         if (index == 0) own = lw_seconds() - begun;
         lw_subnormals_restore(before);
     }
-    double now = lw_seconds(), lost = now - started - count * own;
-    if (lost > STALL_SECONDS) graph->alone_until = now + fmin(PAUSE_AFTER_STALL * lost, 1);
+    double now = lw_seconds();
+    graph->time_saved = fmin(MOST_CREDIT, graph->time_saved + count * own - (now - started));
+    if (graph->time_saved < -MOST_DEBT) {
+        graph->alone_until = now + PAUSE;
+        graph->time_saved = 0;
+    }
     return count;
 }
 

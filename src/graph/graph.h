@@ -40,7 +40,7 @@ struct lw_vertex {
     lw_activation activation;
     int64_t sizes[2];
     float factor, shift;
-    lw_matrix scratch[3];
+    lw_matrix scratch[4];
     void *user;
 
     /* lw_graph_dense multiplies the gradient that it passes down by this; 1 gives the true one. */
@@ -66,7 +66,7 @@ struct lw_graph {
 
     const lw_flow_loops *loops;
     int threads;
-    double alone_until; /* on the clock; see lw_graph_share */
+    double time_saved, alone_until; /* see lw_graph_share */
     int64_t seed;
     lw_pool *pool, *lasting; /* for what lw_graph_reset drops, and for the rest */
     lw_pool own[2];

@@ -126,6 +126,15 @@ TEST(convolution_padding_and_pooling) {
     }
 }
 
+TEST(tied_weights_large_enough_to_be_summed_in_parts) {
+    bench b = open_bench((const char *[]){"threads", "2", NULL});
+    lw_graph *g = b.graph;
+    lw_node tied = lw_graph_parameter(g, 300, 230, 0.05);
+    lw_node x = lw_graph_dense(g, lw_graph_input(g, 300), tied, LW_NO_NODE, LW_ACTIVATION_TANH);
+    x = lw_graph_dense_transposed(g, x, tied, LW_NO_NODE, LW_ACTIVATION_NONE);
+    check_gradients(&b, squared(g, x));
+}
+
 TEST(activations_are_the_textbook_functions) {
     FOR_EACH_ISA for (int i = -120; i <= 120; i++) {
         double x = (float)(0.001 * sinh(i / 10.0));
@@ -165,9 +174,9 @@ TEST(convolution_is_the_plain_sum) {
 static bench two_layers(const char *const *pairs, int64_t rows) {
     bench b = open_bench(pairs);
     lw_graph *g = b.graph;
-    lw_node first = lw_graph_parameter(g, 301, 170, 0.05),
+    lw_node first = lw_graph_parameter(g, 401, 170, 0.05),
             second = lw_graph_parameter(g, 170, 37, 0.1);
-    lw_node x = lw_graph_dense(g, lw_graph_input(g, 301), first, LW_NO_NODE, LW_ACTIVATION_TANH);
+    lw_node x = lw_graph_dense(g, lw_graph_input(g, 401), first, LW_NO_NODE, LW_ACTIVATION_TANH);
     plan_and_fill(&b, rows,
                   squared(g, lw_graph_dense(g, x, second, LW_NO_NODE, LW_ACTIVATION_NONE)));
     return b;
@@ -192,7 +201,7 @@ TEST(large_products_are_those_of_blas) {
                 assert_close(lw_matrix_get(v[HIDDEN]->gradient, i, j),
                              lw_matrix_get(back, i, j) * (1 - unit * unit), 1e-6);
             }
-            for (int64_t i = 0; i < 301; i++)
+            for (int64_t i = 0; i < 401; i++)
                 assert_close(lw_matrix_get(v[FIRST]->gradient, i, j), 0, 1e-6);
         }
         lw_graph_free(b.graph);
@@ -212,11 +221,11 @@ static void check_updates(const char *const *pairs) {
     const double rate = 0.01;
     bench b = two_layers(pairs, 25);
     lw_optimizer o = b.graph->optimizer;
-    const float *weight = (float *)lw_matrix_row(values(&b, 0), 300) + 169;
+    const float *weight = (float *)lw_matrix_row(values(&b, 0), 400) + 169;
     double first = 0, second = 0;
     for (int step = 1; step <= 3; step++) {
         lw_graph_differentiate(b.graph);
-        double g = lw_matrix_get(b.graph->vertices[0]->gradient, 300, 169), direction;
+        double g = lw_matrix_get(b.graph->vertices[0]->gradient, 400, 169), direction;
         if (o.clip > 0) g *= o.clip / gradient_norm(b.graph);
         if (o.method == LW_SGD) {
             direction = first = (isnan(o.momentum) ? 0 : o.momentum * first) + g;
@@ -271,6 +280,7 @@ int main(void) {
         cmocka_unit_test(reductions),
         cmocka_unit_test(losses),
         cmocka_unit_test(convolution_padding_and_pooling),
+        cmocka_unit_test(tied_weights_large_enough_to_be_summed_in_parts),
         cmocka_unit_test(activations_are_the_textbook_functions),
         cmocka_unit_test(convolution_is_the_plain_sum),
         cmocka_unit_test(large_products_are_those_of_blas),
