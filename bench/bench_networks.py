@@ -1,7 +1,7 @@
 """Training steps a second, against PyTorch: bench_networks.py [small] [molecule] [cnn]
 
-Each side runs on one thread and on all, and the best of each is compared. Our figure is that of
-the whole training loop, which also reads and scales the batches. The data is random and dense.
+The two sides take turns, on one thread and on all, and the best of each is compared. Our figure is
+that of the whole training loop, which also reads and scales the batches. The data is dense.
 PyTorch runs in the Python that TORCH_PYTHON names, or else in this one.
 """
 
@@ -19,7 +19,7 @@ from timing import PEERS, PROGRAM, run_once
 
 TORCH = os.environ.get("TORCH_PYTHON", sys.executable)
 CORES = len(os.sched_getaffinity(0))
-ROWS = 5000
+ROWS, ROUNDS = 5000, 2
 
 # The shape, the batch, and the steps that PyTorch is timed for.
 NETWORKS = {
@@ -47,25 +47,27 @@ def ours(x: Path, y: Path, shape: str, method: str, batch: int, steps: int, thre
     return max(float(json.loads(run_once(command).output)["steps_per_second"]) for _ in range(2))
 
 
+def theirs(*words: object) -> float:
+    return float(run_once([TORCH, PEERS / "networks.py", *words]).output)
+
+
 def main() -> None:
     has_torch = subprocess.run([TORCH, "-c", "import torch"], capture_output=True).returncode == 0
     if not has_torch:
         print("PyTorch is not installed, so only our own figures follow; set TORCH_PYTHON")
-    teams = sorted({1, CORES})
     for name in sys.argv[1:] or NETWORKS:
         shape, batch, steps = NETWORKS[name]
-        print(f"{shape}, batch {batch}: steps a second on {teams} threads", flush=True)
+        print(f"{shape}, batch {batch}: steps a second", flush=True)
         with tempfile.TemporaryDirectory() as folder:
             x, y = write_data(shape, Path(folder))
             for method in ("sgd", "adam"):
-                own = [ours(x, y, shape, method, batch, steps, threads) for threads in teams]
-                line = f"  {method:<5} layerwise {[round(rate) for rate in own]}"
-                if has_torch:
-                    peer = [TORCH, PEERS / "networks.py", x, y, shape, method, batch, steps]
-                    theirs = [float(run_once([*peer, threads]).output) for threads in teams]
-                    line += f"  PyTorch {[round(rate) for rate in theirs]}"
-                    line += f"  {max(own) / max(theirs):.1f}x"
-                print(line, flush=True)
+                own = peer = 0.0
+                for threads in ROUNDS * sorted({1, CORES}):
+                    task = x, y, shape, method, batch, steps, threads
+                    own = max(own, ours(*task))
+                    peer = max(peer, theirs(*task)) if has_torch else 0
+                ratio = f"  PyTorch {peer:5.0f}  {own / peer:.1f}x" if peer else ""
+                print(f"  {method:<5} layerwise {own:5.0f}{ratio}", flush=True)
 
 
 if __name__ == "__main__":

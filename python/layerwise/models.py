@@ -49,7 +49,9 @@ class NotFittedError(Error, ValueError, AttributeError):
 def _not_fitted(name: str) -> Exception:
     """The error is also scikit-learn's, for a caller who has that loaded."""
     theirs = getattr(sys.modules.get("sklearn.exceptions"), "NotFittedError", None)
-    error = type("NotFittedError", (NotFittedError, theirs), {}) if theirs else NotFittedError
+    error: type[Exception] = NotFittedError
+    if theirs:
+        error = type("NotFittedError", (NotFittedError, theirs), {})
     return error(f"this {name} is not fitted yet; call fit first")
 
 

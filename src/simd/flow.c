@@ -2,7 +2,7 @@
 
 #include "simd/tile.h"
 
-enum { PANEL_DEPTH = 128 };
+enum { PANEL_DEPTH = 128, NARROW = 256, CLASHING_STRIDE = 64 };
 
 static const float WIDE = 1.5F;
 
@@ -80,15 +80,15 @@ static void product(const lw_flow_product *p) {
     }
 }
 
-/* Each panel of b is copied once, which frees it from its stride, and the panel that comes next
- * is fetched meanwhile. */
+/* Works through b in panels that fit the first cache. Unless b is narrow and its stride spreads
+ * over the cache's sets, each panel is copied first, and the next is fetched meanwhile. */
 static void long_product(const lw_flow_product *whole) {
     float panel[PANEL_DEPTH][TILE_COLUMNS] __attribute__((aligned(64)));
     int64_t blocks = (whole->depth + PANEL_DEPTH - 1) / PANEL_DEPTH;
     int64_t depth = (whole->depth + blocks - 1) / blocks;
     lw_flow_product p = *whole;
-    p.b = panel[0];
-    p.b_step = TILE_COLUMNS;
+    bool copied = whole->b_step > NARROW || whole->b_step % CLASHING_STRIDE == 0;
+    if (copied) p.b_step = TILE_COLUMNS;
     for (int64_t first = 0; first < whole->depth; first += depth) {
         p.depth = LW_MIN(depth, whole->depth - first);
         p.a = whole->a + first * p.a_step;
@@ -99,7 +99,8 @@ static void long_product(const lw_flow_product *whole) {
             p.c = whole->c + j;
             const float *b = whole->b + first * whole->b_step + j;
             int64_t second = p.columns > LANES ? LANES : 0;
-            for (int64_t k = 0; k < p.depth; k++, b += whole->b_step) {
+            p.b = copied ? panel[0] : b;
+            for (int64_t k = 0; copied && k < p.depth; k++, b += whole->b_step) {
                 store(panel[k], load(b));
                 store(panel[k] + LANES, load(b + second));
                 __builtin_prefetch(b + TILE_COLUMNS, 0, 2);

@@ -4,7 +4,8 @@
 static const lw_setting table[] = {
     {"hidden", LW_SET_INTEGERS, offsetof(lw_network, recurrent), "N,N,...", "64",
      "units in each recurrent layer", 1, 1e5},
-    {"cell", LW_SET_CHOICE, offsetof(lw_network, cell), "plain|gated", "gated", "gated: the input also sets a factor on the last state"},
+    {"cell", LW_SET_CHOICE, offsetof(lw_network, cell), "plain|gated", "gated",
+     "gated: the input also sets a factor on the last state"},
     {"network", LW_SET_GROUP, .group = lw_network_table},
     {0},
 };

@@ -57,8 +57,10 @@ static int64_t add_recurrent_layers(lw_model *model) {
         int64_t units = (int64_t)net->recurrent.values[i];
         lw_network_layer *layer = add_layer(model, LW_RECURRENT, width, units, "hidden", i + 1);
         if (net->cell == LW_CELL_GATED) {
-            layer->gate = lw_model_matrix(model, LW_LEARNED, LW_FLOAT32, width, units, "%s.gate", layer->name);
-            layer->gate_bias = lw_model_vector(model, LW_LEARNED, LW_FLOAT32, units, "%s.gate_bias", layer->name);
+            layer->gate = lw_model_matrix(model, LW_LEARNED, LW_FLOAT32, width, units, "%s.gate",
+                                          layer->name);
+            layer->gate_bias =
+                lw_model_vector(model, LW_LEARNED, LW_FLOAT32, units, "%s.gate_bias", layer->name);
         }
         lw_model_layer(model, width = units, "hidden%d", i + 1);
     }
@@ -168,8 +170,10 @@ lw_status lw_network_initialise(lw_model *model, lw_training *training, lw_error
         lw_random random = lw_random_stream(model->seed, "weights", i);
         bool output = i == net->count - 1;
         if (layer->offset.data) LW_TRY(start_offsets(net, i, training, err));
-        if (layer->gate.data) start_gates(layer, &random);
-        else if (layer->feedback.data) draw_orthogonal(layer->feedback, &random);
+        if (layer->gate.data)
+            start_gates(layer, &random);
+        else if (layer->feedback.data)
+            draw_orthogonal(layer->feedback, &random);
         if (i < stack.count && !output) {
             if (stack.layers[i].weights.rows != layer->weights.rows)
                 return lw_fail(err, LW_ERR_DATA, "layer %d of the model of --init has other inputs",

@@ -16,11 +16,11 @@ typedef struct {
     const char *name;
     lw_activation activation;
     lw_matrix weights, bias;
-    lw_matrix offset;   /* of a dense layer's inputs, under --center */
-    lw_matrix feedback; /* a recurrent layer's weights on its own last state */
+    lw_matrix offset;          /* of a dense layer's inputs, under --center */
+    lw_matrix feedback;        /* a recurrent layer's weights on its own last state */
     lw_matrix gate, gate_bias; /* the factor on that feedback, from the input; no data for none */
-    lw_picture window;  /* of a convolution, over its input's channels */
-    lw_picture pooling; /* its window; 1 × 1 for none */
+    lw_picture window;         /* of a convolution, over its input's channels */
+    lw_picture pooling;        /* its window; 1 × 1 for none */
     bool padded;
 } lw_network_layer;
 

@@ -63,7 +63,9 @@ static lw_node wire_recurrent(const plan *p, int index, lw_node *sequence, int64
             lw_node past =
                 lw_graph_dense(graph, sequence[t - 1], feedback, LW_NO_NODE, LW_ACTIVATION_NONE);
             if (gate != LW_NO_NODE)
-                past = lw_graph_multiply(graph, past, lw_graph_dense(graph, sequence[t], gate, gate_bias, LW_ACTIVATION_NONE));
+                past = lw_graph_multiply(
+                    graph, past,
+                    lw_graph_dense(graph, sequence[t], gate, gate_bias, LW_ACTIVATION_NONE));
             field = lw_graph_add(graph, field, past);
         }
         sequence[t] = lw_graph_activate(graph, field, layer->activation);
