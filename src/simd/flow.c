@@ -17,7 +17,7 @@ LW_INLINE void finish_tile(int rows, int vectors, vec sum[][TILE_VECTORS], bool 
         }
         return;
     }
-    float spilled[TILE_ROWS][TILE_COLUMNS];
+    float spilled[TILE_ROWS][TILE_COLUMNS] = {{0}};
     LW_UNROLL for (int i = 0; i < rows; i++) {
         LW_UNROLL for (int j = 0; j < vectors; j++) store(spilled[i] + j * LANES, sum[i][j]);
     }
@@ -183,6 +183,7 @@ static void activate(lw_activation activation, float *values, int64_t count) {
 
 static void slope(lw_activation activation, const float *values, float *gradient, int64_t count) {
     switch (activation) {
+    /* NOLINTNEXTLINE(bugprone-branch-clone): the check does not see inside OpenMP loops. */
     case LW_ACTIVATION_SIGMOID: SLOPE(g * y * (1 - y));
     case LW_ACTIVATION_TANH: SLOPE(g * (1 - y * y));
     case LW_ACTIVATION_RECTIFIER: SLOPE(y > 0 ? g : 0);
