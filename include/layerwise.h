@@ -8,6 +8,7 @@
 #include <layerwise/binding.h>
 #include <layerwise/graph.h>
 #include <layerwise/model.h>
+#include <layerwise/molecules.h>
 #include <layerwise/options.h>
 #include <layerwise/read.h>
 #include <layerwise/reliability.h>

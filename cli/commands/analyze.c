@@ -35,20 +35,37 @@ static uint64_t hash_words(uint64_t hash, const char *words) {
     return lw_hash(hash, 0);
 }
 
-/* One file in the user's cache for each command line, so that runs side by side keep apart. */
+/* The order of the options does not matter, nor do those that leave the figures as they are. */
+static uint64_t hash_command(const cli_call *call) {
+    const lw_options *given[] = {call->options, call->reading, call->flags};
+    uint64_t hash = 0;
+    for (int i = 0; i < call->operand_count; i++) hash = hash_words(hash, call->operands[i]);
+    for (int64_t i = 0; i < LW_COUNT(given); i++)
+        for (const lw_option *option = given[i]->items;
+             option && option < given[i]->items + given[i]->count; option++)
+            if (!strstr("resume threads memory report out", option->name))
+                hash += hash_words(hash_words(0, option->name), option->value);
+    return hash;
+}
+
+static lw_status check_same_command(const cli_call *call, lw_error *err) {
+    const lw_team *team = &call->options->team;
+    double own = (uint32_t)hash_command(call), sum = own;
+    lw_team_sum(team, &sum, 1);
+    if (!lw_team_any(team, sum != own * LW_MAX(team->members, 1))) return LW_OK;
+    return lw_fail(
+        err, LW_ERR_ARGUMENT,
+        "under mpirun all processes share one analysis, and these were given different commands");
+}
+
+/* One file in the user's cache for each command, so that runs side by side keep apart. */
 static lw_status choose_checkpoint(cli_call *call, lw_error *err) {
     const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-    if (!cache || !*cache) cache = lw_pool_format(&call->pool, home ? "%s/.cache" : ".", home);
+    if (!cache || !*cache) cache = home ? lw_pool_format(&call->pool, "%s/.cache", home) : ".";
     if (!cache) return lw_fail_memory(err);
     mkdir(cache, 0700);
     char folder[PATH_MAX];
-    uint64_t hash =
-        hash_words(hash_words(0, getcwd(folder, sizeof folder)), cli_flag(call, "labels"));
-    for (int i = 0; i < call->operand_count; i++) hash = hash_words(hash, call->operands[i]);
-    for (const lw_option *option = call->options->items;
-         option < call->options->items + call->options->count; option++)
-        if (!strstr("resume threads memory", option->name))
-            hash += hash_words(hash_words(0, option->name), option->value);
+    uint64_t hash = hash_words(hash_command(call), getcwd(folder, sizeof folder));
     const char *path =
         lw_pool_format(&call->pool, "%s/layerwise-%016" PRIx64 ".checkpoint", cache, hash);
     return path ? lw_options_set(call->options, "checkpoint", path, err) : lw_fail_memory(err);
@@ -60,6 +77,7 @@ static lw_status run(cli_call *call, lw_result **result, lw_error *err) {
     lw_array *labels;
     LW_TRY(cli_require(call, "labels", &name, err));
     LW_TRY(prepare_outputs(call, err));
+    LW_TRY(check_same_command(call, err));
     const lw_option *chosen = lw_options_find(call->options, "checkpoint");
     LW_TRY(chosen ? lw_output_check(chosen->value, err) : choose_checkpoint(call, err));
     lw_status status = cli_read(call, call->operands, call->operand_count, &layers, &labels, err);

@@ -1,6 +1,7 @@
 /* lw_analyze: plans a study, runs it, and sums it up. */
 #include <layerwise/analysis.h>
 
+#include "analysis/checkpoint.h"
 #include "analysis/measures/measures.h"
 #include "core/error.h"
 
@@ -42,22 +43,40 @@ static lw_status prepare(lw_study *study, const lw_layers *layers, const lw_arra
     return LW_OK;
 }
 
-static lw_status conduct(lw_study *study, const lw_layers *layers, const lw_array *labels,
-                         lw_result **result, lw_error *err) {
-    LW_TRY(prepare(study, layers, labels, err));
-    LW_TRY(lw_study_run(study, err));
+static lw_status measure_further(lw_study *study, lw_result *result, lw_error *err) {
+    if (study->settings.refine) LW_TRY(lw_study_refine(study, result, err));
+    if (study->measures & LW_MEASURE_MORE_LABELS) LW_TRY(lw_study_more_labels(study, result, err));
+    LW_TRY(lw_study_rows(study, result, err));
+    if (study->measures & LW_MEASURE_SCATTER) LW_TRY(lw_study_scatter(study, result, err));
+    if (study->measures & LW_MEASURE_SIMILARITY) LW_TRY(lw_study_similarity(study, result, err));
+    return LW_OK;
+}
+
+static lw_status measure(lw_study *study, lw_checkpoint *checkpoint, lw_result **result,
+                         lw_error *err) {
+    LW_TRY(lw_study_run(study, checkpoint, err));
+    LW_TRY(lw_checkpoint_settle(checkpoint, err));
     LW_TRY(lw_result_create("analysis", &study->job, result, err));
     lw_study_summarise(study, *result);
     lw_study_findings(study, *result);
-    /* The rest is the first process's work alone. */
+
+    /* The first process goes on alone. The others wait for it, so that their checkpoints last. */
+    lw_team team = study->job.team;
+    study->job.team = (lw_team){0};
     study->shares_rows = false;
-    if (study->job.team.member > 0) return LW_OK;
-    if (study->settings.refine) LW_TRY(lw_study_refine(study, *result, err));
-    if (study->measures & LW_MEASURE_MORE_LABELS) LW_TRY(lw_study_more_labels(study, *result, err));
-    LW_TRY(lw_study_rows(study, *result, err));
-    if (study->measures & LW_MEASURE_SCATTER) LW_TRY(lw_study_scatter(study, *result, err));
-    if (study->measures & LW_MEASURE_SIMILARITY) LW_TRY(lw_study_similarity(study, *result, err));
+    if (team.member == 0) LW_TRY(measure_further(study, *result, err));
+    lw_team_any(&team, false);
     return LW_OK;
+}
+
+static lw_status conduct(lw_study *study, const lw_layers *layers, const lw_array *labels,
+                         lw_result **result, lw_error *err) {
+    LW_TRY(prepare(study, layers, labels, err));
+    lw_checkpoint checkpoint;
+    lw_status status = lw_checkpoint_open(&checkpoint, study, err);
+    if (status == LW_OK) status = measure(study, &checkpoint, result, err);
+    lw_checkpoint_close(&checkpoint, status == LW_OK);
+    return status;
 }
 
 lw_status lw_analyze(const lw_layers *layers, const lw_array *labels, const lw_options *options,

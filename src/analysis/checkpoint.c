@@ -73,7 +73,8 @@ static lw_status read_stored(lw_checkpoint *checkpoint, lw_error *err) {
 lw_status lw_checkpoint_open(lw_checkpoint *checkpoint, const lw_study *study, lw_error *err) {
     const char *path = study->settings.checkpoint;
     const lw_team *team = &study->job.team;
-    *checkpoint = (lw_checkpoint){.study = study, .due = lw_seconds() + LEAST_INTERVAL};
+    *checkpoint = (lw_checkpoint){
+        .study = study, .started = lw_seconds(), .due = lw_seconds() + LEAST_INTERVAL};
     pthread_mutex_init(&checkpoint->lock, NULL);
     if (!path)
         return study->settings.resume
@@ -99,32 +100,38 @@ static void save(lw_checkpoint *checkpoint) {
     checkpoint->due = lw_seconds() + PAUSE_PER_SECOND_WRITING * (lw_seconds() - start);
 }
 
-lw_status lw_checkpoint_close(lw_checkpoint *checkpoint, lw_status status, lw_error *err) {
+static void catch_up(lw_checkpoint *checkpoint) {
+    if (checkpoint->unsaved && lw_seconds() >= checkpoint->started + LEAST_INTERVAL)
+        save(checkpoint);
+}
+
+lw_status lw_checkpoint_settle(lw_checkpoint *checkpoint, lw_error *err) {
     const lw_study *study = checkpoint->study;
-    if (checkpoint->path && status == LW_OK) unlink(checkpoint->path);
-    if (status != LW_OK && checkpoint->unsaved && lw_seconds() >= checkpoint->due) save(checkpoint);
+    lw_layers *layers = study->data.layers;
+    catch_up(checkpoint);
+    if (checkpoint->failure.status != LW_OK)
+        LW_TRY(lw_layers_note(layers,
+                              lw_json_format("no checkpoint could be kept in %s (%s)",
+                                             checkpoint->path, checkpoint->failure.cause),
+                              err));
+    if (!study->settings.resume) return LW_OK;
     double resumed = (double)checkpoint->resumed;
-    if (status == LW_OK && study->settings.resume) {
-        if (!study->shares_rows) lw_team_sum(&study->job.team, &resumed, 1);
-        status = lw_layers_note(
-            study->data.layers,
-            resumed > 0
-                ? lw_json_format("resumed: %.0f of %" PRId64
-                                 " layers and repeats were finished already",
-                                 resumed, study->data.layers->count * study->settings.repeats)
-                : json_string("started afresh: no interrupted run had these data and settings"),
-            err);
-    }
-    if (status == LW_OK && checkpoint->failure.status != LW_OK)
-        status = lw_layers_note(study->data.layers,
-                                lw_json_format("no checkpoint could be kept in %s (%s)",
-                                               checkpoint->path, checkpoint->failure.cause),
-                                err);
+    if (!study->shares_rows) lw_team_sum(&study->job.team, &resumed, 1);
+    json_t *note =
+        resumed > 0 ? lw_json_format("resumed: %.0f of %" PRId64
+                                     " layers and repeats were finished already",
+                                     resumed, layers->count * study->settings.repeats)
+                    : json_string("started afresh: no interrupted run had these data and settings");
+    return lw_layers_note(layers, note, err);
+}
+
+void lw_checkpoint_close(lw_checkpoint *checkpoint, bool finished) {
+    if (!finished) catch_up(checkpoint);
+    if (finished && checkpoint->path) unlink(checkpoint->path);
     lw_layers_free(checkpoint->stored);
     lw_layers_free(checkpoint->trials);
     lw_pool_free(&checkpoint->pool);
     pthread_mutex_destroy(&checkpoint->lock);
-    return status;
 }
 
 static uint64_t hash_labels(const lw_labels *labels, int64_t row, uint64_t hash) {

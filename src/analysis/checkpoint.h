@@ -7,14 +7,14 @@
 
 #include "analysis/study.h"
 
-typedef struct {
+typedef struct lw_checkpoint {
     const lw_study *study;
     const char *path; /* NULL keeps nothing */
     uint64_t settings;
     lw_layers *stored; /* what the file held, on --resume */
     lw_layers *trials; /* those, and the ones finished since */
     int64_t resumed;
-    double due; /* when the next finished trial is to be written */
+    double started, due; /* the clock at the start, and from when on the next write may come */
     bool unsaved;
     lw_error failure; /* of the last write, which does not stop the run */
     pthread_mutex_t lock;
@@ -24,9 +24,11 @@ typedef struct {
 /* Close it also on failure. */
 lw_status lw_checkpoint_open(lw_checkpoint *checkpoint, const lw_study *study, lw_error *err);
 
-/* After success it removes the file, and notes what was resumed; otherwise it brings the file up to
- * date. Returns `status`, unless the note fails. */
-lw_status lw_checkpoint_close(lw_checkpoint *checkpoint, lw_status status, lw_error *err);
+/* When the trials are over: brings the file up to date, and notes what was resumed. */
+lw_status lw_checkpoint_settle(lw_checkpoint *checkpoint, lw_error *err);
+
+/* Removes the file if the whole job has `finished`. */
+void lw_checkpoint_close(lw_checkpoint *checkpoint, bool finished);
 
 /* These three may be called from any thread. */
 uint64_t lw_checkpoint_key(const lw_checkpoint *checkpoint, const lw_cells *cells, int64_t repeat);

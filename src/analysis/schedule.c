@@ -24,7 +24,7 @@ typedef struct {
 typedef struct {
     lw_study *study;
     layer_state *layers;
-    lw_checkpoint checkpoint;
+    lw_checkpoint *checkpoint;
     atomic_int_least64_t next;
     atomic_int status;
     lw_error *err;
@@ -56,11 +56,11 @@ static lw_status restore_or_run(schedule *plan, const lw_cells *cells, int64_t l
                                 int64_t repeat, lw_error *err) {
     lw_study *study = plan->study;
     lw_trial *trial = lw_study_trial(study, layer, repeat);
-    uint64_t key = lw_checkpoint_key(&plan->checkpoint, cells, repeat);
-    if (lw_checkpoint_restore(&plan->checkpoint, key, trial))
+    uint64_t key = lw_checkpoint_key(plan->checkpoint, cells, repeat);
+    if (lw_checkpoint_restore(plan->checkpoint, key, trial))
         return lw_job_advance(&study->job, work_of(study, layer)) ? LW_OK : lw_fail_cancelled(err);
     LW_TRY(lw_trial_run(study, cells, layer, repeat, err));
-    return lw_checkpoint_keep(&plan->checkpoint, key, trial, err);
+    return lw_checkpoint_keep(plan->checkpoint, key, trial, err);
 }
 
 static lw_status run_trial(schedule *plan, layer_state *state, int64_t layer, int64_t repeat,
@@ -151,13 +151,10 @@ static lw_status gather(lw_study *study, lw_error *err) {
     return LW_OK;
 }
 
-lw_status lw_study_run(lw_study *study, lw_error *err) {
-    schedule plan = {.study = study,
-                     .layers = LW_NEW(&study->pool, layer_state, study->data.layers->count),
-                     .err = err};
+lw_status lw_study_run(lw_study *study, lw_checkpoint *checkpoint, lw_error *err) {
+    schedule plan = {study, LW_NEW(&study->pool, layer_state, study->data.layers->count),
+                     checkpoint, .err = err};
     if (!plan.layers) return lw_fail_memory(err);
-    lw_status status = lw_checkpoint_open(&plan.checkpoint, study, err);
-    if (status == LW_OK) status = run_ours(&plan);
-    if (status == LW_OK) status = gather(study, err);
-    return lw_checkpoint_close(&plan.checkpoint, status, err);
+    LW_TRY(run_ours(&plan));
+    return gather(study, err);
 }

@@ -119,7 +119,7 @@ lw_status lw_solver_choose(const lw_solver_settings *settings, const lw_solver_p
     if (settings->kind == LW_SOLVER_NYSTROM && !possible)
         return lw_fail(err, LW_ERR_ARGUMENT,
                        "with %" PRId64 " landmarks, --solver nystrom follows at most %" PRId64
-                       " components; lower --rank",
+                       " components; lower --rank, or raise --landmarks",
                        landmarks, landmarks / 2);
     bool is_free = settings->kind == LW_SOLVER_AUTO && possible;
     bool approximates =

@@ -104,7 +104,8 @@ bool lw_study_needs_vectors(const lw_study *study);
 bool lw_study_needs_label_matrix(const lw_study *study);
 
 /* schedule.c: runs this process's trials, and gathers those of the others. */
-lw_status lw_study_run(lw_study *study, lw_error *err);
+struct lw_checkpoint;
+lw_status lw_study_run(lw_study *study, struct lw_checkpoint *checkpoint, lw_error *err);
 
 /* packing.c: how many numbers a trial of the study takes; to them and from them. */
 int64_t lw_trial_size(const lw_study *study);

@@ -26,12 +26,18 @@ static json_t *repeated_rows(const subject *it) {
     int64_t repeated = it->trial->facts.repeated, n = it->trial->facts.pairs.rows;
     /* In very few dimensions, some rows coincide by chance. */
     if (is_constant(it) || repeated <= (it->array->columns < 4 ? n / 100 : 0)) return json_null();
+    const char *rows = it->trial->landmarks ? "landmark rows" : "rows";
+    if (it->study->settings.unique)
+        return lw_json_format("%" PRId64 " of %" PRId64
+                              " %s differ as samples, but coincide with another in this layer, as "
+                              "when units saturate",
+                              repeated, n, rows);
     return lw_json_format(
         "%" PRId64 " of %" PRId64
-        " rows are duplicates of another row. If samples were repeated along with "
+        " %s are duplicates of another row, to rounding. If samples were repeated along with "
         "their labels, the noise looks lower than it is; --unique keeps each once, and --groups "
         "averages them",
-        repeated, n);
+        repeated, n, rows);
 }
 
 static json_t *zero_width(const subject *it) {
@@ -68,12 +74,16 @@ static json_t *small_classes(const subject *it) {
     const lw_sampling *plan = &it->study->sampling;
     const lw_labels *labels = &it->study->data.labels;
     if (!labels->classes) return json_null();
-    if (plan->whole_classes && plan->available >= LW_ROWS_PER_CLASS * plan->classes)
-        return lw_json_format("there are too many classes (%" PRId64 ") for %" PRId64
-                              " samples, so each repeat draws whole classes, "
-                              "about %d rows each, and the figures are for that smaller task; "
-                              "raise --samples to keep them all",
-                              plan->classes, plan->size, LW_ROWS_PER_CLASS);
+    if (plan->whole_classes)
+        return lw_json_format(
+            "there are too many classes (%" PRId64 ") for %" PRId64
+            " samples, so each repeat draws whole classes, about %" PRId64
+            " of them, and the figures are for that smaller task; raise --samples to keep them "
+            "all%s",
+            plan->classes, plan->size, it->study->repeats[0].targets.y.columns,
+            plan->available < LW_ROWS_PER_CLASS * plan->classes
+                ? ". With so few rows in a class, the noise looks higher than it is"
+                : "");
     if (plan->rarest_rows >= LW_ROWS_PER_CLASS) return json_null();
     if (plan->size < LW_ROWS_PER_CLASS * plan->classes)
         return lw_json_format(

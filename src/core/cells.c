@@ -6,7 +6,7 @@
 
 #include "core/error.h"
 
-enum { CHUNK = 256 }; /* elements converted at a time */
+enum { CHUNK = 256 /* elements converted at a time */, PREFETCHED = 512 /* bytes of a row */ };
 
 lw_status lw_cells_open(lw_cells *cells, const lw_array *array, lw_error *err) {
     *cells = (lw_cells){.array = array, .data = array->data};
@@ -50,8 +50,12 @@ static float widen_half(uint16_t half) {
     }                                                                                              \
     break
 
-static void convert(lw_type type, const char *restrict in, int64_t count, bool single,
-                    void *restrict out) {
+/* Every pass over a wide layer goes through here, so it is worth a second build. */
+#if defined(__x86_64__) && defined(__GLIBC__)
+__attribute__((target_clones("avx2", "default")))
+#endif
+static void
+convert(lw_type type, const char *restrict in, int64_t count, bool single, void *restrict out) {
     switch (type) {
     case LW_FLOAT32: CONVERT(float, value);
     case LW_FLOAT64: CONVERT(double, value);
@@ -114,6 +118,10 @@ static void read_rows(const lw_cells *cells, const int64_t *rows, int64_t first,
     int64_t size = lw_type_size(array->type);
     bool single = out.type == LW_FLOAT32;
     if (has_plain_rows(array)) {
+        /* Short pieces of rows that lie far apart defeat the processor's own prefetching. */
+        for (int64_t i = 0; rows && i < out.rows; i++)
+            for (int64_t byte = 0; byte < LW_MIN(out.columns * size, PREFETCHED); byte += 64)
+                __builtin_prefetch(row_start(cells, rows[i]) + column * size + byte, 0, 2);
         for (int64_t i = 0; i < out.rows; i++)
             convert(array->type, row_start(cells, rows ? rows[i] : first + i) + column * size,
                     out.columns, single, lw_matrix_row(out, i));

@@ -8,8 +8,8 @@
 
 enum {
     BLOCK = 1024, /* features in a block */
-    SLAB = 64,    /* features that one thread measures at a time */
-    GROUP = 32,   /* rows converted at a time */
+    SLAB = 128,   /* features that one thread measures at a time */
+    GROUP = 16,   /* rows converted at a time */
 };
 
 double lw_features_memory(int64_t count, int64_t features) {

@@ -4,27 +4,18 @@
 
 #include "core/error.h"
 
-enum { ASKED_AT_ONCE = 512, OWN_AT_ONCE = 16 };
+enum { ASKED_AT_ONCE = 512 };
 
-/* A kernel gives whole blocks, so the diagonal is taken from small ones. */
-static lw_status fill_own(const lw_posterior *posterior, lw_items asked, double *own,
-                          lw_error *err) {
-    double room[OWN_AT_ONCE][OWN_AT_ONCE];
-    for (int64_t first = 0; first < asked.count; first += OWN_AT_ONCE) {
-        lw_items some = lw_items_part(asked, first, OWN_AT_ONCE);
-        lw_matrix block = {room, LW_FLOAT64, some.count, some.count, OWN_AT_ONCE};
-        LW_TRY(posterior->kernel->fill(posterior->kernel, posterior->width, some, (lw_items){0},
-                                       block, err));
-        for (int64_t i = 0; i < some.count; i++) own[first + i] = lw_matrix_get(block, i, i);
-    }
-    return LW_OK;
-}
-
-static lw_status explain(const lw_posterior *posterior, lw_items asked, lw_matrix cross,
-                         double *variance, lw_error *err) {
-    LW_TRY(fill_own(posterior, asked, variance, err));
-    LW_TRY(posterior->kernel->fill(posterior->kernel, posterior->width, posterior->known, asked,
-                                   cross, err));
+/* Distances are measured from the mean of a kernel's second operand. So that one far row cannot
+ * spoil the others' variances, asked rows never stand there together. */
+static lw_status explain(const lw_posterior *posterior, lw_items asked, lw_matrix across,
+                         lw_matrix cross, double *variance, lw_error *err) {
+    lw_ridge_kernel *kernel = posterior->kernel;
+    for (int64_t i = 0; i < asked.count; i++)
+        LW_TRY(kernel->fill(kernel, posterior->width, lw_items_part(asked, i, 1), (lw_items){0},
+                            lw_matrix_over(variance + i, LW_FLOAT64, 1, 1), err));
+    LW_TRY(kernel->fill(kernel, posterior->width, asked, posterior->known, across, err));
+    lw_matrix_transpose(cross, across);
     lw_triangle_forward(posterior->factor, cross);
     for (int64_t i = 0; i < cross.rows; i++) {
         const double *row = lw_matrix_row(cross, i);
@@ -39,12 +30,13 @@ lw_status lw_posterior_variance(const lw_posterior *posterior, lw_items asked, l
     lw_pool pool = {0};
     lw_matrix room = lw_matrix_raw(&pool, LW_FLOAT64, posterior->known.count,
                                    LW_MIN(asked.count, ASKED_AT_ONCE));
+    lw_matrix across = lw_matrix_raw(&pool, LW_FLOAT64, room.columns, room.rows);
     lw_status status = pool.failed ? lw_fail_memory(err) : LW_OK;
     if (job) lw_job_stage(job, "error bars", asked.count);
     for (int64_t first = 0; status == LW_OK && first < asked.count; first += ASKED_AT_ONCE) {
         lw_items some = lw_items_part(asked, first, ASKED_AT_ONCE);
-        status =
-            explain(posterior, some, lw_matrix_columns(room, 0, some.count), variance + first, err);
+        status = explain(posterior, some, lw_matrix_rows(across, 0, some.count),
+                         lw_matrix_columns(room, 0, some.count), variance + first, err);
         if (status == LW_OK && !lw_job_advance(job, some.count)) status = lw_fail_cancelled(err);
     }
     lw_pool_free(&pool);

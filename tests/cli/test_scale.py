@@ -163,6 +163,7 @@ def test_several_processes_give_the_same_figures(rng, ranks, shared_out):
     if shared_out == "trials":
         layers = {"x": x, "zero": 0 * x, "part": x[:, :5] * [1, 1, 100, 1, 1]}
         words = ["analyze", *save(layers, labels), "--samples", 200, "--repeats", 3]
+        words += ["--report", "report.html", "--refine"]
     else:
         words = ["analyze", *save(x, labels), *ALL, *NYSTROM]
     done = mpirun(ranks, *words)

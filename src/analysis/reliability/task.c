@@ -156,6 +156,20 @@ static lw_status mark_known(lw_answer_source source, const lw_cells *cells, lw_p
     return LW_OK;
 }
 
+/* A binary model's one sigmoid output: all within [0, 1], and not all whole. */
+static bool is_one_probability(const lw_local_task *task, const lw_cells *cells) {
+    bool fractional = false;
+    if (task->labels->columns != 2 || cells->array->type == LW_TEXT) return false;
+    for (int j = 0; j < 2; j++)
+        if (strchr(task->labels->names[j], '.')) return false;
+    for (int64_t i = 0; i < cells->array->rows; i++) {
+        double value = lw_cells_number(cells, i, 0);
+        if (value < 0 || value > 1) return false;
+        fractional |= value > 0 && value < 1;
+    }
+    return fractional;
+}
+
 static lw_status read_cells(const lw_local_task *task, lw_answer_source source,
                             const lw_cells *cells, lw_pool *pool, lw_answers *answers,
                             lw_error *err) {
@@ -164,6 +178,9 @@ static lw_status read_cells(const lw_local_task *task, lw_answer_source source,
         lw_cells_read(cells, 0, 0, answers->values);
     else if (source.array->columns > 1)
         read_scores(cells, answers->classes);
+    else if (is_one_probability(task, cells))
+        for (int64_t i = 0; i < source.rows; i++)
+            answers->classes[i] = lw_cells_number(cells, i, 0) > 0.5;
     else
         return read_names(task->labels, source, pool, answers, err);
     return LW_OK;

@@ -1,0 +1,30 @@
+"""Inputs of `reliability` that are ordinary, but easy to get wrong."""
+
+import numpy as np
+from program import run_json
+
+FILES = ["reliability", "--train", "train.npy", "--labels", "labels.npy", "--test", "test.npy"]
+
+
+def test_a_far_row_leaves_the_other_variances_alone(rng):
+    train, test = rng.normal(size=(80, 3)), rng.normal(size=(6, 3))
+    np.save("train.npy", train)
+    np.save("labels.npy", np.sin(train[:, 0]) + 0.1 * rng.normal(size=80))
+    variances = []
+    for value in 0, 1e9:
+        test[3, 1] = value
+        np.save("test.npy", test)
+        variances.append(np.delete(run_json(*FILES, "--method", "gp")["variance"], 3))
+    np.testing.assert_allclose(*variances, rtol=1e-6)
+
+
+def test_one_sigmoid_column_predicts_two_classes(rng):
+    train, test = rng.normal(size=(80, 3)), rng.normal(size=(20, 3))
+    np.save("train.npy", train)
+    np.save("test.npy", test)
+    np.save("labels.npy", (train[:, 0] > 0).astype(int))
+    results = []
+    for predictions in 1 / (1 + np.exp(-test[:, 1])), (test[:, 1] > 0).astype(int):
+        np.save("predictions.npy", predictions)
+        results.append(run_json(*FILES, "--predictions", "predictions.npy"))
+    assert results[0] == results[1]
