@@ -35,4 +35,6 @@ build = pathlib.Path(sys.argv[1])
 commands = json.loads((build / "compile_commands.json").read_text())
 (build / "tidy/compile_commands.json").write_text(json.dumps([*{c["file"]: c for c in commands}.values()]))
 PYTHON
-matching '\.c$' | xargs -r -n 4 -P "$(nproc)" clang-tidy --quiet -p "$BUILD/tidy" --extra-arg=-fno-caret-diagnostics
+# The path search is cut to a tenth of its default, so that the whole project takes minutes.
+analyser=$(printf -- "--extra-arg=%s " -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=20000)
+matching '\.c$' | xargs -r -n 4 -P "$(nproc)" clang-tidy --quiet -p "$BUILD/tidy" $analyser
