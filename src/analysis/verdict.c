@@ -40,9 +40,10 @@ bool lw_layer_is_worse(const lw_study *study, int64_t layer, int64_t other) {
     if (!lw_layer_has_signal(study, other)) return false;
     if (!lw_layer_has_signal(study, layer)) return true;
     lw_moments difference = errors(study, layer, other);
-    /* One repeat has no spread: take two standard errors of a mean of n squared Gaussians. */
+    /* Two repeats say next to nothing of the spread. Then take two standard errors of a mean of n
+     * squared Gaussian residuals. */
     double margin =
-        difference.count > 1
+        difference.count > 2
             ? critical_t(difference.count - 1) * lw_moments_deviation(&difference) /
                   sqrt((double)difference.count)
             : 2 * errors(study, other, -1).mean * sqrt(2 / (double)study->settings.samples);

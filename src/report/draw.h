@@ -4,7 +4,7 @@
 
 #include "report/scale.h"
 
-enum { LW_LETTER = 7, LW_LINE_HEIGHT = 14, LW_LONGEST_LABEL = 20 };
+enum { LW_LETTER = 7, LW_LINE_HEIGHT = 14, LW_LONGEST_LABEL = 24 };
 
 /* Each function below draws from `bottom` down, and moves it past what it drew. */
 typedef struct {

@@ -155,7 +155,13 @@ static bool take_room(taken_room *room, double x, double y, double width, bool a
     return true;
 }
 
+/* Tries the places around each point in turn. Labels are drawn after all marks, the strong ones
+ * first, so that those are sure of their room. */
 static void draw_labels(const lw_canvas *canvas, const lw_series *series, taken_room *room) {
+    lw_text_format(canvas->out,
+                   "<g class=\"series\" stroke=\"#fff\" stroke-width=\"3\" paint-order=\"stroke\"");
+    lw_markup_attribute(canvas->out, "data-name", series->name);
+    lw_text_format(canvas->out, ">");
     for (int64_t i = 0; i < series->count; i++) {
         if (!is_drawn(series, i)) continue;
         double x = lw_scale_place(&canvas->x, x_at(series, i));
@@ -163,7 +169,7 @@ static void draw_labels(const lw_canvas *canvas, const lw_series *series, taken_
         double width = LW_LETTER * LW_MIN(lw_markup_length(series->labels[i]), LW_LONGEST_LABEL);
         for (int place = 0; place < 6; place++) {
             double left = place % 2 ? x - 8 - width : x + 8;
-            double middle = y + (place < 2 ? 0 : place < 4 ? -11 : 11);
+            double middle = y + (place < 2 ? 0 : place < 4 ? -12 : 12);
             if (left < canvas->x.from || left + width > canvas->width ||
                 !take_room(room, left, middle, width, false))
                 continue;
@@ -173,10 +179,10 @@ static void draw_labels(const lw_canvas *canvas, const lw_series *series, taken_
             break;
         }
     }
+    lw_text_format(canvas->out, "</g>\n");
 }
 
-static void draw_one(const lw_canvas *canvas, const lw_series *series, int64_t total,
-                     taken_room *room) {
+static void draw_one(const lw_canvas *canvas, const lw_series *series, int64_t total) {
     lw_text *out = canvas->out;
     unsigned colour = lw_series_colour(canvas->figure, series);
     slot bars = slot_of(canvas, series);
@@ -202,7 +208,6 @@ static void draw_one(const lw_canvas *canvas, const lw_series *series, int64_t t
     }
     if (series->mark != LW_LINE) draw_marks(canvas, series, bars, total);
     if (series->mark != LW_LINE && series->spread) draw_error_bars(canvas, series, bars);
-    if (series->labelled && series->labels) draw_labels(canvas, series, room);
     lw_text_format(out, "</g>\n");
 }
 
@@ -249,7 +254,10 @@ void lw_draw_series(lw_canvas *canvas) {
     lw_text_format(canvas->out, "<g class=\"plot\"");
     lw_draw_frame_attribute(canvas);
     lw_text_format(canvas->out, ">\n");
-    for (const lw_series *series = first; series != end; series++)
-        draw_one(canvas, series, marks, &room);
+    for (const lw_series *series = first; series != end; series++) draw_one(canvas, series, marks);
+    for (int strong = 1; strong >= 0; strong--)
+        for (const lw_series *series = first; series != end; series++)
+            if (series->labelled && series->labels && series->strong == strong)
+                draw_labels(canvas, series, &room);
     lw_text_format(canvas->out, "</g>\n");
 }

@@ -13,7 +13,7 @@ def findings(rng, blurs):
 
 
 @pytest.mark.parametrize(
-    "blurs, expected",
+    ("blurs", "expected"),
     [
         ([2, 0.4, 0.3, 0.2], {"early_discrimination": ["l0", "l1"]}),
         ([3, 2, 1.5, 0.2], {"discrimination": ["l2", "l3"]}),

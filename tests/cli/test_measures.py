@@ -50,7 +50,7 @@ def test_laplacian_kernel(rng, n):
 
 
 @pytest.mark.parametrize("precision", ["auto", "double"])
-@pytest.mark.parametrize("n, features", [(30, 3), (50, 2048), (450, 3)])
+@pytest.mark.parametrize(("n", "features"), [(30, 3), (50, 2048), (450, 3)])
 def test_linear_kernel(rng, precision, n, features):
     x, labels = blobs(rng, n, features, classes=2, spread=1)
     x = (x + 2).astype(float)
@@ -124,7 +124,9 @@ def test_logistic_curve(rng):
         )
 
 
-@pytest.mark.parametrize("n, features, kernel", [(450, 20, "gaussian"), (100, 300, "laplacian")])
+@pytest.mark.parametrize(
+    ("n", "features", "kernel"), [(450, 20, "gaussian"), (100, 300, "laplacian")]
+)
 def test_probes_and_effective_dimension(rng, n, features, kernel):
     x, labels = blobs(rng, n, features, spread=5)
     found = layer(x, labels, "--measures", "ridge,knn,effective-dimension", "--kernel", kernel)
@@ -247,7 +249,7 @@ def test_shuffled_labels_show_no_signal(rng):
     assert found.count(False) >= 97
 
 
-@pytest.mark.parametrize("dimension, noise", [(5, 0.1), (20, 0.3)])
+@pytest.mark.parametrize(("dimension", "noise"), [(5, 0.1), (20, 0.3)])
 def test_a_known_dimension_and_noise_are_recovered(rng, dimension, noise):
     x = rng.normal(size=(500, 30))
     signal = components(x, dimension) @ rng.normal(size=(dimension, 8))

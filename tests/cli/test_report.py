@@ -43,7 +43,8 @@ def test_names_stay_text(words):
     assert page.count("<script") == 1
     assert not re.search(r'(src|href)="(?!data:)', page)
     figures = re.findall(r"<svg.*?</svg>", page, re.DOTALL)
-    assert len(figures) == 12 and all(texts(svg) for svg in figures)
+    assert len(figures) == 12
+    assert all(texts(svg) for svg in figures)
     assert {SCRIPT, FORMULA} <= set(texts(Path("r.svg").read_text()))
     rows = list(csv.DictReader(Path("r.csv").read_text().splitlines()))
     assert [row["layer"] for row in rows] == [SCRIPT, "'" + FORMULA, "last"]
@@ -74,7 +75,7 @@ def test_in_a_browser(words, browser):
     shown = """[...document.querySelectorAll('.series[data-name=last]')]
         .filter((e) => getComputedStyle(e).display !== 'none').length"""
     key = "document.querySelector('.key[data-name=last]')"
-    assert browser.evaluate(shown) == 5
+    assert browser.evaluate(shown) == 6
     browser.point_at(key, click=True)
     assert browser.evaluate(shown) == 0
 
@@ -82,9 +83,10 @@ def test_in_a_browser(words, browser):
     browser.evaluate("HTMLAnchorElement.prototype.click = () => {}")
     browser.evaluate("document.querySelector('figure .save').click()")
     saved = texts(browser.evaluate("saved.text()"))
-    assert SCRIPT in saved and "last" not in saved
+    assert SCRIPT in saved
+    assert "last" not in saved
     browser.point_at(key, click=True)
-    assert browser.evaluate(shown) == 5
+    assert browser.evaluate(shown) == 6
 
     run("compare", "layers.npz", "--report", "c.html")
     for page in ["c.html", "r.html"]:

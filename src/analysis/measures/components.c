@@ -87,5 +87,6 @@ lw_status lw_measure_components(const lw_study *study, const lw_repeat *drawn, l
     if (!(study->measures & (LW_MEASURE_LOO | LW_MEASURE_LOGISTIC))) return LW_OK;
     widths->vectors = true;
     widths->only = &trial->best_width;
-    return lw_widths_solve(widths, drawn->y, visit, &(request){study, drawn, trial, widths->job}, err);
+    return lw_widths_solve(widths, drawn->y, visit, &(request){study, drawn, trial, widths->job},
+                           err);
 }

@@ -49,11 +49,13 @@ static double value_of(const lw_judge *judge, const double *predicted, int64_t c
 
 static void judge_class(lw_judge *judge, int64_t row, const double *predicted, bool counts) {
     const lw_targets *targets = &judge->study->repeats[0].targets;
-    int64_t label = judge->study->data.labels.classes[row], own = judge->column_of[label], top = own;
+    int64_t label = judge->study->data.labels.classes[row], own = judge->column_of[label],
+            top = own;
     /* A class that the sample lacks cannot be judged, and keeps its label. */
     for (int64_t j = 0; own >= 0 && j < targets->y.columns; j++)
         if (value_of(judge, predicted, j) > value_of(judge, predicted, top)) top = j;
-    if (judge->denoised) ((int64_t *)judge->denoised)[row] = own < 0 ? label : targets->columns[top];
+    if (judge->denoised)
+        ((int64_t *)judge->denoised)[row] = own < 0 ? label : targets->columns[top];
     if (own < 0) return;
     judge->seen[label] += counts;
     judge->wrong[label] += counts && top != own;
@@ -86,7 +88,8 @@ static void judge_values(lw_judge *judge, int64_t row, const double *predicted, 
 void lw_judge_row(lw_judge *judge, int64_t row, const double *predicted, bool sampled) {
     /* With groups, only the sample's rows were predicted without their group. */
     const lw_study *study = judge->study;
-    bool counts = sampled || !(lw_study_is_grouped(study) || (study->excluded && study->excluded[row]));
+    bool counts =
+        sampled || !(lw_study_is_grouped(study) || (study->excluded && study->excluded[row]));
     (study->data.labels.classes ? judge_class : judge_values)(judge, row, predicted, counts);
 }
 
@@ -96,11 +99,13 @@ static int by_score(const void *first, const void *second) {
     return (a->row > b->row) - (a->row < b->row);
 }
 
-/* Turns the scores of numeric labels into multiples of the usual residual, and keeps the far ones. */
+/* Turns the scores of numeric labels into multiples of the usual residual, and keeps the far ones.
+ */
 static void keep_far_rows(lw_judge *judge) {
     double mean = 1e-12 / (double)judge->study->settings.samples; /* exact fits have no suspects */
     int64_t kept = 0;
-    for (int64_t i = 0; i < judge->count; i++) mean += judge->doubts[i].score / (double)judge->count;
+    for (int64_t i = 0; i < judge->count; i++)
+        mean += judge->doubts[i].score / (double)judge->count;
     for (int64_t i = 0; i < judge->count; i++) {
         judge->doubts[i].score = sqrt(judge->doubts[i].score / mean);
         if (judge->doubts[i].score > FAR_OFF) judge->doubts[kept++] = judge->doubts[i];
@@ -108,15 +113,18 @@ static void keep_far_rows(lw_judge *judge) {
     judge->count = kept;
 }
 
-static void add_suspect(const lw_study *study, const lw_doubt *doubt, json_t *suspect, bool *failed) {
+static void add_suspect(const lw_study *study, const lw_doubt *doubt, json_t *suspect,
+                        bool *failed) {
     const lw_labels *labels = &study->data.labels;
     lw_json_set(suspect, "row", json_integer(lw_study_origin(study, doubt->row)), failed);
     if (labels->classes) {
-        lw_json_set(suspect, "label", lw_json_string(labels->names[labels->classes[doubt->row]]), failed);
+        lw_json_set(suspect, "label", lw_json_string(labels->names[labels->classes[doubt->row]]),
+                    failed);
         lw_json_set(suspect, "predicted", lw_json_string(labels->names[doubt->choice]), failed);
     } else {
         lw_json_set(suspect, "target", lw_json_string(labels->names[doubt->choice]), failed);
-        lw_json_set(suspect, "label", lw_json_real(lw_labels_value(labels, doubt->row, doubt->choice)), failed);
+        lw_json_set(suspect, "label",
+                    lw_json_real(lw_labels_value(labels, doubt->row, doubt->choice)), failed);
         lw_json_set(suspect, "predicted", lw_json_real(doubt->predicted), failed);
     }
     lw_json_set(suspect, "score", lw_json_real(doubt->score), failed);

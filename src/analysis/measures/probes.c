@@ -57,13 +57,15 @@ static double hold_out(const ridge *r, double penalty) {
         int64_t first = r->groups->starts[group], size = lw_group_size(r->groups, group);
         lw_matrix block = lw_matrix_block(r->block, 0, 0, size, size);
         lw_multiply_self(-1, lw_matrix_rows(r->root, first, size), LW_PLAIN, 0, block);
-        for (int64_t i = 0; i < size; i++) lw_matrix_set(block, i, i, 1 + lw_matrix_get(block, i, i));
+        for (int64_t i = 0; i < size; i++)
+            lw_matrix_set(block, i, i, 1 + lw_matrix_get(block, i, i));
         if (!lw_cholesky(block)) return INFINITY;
         lw_cholesky_solve(block, lw_matrix_rows(r->residuals, first, size));
     }
     double squares = 0;
     for (int64_t i = 0; i < r->y.rows; i++)
-        for (int64_t j = 0; j < r->y.columns; j++) squares += pow(lw_matrix_get(r->residuals, i, j), 2);
+        for (int64_t j = 0; j < r->y.columns; j++)
+            squares += pow(lw_matrix_get(r->residuals, i, j), 2);
     return squares;
 }
 
@@ -82,7 +84,8 @@ static lw_status search_penalties(const lw_study *study, const lw_repeat *drawn,
                lw_matrix_new(pool, LW_FLOAT64, n, columns)};
     if (pool->failed) return lw_fail_memory(err);
     for (int64_t i = 0; i < n; i++) {
-        lw_matrix_copy(lw_matrix_rows(r.y, i, 1), lw_matrix_rows(drawn->targets.y, groups->members[i], 1));
+        lw_matrix_copy(lw_matrix_rows(r.y, i, 1),
+                       lw_matrix_rows(drawn->targets.y, groups->members[i], 1));
         for (int64_t k = 0; k < count; k++)
             lw_matrix_set(r.basis, i, k, lw_matrix_get(spectrum->vectors, k, groups->members[i]));
     }
@@ -94,7 +97,8 @@ static lw_status search_penalties(const lw_study *study, const lw_repeat *drawn,
         least = squares;
         for (int64_t i = 0; i < n; i++) {
             double *predicted = lw_matrix_row(r.residuals, i);
-            for (int64_t j = 0; j < columns; j++) predicted[j] = lw_matrix_get(r.y, i, j) - predicted[j];
+            for (int64_t j = 0; j < columns; j++)
+                predicted[j] = lw_matrix_get(r.y, i, j) - predicted[j];
             losses[groups->members[i]] = loss_of(study, drawn, groups->members[i], predicted);
         }
     }
@@ -125,14 +129,15 @@ lw_status lw_ridge_probe(const lw_study *study, const lw_repeat *drawn, const lw
     lw_status status =
         products.data ? lw_spectrum_solve(products, &request, &spectrum, err) : lw_fail_memory(err);
     if (status == LW_OK)
-        status = search_penalties(study, drawn, &spectrum, LW_MIN(rank, spectrum.count), widths->job,
-                                  &pool, losses, err);
+        status = search_penalties(study, drawn, &spectrum, LW_MIN(rank, spectrum.count),
+                                  widths->job, &pool, losses, err);
     lw_spectrum_free(&spectrum);
     lw_pool_free(&pool);
     return status;
 }
 
-/* Lists the up to `k` rows of other groups that are nearest to row `i`, and returns their number. */
+/* Lists the up to `k` rows of other groups that are nearest to row `i`, and returns their number.
+ */
 static int64_t find_neighbours(const lw_distances *distances, const int64_t *group_of, int64_t i,
                                int64_t k, int64_t *nearest) {
     int64_t found = 0;
@@ -166,8 +171,8 @@ static double neighbour_error(const lw_study *study, const lw_repeat *drawn,
     return error / (double)y.rows;
 }
 
-/* The participation ratio: the square of the sum of the variances along the principal axes, over the
- * sum of their squares. Those sums are a trace and a Frobenius norm. */
+/* The participation ratio: the square of the sum of the variances along the principal axes, over
+ * the sum of their squares. Those sums are a trace and a Frobenius norm. */
 static double effective_dimension(const lw_widths *widths, lw_pool *pool) {
     lw_matrix products = centred_products(widths, pool);
     double trace = 0, squares = 0;

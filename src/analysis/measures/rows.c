@@ -1,6 +1,6 @@
 /* What the analysis can say of every row, also of those that it did not sample: its kernel PCA
- * coordinates, and its denoised label. Both come from the first subsample, at the layer's best width.
- * No row's own label has a part in its prediction. */
+ * coordinates, and its denoised label. Both come from the first subsample, at the layer's best
+ * width. No row's own label has a part in its prediction. */
 #include <math.h>
 
 #include "analysis/held_out.h"
@@ -58,7 +58,8 @@ static void judge_chunk(pass *p, int64_t top, lw_matrix coordinates, lw_matrix p
         double *values = lw_matrix_row(predicted, i);
         bool sampled = *next < drawn->count && drawn->rows[*next] == top + i;
         for (int64_t j = 0; sampled && j < predicted.columns; j++)
-            values[j] = lw_matrix_get(drawn->targets.y, *next, j) - lw_matrix_get(p->residuals, *next, j);
+            values[j] =
+                lw_matrix_get(drawn->targets.y, *next, j) - lw_matrix_get(p->residuals, *next, j);
         *next += sampled;
         lw_judge_row(&p->judge, top + i, values, sampled);
     }
@@ -124,7 +125,8 @@ lw_status lw_study_rows(lw_study *study, lw_result *result, lw_error *err) {
     if (!denoises && study->settings.coordinates == LW_UNSET) return LW_OK;
     void *origins;
     LW_TRY(lw_result_row_array(study, result, NULL, "rows", LW_INT64, 0, &origins, err));
-    for (int64_t i = 0; i < study->data.rows; i++) ((int64_t *)origins)[i] = lw_study_origin(study, i);
+    for (int64_t i = 0; i < study->data.rows; i++)
+        ((int64_t *)origins)[i] = lw_study_origin(study, i);
     json_t *names = denoises ? lw_result_set(result, "label_names", json_array()) : NULL;
     for (int64_t j = 0; denoises && j < labels->columns; j++)
         lw_json_add(names, lw_json_string(labels->names[j]), &result->failed);

@@ -30,7 +30,8 @@ static void choose_classes(const lw_study *study, int64_t *set_of, selection *ch
     }
     for (int64_t j = 0; j < labels->columns; j++) {
         set_of[j] = counts[j] < 0 ? sets++ : -1;
-        if (set_of[j] >= 0) lw_json_add(chosen->names, lw_json_string(labels->names[j]), chosen->failed);
+        if (set_of[j] >= 0)
+            lw_json_add(chosen->names, lw_json_string(labels->names[j]), chosen->failed);
     }
 }
 
@@ -56,7 +57,8 @@ static void choose_bins(const lw_study *study, selection *chosen) {
                         : lw_json_format("%.3g to %.3g", sorted[first], sorted[last]),
                     chosen->failed);
         for (int64_t i = 0; i < n; i++)
-            if (lw_labels_value(labels, chosen->rows[i], column) >= sorted[first]) chosen->sets[i] = set;
+            if (lw_labels_value(labels, chosen->rows[i], column) >= sorted[first])
+                chosen->sets[i] = set;
     }
 }
 
@@ -70,7 +72,8 @@ static lw_status choose_rows(lw_study *study, selection *chosen, lw_error *err) 
     lw_random random = lw_random_stream(study->job.seed, "scatter", 0);
     lw_random_permutation(&random, order, drawn->count);
     for (int64_t i = 0; i < drawn->count && chosen->count < MOST_POINTS; i++) {
-        int64_t row = drawn->rows[order[i]], set = labels->classes ? set_of[labels->classes[row]] : 0;
+        int64_t row = drawn->rows[order[i]],
+                set = labels->classes ? set_of[labels->classes[row]] : 0;
         if (set < 0) continue;
         chosen->sets[chosen->count] = set;
         chosen->rows[chosen->count++] = row;

@@ -152,11 +152,10 @@ static void add_verdict(writer *w) {
                     lw_json_get_string(best, "name"), components, components < 1.5 ? "" : "s",
                     lw_json_get(best, "noise"));
     if (ties == 1)
-        lw_page_item(w->page, "The data cannot tell %s from it.",
+        lw_page_item(w->page, "As far as the data can tell, %s is as good.",
                      json_string_value(json_array_get(tied, 0)));
     if (ties > 1)
-        lw_page_item(w->page,
-                     "The data cannot tell %zu other layers from it; the table marks them.", ties);
+        lw_page_item(w->page, "As far as the data can tell, %zu other layers are as good.", ties);
 }
 
 static void add_similarity(const writer *w, const json_t *similarity) {
