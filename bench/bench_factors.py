@@ -48,11 +48,11 @@ def pca() -> None:
         ("60000 x 784, float64", images.astype(np.float64), ["covariance_eigh"]),
         ("500 x 20384, float32", wide, ["randomized"]),
     ]:
-        ours, model = timed(partial(learners.PCA(50).fit, x), 2)
+        ours, model = timed(partial(learners.PCA(50).fit, x), 3)
         print(f"PCA, 50 components of {name}: {ours:.3f} s")
         for solver in solvers:
             estimator = decomposition.PCA(50, svd_solver=solver, random_state=0)
-            theirs, peer = timed(partial(estimator.fit, x), 2 if solver == solvers[0] else 1)
+            theirs, peer = timed(partial(estimator.fit, x), 3 if solver == solvers[0] else 1)
             gap = np.abs(peer.explained_variance_ / model.explained_variance_ - 1).max()
             print_ratio(f"scikit-learn, {solver}", theirs, ours, f"variances within {gap:.0e}")
 
@@ -101,18 +101,20 @@ def objective(atoms: Matrix, x: Matrix) -> float:
 
 def dictionary() -> None:
     """Our time is that of the shortest run whose held-out objective is no worse than the peer's."""
-    x, held_out = np.split(whitened_patches(22_000, 8), [20_000])
+    x, held_out = np.split(whitened_patches(21_000, 8), [20_000])
     ours = []
-    for steps in (25, 50, 100, 200, 400):
+    for steps in (25, 50, 75, 100, 400):
         estimator = learners.SparseCoding(128, penalty=1, scale="none", steps=steps)
         seconds, model = timed(partial(estimator.fit, x), 1)
         ours.append((seconds, objective(model.components_, held_out)))
         print(f"128 atoms of 8 x 8, {steps} steps: {seconds:.3f} s, objective {ours[-1][1]:.3f}")
-    for method, batch, epochs in [("cd", 256, 1), ("cd", 256, 3), ("cd", 64, 1), ("lars", 256, 1)]:
+    # Few sweeps of its coordinate descent make the peer twice as fast, and hardly worse.
+    for sweeps, batch, epochs in [(1000, 64, 1), (5, 64, 1), (2, 64, 1), (3, 256, 3)]:
         estimator = decomposition.MiniBatchDictionaryLearning(
             128,
             alpha=1,
-            fit_algorithm=method,
+            fit_algorithm="cd",
+            transform_max_iter=sweeps,
             batch_size=batch,
             max_iter=epochs,
             max_no_improvement=None,
@@ -122,7 +124,7 @@ def dictionary() -> None:
         theirs, peer = timed(partial(estimator.fit, x), 1)
         reached = objective(peer.components_, held_out)
         level = min((seconds for seconds, value in ours if value <= reached), default=np.nan)
-        name = f"scikit-learn, {method}, batch {batch} x {peer.n_steps_}"
+        name = f"scikit-learn, {sweeps} sweeps, {peer.n_steps_} x {batch}"
         print_ratio(name, theirs, level, f"objective {reached:.3f}")
 
 

@@ -53,10 +53,10 @@ static lw_status run(lw_lab *lab, lw_error *err) {
     LW_TRY(lw_lab_digits(lab, 10000, &digits, err));
     LW_TRY(bars_and_stripes(lab, &bars, err));
     LW_TRY(grow(lab, digits.train.inputs, count,
-                "binarize=threshold batch=50 rate=0.05 steps=4000 weight-scale=0.05", on_digits,
+                "binarize=threshold batch=50 rate=0.02 steps=2500 weight-scale=0.05", on_digits,
                 err));
     LW_TRY(grow(lab, bars, count,
-                "method=tempered temperatures=5 rate=0.5 steps=10000 weight-scale=0.3", on_bars,
+                "method=cd gibbs-steps=5 rate=0.2 steps=8000 weight-scale=0.3", on_bars,
                 err));
     plot(lab, "Digits", on_digits, count, NAN);
     plot(lab, "Bars and stripes", on_bars, count, perfect);

@@ -8,7 +8,7 @@
 #include "linalg/blas.h"
 #include "linalg/spectrum.h"
 
-enum { BLOCK = 1024, WIDEST_FOR_EACH_THREAD = 2048 };
+enum { BLOCK = 1024, BLOCK_OF_DOUBLES = 256, WIDEST_FOR_EACH_THREAD = 2048 };
 
 static const char JOB[] = "principal component analysis";
 
@@ -46,7 +46,7 @@ typedef struct {
 } tally;
 
 static void add_block(const lw_row_source *source, int64_t first, lw_matrix shift, tally *own) {
-    lw_matrix block = lw_matrix_rows(own->block, 0, LW_MIN(BLOCK, source->rows - first));
+    lw_matrix block = lw_matrix_rows(own->block, 0, LW_MIN(own->block.rows, source->rows - first));
     source->read(source->source, first, lw_matrix_columns(block, 0, source->columns));
     subtract_row(block, shift);
     for (int64_t i = 0; i < block.rows; i++) lw_matrix_set(block, i, source->columns, 1);
@@ -83,8 +83,9 @@ static void merge(const tally *tallies, int count, lw_matrix shift, int64_t rows
 static lw_status scatter_of_columns(const lw_row_source *source, lw_type type, lw_job *job,
                                     lw_pool *pool, lw_matrix mean, lw_matrix *scatter,
                                     lw_error *err) {
-    int64_t d = source->columns, blocks = (source->rows + BLOCK - 1) / BLOCK;
-    int64_t height = LW_MIN(BLOCK, source->rows);
+    /* Short blocks stay in the cache, but in float32 each costs a pass over the sums. */
+    int64_t height = LW_MIN(type == LW_FLOAT32 ? BLOCK : BLOCK_OF_DOUBLES, source->rows);
+    int64_t d = source->columns, blocks = (source->rows + height - 1) / height;
     int count = d > WIDEST_FOR_EACH_THREAD ? 1 : (int)LW_MIN(lw_threads(), blocks);
     LW_TRY(lw_memory_check((12.0 * count + 24) * (double)d * (double)(d + BLOCK), JOB,
                            "use fewer features", err));
@@ -105,7 +106,7 @@ static lw_status scatter_of_columns(const lw_row_source *source, lw_type type, l
 #pragma omp parallel for schedule(static) if (count > 1)
     for (int t = 0; t < count; t++)
         for (int64_t b = t; b < blocks && lw_job_advance(job, 1); b += count)
-            add_block(source, b * BLOCK, shift, &tallies[t]);
+            add_block(source, b * height, shift, &tallies[t]);
     if (!lw_job_advance(job, 0)) return lw_fail_cancelled(err);
     merge(tallies, count, shift, source->rows, mean);
     *scatter = lw_matrix_block(tallies[0].sums, 0, 0, d, d);
@@ -156,12 +157,16 @@ static lw_status decompose(lw_matrix scatter, lw_matrix centred, lw_type type, i
         double *row = lw_matrix_row(scatter, i);
         for (int64_t j = 0; j <= i; j++) row[j] /= sum;
     }
-    lw_spectrum spectrum;
+    lw_spectrum spectrum = {0};
     lw_spectrum_request request = {.rank = out->axes.rows, .vectors = true, .tolerance = 1e-9};
     request.y = lw_matrix_columns(scatter, 0, 0);
     request.job = job;
     lw_job_stage(job, "principal axes", request.work = 100);
-    lw_status status = lw_spectrum_solve(scatter, &request, &spectrum, err);
+    /* All vectors cost more than the spectrum alone, so Lanczos pays earlier than it does there. */
+    bool few = 6 * request.rank + 64 <= lw_lanczos_limit(scatter.rows, request.rank);
+    lw_status status = few ? lw_spectrum_by_lanczos(scatter, &request, &spectrum, err) : LW_OK;
+    if (status == LW_OK && spectrum.count == 0)
+        status = lw_spectrum_by_lapack(scatter, &request, &spectrum, err);
     if (status == LW_OK) {
         int64_t known = LW_MIN(spectrum.count, out->axes.rows);
         double null = lw_null_level(scatter.rows, type) * spectrum.values[0];
