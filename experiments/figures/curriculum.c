@@ -97,7 +97,7 @@ static lw_status run(lw_lab *lab, lw_error *err) {
     LW_TRY(scatter(lab, "moved train", &digits.train, &difficulty, err));
     LW_TRY(scatter(lab, "moved test", &digits.test, &unused, err));
     curve curves[ORDERS] = {{lab, digits.test}, {lab, digits.test}};
-    for (int i = 0; i < (lab->quick ? 2 : 5); i++)
+    for (int i = 0; i < (lab->quick ? 2 : 3); i++)
         for (int order = 0; order < ORDERS; order++)
             LW_TRY(train(lab, digits.train, order == EASY_FIRST ? difficulty : NULL, lab->seed + i,
                          &curves[order], err));

@@ -117,7 +117,7 @@ static lw_status run(lw_lab *lab, lw_error *err) {
     lw_digits digits;
     LW_TRY(lw_lab_digits(lab, 55000, &digits, err));
     study s = {digits.train, digits.test, digits.train.inputs->rows / (PARTS + 1) / 25 * 25};
-    for (int i = 0; i < (lab->quick ? 2 : 3); i++) LW_TRY(run_seed(lab, &s, lab->seed + i, err));
+    for (int i = 0; i < 2; i++) LW_TRY(run_seed(lab, &s, lab->seed + i, err));
     plot(lab, s.variances, "output_variance",
          (lw_figure){"What replacing a tenth does to the outputs", .y = {"variance", .log = true}});
     plot(lab, s.flips, "percent_flipped",

@@ -55,9 +55,8 @@ static lw_status run(lw_lab *lab, lw_error *err) {
     LW_TRY(grow(lab, digits.train.inputs, count,
                 "binarize=threshold batch=50 rate=0.02 steps=2500 weight-scale=0.05", on_digits,
                 err));
-    LW_TRY(grow(lab, bars, count,
-                "method=cd gibbs-steps=5 rate=0.2 steps=8000 weight-scale=0.3", on_bars,
-                err));
+    LW_TRY(grow(lab, bars, count, "method=cd gibbs-steps=5 rate=0.2 steps=8000 weight-scale=0.3",
+                on_bars, err));
     plot(lab, "Digits", on_digits, count, NAN);
     plot(lab, "Bars and stripes", on_bars, count, perfect);
     lw_lab_json(lab, lw_json_reals(on_digits, count), "digits_log_likelihood");

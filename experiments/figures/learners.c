@@ -21,13 +21,13 @@ static const struct {
     {"two denoising autoencoders", "autoencoder", "scale=unit mask=0.3", "hidden2", true, true},
     {"RBM", "rbm", "", "hidden1", false, true},
     {"two RBMs", "stacked-rbm", "", "hidden2", true, true},
-    {"DBM", "dbm", "", "hidden2", true, true},
+    {"DBM", "dbm", "steps=2000", "hidden2", true, true},
     {"Gaussian RBM", "gaussian-rbm", "", "hidden1", false, true},
-    {"mcRBM", "mcrbm", "hidden=25 mean-units=75 batch=25 leaps=10 steps=2000", "hidden1", false,
+    {"mcRBM", "mcrbm", "hidden=25 mean-units=75 batch=25 leaps=10 steps=1500", "hidden1", false,
      true},
-    {"mPoT", "mpot", "hidden=25 mean-units=75 batch=25 leaps=10 steps=2000", "hidden1", false,
+    {"mPoT", "mpot", "hidden=25 mean-units=75 batch=25 leaps=10 steps=1500", "hidden1", false,
      true},
-    {"ssRBM, spikes", "ssrbm", "batch=50 steps=2000", "spikes", false, true},
+    {"ssRBM, spikes", "ssrbm", "batch=50 steps=1000", "spikes", false, true},
 };
 
 enum { LEARNERS = LW_COUNT(learners) };
@@ -94,11 +94,11 @@ static lw_status run(lw_lab *lab, lw_error *err) {
     lw_layers *all = lw_layers_create();
     if (!all) return lw_fail_memory(err);
     LW_TRY(lw_lab_keep_layers(lab, all, err));
-    LW_TRY(lw_lab_digits(lab, 10000, &digits, err));
+    LW_TRY(lw_lab_digits(lab, 5000, &digits, err));
     LW_TRY(lw_layers_add(all, "pixels", digits.test.inputs, err));
     for (int i = 0; i < LEARNERS; i++) LW_TRY(add_features(lab, i, &digits, all, err));
     LW_TRY(lw_lab_analyze(lab, all, digits.test.labels, &analysis, err, "%s",
-                          lab->quick ? "samples=100 repeats=1" : "repeats=2"));
+                          lab->quick ? "samples=100 repeats=1" : "samples=1000 repeats=3"));
 
     const json_t *ranked[LEARNERS + 1];
     for (int i = 0; i <= LEARNERS; i++)

@@ -7,10 +7,10 @@ enum { COUNT = 100, ACROSS = 10, SHOWN = 3 * ACROSS, KNOWN = 5000 };
 static const struct {
     const char *name, *key, *kind, *training, *sampling;
 } models[] = {
-    {"RBM", "rbm", "rbm", "hidden=200 binarize=sample batch=50 rate=0.05 steps=10000", "means"},
-    {"spike and slab RBM", "ssrbm", "ssrbm", "hidden=100 batch=50 rate=0.003 steps=3000", ""},
+    {"RBM", "rbm", "rbm", "hidden=200 binarize=sample batch=50 rate=0.05 steps=6000", "means"},
+    {"spike and slab RBM", "ssrbm", "ssrbm", "hidden=100 batch=50 steps=1500", ""},
     {"convolutional spike and slab RBM", "convolutional", "ssrbm",
-     "hidden=32 window=12 stride=4 batch=25 rate=0.003 steps=3000", ""},
+     "hidden=32 window=12 stride=4 batch=25 steps=1500", ""},
 };
 
 /* Lines of samples take turns with lines of their neighbours. */

@@ -116,7 +116,7 @@ static void judge(lw_lab *lab, const study *s) {
 
 static lw_status run(lw_lab *lab, lw_error *err) {
     study s = lab->quick ? (study){.width = 16, .seeds = 2, .depths = 2, .epochs = 2}
-                         : (study){.width = 128, .seeds = 3, .depths = DEEPEST, .epochs = 15};
+                         : (study){.width = 100, .seeds = 3, .depths = DEEPEST, .epochs = 10};
     LW_TRY(lw_lab_digits(lab, 5000, &s.digits, err));
     for (int i = 0; i < s.seeds; i++) LW_TRY(run_seed(lab, &s, lab->seed + i, err));
     lw_page_paragraph(lab->page,
