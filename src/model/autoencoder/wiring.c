@@ -52,7 +52,7 @@ lw_status lw_coder_wire(const lw_model *model, lw_coder_span span, lw_coder_task
     lw_graph *graph = lw_graph_in(pool, &own->optimizer);
     if (!graph) return lw_fail_memory(err);
     bool judged = task >= LW_CODER_JUDGES, learns = task == LW_CODER_LEARNS;
-    lw_node x = lw_graph_input(graph, model->features), target = x, weights[LW_LIST_LIMIT];
+    lw_node x = lw_graph_input(graph, model->features), target = x, weights[LW_LIST_LIMIT] = {0};
     *wired = (lw_coder_graph){graph, x, LW_NO_NODE, LW_NO_NODE, LW_NO_NODE, LW_NO_NODE};
 
     for (int l = 0; l < span.end; l++) {
