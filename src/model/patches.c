@@ -146,7 +146,7 @@ static lw_picture read_run(const place *at, int64_t y, int64_t x, int64_t length
 /* The luma of ITU-R BT.601. A second or fourth channel is opacity. */
 static void cut_grey(const place *at, lw_picture patch, lw_matrix out) {
     static const double luma[] = {0.299, 0.587, 0.114};
-    double run[RUN * MOST_GREY_CHANNELS];
+    double run[RUN * MOST_GREY_CHANNELS] = {0};
     for (int64_t y = 0; y < patch.height; y++)
         for (int64_t x = 0; x < patch.width; x += RUN) {
             lw_picture read = read_run(at, y, x, LW_MIN(RUN, patch.width - x), run);
