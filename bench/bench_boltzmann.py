@@ -1,5 +1,6 @@
 """PCD updates a second, at batch 25 on binary images, against hand-written float32 peers.
 
+Each figure is the best of three runs.
 usage: bench_boltzmann.py [rbm|dbm]... [THREADS]...
 The PyTorch peers run in the Python that TORCH_PYTHON names, or else in this one.
 """
@@ -17,7 +18,7 @@ from pathlib import Path
 import numpy as np
 from timing import DATA, FASHION, PROGRAM, peer, run_once
 
-OUR_STEPS, PEER_STEPS = 6000, 500
+OUR_STEPS, PEER_STEPS, RUNS = 3000, 300, 3
 TORCH = os.environ.get("TORCH_PYTHON", sys.executable)
 MODELS = {"rbm": ("500", ["numpy", "torch", "sklearn"]), "dbm": ("400,100", ["torch-dbm"])}
 
@@ -54,13 +55,13 @@ def main(words: list[str]) -> None:
             for threads in counts:
                 for variable in ("OMP", "OPENBLAS", "MKL"):
                     os.environ[f"{variable}_NUM_THREADS"] = str(threads)
-                rate = ours(kind, images, threads)
+                rate = max(ours(kind, images, threads) for _ in range(RUNS))
                 print(f"{kind} 784,{MODELS[kind][0]} on {name}, {threads} threads: {rate:.0f}/s")
                 for other in MODELS[kind][1]:
                     if other.startswith("torch") and not has_torch:
                         print(f"  {other:<10} skipped: PyTorch is not installed")
                         continue
-                    their_rate = theirs(other, images, threads)
+                    their_rate = max(theirs(other, images, threads) for _ in range(RUNS))
                     print(
                         f"  {other:<10} {their_rate:6.0f}/s {rate / their_rate:5.1f}x", flush=True
                     )

@@ -51,9 +51,9 @@ lw_by_layer lw_zoo_errors(const lw_result *analysis, int64_t rank);
 lw_status lw_zoo_similarity(lw_lab *lab, const lw_model *model, const lw_array *inputs,
                             lw_by_layer *similarity, lw_error *err);
 
-/* How far layer 2 stands above the mean of its neighbours. */
+/* How far layer 2 stands above the higher of its neighbours. */
 static inline double lw_zoo_oscillation(lw_by_layer similarity) {
-    return similarity.values[2] - (similarity.values[1] + similarity.values[3]) / 2;
+    return similarity.values[2] - LW_MAX(similarity.values[1], similarity.values[3]);
 }
 
 /* An empty figure with the layers along its x axis, and a line for it that is also recorded. */

@@ -20,8 +20,8 @@ static lw_status run(lw_lab *lab, lw_error *err) {
     lw_lab_figure(lab, &figure);
     lw_lab_claim(lab, swings[2] > swings[1] && swings[1] > swings[0],
                  "a higher rate gives stronger oscillations",
-                 "layer 2 lies %+.4f, %+.4f and %+.4f from its neighbours' mean", swings[0],
-                 swings[1], swings[2]);
+                 "layer 2 lies %+.4f, %+.4f and %+.4f above its neighbours", swings[0], swings[1],
+                 swings[2]);
     return LW_OK;
 }
 

@@ -23,7 +23,7 @@ static lw_status run(lw_lab *lab, lw_error *err) {
                      "%s: %.4f, %.4f, %.4f, %.4f", corpus.title, tied[1], tied[2], tied[3],
                      tied[4]);
         lw_lab_claim(lab, pcd > 0 && cd > 0, "the other stacks oscillate in their first layers",
-                     "%s: layer 2 lies %+.4f (PCD) and %+.4f (CD-1) from its neighbours' mean",
+                     "%s: layer 2 lies %+.4f (PCD) and %+.4f (CD-1) above its neighbours",
                      corpus.title, pcd, cd);
         lw_lab_claim(lab, dbm[1] > dbm[2] && dbm[2] > dbm[3],
                      "each layer of the DBM is less like the input", "%s: %.4f, %.4f, %.4f",

@@ -147,6 +147,14 @@ static void sigmoid_sample(lw_random *random, const float *field, int64_t count,
     for (int64_t j = 0; j < count;) {
         vec block[BLOCK_VECTORS];
         uniform_block(random, block);
+        if (chance && count - j >= LW_DRAW_BLOCK) { /* whole vectors, whose latencies overlap */
+            LW_UNROLL for (int v = 0; v < BLOCK_VECTORS; v++, j += LANES) {
+                vec p = logistic(load(field + j));
+                store(chance + j, p);
+                store(state + j, one_where(block[v] < p));
+            }
+            continue;
+        }
         for (int v = 0; v < BLOCK_VECTORS && j < count; v++, j += LANES) {
             vec p = logistic(take(field + j, count - j));
             if (chance) put(chance + j, p, count - j);

@@ -5,25 +5,55 @@
 /* Eight sums at a time keep the multipliers busy; wider vectors fill a strip with fewer. */
 enum { SUMS = LW_MIN(8, LW_STRIP / LANES), SPAN = SUMS * LANES, PAD_VECTORS = LW_PAD / LANES };
 
+#if defined(__AVX2__)
+/* For each subset of four entries, the lanes that bring its members to the front. */
+#define ENTRY(k) 2 * (k), 2 * (k) + 1
+static const int32_t FRONT[16][8] __attribute__((aligned(32))) = {
+    {0},
+    {ENTRY(0)},
+    {ENTRY(1)},
+    {ENTRY(0), ENTRY(1)},
+    {ENTRY(2)},
+    {ENTRY(0), ENTRY(2)},
+    {ENTRY(1), ENTRY(2)},
+    {ENTRY(0), ENTRY(1), ENTRY(2)},
+    {ENTRY(3)},
+    {ENTRY(0), ENTRY(3)},
+    {ENTRY(1), ENTRY(3)},
+    {ENTRY(0), ENTRY(1), ENTRY(3)},
+    {ENTRY(2), ENTRY(3)},
+    {ENTRY(0), ENTRY(2), ENTRY(3)},
+    {ENTRY(1), ENTRY(2), ENTRY(3)},
+    {ENTRY(0), ENTRY(1), ENTRY(2), ENTRY(3)},
+};
+
+/* Without a branch, since which units are on cannot be predicted. */
+LW_INLINE lw_entry *keep_active(__m256 four, lw_entry *entry) {
+    unsigned active =
+        _mm256_movemask_pd((__m256d)_mm256_cmp_ps(four, _mm256_setzero_ps(), _CMP_NEQ_UQ));
+    _mm256_storeu_ps((float *)entry,
+                     _mm256_permutevar8x32_ps(four, *(const __m256i *)FRONT[active]));
+    return entry + __builtin_popcount(active);
+}
+#endif
+
 static void list(lw_matrix block, float scale, lw_sparse list) {
     lw_entry *entry = list.entries + list.starts[0];
     for (int64_t i = 0; i < block.rows; i++) {
         const float *values = (const float *)block.data + i * block.stride;
-        for (int64_t j = 0; j < block.columns; j += 64) {
-            int64_t left = block.columns - j;
-            uint64_t bits = 0;
-            if (left >= 64) {
-                LW_UNROLL for (int part = 0; part < 64; part += LANES) {
-                    bits |= (uint64_t)mask_bits(load(values + j + part) != 0) << part;
-                }
-            } else {
-                for (int part = 0; part < left; part++)
-                    bits |= (uint64_t)(values[j + part] != 0) << part;
-            }
-            for (; bits; bits &= bits - 1) {
-                int64_t at = j + __builtin_ctzll(bits);
-                *entry++ = (lw_entry){(int32_t)at, scale * values[at]};
-            }
+        int32_t j = 0;
+#if defined(__AVX2__)
+        __m256i indices = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
+        for (; j + 8 <= block.columns; j += 8) {
+            __m256 scaled = _mm256_loadu_ps(values + j) * scale;
+            entry = keep_active(_mm256_unpacklo_ps((__m256)indices, scaled), entry);
+            entry = keep_active(_mm256_unpackhi_ps((__m256)indices, scaled), entry);
+            indices = _mm256_add_epi32(indices, _mm256_set1_epi32(8));
+        }
+#endif
+        for (; j < block.columns; j++) {
+            *entry = (lw_entry){j, scale * values[j]};
+            entry += values[j] != 0;
         }
         list.starts[i + 1] = entry - list.entries;
     }

@@ -24,7 +24,8 @@ enum { LW_STRIP = 64, LW_SPARSE_BLOCK = 128 };
 
 /* Rows of `b` and `c` are touched up to a multiple of LW_PAD columns. */
 typedef struct {
-    /* Lists `scale` times the values of a block that are not zero, from list.starts[0] on. */
+    /* Lists `scale` times the values of a block that are not zero, from list.starts[0] on, in
+     * no particular order. There must be room for all values. */
     void (*list)(lw_matrix block, float scale, lw_sparse list);
 
     /* c = a b, or c += a b */

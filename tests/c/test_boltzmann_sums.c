@@ -108,7 +108,7 @@ static void check_annealing(shape form) {
     lw_error err;
     lw_machine machine;
     lw_estimate forward, reverse;
-    lw_annealing plan = {.runs = 50, .steps = 300};
+    lw_annealing plan = {.runs = 100, .steps = 400};
     build_machine(&machine, form, 1, &pool);
     double exact = plain_log_sum(&machine, -1, -1);
     assert_ok(lw_anneal(&machine, plan, NULL, &forward, &err));

@@ -90,7 +90,8 @@ static void take_own_rows(lw_chains *part) {
 void lw_chains_infer(lw_chains *chains, int64_t sweeps, lw_update how) {
     bool feedback = has_feedback(chains);
     if (feedback) lw_chains_rest(chains);
-    int threads = lw_products_threads(&chains->products, chains->rows * lw_machine_width(chains->machine));
+    int threads =
+        lw_products_threads(&chains->products, chains->rows * lw_machine_width(chains->machine));
     threads = (int)LW_MIN(threads, chains->rows / FEWEST_ROWS);
     if (!feedback || threads < 2) {
         pass_upward(chains, how);
