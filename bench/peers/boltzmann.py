@@ -21,7 +21,7 @@ def numpy_rbm(data: Any, _threads: int) -> tuple[Any, Step]:
     weights = rng.normal(0, 0.04, (data.shape[1], HIDDEN)).astype(np.float32)
     a, b = np.zeros(data.shape[1], np.float32), np.zeros(HIDDEN, np.float32)
     h = np.zeros((BATCH, HIDDEN), np.float32)
-    signs = np.repeat(np.float32([RATE / BATCH, -RATE / BATCH]), BATCH)[:, None]
+    signs = np.repeat(np.array([RATE / BATCH, -RATE / BATCH], np.float32), BATCH)[:, None]
 
     def sigmoid(field: Any) -> Any:
         return 1 / (1 + np.exp(-field))
