@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import csv
 import sys
 import tempfile
 import time
@@ -30,9 +31,12 @@ def write_table(kind: str, path: Path) -> None:
         frame = pd.DataFrame(rng.integers(256, size=values.shape)).add_prefix("pixel")
     if kind in ("labelled", "r"):
         frame = frame.assign(label=rng.choice(["cat", "dog"], BLOCK))
-    header, rows = frame.to_csv(index=False).split("\n", 1)
-    if kind == "r":
-        rows = rows.replace("cat", '"cat"').replace("dog", '"dog"')
+    if kind == "r":  # text and row names are quoted, and numbers are not
+        frame = frame.astype(dict.fromkeys(frame.columns[:FEATURES], "f8")).round(7)
+        text = frame.rename(index=lambda row: str(row + 1)).to_csv(quoting=csv.QUOTE_NONNUMERIC)
+    else:
+        text = frame.to_csv(index=False)
+    header, rows = text.split("\n", 1)
     path.write_text(f"{header}\n{rows * round(SIZE / len(rows))}")
 
 
@@ -41,7 +45,9 @@ def time_pandas(path: Path) -> tuple[float, float]:
     frame = pd.read_csv(path)
     seconds = time.perf_counter() - start
     rows = np.arange(len(frame))
-    return seconds, float(frame.iloc[:, :100].to_numpy()[rows, rows % 100].sum())
+    return seconds, float(
+        frame.filter(regex="unit|pixel").iloc[:, :100].to_numpy()[rows, rows % 100].sum()
+    )
 
 
 def time_ours(path: Path, labelled: bool) -> tuple[float, float]:

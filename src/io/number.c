@@ -85,6 +85,8 @@ const char *lw_number_scan(const char *at, const char *end, char decimal, double
 }
 
 bool lw_field_is(lw_field field, const char *word) {
+    /* Each word in a table is tried against many, and the first letter rules out nearly all. */
+    if (field.length && (*field.text | 0x20) != (*word | 0x20)) return false;
     return field.length == (int64_t)strlen(word) &&
            strncasecmp(field.text, word, field.length) == 0;
 }

@@ -43,6 +43,27 @@ static void split_plain(const char *at, const char *end, char separator, lw_reco
     }
 }
 
+static bool stops_field(const lw_cursor *cursor, char c) {
+    return c == '"' || c == '\n' || c == cursor->newline;
+}
+
+const char *lw_field_cut(const lw_cursor *cursor, const char *at, lw_field *field) {
+    const char *end = cursor->end;
+    char separator = cursor->separator;
+    while (at < end && *at == ' ') at++;
+    const char *stop = at;
+    if (at < end && *at == '"') {
+        for (stop++; stop < end && !stops_field(cursor, *stop);) stop++;
+        *field = trimmed(at + 1, stop);
+        return stop < end && *stop == '"' ? stop + 1 : NULL;
+    }
+    while (stop < end && !stops_field(cursor, *stop) &&
+           (separator == ' ' ? !is_blank(*stop) : *stop != separator))
+        stop++;
+    *field = trimmed(at, stop);
+    return (stop < end && *stop == '"') || (separator == ' ' && stop == at) ? NULL : stop;
+}
+
 /* Takes the next line off the text. */
 static lw_field next_line(lw_cursor *cursor) {
     const char *start = cursor->at, *stop = memchr(start, cursor->newline, cursor->end - start);

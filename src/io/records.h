@@ -32,6 +32,10 @@ typedef struct {
 bool lw_record_read(lw_cursor *cursor, lw_record *record);
 void lw_record_free(lw_record *record);
 
+/* Takes the field at `at` where it lies, and returns where it ends. Returns NULL if that needs
+ * lw_record_read: for a quote inside a field, or a line break inside quotes. */
+const char *lw_field_cut(const lw_cursor *cursor, const char *at, lw_field *field);
+
 /* The number of fields less the empty ones at the end, but no less than `least` if there are. */
 int64_t lw_record_width(const lw_record *record, int64_t least);
 

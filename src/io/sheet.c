@@ -38,18 +38,37 @@ static lw_cursor start_of(const lw_array *bytes) {
     return (lw_cursor){at, end - (returns && feed), 1, .newline = returns ? '\r' : '\n'};
 }
 
-/* Nearly every row is plain numbers, which need no splitting first. False for any other. */
-static bool read_plain_row(lw_cursor *cursor, int64_t columns, double *values) {
+/* Where the next line begins, or NULL if there is more than empty cells before it. */
+static const char *past_row(const lw_cursor *cursor, const char *at) {
+    for (; at < cursor->end; at++) {
+        if (*at == cursor->newline) return at + 1;
+        if (*at == '\n' || (*at != '\r' && *at != ' ' && *at != cursor->separator)) return NULL;
+    }
+    return at;
+}
+
+/* Nearly every row can be read in one pass, with no splitting first. Lists the `*count` cells that
+ * are no numbers in `others`. False for a row that needs more care, or may be no row at all. */
+static bool read_plain_row(lw_cursor *cursor, int64_t columns, double *values, lw_place *others,
+                           int64_t *count) {
     const char *at = cursor->at, *end = cursor->end;
     char separator = cursor->separator, decimal = cursor->decimal;
+    int64_t empty = *count = 0;
+    if (*at == '#' || *at == '%') return false;
     for (int64_t j = 0; j < columns; j++) {
         if (j > 0 && (at == end || *at++ != separator)) return false;
         while (at < end && *at == ' ') at++;
-        if (!(at = lw_number_scan(at, end, decimal, &values[j]))) return false;
+        const char *start = at;
+        at = lw_number_scan(start, end, decimal, &values[j]);
+        if (at && (j + 1 < columns ? at < end && *at == separator : past_row(cursor, at) != NULL))
+            continue;
+        lw_field field;
+        if (!(at = lw_field_cut(cursor, start, &field))) return false;
+        lw_cell_kind kind = lw_field_value(field, decimal, &values[j]);
+        if (kind != LW_CELL_NUMBER) others[(*count)++] = (lw_place){start, (int32_t)j, kind};
+        empty += field.length == 0;
     }
-    while (at < end && *at != cursor->newline && (*at == '\r' || *at == ' ' || *at == separator))
-        at++;
-    if (at < end && *at++ != cursor->newline) return false;
+    if (empty == columns || !(at = past_row(cursor, at))) return false;
     cursor->at = at;
     cursor->line++;
     return true;
@@ -72,23 +91,41 @@ static lw_status check_record(const lw_record *record, int64_t columns, lw_error
                                           : "a space");
 }
 
-/* Returns whether every cell is a number. */
-static bool store_record(lw_sheet *sheet, const lw_record *record, double *values) {
-    bool numbers = true;
+static void count_cell(lw_sheet *sheet, int64_t index, lw_cell_kind kind, lw_field field,
+                       int64_t line) {
+    lw_column *column = &sheet->columns[index];
+    column->gaps += kind == LW_CELL_MISSING;
+    if (kind != LW_CELL_TEXT || column->texts++ > 0) return;
+    const char *copy =
+        lw_pool_format(&sheet->pool, "%.*s", (int)LW_MIN(field.length, QUOTED_TEXT), field.text);
+    column->text_line = line;
+    column->text = (lw_field){copy, copy ? (int64_t)strlen(copy) : 0};
+}
+
+static void store_record(lw_sheet *sheet, const lw_record *record, double *values) {
+    sheet->places[sheet->place_count++] = (lw_place){record->start.at, .tangled = true};
     for (int64_t j = 0; j < sheet->layout.columns; j++) {
         lw_field field = record->fields[j];
-        lw_column *column = &sheet->columns[j];
         lw_cell_kind kind = lw_field_value(field, sheet->layout.body.decimal, &values[j]);
-        if (kind == LW_CELL_NUMBER) continue;
-        numbers = false;
-        column->gaps += kind == LW_CELL_MISSING;
-        if (kind != LW_CELL_TEXT || column->texts++ > 0) continue;
-        const char *copy = lw_pool_format(&sheet->pool, "%.*s",
-                                          (int)LW_MIN(field.length, QUOTED_TEXT), field.text);
-        column->text_line = record->start.line;
-        column->text = (lw_field){copy, copy ? (int64_t)strlen(copy) : 0};
+        count_cell(sheet, j, kind, field, record->start.line);
     }
-    return numbers;
+}
+
+static bool store_plain_row(lw_sheet *sheet, lw_cursor *cursor, double *values) {
+    lw_cursor start = *cursor;
+    lw_place *others = sheet->places + sheet->place_count + 1;
+    int64_t count;
+    if (!read_plain_row(cursor, sheet->layout.columns, values, others, &count)) return false;
+    sheet->places[sheet->place_count++] = (lw_place){start.at};
+    for (int64_t i = 0; i < count; i++) {
+        lw_place place = others[i];
+        lw_field field = {""};
+        bool text = place.kind == LW_CELL_TEXT;
+        if (text && !sheet->columns[place.column].texts) lw_field_cut(&start, place.at, &field);
+        count_cell(sheet, place.column, place.kind, field, start.line);
+        if (text && place.column > 0) sheet->places[sheet->place_count++] = place;
+    }
+    return true;
 }
 
 typedef struct {
@@ -102,29 +139,30 @@ static void free_body(void *context) {
     free(((body *)context)->lines);
 }
 
-static lw_status make_room(body *read, int64_t columns, lw_error *err) {
-    int64_t needed = (read->rows + 1) * columns;
-    if (needed > read->value_capacity && needed >= CHECKED_FROM)
-        LW_TRY(lw_memory_check(4.0 * needed, "reading more of the table",
+static lw_status make_room(lw_sheet *sheet, body *read, lw_error *err) {
+    int64_t columns = sheet->layout.columns, cells = (read->rows + 1) * columns,
+            places = sheet->place_count + columns + 1;
+    if (cells >= CHECKED_FROM && (cells > read->value_capacity || places > sheet->place_capacity))
+        LW_TRY(lw_memory_check(4.0 * cells + 8.0 * places, "reading more of the table",
                                "save it with numpy.save, which is not copied", err));
-    return lw_reserve(&read->values, &read->value_capacity, needed, sizeof(double)) &&
-                   lw_reserve(&read->lines, &read->line_capacity, read->rows + 1, sizeof(int64_t))
-               ? LW_OK
-               : lw_fail_memory(err);
+    bool room = lw_reserve(&read->values, &read->value_capacity, cells, sizeof(double)) &&
+                lw_reserve(&read->lines, &read->line_capacity, read->rows + 1, sizeof(int64_t)) &&
+                lw_reserve(&sheet->places, &sheet->place_capacity, places, sizeof(lw_place));
+    return room ? LW_OK : lw_fail_memory(err);
 }
 
 static lw_status read_rows(lw_sheet *sheet, lw_record *record, body *read, lw_error *err) {
     lw_cursor cursor = sheet->layout.body;
     int64_t columns = sheet->layout.columns;
-    for (bool plain = true; cursor.at < cursor.end; read->rows++) {
-        LW_TRY(make_room(read, columns, err));
+    for (; cursor.at < cursor.end; read->rows++) {
+        LW_TRY(make_room(sheet, read, err));
         double *values = read->values + read->rows * columns;
         read->lines[read->rows] = cursor.line;
-        if (plain && read_plain_row(&cursor, columns, values)) continue;
+        if (store_plain_row(sheet, &cursor, values)) continue;
         if (!lw_record_read(&cursor, record)) break;
         LW_TRY(check_record(record, columns, err));
         read->lines[read->rows] = record->start.line;
-        plain = store_record(sheet, record, values);
+        store_record(sheet, record, values);
     }
     if (record->failed) return lw_record_fail(record, err);
     if (sheet->pool.failed) return lw_fail_memory(err);
@@ -216,6 +254,7 @@ lw_status lw_sheet_read(const lw_array *bytes, const lw_table_hints *hints, lw_s
 void lw_sheet_free(lw_sheet *sheet) {
     lw_array_free(sheet->values);
     lw_array_free(sheet->bytes);
+    free(sheet->places);
     lw_pool_free(&sheet->pool);
     *sheet = (lw_sheet){0};
 }
@@ -255,15 +294,39 @@ static lw_status relate(const lw_array *table, const int64_t *columns, lw_array 
     return LW_OK;
 }
 
+/* Each cell is reached from the nearest place before it, of those from `place` to `end`. */
+static void add_plain_cells(const lw_cursor *cursor, const lw_place *place, const lw_place *end,
+                            const int64_t *columns, int64_t count, lw_strings *strings) {
+    const char *at = place->at;
+    for (int64_t j = 0, next = 0; j < count; j++) {
+        for (; place < end && place->column <= columns[j]; place++) {
+            at = place->at;
+            next = place->column;
+        }
+        lw_field field = {""};
+        for (; next <= columns[j]; next++) {
+            at = lw_field_cut(cursor, at, &field);
+            at += at < cursor->end;
+        }
+        add_cell(strings, field);
+    }
+}
+
 lw_status lw_sheet_text(const lw_sheet *sheet, const int64_t *columns, int64_t count,
                         lw_array **array, lw_error *err) {
     lw_cursor cursor = sheet->layout.body;
     lw_record record = {0};
     lw_strings strings = {0};
-    for (int64_t i = 0; i < sheet->values->rows && !strings.all.failed; i++) {
-        bool whole = lw_record_read(&cursor, &record) && record.count >= sheet->layout.columns;
-        for (int64_t j = 0; whole && j < count; j++) add_cell(&strings, record.fields[columns[j]]);
-        strings.all.failed |= !whole;
+    const lw_place *end = sheet->places + sheet->place_count;
+    for (const lw_place *row = sheet->places, *next; row < end && !strings.all.failed; row = next) {
+        for (next = row + 1; next < end && next->column > 0;) next++;
+        cursor.at = row->at;
+        if (!row->tangled)
+            add_plain_cells(&cursor, row, next, columns, count, &strings);
+        else if (lw_record_read(&cursor, &record))
+            for (int64_t j = 0; j < count; j++) add_cell(&strings, record.fields[columns[j]]);
+        else
+            strings.all.failed = true;
     }
     lw_record_free(&record);
     LW_TRY(lw_strings_finish(&strings, 2, (int64_t[]){sheet->values->rows, count}, array, err));

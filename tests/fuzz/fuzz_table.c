@@ -19,6 +19,42 @@ static void compare_with_text(const lw_sheet *sheet) {
     lw_array_free(text);
 }
 
+static bool is_same_text(const char *kept, lw_field field) {
+    /* Text ends at a zero, and loses the apostrophe that guards a formula. */
+    if (memchr(field.text, '\0', field.length) || (field.length && *field.text == '\''))
+        return true;
+    if (lw_field_is_missing(field)) return !kept;
+    while (field.length && field.text[field.length - 1] == ' ') field.length--;
+    if (!kept) return field.length == 0;
+    return (int64_t)strlen(kept) == field.length && memcmp(kept, field.text, field.length) == 0;
+}
+
+/* Reading in one pass must give the rows, values and text that splitting each record gives. */
+static void compare_with_records(const lw_sheet *sheet, int64_t column) {
+    const lw_array *values = sheet->values;
+    lw_cursor cursor = sheet->layout.body;
+    lw_record record = {0};
+    lw_array *text;
+    int64_t gaps = 0, texts = 0;
+    if (lw_sheet_text(sheet, &column, 1, &text, NULL) != LW_OK) abort();
+    for (int64_t i = 0; i < values->rows; i++) {
+        if (!lw_record_read(&cursor, &record) || record.start.line != values->lines[i] ||
+            lw_record_width(&record, values->columns) != values->columns)
+            abort();
+        double expected, found = ((const double *)values->data)[i * values->columns + column];
+        lw_cell_kind kind = lw_field_value(record.fields[column], cursor.decimal, &expected);
+        gaps += kind == LW_CELL_MISSING;
+        texts += kind == LW_CELL_TEXT;
+        if (kind == LW_CELL_NUMBER ? found != expected : !isnan(found)) abort();
+        if (!is_same_text(((const char *const *)text->data)[i], record.fields[column])) abort();
+    }
+    if (lw_record_read(&cursor, &record) || gaps != sheet->columns[column].gaps ||
+        texts != sheet->columns[column].texts)
+        abort();
+    lw_record_free(&record);
+    lw_array_free(text);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static const lw_table_hints hints[] = {{0, 0, LW_HEADER_GUESS, "label"},
                                            {0, 0, LW_HEADER_GUESS},
@@ -29,7 +65,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     lw_error err = {0};
     lw_status status = lw_sheet_read(bytes, &hints[size % LW_COUNT(hints)], &sheet, &err);
     fuzz_check(status, &err);
-    if (status == LW_OK) compare_with_text(&sheet);
+    if (status == LW_OK) {
+        compare_with_text(&sheet);
+        compare_with_records(&sheet, (int64_t)(size / LW_COUNT(hints)) % sheet.values->columns);
+    }
     lw_sheet_free(&sheet);
     lw_array_free(bytes);
     return 0;
