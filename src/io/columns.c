@@ -105,6 +105,9 @@ static bool looks_numeric(lw_field text) {
     for (int64_t i = 0; i < text.length; i++) {
         char c = text.text[i];
         if (isalpha((unsigned char)c) || (digits && strchr("-/:_", c))) return false;
+        /* As in 31.12.2024; groups of thousands have three digits. */
+        if (c == '.' && i >= 2 && (text.text[i - 2] == '.' || (i >= 3 && text.text[i - 3] == '.')))
+            return false;
         digits += isdigit((unsigned char)c) != 0;
     }
     return digits > 0;
@@ -129,26 +132,34 @@ static lw_status refuse_text(const lw_sheet *sheet, int64_t index, lw_error *err
                           : " with a decimal point (see --decimal)");
 }
 
-/* Leaves out columns of words, with a note. A stray word among numbers is an error. */
+static lw_status note_skipped(lw_reading *reading, const lw_sheet *sheet, int64_t index,
+                              int64_t before, lw_error *err) {
+    const char *file = sheet->values->file;
+    if (before > MOST_NAMED) return LW_OK;
+    if (before == MOST_NAMED)
+        return lw_reading_note(
+            reading, lw_json_format("%s: skipped more columns without numbers", file), err);
+    return lw_reading_note(reading,
+                           lw_json_format("%s: skipped %s, which holds %s", file,
+                                          lw_array_column_title(sheet->values, index).text,
+                                          sheet->columns[index].texts ? "text" : "no values"),
+                           err);
+}
+
+/* Leaves out columns of words or of nothing, with a note. A word among numbers is an error. */
 static lw_status keep_numbers(lw_reading *reading, const lw_item *item, choice *chosen,
                               lw_error *err) {
     const lw_sheet *sheet = &item->source->sheet;
     int64_t kept = 0;
     for (int64_t i = 0; i < chosen->count; i++) {
-        int64_t j = chosen->columns[i], skipped = i - kept;
-        const char *file = sheet->values->file;
-        if (sheet->columns[j].texts == 0)
-            chosen->columns[kept++] = j;
-        else if (!is_words(sheet, j))
+        int64_t j = chosen->columns[i];
+        bool unused = !item->key && sheet->columns[j].gaps == sheet->values->rows;
+        if (unused || is_words(sheet, j))
+            LW_TRY(note_skipped(reading, sheet, j, i - kept, err));
+        else if (sheet->columns[j].texts > 0)
             return refuse_text(sheet, j, err);
-        else if (skipped <= MOST_NAMED)
-            LW_TRY(
-                lw_reading_note(reading,
-                                skipped == MOST_NAMED
-                                    ? lw_json_format("%s: skipped more columns of text", file)
-                                    : lw_json_format("%s: skipped %s, which holds text", file,
-                                                     lw_array_column_title(sheet->values, j).text),
-                                err));
+        else
+            chosen->columns[kept++] = j;
     }
     chosen->count = kept;
     return LW_OK;

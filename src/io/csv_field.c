@@ -19,8 +19,8 @@ void lw_csv_text(lw_text *line, const char *text) {
     if (!text) text = "";
     size_t length = strlen(text);
     /* Every usual separator is quoted, since the program that opens the file picks its own. */
-    bool quoted =
-        strpbrk(text, "\",;\t\r\n") || (length && (*text == ' ' || text[length - 1] == ' '));
+    bool quoted = strpbrk(text, "\",;\t\r\n") || (length && text[length - 1] == ' ');
+    quoted |= *text == ' ' || *text == '#' || *text == '%'; /* the last two could open a comment */
     lw_text_append(line, "\"", quoted);
     lw_text_append(line, "'", looks_like_formula(text));
     for (const char *quote; (quote = strchr(text, '"')); text = quote + 1) {

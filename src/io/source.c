@@ -116,6 +116,19 @@ static lw_status has_heading(const lw_reading *reading, const lw_sheet *sheet, b
     return LW_OK;
 }
 
+/* A spreadsheet's row of totals would otherwise pass for a sample. */
+static bool ends_in_totals(const lw_sheet *sheet) {
+    static const char *const words[] = {"total", "totals", "grand total", "sum", "mean"};
+    const lw_place *row = sheet->places + sheet->place_count - 1;
+    while (row->column > 0) row--;
+    lw_field first;
+    if (sheet->values->columns < 2 || !lw_field_cut(&sheet->layout.body, row->at, &first))
+        return false;
+    for (int64_t i = 0; i < LW_COUNT(words); i++)
+        if (lw_field_is(first, words[i])) return true;
+    return false;
+}
+
 static lw_status note_layout(lw_reading *reading, const lw_sheet *sheet, bool guessed,
                              lw_error *err) {
     const lw_layout *layout = &sheet->layout;
@@ -125,6 +138,12 @@ static lw_status note_layout(lw_reading *reading, const lw_sheet *sheet, bool gu
                                lw_json_format("%s: the data starts on line %" PRId64
                                               ", below a title or remarks",
                                               file, layout->body.line),
+                               err));
+    if (ends_in_totals(sheet))
+        LW_TRY(lw_reading_note(reading,
+                               lw_json_format("%s: line %" PRId64
+                                              " is read as data; remove it if it sums up the rest",
+                                              file, sheet->values->lines[sheet->values->rows - 1]),
                                err));
     if (!layout->numeric_header && !guessed) return LW_OK;
     return lw_reading_note(reading,

@@ -9,6 +9,11 @@
 
 /* Every field is followed by a separator, and the last one's becomes the end of the line. */
 static lw_status put_line(lw_writer *writer, lw_text *line, lw_error *err) {
+    /* A row whose only cell is empty would be an empty line, which readers pass over. */
+    if (line->length == 1) {
+        line->length = 0;
+        lw_text_append(line, "\"\"\n", 3);
+    }
     if (line->failed) return lw_fail_memory(err);
     int64_t length = line->length;
     if (length) line->data[length - 1] = '\n';

@@ -36,7 +36,9 @@ SPELLINGS = {
     "thousands": HEADED.replace("6000", '"6,000"'),
     "german thousands": GERMAN.replace("6000", "6.000"),
     "french thousands": GERMAN.replace("6000", "6\u202f000,0"),
-    "signs and powers": ROWS.replace("-2", "\u22122").replace("30", "+3E1").replace("12", "1.2D+01"),
+    "signs and powers": ROWS.replace("-2", "\u22122")
+    .replace("30", "+3E1")
+    .replace("12", "1.2D+01"),
     "per cent": ROWS.replace("-0.5", "-50%"),
     "quotes": each_line(HEADED.replace(",", '","'), '"{}"'),
     "heading of two lines": '"a\n(ms)","b, ""x""",c\n' + ROWS,
@@ -61,6 +63,8 @@ SPELLINGS = {
     "text and dates": "file,day,a,b,c\n" + each_line(ROWS, "x {1}.png,2024-01-0{1},{0}"),
     "numbered names and tabs": each_line(ROWS.replace(",", "\t"), "image {1}\t{0}"),
     "numbered names and padding": each_line(ROWS.replace(",", ", "), "image {1}, {0}"),
+    "dates with points": "day,a,b,c\n" + each_line(ROWS, "1{1}.01.2024,{0}"),
+    "column left empty": "a,b,c,remarks\n" + each_line(ROWS, "{},"),
     "text without header": each_line(ROWS, "{0},cat"),
 }
 
@@ -157,6 +161,29 @@ def test_missing_values(rng, gap):
     result = run_json(*words, "--drop-missing")
     assert result["samples"] == 58
     assert "dropped 2 of 60 rows for missing values: lines 6, 11" in result["notes"]
+
+
+@pytest.mark.parametrize("separator", ",;\t ")
+def test_labels_come_from_their_own_cell_however_the_row_is_quoted(rng, separator):
+    x, y = study(rng)
+    names = ["plain", f'"a{separator}b"', '"say ""hi"""', '"two\nlines"', "NA", '""', "7"]
+    classes = [["cat", '"cat"'], ['"big dog"', '" big dog "'], ["3", '"3"']]
+    rows = [["name", "p", "q", "y", "r", "s", "t"]]
+    for i, row in enumerate(x.astype(str)):
+        rows.append([names[i % 7], *row[:2], classes[y[i]][i % 2], f'"{row[2]}"', *row[3:]])
+    Path("t.csv").write_text("\n".join(map(separator.join, rows)))
+    np.savez("t.npz", x=x, y=np.array(["cat", "big dog", "3"])[y])
+    expected = run_json("analyze", "t.npz", "--labels", "t.npz:y")
+    assert figures(run_json("analyze", "t.csv", "--labels", "t.csv:y")) == figures(expected)
+
+
+def test_a_row_of_totals_is_noted(rng):
+    x, _ = study(rng)
+    rows = [",".join(["mouse", *row]) for row in x.astype(str)] + ["Total,1,2,3,4,5.5"]
+    Path("t.csv").write_text("name,p,q,r,s,y\n" + "\n".join(rows))
+    assert (
+        "line 62 is read as data" in run_json("analyze", "t.csv", "--labels", "t.csv:y")["notes"][0]
+    )
 
 
 def test_files_of_labels(rng):
