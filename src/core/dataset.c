@@ -50,7 +50,8 @@ static lw_phrase advise(const lw_array *array, const lw_array *other, bool other
                  axis, axis, array->file, axis);
     else if (axis)
         snprintf(advice.text, sizeof advice.text,
-                 "axis %d has that length, so if it is the samples, give --sample-axis %d", axis, axis);
+                 "axis %d has that length, so if it is the samples, give --sample-axis %d", axis,
+                 axis);
     else if (llabs(array->rows - other->rows) == 1 && longer->lines && longer->lines[0] == 1)
         snprintf(advice.text, sizeof advice.text,
                  "if the table's first line is a header, give --header %.160s=yes", longer->file);
@@ -127,12 +128,12 @@ static json_t *tell_dropped(const lw_array *array, const bool *flags, int64_t co
                            array->lines ? array->lines[stored] : stored + 1);
     }
     json_t *sentence =
-        places.failed ? NULL
-                      : lw_json_format("dropped %" PRId64 " of %" PRId64
-                                       " rows for missing values: %s%s %s%s",
-                                       count, array->rows, array->lines ? "line" : "row",
-                                       count > 1 ? "s" : "", places.data,
-                                       count > LISTED_ROWS ? ", ..." : "");
+        places.failed
+            ? NULL
+            : lw_json_format("dropped %" PRId64 " of %" PRId64
+                             " rows for missing values: %s%s %s%s",
+                             count, array->rows, array->lines ? "line" : "row",
+                             count > 1 ? "s" : "", places.data, count > LISTED_ROWS ? ", ..." : "");
     free(places.data);
     return sentence;
 }
@@ -230,8 +231,9 @@ static lw_status note_doubtful_classes(lw_dataset *data, lw_pool *pool, lw_error
         char *folded = lw_pool_format(pool, "%s", labels->names[j]);
         if (!folded || strlen(folded) < 2) continue; /* the letters a and A are two classes */
         for (char *at = folded; *at; at++) *at = (char)tolower((unsigned char)*at);
-        for (char *end = folded + strlen(folded); end > folded && strchr(". ", *--end);) *end = '\0';
- const json_t *twin = json_object_get(seen, folded);
+        for (char *end = folded + strlen(folded); end > folded && strchr(". ", *--end);)
+            *end = '\0';
+        const json_t *twin = json_object_get(seen, folded);
         if (twin)
             sentence = lw_json_format("'%s' and '%s' count as different classes",
                                       labels->names[json_integer_value(twin)], labels->names[j]);
@@ -281,7 +283,8 @@ lw_status lw_dataset_prepare(const lw_layers *layers, const lw_array *labels,
     int64_t rows = layers->items[0].array->rows;
     lw_status status = orient(labels, rows, &label_rows, err);
     if (status == LW_OK) status = orient(groups, rows, &group_rows, err);
-    if (status == LW_OK) status = prepare(layers, label_rows, group_rows, settings, &pool, data, err);
+    if (status == LW_OK)
+        status = prepare(layers, label_rows, group_rows, settings, &pool, data, err);
     lw_array_free(label_rows);
     lw_array_free(group_rows);
     lw_pool_free(&pool);

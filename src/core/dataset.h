@@ -17,7 +17,7 @@ extern const lw_setting lw_dataset_table[];
 typedef struct {
     lw_layers *layers; /* numeric, without what was dropped; its notes tell what that was */
     int64_t rows;
-    const int64_t *kept; /* each row's place among those given; NULL where none was dropped */
+    const int64_t *kept;      /* each row's place among those given; NULL where none was dropped */
     lw_labels labels, groups; /* no rows where they were not given; a group is a class */
 } lw_dataset;
 

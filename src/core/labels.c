@@ -112,7 +112,8 @@ static lw_status take_names(const lw_cells *cells, lw_labels *labels, lw_error *
     labels->values = (lw_matrix){0};
     LW_TRY(lw_labels_from_names(cells, labels, err));
     return describe(labels, LW_CLASSIFY,
-                    cells->array->columns > 1 ? ", one for each combination of the columns" : "", err);
+                    cells->array->columns > 1 ? ", one for each combination of the columns" : "",
+                    err);
 }
 
 static lw_status take_lists(const lw_cells *cells, lw_labels *labels, lw_error *err) {
@@ -120,7 +121,8 @@ static lw_status take_lists(const lw_cells *cells, lw_labels *labels, lw_error *
     return describe(labels, LW_MULTILABEL, ", from a list in each row", err);
 }
 
-static lw_status take_several(const lw_cells *cells, survey seen, lw_labels *labels, lw_error *err) {
+static lw_status take_several(const lw_cells *cells, survey seen, lw_labels *labels,
+                              lw_error *err) {
     if (seen.whole && !seen.binary) return take_lists(cells, labels, err);
     if (!seen.binary && (seen.least < 0 || seen.most > 1))
         return lw_fail_in(err, LW_ERR_DATA, cells->array->file,
@@ -134,7 +136,8 @@ static lw_status take_several(const lw_cells *cells, survey seen, lw_labels *lab
     return describe(labels, LW_MULTILABEL, ", several a row", err);
 }
 
-static lw_status take_classes(const lw_cells *cells, survey seen, lw_labels *labels, lw_error *err) {
+static lw_status take_classes(const lw_cells *cells, survey seen, lw_labels *labels,
+                              lw_error *err) {
     const lw_array *array = cells->array;
     if (array->columns > 1 && seen.binary && !seen.empty_rows && !seen.crowded_rows)
         return take_indicators(array, labels, err);
@@ -165,11 +168,12 @@ static lw_status read_numbers(const lw_cells *cells, lw_task task, lw_labels *la
     if (task == LW_TASK_GUESS) {
         if (array->columns == 1 && seen.whole) return guess_whole_numbers(cells, seen, labels, err);
         if (seen.binary && seen.empty_rows && !seen.crowded_rows)
-            return lw_fail_in(err, LW_ERR_DATA, array->file,
-                              "the labels are indicator columns, but %" PRId64
-                              " rows have none set; leave those out with --unlabelled %.0f, or keep "
-                              "them with --task multilabel",
-                              seen.empty_rows, seen.least);
+            return lw_fail_in(
+                err, LW_ERR_DATA, array->file,
+                "the labels are indicator columns, but %" PRId64
+                " rows have none set; leave those out with --unlabelled %.0f, or keep "
+                "them with --task multilabel",
+                seen.empty_rows, seen.least);
         task = seen.binary && seen.crowded_rows ? LW_MULTILABEL
                : seen.binary || seen.shares     ? LW_CLASSIFY
                                                 : LW_REGRESS;
@@ -244,7 +248,8 @@ static lw_status read_text(const lw_cells *cells, lw_task task, lw_labels *label
     if (task == LW_MULTILABEL) return take_lists(cells, labels, err);
     spelling seen = parse_text(cells, labels);
     if (task == LW_REGRESS && seen.words)
-        return refuse_word(cells, seen.first_word, ", so the labels cannot be numeric targets", err);
+        return refuse_word(cells, seen.first_word, ", so the labels cannot be numeric targets",
+                           err);
     if (seen.words) return guess_words(cells, seen, labels, err);
     if (task == LW_TASK_GUESS && !seen.fractions && cells->array->columns == 1)
         return guess_whole_numbers(cells, survey_values(labels->values), labels, err);

@@ -45,7 +45,8 @@ void lw_missing_mark(const lw_cells *cells, bool *rows, bool *columns) {
 }
 
 static bool is_mark(const lw_cells *cells, int64_t row, int64_t column, const char *mark) {
-    bool for_gaps = strcasecmp(mark, "NaN") == 0 || strcmp(mark, "NA") == 0 || strcmp(mark, "?") == 0;
+    bool for_gaps =
+        strcasecmp(mark, "NaN") == 0 || strcmp(mark, "NA") == 0 || strcmp(mark, "?") == 0;
     if (cells->array->type == LW_TEXT) {
         const char *text = lw_cells_text(cells, row, column);
         return text ? strcmp(text, mark) == 0 : for_gaps;
@@ -67,7 +68,8 @@ lw_status lw_missing_mark_unlabelled(const lw_array *labels, const char *marks, 
         bool marked = true;
         for (int64_t j = 0; marked && j < labels->columns; j++) {
             marked = false;
-            for (int64_t k = 0; k < terms.count; k++) marked |= is_mark(&cells, i, j, terms.items[k]);
+            for (int64_t k = 0; k < terms.count; k++)
+                marked |= is_mark(&cells, i, j, terms.items[k]);
         }
         *count += rows[i] = marked;
     }
@@ -84,13 +86,15 @@ lw_status lw_missing_refuse(const lw_cells *cells, const int64_t *rows, int64_t 
         int64_t row = rows ? rows[i] : i, column = next_missing(cells, row, 0);
         if (column == array->columns) continue;
         int64_t stored = lw_array_stored_row(array, row);
-        return lw_fail_at(
-            err, LW_ERR_DATA, array->file, array->lines ? array->lines[stored] : 0,
-            "%s has %s in row %" PRId64 ", %s (counted from 1); --drop-missing leaves such rows "
-            "out, and --drop-missing-columns such features",
-            what,
-            isinf(lw_cells_number(cells, row, column)) ? "an infinity" : array->lines || array->type == LW_TEXT ? "a missing value" : "a missing value (NaN)",
-            stored + 1, lw_array_column_title(array, column).text);
+        return lw_fail_at(err, LW_ERR_DATA, array->file, array->lines ? array->lines[stored] : 0,
+                          "%s has %s in row %" PRId64
+                          ", %s (counted from 1); --drop-missing leaves such rows "
+                          "out, and --drop-missing-columns such features",
+                          what,
+                          isinf(lw_cells_number(cells, row, column)) ? "an infinity"
+                          : array->lines || array->type == LW_TEXT   ? "a missing value"
+                                                                     : "a missing value (NaN)",
+                          stored + 1, lw_array_column_title(array, column).text);
     }
     return LW_OK;
 }

@@ -80,7 +80,9 @@ def test_one_data_set_in_every_format(rng):
     np.savez("stored.npz", x=x.astype("f4"), y=words)
     np.savez_compressed("packed.npz", x=np.asfortranarray(x), y=words)
     save_file({"x": x.astype("f2"), "y": y}, "a.safetensors")
-    Path("x.idx").write_bytes(struct.pack(">4B2I", 0, 0, 13, 2, *x.shape) + x.astype(">f4").tobytes())
+    Path("x.idx").write_bytes(
+        struct.pack(">4B2I", 0, 0, 13, 2, *x.shape) + x.astype(">f4").tobytes()
+    )
     Path("x.npy.gz").write_bytes(gzip.compress(Path("x.npy").read_bytes()))
     for name, separator in ("a.csv", ","), ("a.tsv", "\t"), ("a.txt.gz", " "):
         np.savetxt(name, np.c_[x, y], delimiter=separator)
@@ -199,7 +201,9 @@ def test_neurons_by_trials(rng):
     np.save("net.npy", x)
     np.save("brain.npy", x.T)
     np.save("y.npy", y[None])
-    Path("brain.csv").write_text("".join(f"n{i},{','.join(map(str, row))}\n" for i, row in enumerate(x.T)))
+    Path("brain.csv").write_text(
+        "".join(f"n{i},{','.join(map(str, row))}\n" for i, row in enumerate(x.T))
+    )
     words = ["analyze", "net.npy", "brain.npy", "brain.csv", "--labels", "y.npy"]
     assert "--sample-axis brain.npy=1" in refusal(*words)
     found = figures(run_json(*words, "--sample-axis", "brain.npy=1", "--sample-axis", "*.csv=-1"))
@@ -242,6 +246,6 @@ def test_labels_are_joined_by_name(rng):
     names, order = np.array([f"img{i}.png" for i in range(60)]), rng.permutation(60)
     np.savez("net.npz", fc=x, image=names, y=y)
     Path("y.csv").write_text("image,kind\n" + "".join(f"{names[i]},k{y[i]}\n" for i in order))
-    assert figures(run_json("analyze", "net.npz:fc", "--labels", "y.csv", "--id", "image")) == figures(
-        run_json("analyze", "net.npz", "--labels", "net.npz:y")
-    )
+    assert figures(
+        run_json("analyze", "net.npz:fc", "--labels", "y.csv", "--id", "image")
+    ) == figures(run_json("analyze", "net.npz", "--labels", "net.npz:y"))

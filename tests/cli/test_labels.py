@@ -37,7 +37,10 @@ def test_several_labels_a_row(rng):
     x, _ = study(rng)
     marks = x[:, :3] > 1
     expected = analyze(x, marks)
-    assert (expected["task"], expected["labels_read_as"]) == ("multilabel", "3 labels, several a row")
+    assert (expected["task"], expected["labels_read_as"]) == (
+        "multilabel",
+        "3 labels, several a row",
+    )
     lists = np.array(["; ".join(np.array(["a", "b", "c"])[row]) for row in marks])
     for labels in lists, np.where(marks, ["a", "b", "c"], ""), 2 * marks - 1:
         assert figures(analyze(x, labels, "--task", "multilabel")) == figures(expected)

@@ -108,7 +108,9 @@ def test_matlab_structs_and_cells(rng, save):
     with pytest.raises(RefusedError, match="different sizes"):
         read("a.mat:net.acts{:}")
     os.truncate("a.mat", Path("a.mat").stat().st_size - 20)
-    assert refusal("analyze", "a.mat", "--labels", "a.mat:y").startswith("layerwise: a.mat: the MAT")
+    assert refusal("analyze", "a.mat", "--labels", "a.mat:y").startswith(
+        "layerwise: a.mat: the MAT"
+    )
 
 
 def test_matlab_struct_arrays_sparse_and_characters(rng):
@@ -161,7 +163,9 @@ def test_limits():
         read("huge.h5")
     savemat("huge.mat", {"x": np.ones((3, 5))})
     content = Path("huge.mat").read_bytes()
-    Path("huge.mat").write_bytes(content.replace(struct.pack("2i", 3, 5), struct.pack("2i", 9999, 9999)))
+    Path("huge.mat").write_bytes(
+        content.replace(struct.pack("2i", 3, 5), struct.pack("2i", 9999, 9999))
+    )
     with pytest.raises(RefusedError, match="'x' is truncated"):
         read("huge.mat")
 
