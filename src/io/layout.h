@@ -17,10 +17,10 @@ typedef enum { LW_HEADER_GUESS = -1, LW_HEADER_NO, LW_HEADER_YES } lw_header_cho
 
 /* What the user said of a table. */
 typedef struct {
-    char separator, decimal; /* 0 to find out */
-    lw_header_choice header;
     const char *names; /* columns that were asked for, with commas between; may be NULL */
-    bool named_csv;    /* or .tsv, so blanks are unlikely to part its columns */
+    lw_header_choice header;
+    char separator, decimal; /* 0 to find out */
+    bool named_csv;          /* or .tsv, so blanks are unlikely to part its columns */
 } lw_table_hints;
 
 typedef struct {

@@ -56,10 +56,10 @@ static void compare_with_records(const lw_sheet *sheet, int64_t column) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    static const lw_table_hints hints[] = {{0, 0, LW_HEADER_GUESS, "label"},
-                                           {0, 0, LW_HEADER_GUESS},
-                                           {0, ',', LW_HEADER_YES},
-                                           {' ', 0, LW_HEADER_NO}};
+    static const lw_table_hints hints[] = {{.header = LW_HEADER_GUESS, .names = "label"},
+                                           {.header = LW_HEADER_GUESS},
+                                           {.header = LW_HEADER_YES, .decimal = ','},
+                                           {.header = LW_HEADER_NO, .separator = ' '}};
     lw_array *bytes = fuzz_bytes(data, size);
     lw_sheet sheet;
     lw_error err = {0};
