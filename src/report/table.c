@@ -11,6 +11,11 @@
 
 enum { BAR_BLOCKS = 12, BAR_PIXELS = 110 };
 
+static int64_t columns_of(const lw_table *table) {
+    int64_t count = (int64_t)strlen(table->alignment);
+    return LW_MAX(count, 1);
+}
+
 void lw_table_cell(lw_table *table, const char *format, ...) {
     lw_text cell = {0};
     va_list arguments;
@@ -68,7 +73,7 @@ void lw_table_bar(lw_table *table, double share) {
 void lw_table_mark(lw_table *table) {
     if (table->failed || table->count == 0) return;
     int64_t last = table->count - 1;
-    table->cells[last - last % (int64_t)strlen(table->alignment)].marked = true;
+    table->cells[last - last % columns_of(table)].marked = true;
 }
 
 void lw_table_free(lw_table *table) {
@@ -88,7 +93,7 @@ static int64_t show(const char *cell, lw_text *shown) {
 }
 
 void lw_table_text(const lw_table *table, lw_text *out) {
-    int64_t columns = (int64_t)strlen(table->alignment), *widths = calloc(columns, sizeof *widths);
+    int64_t columns = columns_of(table), *widths = calloc(columns, sizeof *widths);
     int64_t owed = 0; /* blanks are written only when something follows them */
     lw_text shown = {0};
     for (int64_t i = 0; widths && i < table->count; i++) {
@@ -127,7 +132,7 @@ static void html_content(const lw_cell *cell, lw_text *out) {
 }
 
 void lw_table_html(const lw_table *table, lw_text *out) {
-    int64_t columns = (int64_t)strlen(table->alignment);
+    int64_t columns = columns_of(table);
     lw_text_format(out, "<table><thead>\n");
     for (int64_t i = 0; i < table->count; i++) {
         const char *tag = i < columns ? "th" : "td";
@@ -166,7 +171,7 @@ static void csv_cell(const lw_cell *cell, bool is_header, bool has_spreads, lw_t
 }
 
 void lw_table_csv(const lw_table *table, lw_text *out) {
-    int64_t columns = (int64_t)strlen(table->alignment);
+    int64_t columns = columns_of(table);
     struct {
         bool bars, spreads;
     } *holds = calloc(columns, sizeof *holds);

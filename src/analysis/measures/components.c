@@ -47,7 +47,7 @@ static lw_status logistic_curve(const request *asked, lw_matrix vectors, lw_pool
                            .steps = 300,
                            .job = asked->job};
     lw_matrix weights = lw_logistic_weights(&problem, pool);
-    if (pool->failed) return lw_fail_memory(err);
+    if (pool->failed || !problem.classes) return lw_fail_memory(err);
     for (int64_t i = 0; i < n; i++)
         for (int64_t k = 0; k < vectors.rows; k++)
             lw_matrix_set(features, i, k, sqrt((double)n) * lw_matrix_get(vectors, k, i));

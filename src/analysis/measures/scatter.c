@@ -44,7 +44,8 @@ static void choose_bins(const lw_study *study, selection *chosen) {
     const lw_labels *labels = &study->data.labels;
     int64_t column = study->repeats[0].targets.columns[0], n = chosen->count;
     double sorted[MOST_POINTS];
-    for (int64_t i = 0; i < n; i++) sorted[i] = lw_labels_value(labels, chosen->rows[i], column);
+    for (int64_t i = 0; i < n; i++)
+        sorted[i] = lw_matrix_get(labels->values, chosen->rows[i], column);
     qsort(sorted, n, sizeof *sorted, ascending);
     for (int64_t first = 0, end, set = 0; first < n; first = end, set++) {
         int64_t last = LW_MIN(first + n / BINS, n - 1);
@@ -57,7 +58,7 @@ static void choose_bins(const lw_study *study, selection *chosen) {
                         : lw_json_format("%.3g to %.3g", sorted[first], sorted[last]),
                     chosen->failed);
         for (int64_t i = 0; i < n; i++)
-            if (lw_labels_value(labels, chosen->rows[i], column) >= sorted[first])
+            if (lw_matrix_get(labels->values, chosen->rows[i], column) >= sorted[first])
                 chosen->sets[i] = set;
     }
 }
@@ -82,8 +83,16 @@ static lw_status choose_rows(lw_study *study, selection *chosen, lw_error *err) 
     return LW_OK;
 }
 
-static lw_status add_points(lw_study *study, const selection *chosen, int64_t layer, json_t *entry,
-                            lw_error *err) {
+/* A component's sign is arbitrary; this takes the one that keeps the picture like that before. */
+static void align(double *values, int64_t count, const json_t *before) {
+    double agreement = 0;
+    for (int64_t i = 0; i < count; i++)
+        agreement += values[i] * json_number_value(json_array_get(before, i));
+    for (int64_t i = 0; agreement < 0 && i < count; i++) values[i] = -values[i];
+}
+
+static lw_status add_points(lw_study *study, const selection *chosen, int64_t layer,
+                            const json_t *before, json_t *entry, lw_error *err) {
     lw_cells cells;
     lw_kpca kpca;
     LW_TRY(lw_cells_open(&cells, study->data.layers->items[layer].array, err));
@@ -95,6 +104,7 @@ static lw_status add_points(lw_study *study, const selection *chosen, int64_t la
         double values[MOST_POINTS];
         for (int64_t i = 0; i < chosen->count; i++)
             values[i] = lw_matrix_get(kpca.vectors, k, i) * sqrt(kpca.values[k]);
+        align(values, chosen->count, json_object_get(before, k ? "y" : "x"));
         lw_json_set(entry, k ? "y" : "x", lw_json_reals(values, chosen->count), chosen->failed);
     }
     lw_kpca_free(&kpca);
@@ -114,9 +124,11 @@ lw_status lw_study_scatter(lw_study *study, lw_result *result, lw_error *err) {
         lw_json_add(sets, json_integer(chosen.sets[i]), failed);
     }
     lw_job_stage(&study->job, "projecting", study->data.layers->count);
-    for (int64_t i = 0; i < study->data.layers->count; i++)
-        LW_TRY(add_points(study, &chosen, i,
-                          lw_json_set(lw_result_layer(result, i), "scatter", json_object(), failed),
-                          err));
+    json_t *before = NULL;
+    for (int64_t i = 0; i < study->data.layers->count; i++) {
+        json_t *entry = lw_json_set(lw_result_layer(result, i), "scatter", json_object(), failed);
+        LW_TRY(add_points(study, &chosen, i, before, entry, err));
+        before = entry;
+    }
     return LW_OK;
 }
