@@ -13,12 +13,14 @@ import pandas as pd
 from timing import BUILD, print_ratio, run_once
 
 SIZE, RUNS, FEATURES, BLOCK = 200e6, 3, 256, 1000
+LABELLED = ("labelled", "r", "narrow")
 TABLES = {
     "float32": "float32 activations",
     "float64": "float64, 17 digits",
     "labelled": "float32 with a column of text",
     "pixels": "whole numbers from 0 to 255",
     "r": "as R's write.csv, with quotes",
+    "narrow": "four short numbers and a label",
 }
 
 
@@ -29,7 +31,9 @@ def write_table(kind: str, path: Path) -> None:
     frame = pd.DataFrame(values if kind == "float64" else values.astype("f4")).add_prefix("unit")
     if kind == "pixels":
         frame = pd.DataFrame(rng.integers(256, size=values.shape)).add_prefix("pixel")
-    if kind in ("labelled", "r"):
+    if kind == "narrow":
+        frame = pd.DataFrame((5 + values[:, :4]).round(1)).add_prefix("unit")
+    if kind in LABELLED:
         frame = frame.assign(label=rng.choice(["cat", "dog"], BLOCK))
     if kind == "r":  # text and row names are quoted, and numbers are not
         frame = frame.astype(dict.fromkeys(frame.columns[:FEATURES], "f8")).round(7)
@@ -45,9 +49,8 @@ def time_pandas(path: Path) -> tuple[float, float]:
     frame = pd.read_csv(path)
     seconds = time.perf_counter() - start
     rows = np.arange(len(frame))
-    return seconds, float(
-        frame.filter(regex="unit|pixel").iloc[:, :100].to_numpy()[rows, rows % 100].sum()
-    )
+    numbers = frame.filter(regex="unit|pixel").iloc[:, :100].to_numpy()
+    return seconds, float(numbers[rows, rows % numbers.shape[1]].sum())
 
 
 def time_ours(path: Path, labelled: bool) -> tuple[float, float]:
@@ -65,7 +68,7 @@ def main() -> None:
             path = Path(folder, "table.csv")
             write_table(kind, path)
             theirs, expected = min(time_pandas(path) for _ in range(RUNS))
-            ours, found = min(time_ours(path, kind in ("labelled", "r")) for _ in range(RUNS))
+            ours, found = min(time_ours(path, kind in LABELLED) for _ in range(RUNS))
             if not np.isclose(found, expected, rtol=1e-9):
                 sys.exit(f"{kind}: the readers disagree, {found} against {expected}")
             print_ratio(TABLES[kind], theirs, ours, f"ours {ours:.3f} s")

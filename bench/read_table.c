@@ -18,7 +18,8 @@ int main(int count, const char **names) {
         lw_cells_open(&cells, layers->items[0].array, &err) != LW_OK)
         return fprintf(stderr, "%s\n", err.cause), EXIT_FAILURE;
     double seconds = lw_seconds() - start;
-    for (int64_t i = 0; i < cells.array->rows; i++) sum += lw_cells_number(&cells, i, i % 100);
+    for (int64_t i = 0; i < cells.array->rows; i++)
+        sum += lw_cells_number(&cells, i, i % LW_MIN(100, cells.array->columns));
     printf("%.6f %.12g\n", seconds, sum);
     lw_cells_close(&cells);
     lw_layers_free(layers);

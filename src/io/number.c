@@ -96,9 +96,16 @@ static bool is_among(lw_field field, const char *const *words) {
     return *words != NULL;
 }
 
+/* No spelling of a number, a truth value or a gap begins with a letter other than these four. */
+static bool is_surely_text(lw_field field) {
+    int c = field.length ? *field.text | 0x20 : 0;
+    return c >= 'a' && c <= 'z' && c != 'f' && c != 'i' && c != 'n' && c != 't';
+}
+
 bool lw_field_is_missing(lw_field field) {
     static const char *const words[] = {"?", "N/A", "#N/A", "<NA>", NULL};
     static const char *const in_this_case[] = {"NA", "NaN", "nan"}; /* "Na" is sodium */
+    if (is_surely_text(field)) return false;
     for (int64_t i = 0; i < LW_COUNT(in_this_case); i++)
         if (lw_field_is(field, in_this_case[i]))
             return memcmp(field.text, in_this_case[i], field.length) == 0;
@@ -157,6 +164,8 @@ lw_cell_kind lw_field_value(lw_field field, char decimal, double *value) {
     static const char *const missing[] = {"na", "nan",     "-nan",    "null",  "none", "-",
                                           ".",  "#DIV/0!", "#VALUE!", "#NUM!", "#NV",  NULL};
     const char *end = field.text + field.length;
+    *value = NAN;
+    if (is_surely_text(field)) return LW_CELL_TEXT;
     if (lw_number_scan(field.text, end, decimal, value) == end) return LW_CELL_NUMBER;
     if (read_spelled(field, decimal, value)) return LW_CELL_NUMBER;
     *value = NAN;
