@@ -74,7 +74,7 @@ static lw_status fill(lw_ridge_kernel *kernel, double width, lw_items rows, lw_i
 static lw_status usual_width(lw_ridge_kernel *kernel, lw_items items, double *width,
                              lw_error *err) {
     (void)kernel, (void)items, (void)err;
-    *width = 16;
+    *width = 32;
     return LW_OK;
 }
 

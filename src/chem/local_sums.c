@@ -83,6 +83,11 @@ static lw_palette shared_palette(block a, block b) {
 
 static void copy_shared_parts(const double *from, const lw_palette *own, const lw_palette *shared,
                               double *to) {
+    /* Most often they are the molecule's first elements, whose parts lie at the start. */
+    if (own->places[shared->elements[shared->count - 1]] == shared->count - 1) {
+        memcpy(to, from, lw_many_body_length(shared->count) * sizeof *to);
+        return;
+    }
     for (int i = 0; i < shared->count; i++) {
         int high = (uint8_t)own->places[shared->elements[i]];
         memcpy(to + lw_two_body_start(i), from + lw_two_body_start(high), LW_TWO_BODY * sizeof *to);

@@ -1,6 +1,7 @@
 /* The choice of width and lambda: a coarse grid on a few items, then a descent on more and more.
  * A factorisation costs the cube of its size, so the early rounds are nearly free. */
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "core/error.h"
@@ -65,6 +66,12 @@ static double held_out_loss(search *s, int64_t first, int64_t end, double lambda
     return lw_ridge_loss(residuals, s->problem->squared_error);
 }
 
+/* Each width of a costly kernel is computed anew, in the search and then for every fold that
+ * settles on it. So that one starts from its usual width, and leaves it only for a clear gain. */
+static bool is_costly(const search *s) {
+    return s->kernel->settle != NULL;
+}
+
 /* Moves to `p` if that is better by enough to be worth the further steps. */
 static lw_status visit(search *s, point p, lw_error *err) {
     if (!isnan(s->width)) p.width = USUAL_WIDTH;
@@ -79,7 +86,8 @@ static lw_status visit(search *s, point p, lw_error *err) {
     for (int part = 0; part < s->held_parts && *loss < s->least; part++)
         *loss +=
             held_out_loss(s, s->split.starts[part], s->split.starts[part + 1], lambda_at(s, p));
-    if (*loss < 0.998 * s->least) {
+    bool dear = is_costly(s) && abs(p.width - USUAL_WIDTH) > abs(s->best.width - USUAL_WIDTH);
+    if (*loss < (dear ? 0.93 : 0.998) * s->least) {
         s->least = *loss;
         s->best = p;
     }
@@ -87,7 +95,8 @@ static lw_status visit(search *s, point p, lw_error *err) {
 }
 
 static lw_status scan(search *s, lw_error *err) {
-    for (int width = 2; width < WIDTHS - 2; width += 2)
+    int first = is_costly(s) ? USUAL_WIDTH : 2, last = is_costly(s) ? USUAL_WIDTH : WIDTHS - 3;
+    for (int width = first; width <= last; width += 2)
         for (int lambda = LAMBDA_ONE; lambda > 0; lambda -= 2)
             LW_TRY(visit(s, (point){width, lambda}, err));
     return LW_OK;
@@ -96,6 +105,7 @@ static lw_status scan(search *s, lw_error *err) {
 static lw_status descend(search *s, lw_error *err) {
     /* A wider kernel needs a smaller lambda, so the valley runs along that diagonal. */
     static const point steps[] = {{0, -1}, {0, 1}, {-1, 0}, {-1, 1}, {1, 0}, {1, -1}};
+    int stride = is_costly(s) ? 3 : 1;
     /* More items may need a larger lambda to be solved at all. */
     for (int lambda = s->best.lambda; lambda < LAMBDAS; lambda++) {
         LW_TRY(visit(s, (point){s->best.width, lambda}, err));
@@ -105,8 +115,9 @@ static lw_status descend(search *s, lw_error *err) {
         point from = s->best;
         before = s->least;
         for (int i = 0; i < LW_COUNT(steps) && s->least == before; i++)
-            LW_TRY(
-                visit(s, (point){from.width + steps[i].width, from.lambda + steps[i].lambda}, err));
+            LW_TRY(visit(
+                s, (point){from.width + stride * steps[i].width, from.lambda + steps[i].lambda},
+                err));
     }
     return LW_OK;
 }
@@ -128,7 +139,9 @@ static lw_status explore(search *s, int round, lw_error *err) {
         LW_TRY(visit(s, s->best, err));
         LW_TRY(visit(s, (point){USUAL_WIDTH, LAMBDA_ONE - 1}, err));
     }
-    return descend(s, err);
+    return round == 0 && is_costly(s) && s->problem->items.count > rounds[0].items
+               ? LW_OK
+               : descend(s, err);
 }
 
 static lw_status run_round(search *s, int round, lw_error *err) {
@@ -157,7 +170,7 @@ static lw_status find_usual_power(search *s, lw_error *err) {
 }
 
 static lw_status settle(search *s, lw_error *err) {
-    if (!s->kernel->settle) return LW_OK;
+    if (!is_costly(s)) return LW_OK;
     s->width = width_at(s, s->best);
     return s->kernel->settle(s->kernel, s->width, err);
 }
