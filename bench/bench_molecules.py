@@ -1,6 +1,6 @@
-"""Molecules: the Laplacian kernel, a five-fold run, and a network's prediction, all on QM7.
+"""Molecules: the Laplacian kernel, five-fold runs, and the network, all on QM7.
 
-usage: bench_molecules.py [kernel|cv|predict]...
+usage: bench_molecules.py [kernel|cv|predict|default|network]...
 """
 
 from __future__ import annotations
@@ -16,7 +16,7 @@ from timing import BUILD, DATA, PROGRAM, peer, print_ratio, run_once
 
 RATES = BUILD / "programs" / "molecule_rates"
 WIDTH, PENALTY, KERNEL_ROWS = 4000, 1e-9, 4000
-THESIS_SECONDS = 0.1
+THESIS_SECONDS, EPOCHS = 0.1, 40
 
 
 def figures(command: list[object]) -> list[float]:
@@ -71,12 +71,28 @@ def predict(qm7: Path, folder: Path) -> None:
         )
 
 
+def default(qm7: Path, folder: Path) -> None:
+    words = ["--target", "energy", "--folds", "fold", "--json"]
+    ours = run_once([PROGRAM, "molecules", "cv", qm7, *words])
+    result = json.loads(ours.output)
+    print(f"Five folds of the default model: {ours.seconds:.0f} s, {ours.megabytes:.0f} MB")
+    print(f"  MAE {result['mae']:.3f} ± {result['mae_sd']:.3f}, RMSE {result['rmse']:.3f}")
+
+
+def network(qm7: Path, folder: Path) -> None:
+    words = ["--target", "energy", "--folds", "fold", "--only-folds", 0, "--model", "network"]
+    ours = run_once([PROGRAM, "molecules", "cv", qm7, *words, "--epochs", EPOCHS, "--json"])
+    [fold] = json.loads(ours.output)["folds"]
+    seconds = fold["history"][-1]["seconds"]
+    print(f"{EPOCHS} of the network's 300 epochs: {seconds:.1f} s, MAE {fold['mae']:.2f}")
+
+
 def main(names: list[str]) -> None:
     if DATA is None:
         print("bench_molecules.py needs QM7: set LAYERWISE_DATA")
         return
     with tempfile.TemporaryDirectory() as folder:
-        for part in (kernel, cv, predict):
+        for part in (kernel, cv, predict, default, network):
             if part.__name__ in names or not names:
                 part(DATA / "data" / "qm7.xyz.gz", Path(folder))
 

@@ -163,7 +163,7 @@ static int64_t step_count(const lw_molecule_model *model) {
     double per_epoch = (double)model->items.count / (double)batch_size(model);
     if (settings->steps != LW_UNSET) return settings->steps;
     if (!isnan(settings->epochs)) return (int64_t)ceil(settings->epochs * per_epoch);
-    return LW_MAX((int64_t)((model->layout.noise > 0 ? 1000 : 150) * per_epoch), FEWEST_STEPS);
+    return LW_MAX((int64_t)((model->layout.noise > 0 ? 300 : 150) * per_epoch), FEWEST_STEPS);
 }
 
 static lw_status set_options(const course *c, lw_options *options, lw_pool *pool, lw_error *err) {

@@ -30,7 +30,7 @@ static const lw_setting network_table[] = {
      1e5},
     {"recipe", LW_SET_CHOICE, AT(recipe), "adam|thesis", "adam", "network: how it is trained"},
     {"epochs", LW_SET_REAL, AT(epochs), "N", NULL,
-     "network: passes over the molecules (default: 1000 on random matrices, else 150)", 1e-3, 1e9},
+     "network: passes over the molecules (default: 300 on random matrices, else 150)", 1e-3, 1e9},
     {"steps", LW_SET_INTEGER, AT(steps), "N", NULL, "network: updates, instead of --epochs", 1,
      1e12},
     {"batch", LW_SET_INTEGER, AT(batch), "N", NULL, "network: molecules an update", 1, 1e6},

@@ -83,7 +83,8 @@ static void spread_to_front(int64_t *positions, int64_t all, int64_t count) {
 static lw_status solve_in(lw_pool *pool, lw_ridge_kernel *kernel, lw_items items, lw_job *job,
                           const lw_ridge *ridge, lw_error *err) {
     int64_t n = items.count, height = lw_triangle_height(n);
-    int64_t iterations = iterations_worth_trying(n, ridge->weights.columns);
+    /* Beside a costly kernel, the factorisation is the smaller part anyway. */
+    int64_t iterations = kernel->settle ? 0 : iterations_worth_trying(n, ridge->weights.columns);
     int64_t leading = iterations ? n / height / 10 + 1 : 0;
     int64_t *positions = LW_NEW(pool, int64_t, n), *reordered = LW_NEW(pool, int64_t, n);
     lw_matrix weights = lw_matrix_new(pool, LW_FLOAT64, n, ridge->weights.columns);
