@@ -110,54 +110,59 @@ static lw_status run(cli_call *call, lw_result **result, lw_error *err) {
     { "reading", LW_SET_GROUP, .group = lw_molecule_read_table }
 
 /* In the order of `steps`. */
-static const cli_command commands[] = {
-    {.name = "cv",
-     .summary = "Cross-validate a model of a property",
-     .operands = "FILE... --target KEY",
-     .example =
-         "layerwise molecules cv set.xyz --target energy --out held-out.csv --report cv.html",
-     .least = 1,
-     .flags =
-         (const lw_setting[]){
-             OUT("FILE.csv", "write the held-out predictions"), CLI_REPORT_FLAG, UNITS, {0}},
-     .settings = {lw_cv_table}},
-    {.name = "train",
-     .summary = "Fit a model to all the molecules, and save it",
-     .operands = "FILE... --target KEY --out MODEL",
-     .example = "layerwise molecules train folder/ --target gaps.csv:gap --out gap.model",
-     .least = 1,
-     .flags = (const lw_setting[]){OUT("MODEL", "the file for the model"), UNITS, {0}},
-     .settings = {lw_chem_train_table}},
-    {.name = "predict",
-     .summary = "Predict new molecules; with --target, also give the errors",
-     .operands = "MODEL FILE...",
-     .example = "layerwise molecules predict gap.model new.sdf --error-bars --out gaps.csv",
-     .least = 2,
-     .flags = (const lw_setting[]){OUT("FILE.csv", "write the predictions instead of listing them"),
-                                   UNITS,
-                                   {0}},
-     .settings = {lw_chem_predict_table}},
-    {.name = "featurize",
-     .summary = "Write a descriptor; with --target, a file for 'analyze'",
-     .operands = "FILE... --descriptor NAME --out FILE.npy",
-     .example = "layerwise molecules featurize set.xyz --descriptor sorted-coulomb --out x.npy",
-     .least = 1,
-     .flags =
-         (const lw_setting[]){OUT("FILE", ".npy, or .npz to hold the targets too"), UNITS, {0}},
-     .settings = {lw_featurize_table}},
-    {.name = "encode",
-     .summary = "Write a model's descriptor and hidden layers, for 'analyze'",
-     .operands = "MODEL FILE... --out LAYERS.npz",
-     .example = "layerwise molecules encode net.model set.xyz --target energy --out layers.npz\n"
-                "layerwise analyze layers.npz --labels layers.npz:energy",
-     .least = 2,
-     .flags = (const lw_setting[]){OUT("LAYERS.npz", "the file for the layers"), UNITS, {0}},
-     .settings = {lw_target_table}},
+static const cli_command *const commands[] = {
+    &(const cli_command){
+        .name = "cv",
+        .summary = "Cross-validate a model of a property",
+        .operands = "FILE... --target KEY",
+        .example =
+            "layerwise molecules cv set.xyz --target energy --out held-out.csv --report cv.html",
+        .least = 1,
+        .flags =
+            (const lw_setting[]){
+                OUT("FILE.csv", "write the held-out predictions"), CLI_REPORT_FLAG, UNITS, {0}},
+        .settings = {lw_cv_table}},
+    &(const cli_command){
+        .name = "train",
+        .summary = "Fit a model to all the molecules, and save it",
+        .operands = "FILE... --target KEY --out MODEL",
+        .example = "layerwise molecules train folder/ --target gaps.csv:gap --out gap.model",
+        .least = 1,
+        .flags = (const lw_setting[]){OUT("MODEL", "the file for the model"), UNITS, {0}},
+        .settings = {lw_chem_train_table}},
+    &(const cli_command){
+        .name = "predict",
+        .summary = "Predict new molecules; with --target, also give the errors",
+        .operands = "MODEL FILE...",
+        .example = "layerwise molecules predict gap.model new.sdf --error-bars --out gaps.csv",
+        .least = 2,
+        .flags =
+            (const lw_setting[]){
+                OUT("FILE.csv", "write the predictions instead of listing them"), UNITS, {0}},
+        .settings = {lw_chem_predict_table}},
+    &(const cli_command){
+        .name = "featurize",
+        .summary = "Write a descriptor; with --target, a file for 'analyze'",
+        .operands = "FILE... --descriptor NAME --out FILE.npy",
+        .example = "layerwise molecules featurize set.xyz --descriptor sorted-coulomb --out x.npy",
+        .least = 1,
+        .flags =
+            (const lw_setting[]){OUT("FILE", ".npy, or .npz to hold the targets too"), UNITS, {0}},
+        .settings = {lw_featurize_table}},
+    &(const cli_command){
+        .name = "encode",
+        .summary = "Write a model's descriptor and hidden layers, for 'analyze'",
+        .operands = "MODEL FILE... --out LAYERS.npz",
+        .example = "layerwise molecules encode net.model set.xyz --target energy --out layers.npz\n"
+                   "layerwise analyze layers.npz --labels layers.npz:energy",
+        .least = 2,
+        .flags = (const lw_setting[]){OUT("LAYERS.npz", "the file for the layers"), UNITS, {0}},
+        .settings = {lw_target_table}},
 };
 
 static bool describe(int index, cli_command *command) {
     if (index >= LW_COUNT(commands)) return false;
-    *command = commands[index];
+    *command = *commands[index];
     command->most = CLI_MANY;
     command->rank = index;
     command->run = run;
