@@ -189,6 +189,16 @@ def test_refine_prefers_what_a_linear_probe_can_use(rng, features):
     assert second["error"] == pytest.approx(1 - peer, abs=0.03)
 
 
+def test_refine_does_not_tie_a_layer_that_is_clearly_worse(rng):
+    labels = np.arange(300) % 2
+    clean = (2 * labels[:, None] - 1) + 0.05 * rng.normal(size=(300, 1))
+    layers = {"clean": clean, "cluttered": np.hstack([clean, 2 * rng.normal(size=(300, 10))])}
+    assert analyze(layers, labels)["tied"] == []
+    result = analyze(layers, labels, "--refine")
+    assert [entry["error"] for entry in result["refined"]["layers"]] == [0, 0]
+    assert (result["best"], result["tied"]) == ("clean", [])
+
+
 def test_refine_takes_the_ridge_probe_for_numeric_targets(rng):
     x = rng.normal(size=(150, 4))
     layers = {"blurred": x + rng.normal(size=x.shape), "sharp": x}

@@ -116,7 +116,7 @@ static lw_status probe(lw_study *study, const lw_repeat *drawn, int64_t layer, d
     return status;
 }
 
-/* The two keep their places in "tied" only if the probe cannot tell them apart either. */
+/* The loser is "tied" only if neither the analysis nor the probe finds it worse. */
 static void settle(lw_study *study, double *const losses[2], int64_t n, lw_result *result) {
     const lw_layers *layers = study->data.layers;
     lw_moments gain = {0};
@@ -125,7 +125,8 @@ static void settle(lw_study *study, double *const losses[2], int64_t n, lw_resul
     int64_t first = study->best, second = study->second, loser = gain.mean > 1e-12 ? first : second;
     json_t *tied = lw_result_set(result, "tied", json_array());
     for (int64_t i = 0; i < layers->count; i++)
-        if (i == first || i == second ? i == loser && close : !lw_layer_is_worse(study, i, first))
+        if (!lw_layer_is_worse(study, i, first) &&
+            ((i != first && i != second) || (i == loser && close)))
             lw_json_add(tied, lw_json_string(layers->items[i].name), &result->failed);
     study->best = first + second - loser;
     study->second = loser;
