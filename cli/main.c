@@ -12,10 +12,31 @@
 
 enum { EXIT_USAGE = 2, EXIT_SIGNAL = 128 };
 
+static lw_status print_data(const lw_result *result, const lw_report_kind *kind, lw_error *err) {
+    lw_text notes = {0}, data = {0};
+    lw_report_notes(result, &notes);
+    kind->text(result, &data);
+    bool failed = notes.failed || data.failed;
+    if (!failed) fputs(notes.data, stderr);
+    if (!failed && data.data) fputs(data.data, stdout);
+    free(notes.data);
+    free(data.data);
+    return failed ? lw_fail_memory(err) : LW_OK;
+}
+
+static lw_status print_result(const cli_call *call, const lw_result *result, lw_error *err) {
+    const lw_report_kind *kind = lw_report_kind_of(result);
+    if (!call->json && kind && kind->text_is_data) return print_data(result, kind, err);
+    char *text;
+    LW_TRY(lw_result_render(result, call->json ? "json" : "text", &text, err));
+    fputs(text, stdout);
+    lw_text_free(text);
+    return LW_OK;
+}
+
 static lw_status run(cli_call *call, lw_error *err) {
     cli_progress progress;
     lw_result *result = NULL;
-    char *text = NULL;
     bool speaks = call->options->team.member == 0; /* of several processes, the first alone */
     const char *report = speaks ? cli_flag(call, "report") : NULL;
     if (report) LW_TRY(lw_report_check(report, err));
@@ -24,12 +45,9 @@ static lw_status run(cli_call *call, lw_error *err) {
     cli_progress_erase(&progress);
     if (status == LW_OK) cli_record_inputs(call, result);
     status = lw_result_finish(&result, status, err);
-    if (status == LW_OK)
-        status = lw_result_render(result, call->json ? "json" : "text", &text, err);
-    if (status == LW_OK && speaks) fputs(text, stdout);
+    if (status == LW_OK && speaks) status = print_result(call, result, err);
     /* After printing, so that a full disk does not lose the figures of a long job. */
     if (status == LW_OK && report) status = lw_result_save(result, report, err);
-    lw_text_free(text);
     lw_result_free(result);
     return status;
 }

@@ -25,14 +25,18 @@ static int append_json(const char *bytes, size_t length, void *text) {
     return 0;
 }
 
-static void render_text(const lw_result *result, lw_text *out) {
-    const lw_report_kind *kind = lw_report_kind_of(result);
+void lw_report_notes(const lw_result *result, lw_text *out) {
     lw_text_append(out, "", 0);
     for (size_t i = 0; i < json_array_size(result->notes); i++) {
         lw_text_format(out, "note: ");
         lw_text_printable(out, json_string_value(json_array_get(result->notes, i)));
         lw_text_format(out, "\n");
     }
+}
+
+static void render_text(const lw_result *result, lw_text *out) {
+    const lw_report_kind *kind = lw_report_kind_of(result);
+    lw_report_notes(result, out);
     if (kind && kind->text) kind->text(result, out);
 }
 

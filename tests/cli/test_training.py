@@ -1,5 +1,6 @@
 """The training loop, checkpoints, the model file and the commands on models."""
 
+import csv
 import json
 import signal
 import subprocess
@@ -191,3 +192,20 @@ def test_inputs_in_other_units_are_adapted_or_remarked_on(rng):
 )
 def test_bad_usage(words, message):
     assert message in refusal(*words, status=2)
+
+
+def test_printed_predictions_are_data_alone(rng):
+    x, y = blobs(rng, rows=30, shape=(2,))
+    names = ["cat", 'dog, "big"', "eel"]
+    put(x, np.array(names)[y])
+    train("mlp", "--steps", 5)
+    with open("new.csv", "w") as file:
+        file.write("who,p,q\n" + "".join(f"s{i},{p},{q}\n" for i, (p, q) in enumerate(x)))
+    words = ["predict", "model", "--inputs", "new.csv"]
+    done = run(*words)
+    assert done.stdout.splitlines() == run_json(*words)["predictions"]
+    assert "note: " in done.stderr
+    header, *rows = csv.reader(run(*words, "--probabilities").stdout.splitlines())
+    assert header == names
+    expected = run_json(*words, "--probabilities")["predictions"]
+    np.testing.assert_allclose(np.array(rows, float), expected, atol=1e-5)

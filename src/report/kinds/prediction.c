@@ -1,8 +1,26 @@
 /* The result of lw_model_predict: a line for each row, where they were not written to a file. */
+#include <stdlib.h>
+
+#include "io/csv_field.h"
 #include "report/model.h"
+
+static void header(const json_t *classes, lw_text *out) {
+    lw_text line = {0};
+    for (size_t j = 0; j < json_array_size(classes); j++) {
+        if (j > 0) lw_text_format(&line, ",");
+        lw_csv_text(&line, json_string_value(json_array_get(classes, j)));
+    }
+    if (line.data) lw_text_printable(out, line.data);
+    lw_text_format(out, "\n");
+    out->failed |= line.failed;
+    free(line.data);
+}
 
 static void text(const lw_result *result, lw_text *out) {
     const json_t *predictions = json_object_get(result->json, "predictions");
+    if (predictions &&
+        json_object_get(json_object_get(result->settings, "inputs"), "probabilities"))
+        header(json_object_get(result->json, "classes"), out);
     for (size_t i = 0; i < json_array_size(predictions); i++) {
         const json_t *row = json_array_get(json_object_get(result->json, "kept_rows"), i);
         if (row) lw_text_format(out, "row %lld: ", json_integer_value(row));
@@ -14,4 +32,4 @@ static void text(const lw_result *result, lw_text *out) {
     lw_report_written(result, out);
 }
 
-const lw_report_kind lw_report_prediction = {.text = text};
+const lw_report_kind lw_report_prediction = {.text = text, .text_is_data = true};
