@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "core/missing.h"
@@ -46,6 +47,45 @@ static lw_status count_samples(lw_feed *feed, lw_error *err) {
                        "labels belong to whole rows, so they cannot go with "
                        "patches; leave out --labels");
     return LW_OK;
+}
+
+/* "8 × 8 × 3", without axes of length 1. Empty where fewer than two remain: flat rows fit any
+ * shape. */
+typedef struct {
+    char text[LW_LIST_LIMIT * 24];
+} layout;
+
+static layout layout_of(const lw_list *shape) {
+    layout made = {""};
+    int axes = 0, length = 0;
+    for (int axis = 0; axis < shape->count; axis++)
+        if (shape->values[axis] != 1)
+            length += snprintf(made.text + length, sizeof made.text - length, "%s%" PRId64,
+                               axes++ ? " × " : "", (int64_t)shape->values[axis]);
+    return axes > 1 ? made : (layout){""};
+}
+
+static layout layout_of_rows(const lw_array *array) {
+    lw_list shape = {0};
+    for (int axis = 1; axis < array->axes && !array->column_map; axis++)
+        shape.values[shape.count++] = (double)array->shape[axis];
+    return layout_of(&shape);
+}
+
+/* The right number of values along other axes would be read without complaint, and scrambled. */
+static lw_status check_layout(const lw_model *model, const lw_array *array, lw_error *err) {
+    const lw_input_stage *stage = model->kind->stage;
+    if (stage && (!stage->changes || stage->changes(model))) return LW_OK;
+    layout trained = layout_of(&model->input.shape), given = layout_of_rows(array);
+    const char *overridden = lw_json_get_string(model->facts, "shape_given");
+    if (!*trained.text || !*given.text || strcmp(trained.text, given.text) == 0 ||
+        (overridden && strcmp(overridden, given.text) == 0))
+        return LW_OK;
+    return lw_fail_in(err, LW_ERR_DATA, array->file,
+                      "the model was trained on samples of %s, and these are %s; transpose them "
+                      "to the model's order of axes, or reshape them if the values are in that "
+                      "order already",
+                      trained.text, given.text);
 }
 
 /* Classes are matched by name, since a test set need not hold them all. */
@@ -104,6 +144,7 @@ lw_status lw_feed_open_dropping(lw_feed *feed, const lw_model *model, const lw_a
     lw_array_free(matched);
     LW_TRY(status);
     LW_TRY(count_samples(feed, err));
+    LW_TRY(check_layout(model, feed->cells.array, err));
     LW_TRY(match_labels(feed, labels ? labels->file : NULL, err));
     return lw_scaling_check(feed, err);
 }
@@ -132,7 +173,13 @@ static lw_status adopt_shape(lw_model *model, const lw_array *array, lw_error *e
     model->picture = lw_picture_of(axes, shape);
     model->input.shape.count = axes;
     for (int axis = 0; axis < axes; axis++) model->input.shape.values[axis] = (double)shape[axis];
-    return LW_OK;
+
+    /* Where --shape overrode the array's own axes, later arrays may have either. */
+    bool failed = false;
+    layout own = layout_of_rows(array);
+    if (*own.text && strcmp(own.text, layout_of(&model->input.shape).text) != 0)
+        lw_json_set(model->facts, "shape_given", json_string(own.text), &failed);
+    return failed ? lw_fail_memory(err) : LW_OK;
 }
 
 static lw_status adopt_labels(lw_model *model, const lw_labels *labels, const char *file,

@@ -170,3 +170,43 @@ def test_mnist(shared):
 
     run("train", "mlp", *files("train"), "--hidden", "100,50,25", "--epochs", 20, "--out", "model")
     assert run_json("score", "model", *files("t10k"))["error"] <= 0.025
+
+
+@pytest.mark.parametrize(("kind", "shape"), [("cnn", (8, 8, 3)), ("rnn", (5, 4))])
+def test_samples_with_their_axes_in_another_order_are_refused(rng, kind, shape):
+    x, y = blobs(rng, rows=30, shape=shape)
+    put(x, y)
+    train(kind, "--steps", 5)
+    expected = encode()["output"]
+    for same in (x.reshape(30, -1), x[:, None], x.reshape(30, -1, 1)):
+        put(same, y)
+        np.testing.assert_array_equal(encode()["output"], expected)
+    moved = np.moveaxis(x, -1, 1)
+    put(moved, y)
+    message = refusal("score", "model", *DATA)
+    for named in (shape, moved.shape[1:]):
+        assert " \N{MULTIPLICATION SIGN} ".join(map(str, named)) in message
+
+
+def test_the_array_that_shape_overrode_is_still_taken(rng):
+    x, y = blobs(rng, rows=30, shape=(2, 10))
+    put(x, y)
+    train("rnn", "--shape", "5,4", "--steps", 5)
+    expected = score()["error"]
+    put(x.reshape(30, 5, 4), y)
+    assert score()["error"] == expected
+
+
+@pytest.mark.parametrize(
+    ("dropped", "kept"), [("center", "scale-derivatives"), ("scale-derivatives", "center")]
+)
+def test_a_part_of_the_recipe_can_be_turned_off(rng, dropped, kept):
+    put(*blobs(rng))
+    words = ["--activation", "sigmoid", "--weights", "normal", "--optimizer", "sgd"]
+    words += ["--rate", 0.1, "--schedule", "constant", "--batch", 25, f"--{kept}"]
+    train("mlp", *words, "--steps", 20)
+    expected = encode()["output"]
+    train("mlp", "--recipe", "thesis", f"--no-{dropped}", "--steps", 20)
+    np.testing.assert_array_equal(encode()["output"], expected)
+    both = [f"--{dropped}", f"--no-{dropped}"]
+    assert "not both" in refusal("train", "mlp", *DATA, "--out", "m", *both, status=2)

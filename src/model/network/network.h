@@ -39,6 +39,7 @@ typedef struct {
     lw_list hidden, channels, recurrent;
     int activation, initialisation, recipe;
     bool center, scale_derivatives, zero_output;
+    bool no_center, no_scale_derivatives; /* only to overrule a recipe */
     double center_rate, unit_offset, output_noise, dropout;
     lw_optimizer optimizer;
     int64_t kernel, pool;

@@ -22,9 +22,13 @@ const lw_setting lw_network_table[] = {
      "thesis: centred sigmoids, scaled derivatives, sgd at a constant 0.1, batch 25"},
     {"center", LW_SET_SWITCH, AT(center), NULL, NULL,
      "subtract a running mean from the inputs of each dense layer"},
-    {"center-rate", LW_SET_REAL, AT(center_rate), "R", "0.01", "how fast that mean follows", 0, 1},
+    {"no-center", LW_SET_SWITCH, AT(no_center), NULL, NULL, "do not centre, whatever the recipe"},
+    {"center-rate", LW_SET_REAL, AT(center_rate), "R", "0.01", "how fast the running mean follows",
+     0, 1},
     {"scale-derivatives", LW_SET_SWITCH, AT(scale_derivatives), NULL, NULL,
      "for m inputs and n outputs, scale derivatives by sqrt(m/n) and updates by 1/sqrt(m)"},
+    {"no-scale-derivatives", LW_SET_SWITCH, AT(no_scale_derivatives), NULL, NULL,
+     "do not scale them, whatever the recipe"},
     {"unit-offset", LW_SET_REAL, AT(unit_offset), "X", "0",
      "add this to the hidden units, which conditions learning badly"},
     {"output-noise", LW_SET_REAL, AT(output_noise), "SD", "0",
@@ -78,7 +82,14 @@ lw_status lw_network_prepare(lw_model *model, lw_training *training, lw_error *e
                                          "schedule",   "constant",  "batch",
                                          "25",         NULL};
     lw_network *net = model->own;
+    if (net->center && net->no_center)
+        return lw_fail(err, LW_ERR_ARGUMENT, "give --center or --no-center, not both");
+    if (net->scale_derivatives && net->no_scale_derivatives)
+        return lw_fail(err, LW_ERR_ARGUMENT,
+                       "give --scale-derivatives or --no-scale-derivatives, not both");
     if (net->recipe == RECIPE_THESIS) LW_TRY(prefer(model, thesis, err));
+    if (net->no_center) net->center = false;
+    if (net->no_scale_derivatives) net->scale_derivatives = false;
     if (training->init) LW_TRY(inherit_shape(model, training, err));
     if (net->initialisation < 0)
         net->initialisation = net->activation == LW_ACTIVATION_RECTIFIER ? LW_HE : LW_GLOROT;
