@@ -36,7 +36,7 @@ static inline void randomise(lw_matrix values, double deviation, lw_random *rand
 
 static inline void build_machine(lw_machine *machine, shape form, double deviation, lw_pool *pool) {
     lw_random random = lw_random_stream(5, "machine", form.count + form.sizes[0]);
-    machine->count = 0;
+    *machine = (lw_machine){0};
     for (int l = 0; l < form.count; l++) {
         bool label = form.label && l + 1 == form.count;
         lw_machine_add(machine, (lw_shelf){pool},
