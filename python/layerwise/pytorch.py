@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Callable
-from typing import Any, Literal, Union
+from typing import Any, Literal, Union, overload
 
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ._progress import Progress
 from ._store import Store
@@ -15,6 +16,7 @@ from .errors import ArgumentError
 Pool = Union[
     Literal["auto", "mean", "max", "first", "last", "grid", "none"], int, Callable[[Any, Any], Any]
 ]
+Labels = Union[int, str, Callable[[Any], Any], ArrayLike, None]
 
 
 class LayerName(str):
@@ -44,7 +46,7 @@ def capture(
     pool: Pool = "auto",
     *,
     samples: int | Literal["all"] | None = None,
-    labels: int | str | Callable[[Any], Any] | None = None,
+    labels: Labels = None,
     forward: Callable[[Any, Any], object] | None = None,
     memory: float | None = None,
     folder: str | os.PathLike[str] | None = None,
@@ -63,7 +65,7 @@ def capture(
             "last", "grid", a grid's side, "none", or a function of the tensor and the mask.
         samples: Stops after this many rows.
         labels: Where a batch holds them: a position, a key, or a function of the batch.
-            False gathers none.
+            False gathers none. Beside inputs that are arrays, the labels themselves also do.
         forward: `forward(model, batch)` calls a model that needs more than the batch's items.
         memory: Bytes to hold in memory, by default a quarter of it. The rest goes to disk.
         folder: Where the rest goes, by default the temporary folder. No file is left behind.
@@ -77,32 +79,77 @@ def capture(
     return {_name(name, pool): array for name, array in arrays.items()}, gathered
 
 
+@overload
 def embed(
     model: Any,
     loader: Any,
     layer: str | None,
     pool: Pool | None = None,
     *,
+    return_labels: Literal[False] = False,
     samples: int | Literal["all"] | None = None,
-    labels: int | str | None = None,
+    labels: Labels = None,
     forward: Callable[[Any, Any], object] | None = None,
     memory: float | None = None,
     folder: str | os.PathLike[str] | None = None,
     progress: Progress = None,
-) -> NDArray[Any]:
+) -> NDArray[Any]: ...
+
+
+@overload
+def embed(
+    model: Any,
+    loader: Any,
+    layer: str | None,
+    pool: Pool | None = None,
+    *,
+    return_labels: Literal[True],
+    samples: int | Literal["all"] | None = None,
+    labels: Labels = None,
+    forward: Callable[[Any, Any], object] | None = None,
+    memory: float | None = None,
+    folder: str | os.PathLike[str] | None = None,
+    progress: Progress = None,
+) -> tuple[NDArray[Any], Any]: ...
+
+
+def embed(
+    model: Any,
+    loader: Any,
+    layer: str | None,
+    pool: Pool | None = None,
+    *,
+    return_labels: bool = False,
+    samples: int | Literal["all"] | None = None,
+    labels: Labels = None,
+    forward: Callable[[Any, Any], object] | None = None,
+    memory: float | None = None,
+    folder: str | os.PathLike[str] | None = None,
+    progress: Progress = None,
+) -> NDArray[Any] | tuple[NDArray[Any], Any]:
     """One layer's features for every row of the loader. The model runs only as far as that layer.
 
     A name that came from `capture`, as `result.best` does, is pooled as it was there; one that you
-    type is pooled by `pool`, or "auto". The other arguments are those of `capture`.
+    type is pooled by `pool`, or "auto". The rows come in the loader's order, which a shuffling
+    loader changes with every pass: `return_labels=True` gives `(features, labels)` of one pass.
+    The other arguments are those of `capture`.
     """
+    from ._torch.batches import shuffles
     from ._torch.recording import Request, record
 
     if layer is None:
         raise ArgumentError("the layer is None, as `best` is when no layer has signal")
     pool = getattr(layer, "pool", "auto") if pool is None else pool
     request = Request([layer], pool, row_limit(samples), labels, forward, progress)
-    request.exact, request.gathers_labels = True, False
-    arrays, _ = record(model, loader, request, Store(memory, folder))
+    request.exact, request.gathers_labels = True, return_labels and labels is not False
+    if not return_labels and shuffles(loader):
+        warnings.warn(
+            "the loader shuffles, so these rows will not match the labels of another pass; "
+            "pass return_labels=True, or use a loader with shuffle=False",
+            stacklevel=2,
+        )
+    arrays, gathered = record(model, loader, request, Store(memory, folder))
     if len(arrays) > 1:
         raise ArgumentError(f"{layer!r} matches {', '.join(arrays)}; name one of them")
-    return next(iter(arrays.values()))
+    features = next(iter(arrays.values()))
+    return (features, gathered) if return_labels else features

@@ -12,7 +12,7 @@ import pytest
 import torch
 from program import ROOT
 from torch import nn
-from torch.utils.data import DataLoader, TensorDataset
+from torch.utils.data import BatchSampler, DataLoader, SubsetRandomSampler, TensorDataset
 
 
 @pytest.fixture(autouse=True)
@@ -253,6 +253,80 @@ def test_labels_of_several_parts():
     pairs = DataLoader([(row, [int(label), 7]) for row, label in zip(x, y)], 4)
     np.testing.assert_array_equal(lw.capture(model, pairs)[1], [[label, 7] for label in y])
     same(lw.embed(model, [(x, {"digit": y})], "0"), model[0](x))
+
+
+def test_labels_given_as_values():
+    model, (x, y) = mlp(), vectors(70)
+    for values in (y, y.numpy(), y.tolist(), ["ab"[label] for label in y]):
+        layers, labels = lw.capture(model, x, labels=values)
+        same(layers["0"], model[0](x))
+        np.testing.assert_array_equal(labels, values)
+    assert lw.Monitor(model, x, labels=y).measure().to_dict() == (
+        lw.Monitor(model, (x, y)).measure().to_dict()
+    )
+    with pytest.raises(ValueError, match="one number of rows"):
+        lw.capture(model, x, labels=y[1:])
+    with pytest.raises(ValueError, match="let it yield the labels"):
+        lw.capture(model, DataLoader(x), labels=y)
+
+
+@pytest.mark.filterwarnings("error")
+def test_embed_with_a_shuffling_loader():
+    model, x = mlp(), torch.randn(18, 4)
+    data = TensorDataset(x, torch.arange(18))
+    batcher = BatchSampler(SubsetRandomSampler(range(18)), 4, False)
+    for loader in (DataLoader(data, 4, shuffle=True), DataLoader(data, batch_sampler=batcher)):
+        features, labels = lw.embed(model, loader, "0", return_labels=True)
+        same(features, model[0](x[labels]))
+        with pytest.warns(UserWarning, match="return_labels=True"):
+            lw.embed(model, loader, "0")
+    same(lw.embed(model, DataLoader(data, 4), "0"), model[0](x))
+
+
+class Scaling(nn.Module):
+    def forward(self, x, scale=None):
+        return x if scale is None else x * scale
+
+
+class Flagged(nn.Module):
+    def forward(self, x, negate=False):
+        return -x if negate else x
+
+
+@pytest.mark.filterwarnings("error")
+def test_batches_of_three_items():
+    (x, y), index, scale = vectors(), torch.arange(10), torch.rand(10, 1)
+    with pytest.raises(ValueError, match=r"labels=1 \(items 0: \(10, 4\), 1: \(10,\), 2: "):
+        lw.capture(Scaling(), [(x, y, index)])
+    same(lw.embed(Scaling(), [(x, y, index)], "output"), x)
+    with pytest.raises(ValueError, match="labels=2"):
+        lw.capture(Scaling(), [(x, scale, y)])
+    with pytest.warns(UserWarning, match="item 1 of a batch is not passed"):
+        lw.embed(Scaling(), [(x, scale, y)], "output")
+    same(lw.embed(Scaling(), [(x, scale, y)], "output", labels=2), x * scale)
+    np.testing.assert_array_equal(lw.capture(Flagged(), [(x, y, index)])[1], y)
+    np.testing.assert_array_equal(lw.capture(Flagged(), [(x, index, y)], labels=2)[1], y)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("size", [1, 4])
+def test_squeeze_on_a_batch_of_one_row(size):
+    model = nn.Sequential(
+        Wrapping(torch.squeeze), nn.Linear(4, 3), nn.Linear(3, 1), Wrapping(torch.squeeze)
+    )
+    x = torch.randn(9, 4, 1)
+    layers, _ = lw.capture(model, DataLoader(x, size))
+    assert list(layers) == ["0", "1", "2", "3"]
+    same(layers["1"], model[:2](x))
+    same(layers["3"], model(x)[:, None])
+
+
+def test_a_dropped_layer_is_announced():
+    model = nn.Sequential(nn.Linear(4, 3), Wrapping(lambda x: x[:2]), nn.Linear(3, 2))
+    for sizes in ([2, 3], [3, 2]):
+        with pytest.warns(UserWarning, match="is left out") as caught:
+            assert names(model, [torch.randn(size, 4) for size in sizes]) == ["0"]
+        assert "layer '2' is left out, as it gives the shape (2, 2)" in str(caught[-1].message)
 
 
 class Imputing(nn.Module):

@@ -97,3 +97,34 @@ def test_unpooled_sequences_need_one_length(texts):
     batches = [pad(texts[:1], "right"), pad(texts[1:], "right")]
     with pytest.raises(ValueError, match="18 features in one batch and 36 in another"):
         lw.capture(Encoder(), batches, pool="none")
+
+
+@pytest.mark.parametrize("options", [{"bidirectional": True}, {"proj_size": 3}])
+@pytest.mark.filterwarnings("ignore:LSTM with projections")
+def test_a_recurrent_layer_as_long_as_its_hidden_size(options):
+    lstm, x = nn.LSTM(2, 5, batch_first=True, **options), torch.randn(4, 5, 2)
+    check(lw.embed(lstm, x, "output"), list(lstm(x)[0].mean(1)))
+
+
+class TimeFirst(nn.Module):
+    def __init__(self, turns, predicts):
+        super().__init__()
+        self.words, self.gru, self.fc = nn.Embedding(20, 3), nn.GRU(3, 4), nn.Linear(4, 2)
+        self.turns, self.predicts = turns, predicts
+
+    def forward(self, ids):
+        states = self.gru(self.words(ids.T if self.turns else ids))[0]
+        return self.fc(states[-1] if self.predicts else states)
+
+
+@pytest.mark.parametrize("turns", [True, False])
+@pytest.mark.parametrize("predicts", [True, False])
+@pytest.mark.parametrize("sizes", [(6, 6), (6, 5, 1), (1, 6, 5)])
+def test_time_first_with_as_many_samples_as_positions(turns, predicts, sizes):
+    torch.manual_seed(0)
+    model, ids = TimeFirst(turns, predicts), torch.randint(20, (12, 6))
+    batches = [(part if turns else part.T, torch.zeros(len(part))) for part in ids.split(sizes)]
+    layers, _ = lw.capture(model, batches)
+    check(layers["words"], list(model.words(ids).mean(1)))
+    check(layers["gru"], list(model.gru(model.words(ids.T))[0].mean(0)))
+    np.testing.assert_array_equal(lw.embed(model, batches, "words"), layers["words"])

@@ -3,15 +3,23 @@
 from __future__ import annotations
 
 import inspect
+import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, takewhile
 from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch.utils.data import DataLoader, Dataset, IterableDataset
+from torch.utils.data import (
+    DataLoader,
+    Dataset,
+    IterableDataset,
+    RandomSampler,
+    SubsetRandomSampler,
+    WeightedRandomSampler,
+)
 
 from ..errors import ArgumentError, DataError
 
@@ -62,14 +70,42 @@ def _slices(whole: Any) -> list[Any]:
     return batches if isinstance(whole, tuple) else [batch[0] for batch in batches]
 
 
+def _is_whole(loader: Any) -> bool:
+    """Whether it holds all rows at once, as an array or a tuple or dict of arrays does."""
+    is_columns = isinstance(loader, tuple) and any(
+        _is_array(part) or (isinstance(part, list) and np.isscalar(part[0])) for part in loader
+    )
+    return is_columns or _is_array(loader) or isinstance(loader, Mapping)
+
+
+def with_labels(loader: Any, labels: Any) -> tuple[Any, Any]:
+    """The loader and the place of its labels. Labels that are given as values join the inputs."""
+    if isinstance(labels, np.integer):
+        return loader, int(labels)
+    if labels is None or isinstance(labels, (int, str)) or callable(labels):
+        return loader, labels
+    values = labels if _is_array(labels) else np.asarray(labels)
+    if not (_is_whole(loader) and values.ndim):
+        raise ArgumentError(
+            "`labels` takes an array only beside inputs that are arrays; with a loader or a data "
+            "set, let it yield the labels, and give their position or key"
+        )
+    inputs = loader if isinstance(loader, tuple) else (loader,)
+    return (*inputs, values), len(inputs)
+
+
+def shuffles(loader: Any) -> bool:
+    batcher = getattr(loader, "batch_sampler", None) or getattr(loader, "sampler", None)
+    sampler = getattr(batcher, "sampler", batcher)
+    kinds = (RandomSampler, SubsetRandomSampler, WeightedRandomSampler)
+    return isinstance(sampler, kinds) or getattr(sampler, "shuffle", False) is True
+
+
 def as_batches(loader: Any) -> Iterable[Any]:
     """A loader as it is. A data set, an array, or a tuple or dict of arrays is cut into batches."""
     if isinstance(loader, Dataset) and not isinstance(loader, IterableDataset):
         loader = DataLoader(loader, _BATCH_SIZE)
-    is_columns = isinstance(loader, tuple) and any(
-        _is_array(part) or (isinstance(part, list) and np.isscalar(part[0])) for part in loader
-    )
-    if is_columns or _is_array(loader) or isinstance(loader, Mapping):
+    if _is_whole(loader):
         return _slices(loader)
     batches: Iterable[Any] = loader
     return batches
@@ -110,7 +146,7 @@ class Batch:
         if isinstance(labels, torch.Tensor):
             labels = labels.detach().cpu()
             labels = (labels.float() if labels.dtype == torch.bfloat16 else labels).numpy()
-        return np.array(labels)
+        return np.array(labels, ndmin=1)
 
 
 def _is_like_mask(value: Any, inputs: Any) -> bool:
@@ -123,16 +159,35 @@ def _is_like_mask(value: Any, inputs: Any) -> bool:
     )
 
 
+def _names_rows(item: Any) -> bool:
+    """Whether it looks like indices or paths: whole numbers or texts, of which none repeats."""
+    values = item.tolist() if _is_array(item) else item
+    return (
+        isinstance(values, (list, tuple))
+        and all(isinstance(value, (int, str)) for value in values)
+        and len(set(values)) == len(values)
+    )
+
+
+def _describe(items: list[Any]) -> str:
+    shapes = (tuple(item.shape) if _is_array(item) else type(item).__name__ for item in items)
+    return ", ".join(f"{position}: {shape}" for position, shape in enumerate(shapes))
+
+
 class Reader:
     """Takes batches apart for one model, by the names and number of its parameters."""
 
-    def __init__(self, model: torch.nn.Module, labels: Any, own_call: bool) -> None:
-        self._labels, self._own_call = labels, own_call
+    def __init__(self, model: torch.nn.Module, labels: Any, own_call: bool, gathers: bool) -> None:
+        self._labels, self._own_call, self._gathers = labels, own_call, gathers
+        self._warned = False
         every = inspect.signature(model.forward).parameters.values()
         self._open = any(p.kind == p.VAR_KEYWORD for p in every)
         named = [p for p in every if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)]
         self._names = [p.name for p in named]
         self._required = [p.name for p in named if p.default is p.empty]
+        # A parameter such as `return_features=False` is a setting, and takes no item of a batch.
+        inputs = takewhile(lambda p: p.default is p.empty or p.default is None, named)
+        self._most_inputs = len(list(inputs))
         tensors = [t for t in chain(model.parameters(), model.buffers()) if not t.is_meta]
         self._device = tensors[0].device if tensors else None
         self._dtype = next((p.dtype for p in model.parameters() if p.is_floating_point()), None)
@@ -215,19 +270,31 @@ class Reader:
                 raise ArgumentError(f"the batches have no {self._labels!r}; give a position")
             batch.labels = holders[0][self._labels]
         elif count < len(items) and not isinstance(self._labels, str):
-            could_be_input = len(items) - count > 1 and len(self._names) > count
+            could_be_input = len(items) - count > 1 and self._most_inputs > count
             if could_be_input and self._labels is None:
-                raise DataError(
-                    f"a batch has {len(items)} items, and it is not clear which holds the labels; "
-                    f"give its position, as in labels={len(items) - 1}"
-                )
+                self._doubt_labels(items, count)
             batch.labels = items[count]
+
+    def _doubt_labels(self, items: list[Any], count: int) -> None:
+        """The item after the `count` that the model needs may be the labels or a further input."""
+        likely = max(
+            (i for i in range(count, len(items)) if not _names_rows(items[i])), default=count
+        )
+        advice = f"give the labels' position, probably labels={likely} (items {_describe(items)})"
+        if self._gathers:
+            raise DataError(f"it is not clear which item of a batch holds the labels; {advice}")
+        if likely > count and not self._own_call and not self._warned:
+            warnings.warn(
+                f"item {count} of a batch is not passed to the model; if it is an input, {advice}",
+                stacklevel=6,
+            )
+        self._warned = True  # the first batch speaks for all
 
     def _take_inputs(self, items: list[Any], batch: Batch) -> int:
         """Moves the leading items that the model takes into the call, and returns their number."""
         count = max(1, len(self._required))
         if type(self._labels) is int:
-            count = max(count, min(self._labels % len(items), len(self._names)))
+            count = max(count, min(self._labels % len(items), self._most_inputs))
         mask_name = next((name for name in _MASK_KEYS if name in self._names), None)
         if mask_name and len(items) > 1 and _is_like_mask(items[1], items[0]) and count <= 2:
             batch.arguments, batch.keywords = items[:1], {mask_name: items[1]}

@@ -66,6 +66,8 @@ class Clues:
         for attribute in ("out_features", "embedding_dim", "embed_dim", "hidden_size", "nf"):
             if isinstance(width := getattr(module, attribute, None), int):
                 self.width, self.channels_first = width, False
+        if isinstance(module, nn.RNNBase):
+            self.width = (module.proj_size or module.hidden_size) * (1 + module.bidirectional)
 
     def has_channels_first(self, shape: torch.Size) -> bool:
         if (shape[1] == self.width) != (shape[-1] == self.width):
@@ -113,18 +115,20 @@ class Pooler:
 
     def __init__(self, name: str, pool: Any) -> None:
         self._name, self._pool = name, pool
-        self._sample_axis: int | None = None
+        self.sample_axis: int | None = None
+        self.guessed_axis: int | None = None  # where the shape fitted either way
+        self._ndim = 0
         self._channels_first: bool | None = None
         self._grid: list[int] = []
 
     def __call__(self, output: Any, rows: int, mask: Any, clues: Clues) -> torch.Tensor:
         """Rows by features, on the CPU, in memory that no later in-place operation touches."""
-        tensor = main_tensor(output)
+        tensor = output if rows == 1 and torch.is_tensor(output) else main_tensor(output)
         if tensor is None:
             raise Unusable(f"returns {type(output).__name__}, with no tensor of samples in it")
         if isinstance(tensor, PackedSequence) or tensor.is_nested:
             tensor, mask = _unpack(tensor)
-            self._sample_axis, self._channels_first = 0, False
+            self.sample_axis, self._channels_first = 0, False
         tensor = self._samples_first(tensor.detach(), rows, clues)
         tensor = tensor.dequantize() if tensor.is_quantized else tensor
         tensor = torch.view_as_real(tensor).flatten(-2) if tensor.is_complex() else tensor
@@ -137,12 +141,21 @@ class Pooler:
         return tensor.reshape(rows, -1).to("cpu", copy=True)
 
     def _samples_first(self, tensor: torch.Tensor, rows: int, clues: Clues) -> torch.Tensor:
+        if rows == 1 and tensor.ndim < self._ndim:  # the model's squeeze() took the samples' axis
+            tensor = tensor.unsqueeze(self.sample_axis or 0)
+        elif rows == 1 and tensor.ndim < 2:
+            tensor = tensor.reshape(1, -1)
+        self._ndim = tensor.ndim
         axes = [axis for axis in range(2 if tensor.ndim == 3 else 1) if tensor.shape[axis] == rows]
         if not axes:
             raise Unusable(f"gives the shape {tuple(tensor.shape)} for a batch of {rows} samples")
-        if self._sample_axis not in axes:
-            self._sample_axis = axes[0] if clues.batch_first else axes[-1]
-        return tensor.transpose(0, 1) if self._sample_axis else tensor
+        if len(axes) == 1:
+            self.sample_axis = axes[0]
+        axis = self.sample_axis
+        if axis is None:
+            axis = 0 if clues.batch_first else 1
+            self.guessed_axis = axis if rows > 1 else None
+        return tensor.transpose(0, 1) if axis else tensor
 
     def _reduce(self, tensor: torch.Tensor, mask: Any, clues: Clues) -> torch.Tensor:
         if self._channels_first is None:

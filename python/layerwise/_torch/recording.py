@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import random
+import warnings
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -19,7 +20,8 @@ from .._progress import Progress, reporting
 from .._store import Store
 from ..errors import ArgumentError, DataError
 from . import pooling, selection
-from .batches import Batch, Reader, as_batches, map_arrays, shares_done
+from .batches import Batch, Reader, as_batches, map_arrays, shares_done, with_labels
+from .probing import Probe
 
 
 @dataclass
@@ -78,6 +80,7 @@ class _Recorder:
         self._kept: list[str] | None = None
         self._poolers: dict[str, pooling.Pooler] = {}
         self._modules: dict[str, nn.Module] = {}
+        self._probe: Probe | None = None
 
     def attach(self, hooks: ExitStack) -> None:
         for module in self._model.modules():
@@ -87,8 +90,10 @@ class _Recorder:
             asked = [name for name, other in self._asked.items() if other is module]
             hooks.enter_context(module.register_forward_hook(partial(self._hook, asked)))
 
-    def _notice(self, module: nn.Module, *_: Any) -> None:
+    def _notice(self, module: nn.Module, _: Any, output: Any) -> None:
         self._clues.notice(module)
+        if self._probe:
+            self._probe.see_module(module, output)
 
     def _hook(self, asked: list[str], module: nn.Module, _: Any, output: Any) -> None:
         self._calls[id(module)] += 1
@@ -103,6 +108,9 @@ class _Recorder:
     def _take(self, name: str, output: Any, pool: Any) -> None:
         if self._kept is not None and name not in self._kept:
             return
+        if self._probe:
+            self._probe.see_layer(name, output)
+            return
         pooler = self._poolers.setdefault(name, pooling.Pooler(name, pool))
         try:
             self._found[name] = pooler(output, self._batch.rows, self._batch.mask, self._clues)
@@ -111,7 +119,7 @@ class _Recorder:
         if self._kept and not self._automatic and len(self._found) == len(self._kept):
             raise _Enough
 
-    def run(self, batch: Batch) -> dict[str, torch.Tensor]:
+    def _pass(self, batch: Batch) -> object:
         self._batch, self._clues = batch, pooling.Clues()
         self._calls: Counter[int] = Counter()
         self._found: dict[str, torch.Tensor] = {}
@@ -121,16 +129,51 @@ class _Recorder:
                 pool = "none" if self._request.pool == "auto" else self._request.pool
                 self._take(selection.INPUT, batch.main_input, pool)
             if self._request.forward:
-                self._request.forward(self._model, batch.whole)
-            else:
-                self._model(*batch.arguments, **batch.keywords)
+                return self._request.forward(self._model, batch.whole)
+            return self._model(*batch.arguments, **batch.keywords)
+        return None
+
+    def _settle_axes(self, read: Callable[[], Batch]) -> bool:
+        """Checks the axes that the last pass had to guess, and says whether one was wrong."""
+        open_axes = {
+            name: pooler
+            for name, pooler in self._poolers.items()
+            if pooler.sample_axis is None and pooler.guessed_axis is not None
+        }
+        if not open_axes:
+            return False
+        found, reasons = self._found, self._reasons
+        self._probe = probe = Probe(read())
+        with suppress(Exception):  # a model may insist on its batch size; the guesses then stand
+            probe.see_result(self._pass(probe.batch))
+        self._probe, self._found, self._reasons = None, found, reasons
+        for name, pooler in open_axes.items():
+            axis = probe.sample_axis(name)
+            pooler.sample_axis = pooler.guessed_axis if axis is None else axis
+        return any(pooler.sample_axis != pooler.guessed_axis for pooler in open_axes.values())
+
+    def _warn_dropped(self, name: str, why: str) -> None:
+        warnings.warn(f"layer {name!r} is left out, as it {why}", stacklevel=5)
+
+    def run(self, read: Callable[[], Batch], batch: Batch) -> dict[str, torch.Tensor]:
+        """`read` gives the batch afresh, since a pass may change its inputs in place."""
+        self._pass(batch)
+        if self._settle_axes(read):
+            self._pass(read())
         if self._kept is None:
             self._kept = self._choose() if self._automatic else self._confirm()
+            for name, why in self._reasons.items():
+                # A table of positions, or a module without weights, is no loss.
+                module = self._modules.get(name)
+                is_table = isinstance(module, nn.Embedding)
+                if module is not None and selection.has_weights(module) and not is_table:
+                    self._warn_dropped(name, why)
         for name in self._kept:
-            if name not in self._found and not self._automatic:
-                raise DataError(
-                    f"layer {name!r} {self._reasons.get(name, 'ran for some batches only')}"
-                )
+            if name not in self._found:
+                why = self._reasons.get(name, "ran for some batches only")
+                if not self._automatic:
+                    raise DataError(f"layer {name!r} {why}")
+                self._warn_dropped(name, why)
         self._kept = [name for name in self._kept if name in self._found]
         if not self._kept:
             reasons = "".join(f"; {name!r} {why}" for name, why in [*self._reasons.items()][:2])
@@ -181,7 +224,8 @@ def record(
 ) -> tuple[dict[str, NDArray[Any]], NDArray[Any] | None]:
     model = unwrap(model)
     pooling.check(request.pool)
-    reader = Reader(model, request.labels, request.forward is not None)
+    loader, request.labels = with_labels(loader, request.labels)
+    reader = Reader(model, request.labels, request.forward is not None, request.gathers_labels)
     recorder = _Recorder(model, request)
     labels: list[NDArray[Any]] = []
     names: set[str] = set()
@@ -198,7 +242,7 @@ def record(
                 continue
             if batch.labels is not None and request.gathers_labels:
                 labels.append(batch.label_array()[:count])
-            layers = recorder.run(batch)
+            layers = recorder.run(partial(reader.read, raw), batch)
             for name in names - set(layers):
                 store.drop(name)
             for name, values in layers.items():
@@ -230,7 +274,8 @@ def keeping_random_state() -> Iterator[None]:
 
 def hold(model: Any, loader: Any, request: Request) -> list[Any]:
     """Copies of the loader's first batches."""
-    reader = Reader(unwrap(model), request.labels, request.forward is not None)
+    loader, request.labels = with_labels(loader, request.labels)
+    reader = Reader(unwrap(model), request.labels, request.forward is not None, True)
     batches, rows = [], 0
     with keeping_random_state():
         for raw in as_batches(loader):
