@@ -19,11 +19,11 @@ typedef struct cli_command {
     const char *example;  /* one or more lines */
     int least, most;      /* how many operands it takes */
     int rank;             /* where it stands in the list of commands */
+    bool shares_work;     /* among the processes of mpirun */
+    bool reads_arrays;    /* takes the options of lw_read_table */
 
     const lw_setting *flags;                /* the command's own, such as --out; see cli_flag */
     const lw_setting *settings[CLI_TABLES]; /* the library's, collected in call->options */
-    bool shares_work;                       /* among the processes of mpirun */
-    bool reads_arrays;                      /* takes the options of lw_read_table */
 
     /* Calls the library. On success `*result` is printed, as JSON or as its kind's text. */
     lw_status (*run)(cli_call *call, lw_result **result, lw_error *err);

@@ -30,7 +30,7 @@ const char *lw_task_name(lw_task task);
 /* One entry of the label matrix, in which classes are indicator columns. */
 static inline double lw_labels_value(const lw_labels *labels, int64_t row, int64_t column) {
     if (labels->values.data) return lw_matrix_get(labels->values, row, column);
-    return labels->classes[row] == column;
+    return labels->classes && labels->classes[row] == column;
 }
 
 #endif
