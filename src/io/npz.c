@@ -68,7 +68,7 @@ static lw_status defer(const member *found, lw_array **array, lw_error *err) {
 }
 
 static lw_status unpack_now(const member *found, zip_t *archive, lw_array **array, lw_error *err) {
-    void *data;
+    void *data = NULL;
     LW_TRY(unpack(found, archive, &data, err));
     lw_array unpacked = {.data = data, .rows = found->header.data_size};
     lw_status status = lw_npy_array(&found->header, &unpacked, 0, array, err);

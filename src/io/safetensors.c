@@ -190,9 +190,9 @@ static json_t *describe_tensor(const lw_write_slot *slot, bool *failed) {
     json_t *shape = json_array();
     for (int axis = 0; axis < slot->entry.axes; axis++)
         lw_json_add(shape, json_integer(slot->entry.shape[axis]), failed);
+    json_int_t start = slot->start, end = start + lw_write_slot_size(slot);
     return json_pack("{ss so s[II]}", "dtype", type_names[slot->entry.type], "shape", shape,
-                     "data_offsets", (json_int_t)slot->start,
-                     (json_int_t)(slot->start + lw_write_slot_size(slot)));
+                     "data_offsets", start, end);
 }
 
 static char *make_header(const lw_writer *writer) {

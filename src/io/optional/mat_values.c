@@ -85,7 +85,7 @@ static lw_status take_numbers(matvar_t *variable, lw_array **array, lw_error *er
 static bool has_text(const matvar_t *variable) {
     int64_t count = lw_mat_count(variable);
     int size = variable ? variable->data_size : 0;
-    return count > 0 && variable->class_type == MAT_C_CHAR && variable->data &&
+    return variable && count > 0 && variable->class_type == MAT_C_CHAR && variable->data &&
            (size == 1 || size == 2 || size == 4) && (int64_t)variable->nbytes / size >= count;
 }
 
