@@ -49,6 +49,7 @@ format: $(VENV)/ready
 BENCH ?= $(patsubst bench/bench_%.py,%,$(wildcard bench/bench_*.py))
 bench: configure $(VENV)/ready
 	@tools/setup.sh bench
+	@$(VENV)/bin/pip install --quiet --disable-pip-version-check -r bench/requirements.txt
 	@cmake --build $(BUILD)
 	@for name in $(BENCH); do \
 		env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(VENV)/bin/python bench/bench_$$name.py || exit; \

@@ -21,7 +21,8 @@ static lw_status copy_selection(const lw_array *array, lw_array **copy, lw_error
     lw_status status = lw_array_create(text ? LW_TEXT : LW_FLOAT64, axes, shape, copy, &data, err);
     if (status == LW_OK) {
         for (int64_t i = 0; text && i < array->rows * array->columns; i++)
-            ((const char **)data)[i] = lw_cells_text(&cells, i / array->columns, i % array->columns);
+            ((const char **)data)[i] =
+                lw_cells_text(&cells, i / array->columns, i % array->columns);
         if (!text)
             lw_cells_read(&cells, 0, 0,
                           lw_matrix_over(data, LW_FLOAT64, array->rows, array->columns));

@@ -88,7 +88,8 @@ static void free_list(label_list *list) {
 lw_status lw_labels_from_names(const lw_cells *cells, lw_labels *labels, lw_error *err) {
     label_list list = {0};
     for (int64_t i = 0; i < labels->rows; i++)
-        add(&list, cells->array->columns == 1 ? label_at(cells, i, 0) : combine(cells, i, &list.pool));
+        add(&list,
+            cells->array->columns == 1 ? label_at(cells, i, 0) : combine(cells, i, &list.pool));
     labels->classes = LW_NEW(&labels->pool, int64_t, labels->rows);
     labels->counts = LW_NEW(&labels->pool, int64_t, labels->rows);
     lw_status status = name_columns(&list, labels, err);
@@ -113,13 +114,15 @@ static size_t next_name(const char **text) {
 static void add_listed(label_list *list, label cell) {
     if (!cell.text && !isnan(cell.number)) add(list, cell);
     for (size_t length; cell.text && (length = next_name(&cell.text)); cell.text += length)
-        add(list, (label){lw_pool_format(&list->pool, "%.*s", (int)length, cell.text), 0, cell.row});
+        add(list,
+            (label){lw_pool_format(&list->pool, "%.*s", (int)length, cell.text), 0, cell.row});
 }
 
 lw_status lw_labels_from_lists(const lw_cells *cells, lw_labels *labels, lw_error *err) {
     label_list list = {0};
     for (int64_t i = 0; i < labels->rows; i++)
-        for (int64_t j = 0; j < cells->array->columns; j++) add_listed(&list, label_at(cells, i, j));
+        for (int64_t j = 0; j < cells->array->columns; j++)
+            add_listed(&list, label_at(cells, i, j));
     lw_status status = name_columns(&list, labels, err);
     if (status == LW_OK)
         status = lw_memory_check(8.0 * labels->rows * labels->columns, "a column for every label",
