@@ -22,6 +22,7 @@ void lw_matrix_clear(lw_matrix m) {
 }
 
 void lw_matrix_copy(lw_matrix to, lw_matrix from) {
+    if (from.columns == 0) return; /* it may have no data at all */
     for (int64_t i = 0; i < from.rows; i++) {
         void *out = lw_matrix_row(to, i);
         const void *in = lw_matrix_row(from, i);

@@ -110,6 +110,15 @@ def test_the_poisson_rbm_is_its_mixture_and_samples_it(rng):
         )
 
 
+@pytest.mark.parametrize(("mean", "columns"), [(5, 30), (20, 30), (300, 4)])
+def test_the_poisson_rbm_learns_large_counts_with_its_defaults(rng, mean, columns):
+    causes = rng.integers(2, size=(1000, 3)) - 0.5
+    x = rng.poisson(mean * np.exp(0.3 * causes @ rng.normal(size=(3, columns))))
+    train("rbm", x, "--units", "poisson")
+    independent = poisson(x.mean(axis=0)).logpmf(x).sum(axis=1).mean()
+    assert independent < score(x, "--steps", 100)["log_likelihood"] < 0
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_constant_column_keeps_a_finite_variance(rng, kind):
     x = np.column_stack([rng.normal(100, 50, (300, 2)), np.full(300, 7.0)])

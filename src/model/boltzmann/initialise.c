@@ -8,6 +8,22 @@ static void fill(float *values, int64_t count, double value) {
     for (int64_t j = 0; j < count; j++) values[j] = (float)value;
 }
 
+static double largest_mean(const lw_unit_layer *units) {
+    double largest = 1;
+    for (int64_t j = 0; j < units->size; j++) largest = fmax(largest, units->mean[j]);
+    return largest;
+}
+
+/* A count's variance is its mean, and every hidden unit multiplies that mean. At the usual rate,
+ * the chains run away from counts of 5 or so. */
+static void limit_rate_for_counts(lw_model *model) {
+    lw_boltzmann *self = model->own;
+    const lw_unit_layer *inputs = self->machines->layers;
+    if (self->units != LW_POISSON_INPUT || lw_options_find(model->options, "rate")) return;
+    model->loop.rate = fmin(model->loop.rate, 0.5 / largest_mean(inputs) / (double)inputs[1].size);
+    if (!lw_options_find(model->options, "fast-rate")) self->learning.fast_rate = model->loop.rate;
+}
+
 static void draw_weights(const lw_model *model, const lw_machine *machine, int link, int number) {
     const lw_boltzmann *self = model->own;
     const lw_unit_layer *lower = &machine->layers[link], *upper = lower + 1;
@@ -20,6 +36,8 @@ static void draw_weights(const lw_model *model, const lw_machine *machine, int l
     if (isnan(self->weight_scale) && self->units == LW_BINARY_INPUT &&
         self->hidden.values[0] <= LW_FEW_UNITS)
         deviation *= 4;
+    if (isnan(self->weight_scale) && lower->kind == &lw_poisson_units)
+        deviation *= 0.3 / sqrt(largest_mean(lower));
     lw_random random = lw_random_stream(model->seed, "weights", number);
     for (int64_t i = 0; i < weights.rows; i++) {
         float *row = lw_floats(weights, i);
@@ -166,6 +184,7 @@ static lw_status adopt(const lw_model *model, const lw_model *init, lw_error *er
 lw_status lw_boltzmann_initialise(lw_model *model, lw_training *training, lw_error *err) {
     const lw_boltzmann *self = model->own;
     LW_TRY(start_inputs(model, training, err));
+    limit_rate_for_counts(model);
     for (int m = 0, number = 0; m < lw_boltzmann_own_machines(self); m++) {
         const lw_machine *machine = &self->machines[m];
         for (int l = m == 0 ? 1 : 0; l < machine->count; l++) {
