@@ -131,6 +131,7 @@ TEST(one_huge_weight_leaves_the_free_energy_finite) {
     lw_chains chains;
     double values[16], scratch[16];
     build_machine(&machine, SHAPES[0], 0, &pool);
+    require(machine.links[0].weights.data, "the machine has no weights");
     lw_matrix_set(machine.links[0].weights, 0, 0, 1000);
     lw_chains_init(&chains, &machine, 16, &pool);
     lw_chains_clamp(&chains, 0, all_inputs(&machine, &pool));
