@@ -103,7 +103,7 @@ def ranks() -> None:
     print("Two processes of one thread against one")
     local = "--allow-run-as-root --host localhost:2 --mca pml ob1"
     local += " --mca btl self,vader --mca oob_tcp_if_include lo"
-    path, rows = write_classes(400_000, 128, "float32")
+    path, rows = write_classes(10**6, 128, "float32")
     repeats = [
         PROGRAM,
         "analyze",
@@ -114,7 +114,7 @@ def ranks() -> None:
         "20",
         "--json",
     ]
-    for name, command in ("20 repeats", repeats), ("400000 rows", rows):
+    for name, command in ("20 repeats", repeats), ("1000000 rows", rows):
         one = run_once([*command, "--threads", "1"])
         two = run_once(["mpirun", *local.split(), "-n", "2", *command, "--threads", "1"])
         print_ratio(f"{name}, one process", one.seconds, two.seconds)

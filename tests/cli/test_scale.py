@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import shutil
 import subprocess
 import time
@@ -144,6 +145,22 @@ def test_an_array_of_more_than_two_billion_elements(rng):
     huge.flush()
     found = run_json("analyze", "huge.npy", "--labels", "labels.npy", "--unlabelled", "-1")
     assert difference(found["layers"][0], analyze(x.astype(np.int8), labels)["layers"][0]) < 1e-9
+    os.remove("huge.npy")
+
+
+def test_training_streams_a_file_larger_than_its_memory(rng):
+    def limit_memory():  # mapped files do not count towards this limit
+        resource.setrlimit(resource.RLIMIT_DATA, (600 << 20, 600 << 20))
+
+    huge = np.lib.format.open_memmap("huge.npy", "w+", np.float64, (2**17, 1000))
+    labels = np.arange(len(huge)) % 2
+    huge[1::2, 0] = 1
+    huge.flush()
+    np.save("labels.npy", labels)
+    data = ["--inputs", "huge.npy", "--labels", "labels.npy", "--threads", 1]
+    limited = {"preexec_fn": limit_memory, "env": {"OMP_NUM_THREADS": "1"}}
+    run("train", "mlp", *data, "--hidden", 8, "--steps", 200, "--out", "model", **limited)
+    assert run_json("score", "model", *data, **limited)["error"] == 0
     os.remove("huge.npy")
 
 
