@@ -2,23 +2,30 @@
 
 #include <math.h>
 
-enum { EPOCH = 2400, EPOCHS = 8 };
+enum { EPOCH = 2400, EPOCHS = 8, SAMPLES = 1000 };
 
-lw_status lw_centring_analyze_top(lw_lab *lab, const lw_corpus *corpus, const lw_model *model,
-                                  const lw_array **top, const json_t **figures, lw_error *err) {
-    lw_array *inputs, *labels;
-    const lw_layers *layers;
+lw_status lw_centring_analyze(lw_lab *lab, const lw_corpus *corpus, const lw_array *layer,
+                              const json_t **figures, lw_error *err) {
+    lw_array *rows, *labels;
     lw_result *analysis;
-    LW_TRY(lw_lab_rows(lab, corpus->test, NULL, 1000, &inputs, err));
-    LW_TRY(lw_lab_rows(lab, corpus->test_labels, NULL, 1000, &labels, err));
-    LW_TRY(lw_lab_encode(lab, model, inputs, &layers, err, "inference=mean-field"));
+    LW_TRY(lw_lab_rows(lab, layer, NULL, SAMPLES, &rows, err));
+    LW_TRY(lw_lab_rows(lab, corpus->test_labels, NULL, SAMPLES, &labels, err));
     lw_layers *alone = lw_layers_create();
     LW_TRY(lw_lab_keep_layers(lab, alone, err));
-    *top = layers->items[layers->count - 1].array;
-    LW_TRY(lw_layers_add(alone, "top", *top, err));
+    LW_TRY(lw_layers_add(alone, "layer", rows, err));
     LW_TRY(lw_lab_analyze(lab, alone, labels, &analysis, err, "task=classify"));
     *figures = json_array_get(json_object_get(analysis->json, "layers"), 0);
     return LW_OK;
+}
+
+lw_status lw_centring_analyze_top(lw_lab *lab, const lw_corpus *corpus, const lw_model *model,
+                                  const lw_array **top, const json_t **figures, lw_error *err) {
+    lw_array *inputs;
+    const lw_layers *layers;
+    LW_TRY(lw_lab_rows(lab, corpus->test, NULL, SAMPLES, &inputs, err));
+    LW_TRY(lw_lab_encode(lab, model, inputs, &layers, err, "no-binarize inference=mean-field"));
+    *top = layers->items[layers->count - 1].array;
+    return lw_centring_analyze(lab, corpus, *top, figures, err);
 }
 
 typedef struct {
@@ -38,7 +45,7 @@ static lw_status measure(void *user, const lw_model *model, json_t *history, lw_
     lw_array *inputs;
     lw_result *score;
     LW_TRY(lw_centring_analyze_top(lab, w->corpus, model, &top, &figures, err));
-    LW_TRY(lw_lab_rows(lab, w->corpus->test, NULL, 1000, &inputs, err));
+    LW_TRY(lw_lab_rows(lab, w->corpus->test, NULL, SAMPLES, &inputs, err));
     LW_TRY(lw_lab_score(lab, model, inputs, NULL, &score, err, "estimator=ais runs=20 steps=%d",
                         lab->quick ? 10 : 1000));
     json_t *entry = json_array_get(history, epochs - 1);

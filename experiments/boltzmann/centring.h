@@ -12,7 +12,11 @@ typedef struct {
 lw_status lw_centring_show(lw_lab *lab, const char *key, const char *label,
                            lw_progress_made made[2][2], lw_error *err);
 
-/* The analysis of a model's top layer alone, by mean field, on 1000 test images. */
+/* The analysis of one layer, whose rows are those of the test images, on the first 1000. */
+lw_status lw_centring_analyze(lw_lab *lab, const lw_corpus *corpus, const lw_array *layer,
+                              const json_t **figures, lw_error *err);
+
+/* The same of a model's top layer, by mean field. */
 lw_status lw_centring_analyze_top(lw_lab *lab, const lw_corpus *corpus, const lw_model *model,
                                   const lw_array **top, const json_t **figures, lw_error *err);
 

@@ -132,7 +132,7 @@ lw_status lw_zoo_analyze(lw_lab *lab, const lw_model *model, const char *inferen
     const lw_layers *layers;
     LW_TRY(first_rows(lab, &inputs, err));
     LW_TRY(first_rows(lab, &labels, err));
-    LW_TRY(lw_lab_encode(lab, model, inputs, &layers, err, "inference=%s", inference));
+    LW_TRY(lw_lab_encode(lab, model, inputs, &layers, err, "no-binarize inference=%s", inference));
     return lw_lab_analyze(lab, layers, labels, analysis, err, "task=classify samples=%lld",
                           (long long)LW_MIN(1000, inputs->rows));
 }
@@ -153,7 +153,7 @@ lw_status lw_zoo_similarity(lw_lab *lab, const lw_model *model, const lw_array *
     lw_options *options;
     lw_result *result;
     LW_TRY(lw_lab_rows(lab, inputs, NULL, 1000, &rows, err));
-    LW_TRY(lw_lab_encode(lab, model, rows, &layers, err, "sweeps=25"));
+    LW_TRY(lw_lab_encode(lab, model, rows, &layers, err, "no-binarize"));
     LW_TRY(lw_lab_options(lab, &options, err, "rank=%lld", (long long)lw_corpus_rank(rows)));
     LW_TRY(lw_compare(layers, NULL, options, &result, err));
     const json_t *first = json_array_get(json_object_get(result->json, "similarity"), 0);

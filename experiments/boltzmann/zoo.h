@@ -41,7 +41,8 @@ typedef struct {
     double values[5];
 } lw_by_layer;
 
-/* The kernel analysis of every layer, on 5 subsamples of 1000. */
+/* The kernel analysis of every layer, on 5 subsamples of 1000. Here and in the similarity the
+ * inputs stay grey: drawing bits would add noise to every layer, the input among them. */
 lw_status lw_zoo_analyze(lw_lab *lab, const lw_model *model, const char *inference,
                          const lw_array *inputs, const lw_array *labels, lw_result **analysis,
                          lw_error *err);

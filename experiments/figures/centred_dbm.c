@@ -76,6 +76,13 @@ static lw_status show_top(lw_lab *lab, const lw_corpus *corpus, const candidate 
                            : status;
 }
 
+static void add_curve(lw_figure *figure, const json_t *figures, lw_series style) {
+    const json_t *curve = json_object_get(figures, "curve");
+    style.count = LW_MIN(101, (int64_t)json_array_size(curve));
+    style.y = lw_figure_numbers(figure, curve, NULL);
+    lw_figure_add(figure, style);
+}
+
 static lw_status run(lw_lab *lab, lw_error *err) {
     lw_corpus corpus;
     candidate all[MODELS];
@@ -85,14 +92,16 @@ static lw_status run(lw_lab *lab, lw_error *err) {
         lab->page,
         "In a name, the offset is given as the x of sigmoid(x). Dashed lines are not centred.");
     for (int k = 0; k < MODELS; k++) LW_TRY(train(lab, &corpus, k, &all[k], err));
+    const json_t *input;
+    LW_TRY(lw_centring_analyze(lab, &corpus, corpus.test, &input, err));
+    lw_lab_number(lab, lw_json_get(input, "noise"), "noise of the input");
+    lw_lab_number(lab, lw_json_get(input, "estimated_error"), "estimated error of the input");
     lw_figure figure = {
         .title = "The top layer", .x = {"dimensions d"}, .y = {"error e(d)", .high = 1}};
+    add_curve(&figure, input, (lw_series){"input", LW_LINE});
     for (int k = 0; k < MODELS; k++) {
-        const json_t *curve = json_object_get(all[k].figures, "curve");
-        lw_figure_add(&figure, (lw_series){all[k].name, LW_LINE,
-                                           LW_MIN(101, (int64_t)json_array_size(curve)),
-                                           .y = lw_figure_numbers(&figure, curve, NULL),
-                                           .dashed = !all[k].centred});
+        add_curve(&figure, all[k].figures,
+                  (lw_series){all[k].name, LW_LINE, .dashed = !all[k].centred});
         noise[k] = lw_json_get(all[k].figures, "noise");
         means[all[k].centred] += noise[k];
         counts[all[k].centred]++;

@@ -120,9 +120,12 @@ const lw_model_kind *lw_kind_named(const char *name) {
 #define VERB(member) offsetof(lw_verb_settings, member)
 
 const lw_setting *lw_verb_table(lw_verb verb) {
-    static const lw_setting reading[] = {{"drop-missing", LW_SET_SWITCH, VERB(drop_missing), NULL,
-                                          NULL, "leave out rows with a missing or infinite value"},
-                                         {0}};
+    static const lw_setting reading[] = {
+        {"drop-missing", LW_SET_SWITCH, VERB(drop_missing), NULL, NULL,
+         "leave out rows with a missing or infinite value"},
+        {"no-binarize", LW_SET_SWITCH, VERB(no_binarize), NULL, NULL,
+         "keep grey values, though the model was trained with --binarize"},
+        {0}};
     static const lw_setting encoding[] = {
         {"no-input", LW_SET_SWITCH, VERB(no_input), NULL, NULL, "leave out the layer 'input'"},
         {"reading", LW_SET_GROUP, .group = reading},

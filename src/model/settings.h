@@ -9,7 +9,7 @@ extern const lw_setting lw_shared_table[];
 
 /* Filled by lw_verb_table. */
 typedef struct {
-    bool drop_missing, no_input;
+    bool drop_missing, no_binarize, no_input;
     int64_t count;
     const char *layer, *unlabelled;
 } lw_verb_settings;

@@ -14,6 +14,23 @@ static void describe_rows(const lw_feed *feed, lw_verb verb, lw_result *result) 
         lw_json_add(kept, json_integer(feed->data.kept[i] + 1), &result->failed);
 }
 
+static lw_status open_feed(lw_use *use, lw_verb verb, lw_error *err) {
+    const lw_model *reader = use->model;
+    if (use->settings->no_binarize) {
+        lw_model *view = LW_NEW(&use->request.pool, lw_model, 1);
+        if (!view) return lw_fail_memory(err);
+        *view = *use->model;
+        view->input.binarize = LW_BINARIZE_NONE;
+        reader = view;
+    }
+    lw_dataset_settings dropping = {.drop_missing = use->settings->drop_missing,
+                                    .unlabelled = use->settings->unlabelled};
+    use->request.feed = &use->feed;
+    LW_TRY(lw_feed_open_dropping(&use->feed, reader, use->inputs, use->labels, dropping, err));
+    describe_rows(&use->feed, verb, use->request.result);
+    return LW_OK;
+}
+
 static lw_status begin_and_work(lw_use *use, lw_verb verb, const lw_options *options,
                                 lw_status (*work)(lw_use *, lw_error *), lw_error *err) {
     static const char *const reports[] = {"encoding", "prediction", "score", "samples",
@@ -31,14 +48,7 @@ static lw_status begin_and_work(lw_use *use, lw_verb verb, const lw_options *opt
     LW_TRY(lw_job_begin(&use->job, options, table, settings, err));
     lw_status status = lw_result_create(reports[verb], &use->job, &use->request.result, err);
     if (status == LW_OK) lw_result_set(use->request.result, "kind", json_string(kind->name));
-    if (status == LW_OK && verb <= LW_SCORE) {
-        lw_dataset_settings dropping = {.drop_missing = use->settings->drop_missing,
-                                        .unlabelled = use->settings->unlabelled};
-        use->request.feed = &use->feed;
-        status =
-            lw_feed_open_dropping(&use->feed, use->model, use->inputs, use->labels, dropping, err);
-    }
-    if (status == LW_OK && use->request.feed) describe_rows(&use->feed, verb, use->request.result);
+    if (status == LW_OK && verb <= LW_SCORE) status = open_feed(use, verb, err);
     if (status == LW_OK) status = work(use, err);
     lw_job_end(&use->job);
     return status;

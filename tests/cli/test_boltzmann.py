@@ -307,6 +307,15 @@ def test_grey_values_and_eight_bits(data):
     assert score(inputs="grey.npy")["log_likelihood"] == score()["log_likelihood"]
 
 
+def test_a_binarizing_model_can_be_shown_grey_values(data):
+    grey = 0.2 + 0.6 * data
+    np.save("x.npy", grey)
+    t = train("rbm", "--hidden", 4, "--binarize", "sample", "--steps", 50)
+    assert set(np.unique(encode()["input"])) == {0, 1}
+    expected = expit(grey @ t["weights1"] + t["bias1"])
+    np.testing.assert_allclose(encode("--no-binarize")["hidden1"], expected, atol=1e-5)
+
+
 @pytest.mark.parametrize(
     ("words", "status", "cause"),
     [
