@@ -51,7 +51,7 @@ static lw_node build(crf *c) {
         c->tag[t] = lw_graph_input(graph, TAGS);
         c->pair[t] = lw_graph_input(graph, TAGS * TAGS);
         lw_node scores =
-            lw_graph_dense(graph, c->observed[t], weights, LW_NO_NODE, LW_ACTIVATION_NONE);
+            lw_graph_dense(graph, c->observed[t], weights, LW_NO_NODE, LW_ACTIVATION_LINEAR);
         lw_node here = lw_graph_add(graph, dot(graph, scores, c->tag[t]),
                                     dot(graph, c->transitions, c->pair[t]));
         gold = t ? lw_graph_add(graph, gold, here) : here;

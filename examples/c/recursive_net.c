@@ -37,7 +37,7 @@ static int try_tree(network *net, int leaves, double rate) {
     int truth;
     lw_graph_reset(graph);
     lw_node root = grow(net, leaves, &truth), target = lw_graph_input(graph, 1);
-    lw_node score = lw_graph_dense(graph, root, net->readout, LW_NO_NODE, LW_ACTIVATION_NONE);
+    lw_node score = lw_graph_dense(graph, root, net->readout, LW_NO_NODE, LW_ACTIVATION_LINEAR);
     if (lw_graph_plan(graph, 1, lw_graph_loss(graph, score, target, LW_LOSS_LOGISTIC), &err)) {
         fprintf(stderr, "%s\n", err.cause);
         exit(EXIT_FAILURE);

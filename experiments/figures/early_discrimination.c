@@ -62,7 +62,7 @@ static lw_status try_network(study *s, bool convolutional, int width, double err
         "optimizer=sgd rate=1 schedule=constant batch=20 weights=normal activation=tanh "
         "scale-derivatives scale=global dropout=0 steps=%d log-every=%d %s=%d,%d",
         lab->quick ? QUICK_STEPS : MOST_STEPS, CHECK_EVERY,
-        convolutional ? "hidden=0 pooling=average channels" : "hidden", width, width));
+        convolutional ? "hidden=0 pooling=mean channels" : "hidden", width, width));
     LW_TRY(measure(s, model, errors, err));
     lw_lab_json(lab, lw_json_reals(errors, DEPTH), "%s %d: e(10)", kind, width);
     lw_lab_number(lab, s->error, "%s %d: training error", kind, width);

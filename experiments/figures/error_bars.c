@@ -32,7 +32,7 @@ static lw_status wrap(lw_lab *lab, toy *problem, lw_error *err) {
 static lw_status estimate(lw_lab *lab, const toy *problem, int method, double width, double *means,
                           double *spreads, lw_error *err) {
     lw_result *result;
-    const char *words = isnan(width) ? "" : lw_pool_format(&lab->pool, "width=%g", width);
+    const char *words = isnan(width) ? "" : lw_pool_format(&lab->pool, "sigma=%g", width);
     if (!words) return lw_fail_memory(err);
     LW_TRY(lw_lab_reliability(lab, &problem->split, method, words, &result, err));
     for (int i = 0; i < GRID; i++) {

@@ -17,10 +17,10 @@ typedef int32_t lw_node;
 #define LW_NO_NODE (-1)
 
 typedef enum {
-    LW_ACTIVATION_NONE = 0,
+    LW_ACTIVATION_LINEAR = 0,
     LW_ACTIVATION_SIGMOID = 1,
     LW_ACTIVATION_TANH = 2,
-    LW_ACTIVATION_RECTIFIER = 3,
+    LW_ACTIVATION_RELU = 3,
     LW_ACTIVATION_SOFTSIGN = 4,  /* x / (1 + |x|) */
     LW_ACTIVATION_WIDE_TANH = 5, /* 1.5 tanh(x / 1.5) */
 } lw_activation;

@@ -20,7 +20,7 @@ _reliability = Function("lw_reliability", HANDLE, HANDLE, HANDLE, HANDLE, OUT)
 class Estimates(Record):
     """What one layer says of the test rows. A row that got no estimate has NaN."""
 
-    width: float | None
+    sigma: float | None
     locality: float | None
     evaluation: dict[str, Any]
     warnings: list[str]
@@ -132,7 +132,7 @@ def reliability(
     test_labels: Any = None,
     predictions: Any = None,
     task: Literal["classify", "multilabel", "regress"] | None = None,
-    width: float | None = None,
+    sigma: float | None = None,
     lambda_: float | None = None,
     locality: float | None = None,
     seed: int | None = None,
@@ -152,7 +152,7 @@ def reliability(
         method: Local RDE (the default), a Parzen window or a Gaussian process.
         test_labels: The test rows' true labels, to judge the error bars by.
         predictions: A model's classes, scores or values for the test rows, to get `distrust`.
-        width: Sigma of the kernel exp(-distance² / (2 sigma²)).
+        sigma: The width of the kernel exp(-distance² / (2 sigma²)).
         lambda_: The Gaussian process's noise, as a share of the labels' variance.
         locality: The sum of local RDE's kernel, which sets the width around each test row.
     """
@@ -160,7 +160,7 @@ def reliability(
     known, beside = gather(train, {"labels": labels}, reading)
     answers = {"test_labels": test_labels, "predictions": predictions}
     asked, given = gather(_in_order_of(train, test), answers, reading)
-    options.update(given, method=method, task=task, width=width, locality=locality)
+    options.update(given, method=method, task=task, sigma=sigma, locality=locality)
     options.update(seed=seed, threads=threads, progress=progress)
     settings = Options({"lambda": lambda_, **options}, arrays=answers)
     result = Reliability(_reliability.create(known, beside.get("labels"), asked, settings))

@@ -45,7 +45,7 @@ static lw_status add_binarised(lw_chem_data *data, const lw_chem_layout *layout,
     LW_TRY(lw_describe(layout, data->set, data->items, copies, LW_TO_LEARN, rows, err));
     LW_TRY(lw_thermometer_fit(rows, step, 0, &data->pool, &code, err));
     LW_TRY(
-        add_array(data, "binarised", LW_FLOAT32, 2, (int64_t[]){count, code.length}, &coded, err));
+        add_array(data, "binarized", LW_FLOAT32, 2, (int64_t[]){count, code.length}, &coded, err));
     for (int64_t i = 0; i < count; i++)
         lw_thermometer_encode(&code, lw_matrix_row(rows, i), (float *)coded + i * code.length);
     return LW_OK;

@@ -51,7 +51,7 @@ lw_node lw_graph_activate(lw_graph *graph, lw_node x, lw_activation activation) 
 }
 
 lw_node lw_graph_affine(lw_graph *graph, lw_node x, double factor, double shift) {
-    return map(graph, x, factor, shift, LW_ACTIVATION_NONE);
+    return map(graph, x, factor, shift, LW_ACTIVATION_LINEAR);
 }
 
 /* The run of `m` that meets the result's columns from `first` on. */

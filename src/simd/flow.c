@@ -161,8 +161,8 @@ LW_INLINE vec activated(lw_activation activation, vec x) {
 }
 
 static void activate(lw_activation activation, float *values, int64_t count) {
-    if (activation == LW_ACTIVATION_NONE) return;
-    if (activation == LW_ACTIVATION_RECTIFIER) {
+    if (activation == LW_ACTIVATION_LINEAR) return;
+    if (activation == LW_ACTIVATION_RELU) {
 #pragma omp simd
         for (int64_t j = 0; j < count; j++) values[j] = values[j] < 0 ? 0 : values[j];
         return;
@@ -186,7 +186,7 @@ static void slope(lw_activation activation, const float *values, float *gradient
     /* NOLINTNEXTLINE(bugprone-branch-clone): the check does not see inside OpenMP loops. */
     case LW_ACTIVATION_SIGMOID: SLOPE(g * y * (1 - y));
     case LW_ACTIVATION_TANH: SLOPE(g * (1 - y * y));
-    case LW_ACTIVATION_RECTIFIER: SLOPE(y > 0 ? g : 0);
+    case LW_ACTIVATION_RELU: SLOPE(y > 0 ? g : 0);
     case LW_ACTIVATION_SOFTSIGN: SLOPE(g * (1 - fabsf(y)) * (1 - fabsf(y)));
     case LW_ACTIVATION_WIDE_TANH: SLOPE(g * (1 - y * y * (1 / (WIDE * WIDE))));
     default: break;

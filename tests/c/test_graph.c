@@ -77,7 +77,7 @@ static void check_gradients(bench *b, lw_node objective) {
     lw_graph *g = b.graph;                                                                         \
     lw_node row = lw_graph_parameter(g, 1, width, 1),                                              \
             square = lw_graph_parameter(g, width, width, 0.4);                                     \
-    lw_node x = lw_graph_dense(g, lw_graph_input(g, width), square, row, LW_ACTIVATION_NONE)
+    lw_node x = lw_graph_dense(g, lw_graph_input(g, width), square, row, LW_ACTIVATION_LINEAR)
 
 TEST(layers_and_activations) {
     FOR_EACH_ISA for (int activation = 0; activation <= LW_ACTIVATION_WIDE_TANH; activation++) {
@@ -122,7 +122,7 @@ TEST(convolution_padding_and_pooling) {
                                          LW_ACTIVATION_TANH);
         x = lw_graph_pad(g, lw_graph_pool(g, x, 2, variant == 0 ? 3 : 2, variant % 2), 0, 1);
         check_gradients(&b, squared(g, lw_graph_convolution(g, x, second, LW_NO_NODE, 2, 3,
-                                                            LW_ACTIVATION_NONE)));
+                                                            LW_ACTIVATION_LINEAR)));
     }
 }
 
@@ -131,7 +131,7 @@ TEST(tied_weights_large_enough_to_be_summed_in_parts) {
     lw_graph *g = b.graph;
     lw_node tied = lw_graph_parameter(g, 300, 230, 0.05);
     lw_node x = lw_graph_dense(g, lw_graph_input(g, 300), tied, LW_NO_NODE, LW_ACTIVATION_TANH);
-    x = lw_graph_dense_transposed(g, x, tied, LW_NO_NODE, LW_ACTIVATION_NONE);
+    x = lw_graph_dense_transposed(g, x, tied, LW_NO_NODE, LW_ACTIVATION_LINEAR);
     check_gradients(&b, squared(g, x));
 }
 
@@ -154,7 +154,7 @@ TEST(convolution_is_the_plain_sum) {
         lw_picture in = {9, 14, 3}, out = {6, 13, 19};
         lw_node w = lw_graph_parameter(b.graph, 4 * 2 * 3, 19, 1),
                 x = lw_graph_image(b.graph, 9, 14, 3);
-        lw_node y = lw_graph_convolution(b.graph, x, w, LW_NO_NODE, 4, 2, LW_ACTIVATION_NONE);
+        lw_node y = lw_graph_convolution(b.graph, x, w, LW_NO_NODE, 4, 2, LW_ACTIVATION_LINEAR);
         plan_and_fill(&b, 2, LW_NO_NODE);
         lw_graph_forward(b.graph);
         for (int64_t at = 0; at < lw_picture_size(out); at++) {
@@ -178,7 +178,7 @@ static bench two_layers(const char *const *pairs, int64_t rows) {
             second = lw_graph_parameter(g, 170, 37, 0.1);
     lw_node x = lw_graph_dense(g, lw_graph_input(g, 401), first, LW_NO_NODE, LW_ACTIVATION_TANH);
     plan_and_fill(&b, rows,
-                  squared(g, lw_graph_dense(g, x, second, LW_NO_NODE, LW_ACTIVATION_NONE)));
+                  squared(g, lw_graph_dense(g, x, second, LW_NO_NODE, LW_ACTIVATION_LINEAR)));
     return b;
 }
 
@@ -263,7 +263,7 @@ TEST(steps_take_no_memory) {
 
 TEST(a_mistake_is_reported_by_the_plan) {
     START(4);
-    lw_node wrong = lw_graph_dense(g, lw_graph_slice(g, x, 0, 3), square, row, LW_ACTIVATION_NONE);
+    lw_node wrong = lw_graph_dense(g, lw_graph_slice(g, x, 0, 3), square, row, LW_ACTIVATION_LINEAR);
     assert_int_equal(lw_graph_softmax(g, wrong), LW_NO_NODE);
     assert_int_equal(lw_graph_plan(g, 1, LW_NO_NODE, &err), LW_ERR_ARGUMENT);
     assert_non_null(strstr(err.cause, "4 × 4 do not fit"));

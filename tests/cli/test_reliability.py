@@ -47,14 +47,14 @@ def assert_agrees(found, mean, variance, spread):
     assert np.abs(found["variance"] ** 0.5 - variance.squeeze() ** 0.5).max() < 0.01 * spread
 
 
-@pytest.mark.parametrize("given", [["--width", 0.7, "--lambda", 0.05], []])
+@pytest.mark.parametrize("given", [["--sigma", 0.7, "--lambda", 0.05], []])
 def test_the_gaussian_process_is_scikit_learns(rng, given):
     x, y = wave(rng, 260)
     y = np.c_[y, 100 * x[:, 1] ** 2 + rng.normal(size=260)]
     found = estimate(x[:200], y[:200], x[200:], "--method", "gp", *given)
-    assert not given or (found["width"], found["lambda"]) == (0.7, 0.05)
+    assert not given or (found["sigma"], found["lambda"]) == (0.7, 0.05)
     peer = GaussianProcessRegressor(
-        RBF(found["width"]), alpha=found["lambda"], optimizer=None, normalize_y=True
+        RBF(found["sigma"]), alpha=found["lambda"], optimizer=None, normalize_y=True
     )
     mean, spread = peer.fit(x[:200], y[:200]).predict(x[200:], return_std=True)
     np.testing.assert_allclose(found["mean"], mean, atol=1e-7)
@@ -65,14 +65,14 @@ def test_the_gaussian_process_chooses_the_likeliest_width_and_noise(rng):
     x, y = wave(rng, 400)
     found = estimate(x, y, x[:1], "--method", "gp")
     peer = GaussianProcessRegressor(RBF(0.5) + WhiteKernel(0.1), normalize_y=True).fit(x, y)
-    chosen = [found["width"], found["lambda"]]
+    chosen = [found["sigma"], found["lambda"]]
     np.testing.assert_allclose(chosen, np.exp(peer.kernel_.theta), rtol=0.25)
 
 
 def test_the_parzen_window_is_the_weighted_mean_and_variance(rng):
     x, y = wave(rng, 250)
     found = estimate(x[:200], y[:200], x[200:], "--method", "parzen")
-    weights = np.exp(-cdist(x[200:], x[:200], "sqeuclidean") / (2 * found["width"] ** 2))
+    weights = np.exp(-cdist(x[200:], x[:200], "sqeuclidean") / (2 * found["sigma"] ** 2))
     weights /= weights.sum(1, keepdims=True)
     mean = weights @ y[:200]
     np.testing.assert_allclose(found["mean"], mean)
@@ -92,7 +92,7 @@ def test_local_rde_agrees_with_the_full_decomposition(rng, features, how):
 
 def test_local_rde_agrees_at_a_given_width_and_for_classes(rng):
     x, y = blobs(rng, 190)
-    found = estimate(x[:150], y[:150], x[150:], "--width", 1.2)
+    found = estimate(x[:150], y[:150], x[150:], "--sigma", 1.2)
     mean, variance = local_rde(x[:150], np.eye(3)[y[:150]], x[150:], width=1.2)
     assert_agrees(found, mean, variance.sum(1), 0.47)
     assert found["predicted"] == [str(c) for c in mean.argmax(1)]
@@ -101,17 +101,17 @@ def test_local_rde_agrees_at_a_given_width_and_for_classes(rng):
 @pytest.mark.parametrize(("rows", "features"), [(300, 20), (4500, 2), (4500, 20)])
 def test_fewer_neighbours_mean_the_same_method_on_the_nearest_rows(rng, rows, features):
     x, y = wave(rng, rows + 8, features)
-    found = estimate(x[8:], y[8:], x[:8], "--locality", 25, "--neighbours", 100)
+    found = estimate(x[8:], y[8:], x[:8], "--locality", 25, "--neighbors", 100)
     for i, order in enumerate(cdist(x[:8], x[8:]).argsort(1)[:, :100] + 8):
         one = {key: found[key][i] for key in ("mean", "variance")}
         assert_agrees(one, *local_rde(x[order], y[order], x[i : i + 1]), y.std())
-    assert ("--neighbours all" in "".join(found["warnings"])) == (features == 20)
+    assert ("--neighbors all" in "".join(found["warnings"])) == (features == 20)
 
 
 @every_method
 def test_validation_leaves_each_row_out(rng, method):
     x, y = wave(rng, 25)
-    words = ["--method", method, "--width", 0.5, *(["--lambda", 0.1] if method == "gp" else [])]
+    words = ["--method", method, "--sigma", 0.5, *(["--lambda", 0.1] if method == "gp" else [])]
     kernel, errors = np.exp(-2 * cdist(x, x, "sqeuclidean")), []
     for i, rest in enumerate(~np.eye(25, dtype=bool)):
         if method == "gp":
@@ -144,7 +144,7 @@ def test_on_a_cliff_local_rde_is_tighter_than_parzen(rng):
     x, grid = rng.uniform(-1, 1, 500), np.linspace(-0.1, 0.1, 21)
     y = np.sign(x) + 0.1 * rng.normal(size=500)
     local, window = (
-        estimate(x, y, grid, "--method", method, "--width", 0.05)["variance"]
+        estimate(x, y, grid, "--method", method, "--sigma", 0.05)["variance"]
         for method in ("lrde", "parzen")
     )
     assert np.all(local < 0.6 * window)
@@ -202,7 +202,7 @@ def test_layers_say_which_predictions_to_distrust(rng):
 
 
 @every_method
-@pytest.mark.parametrize("given", [[], ["--width", 0.3]])
+@pytest.mark.parametrize("given", [[], ["--sigma", 0.3]])
 def test_a_far_row_gets_a_large_variance_and_a_warning(rng, method, given):
     x, y = wave(rng, 200)
     test = np.array([[0.5, 0], [6, 0], [-1e6, 1e6], [1e300, -1e300]])
@@ -337,8 +337,8 @@ def test_outputs_hold_every_row(rng):
     [
         (["--lambda", 1], "belongs to --method gp"),
         (["--method", "gp", "--locality", 9], "belongs to --method lrde"),
-        (["--width", 1, "--locality", 9], "only one of them"),
-        (["--width", 0], "above 0"),
+        (["--sigma", 1, "--locality", 9], "only one of them"),
+        (["--sigma", 0], "above 0"),
         (["--locality", 400], "below 361"),
         (["--out", "bars.png"], "must end in .csv"),
     ],

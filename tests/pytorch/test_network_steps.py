@@ -54,7 +54,7 @@ def test_mlp_steps(rng, options, make_optimizer):
     check(model, mlp, rng.standard_normal((25, 50)), options, make_optimizer)
 
 
-@pytest.mark.parametrize(("pooling", "pool"), [("max", F.max_pool2d), ("average", F.avg_pool2d)])
+@pytest.mark.parametrize(("pooling", "pool"), [("max", F.max_pool2d), ("mean", F.avg_pool2d)])
 def test_cnn_steps(rng, pooling, pool):
     model = CNNClassifier(10, channels=(5, 16), kernel=3, padding="same", pooling=pooling)
     x = rng.standard_normal((12, 3, 13, 10))

@@ -11,7 +11,7 @@
 /* Localities to try. The rows with weight number about the root of it, so the steps are wide. */
 static const double FIRST_LOCALITY = 25, LOCALITY_STEP = 4;
 
-/* The weight of the outermost neighbour, squared, from which on --neighbours changes the result. */
+/* The weight of the outermost neighbour, squared, from which on --neighbors changes the result. */
 static const double CROWDED = 1e-4;
 
 typedef struct {

@@ -12,7 +12,7 @@ typedef struct {
 
     lw_matrix mean, variance;
     double *nearest; /* the squared distance to the nearest training row */
-    int64_t crowded; /* how many had more rows with weight than --neighbours allows */
+    int64_t crowded; /* how many had more rows with weight than --neighbors allows */
 } lw_queries;
 
 typedef struct {

@@ -17,8 +17,8 @@ const lw_setting lw_reliability_table[] = {
      "the test rows' true labels, to judge the error bars by"},
     {"predictions", LW_SET_ARRAY, AT(predictions), "ARRAY", NULL,
      "a model's outputs for the test rows, to be ranked by distrust"},
-    {"width", LW_SET_REAL, AT(width), "SIGMA", NULL,
-     "of the kernel exp(-distance^2 / (2 SIGMA^2)) (default: chosen)", 0, INFINITY},
+    {"sigma", LW_SET_REAL, AT(width), "S", NULL,
+     "width of the kernel exp(-distance^2 / (2 S^2)) (default: chosen)", 0, INFINITY},
     {"lambda", LW_SET_REAL, AT(lambda), "L", NULL,
      "gp: the noise, as a share of the labels' variance (default: chosen)", 0, INFINITY},
     {"locality", LW_SET_REAL, AT(locality), "C", NULL,
@@ -26,7 +26,7 @@ const lw_setting lw_reliability_table[] = {
      INFINITY},
     {"components", LW_SET_INTEGER, AT(components), "D", NULL,
      "lrde: local components that count as signal (default: 2)", 1, LW_MOST_COMPONENTS},
-    {"neighbours", LW_SET_INTEGER, AT(neighbours), "N|all", NULL,
+    {"neighbors", LW_SET_INTEGER, AT(neighbours), "N|all", NULL,
      "lrde: the nearest rows to use (default: all up to 4000 rows, else 1000)", 4, INFINITY},
     {"standardize", LW_SET_SWITCH, AT(standardize), NULL, NULL,
      "give every feature the same variance over the training rows"},
@@ -46,19 +46,19 @@ static lw_status settle_local_rde(lw_reliability_settings *settings, int64_t row
         return lw_fail(
             err, LW_ERR_ARGUMENT,
             "--locality must be below %.0f, as it is a sum over pairs of %s%" PRId64 " %s", most,
-            settings->neighbours < rows ? "--neighbours " : "only ", settings->neighbours,
+            settings->neighbours < rows ? "--neighbors " : "only ", settings->neighbours,
             settings->neighbours < rows ? "rows" : "training rows");
     return LW_OK;
 }
 
 lw_status lw_reliability_settle(lw_reliability_settings *settings, int64_t rows, lw_error *err) {
-    if (settings->width == 0) return lw_fail(err, LW_ERR_ARGUMENT, "--width must be above 0");
+    if (settings->width == 0) return lw_fail(err, LW_ERR_ARGUMENT, "--sigma must be above 0");
     if (!isnan(settings->lambda) && settings->method != LW_GAUSSIAN_PROCESS)
         return lw_fail(err, LW_ERR_ARGUMENT, "--lambda belongs to --method gp");
     if (settings->method == LW_LOCAL_RDE) return settle_local_rde(settings, rows, err);
     const char *stray = !isnan(settings->locality)         ? "locality"
                         : settings->components != LW_UNSET ? "components"
-                        : settings->neighbours != LW_UNSET ? "neighbours"
+                        : settings->neighbours != LW_UNSET ? "neighbors"
                                                            : NULL;
     return stray ? lw_fail(err, LW_ERR_ARGUMENT, "--%s belongs to --method lrde", stray) : LW_OK;
 }

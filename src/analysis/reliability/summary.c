@@ -13,7 +13,7 @@ enum { NAMED_ROWS = 5 };
 
 /* What the top of the result repeats of the best layer. */
 static const char *const LIFTED[] = {"mean",     "variance",   "predicted", "p_value",
-                                     "distrust", "far",        "width",     "lambda",
+                                     "distrust", "far",        "sigma",     "lambda",
                                      "locality", "evaluation", "warnings"};
 
 static json_t *rows_as_json(lw_matrix m, bool *failed) {
@@ -68,7 +68,7 @@ static void warn(const lw_reliability_study *study, const lw_layer_outcome *laye
         lw_json_add(
             warnings,
             lw_json_format("%" PRId64 " test rows have more neighbours with some weight than "
-                           "the %" PRId64 " that were used; --neighbours all uses every one, "
+                           "the %" PRId64 " that were used; --neighbors all uses every one, "
                            "at a cost that grows with their square",
                            layer->crowded, study->settings.neighbours),
             failed);
@@ -100,7 +100,7 @@ static void describe_layer(const lw_reliability_study *study, int64_t index, jso
     const lw_layer_outcome *layer = &study->layers[index];
     lw_json_set(into, "name", lw_json_string(source->name), failed);
     lw_json_set(into, "features", json_integer(source->array->columns), failed);
-    lw_json_set(into, "width", lw_json_real(layer->width), failed);
+    lw_json_set(into, "sigma", lw_json_real(layer->width), failed);
     lw_json_set(into, "lambda", lw_json_real(layer->lambda), failed);
     lw_json_set(into, "locality", lw_json_real(layer->locality), failed);
     lw_json_set(into, "validation_error", lw_json_real(layer->validation_error), failed);

@@ -19,7 +19,7 @@ static lw_node corrupt(const lw_autoencoder *own, lw_coder_graph *wired, lw_node
 /* What the decoder of this layer ends in: the units of the layer below, or else the inputs'. */
 static lw_activation rebuilt_units(const lw_autoencoder *own, int layer) {
     if (layer > 0) return own->activation;
-    return own->loss == LW_CODER_CROSS_ENTROPY ? LW_ACTIVATION_SIGMOID : LW_ACTIVATION_NONE;
+    return own->loss == LW_CODER_CROSS_ENTROPY ? LW_ACTIVATION_SIGMOID : LW_ACTIVATION_LINEAR;
 }
 
 static lw_node decode(lw_graph *graph, const lw_coder *coder, lw_node x, lw_node weights,
@@ -41,7 +41,7 @@ static lw_node penalise(const lw_autoencoder *own, lw_graph *graph, lw_node sum,
                        lw_graph_sparsity(graph, units, own->sparsity));
     if (own->penalty == 0) return sum;
     /* |h| = 2 max(h, 0) - h. */
-    lw_node positive = lw_graph_activate(graph, units, LW_ACTIVATION_RECTIFIER);
+    lw_node positive = lw_graph_activate(graph, units, LW_ACTIVATION_RELU);
     lw_node sizes = lw_graph_subtract(graph, lw_graph_affine(graph, positive, 2, 0), units);
     return add_term(graph, sum, own->penalty, lw_graph_reduce(graph, sizes, 1, LW_REDUCE_SUM));
 }
@@ -69,7 +69,7 @@ lw_status lw_coder_wire(const lw_model *model, lw_coder_span span, lw_coder_task
     bool logistic = judged && rebuilt_units(own, span.first) == LW_ACTIVATION_SIGMOID;
     for (int l = span.end - 1; l >= span.first; l--)
         x = decode(graph, &own->coders[l], x, weights[l], learns,
-                   logistic && l == span.first ? LW_ACTIVATION_NONE : rebuilt_units(own, l));
+                   logistic && l == span.first ? LW_ACTIVATION_LINEAR : rebuilt_units(own, l));
     wired->reconstruction = x;
     if (!judged) return LW_OK;
     wired->objective =

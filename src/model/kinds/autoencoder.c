@@ -241,7 +241,7 @@ static lw_status stack(const lw_model *model, lw_pool *pool, lw_stack *out, lw_e
 
 const lw_model_kind lw_kind_autoencoder = {
     .name = "autoencoder",
-    .summary = "a linear, sparse or denoising autoencoder, or a stack of them",
+    .summary = "A linear, sparse or denoising autoencoder, or a stack of them",
     .example =
         "layerwise train autoencoder --inputs x.npy --hidden 200,50 --mask 0.25 --out a.model",
     .rank = 20,

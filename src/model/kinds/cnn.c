@@ -16,7 +16,7 @@ static const lw_setting table[] = {
      "margins of zeros (default: only for images under 20 pixels, or over two convolutions)"},
     {"pool", LW_SET_INTEGER, AT(pool), "N", "2", "side of the pooling window, or 1 for none", 1,
      1e4},
-    {"pooling", LW_SET_CHOICE, AT(pooling), "max|average", "max", "what pooling takes"},
+    {"pooling", LW_SET_CHOICE, AT(pooling), "max|mean", "max", "what pooling takes"},
     {"hidden", LW_SET_INTEGERS, AT(hidden), "N,N,...", "128",
      "units in each dense layer, or 0 for none", 0, 1e8},
     {"network", LW_SET_GROUP, .group = lw_network_table},

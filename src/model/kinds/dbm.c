@@ -5,7 +5,7 @@ static const char *const defaults[] = {"batch",    "25",       "rate", "0.005",
 
 const lw_model_kind lw_kind_dbm = {
     .name = "dbm",
-    .summary = "a deep Boltzmann machine, trained jointly or from a stack",
+    .summary = "A deep Boltzmann machine, trained jointly or from a stack",
     .example = "layerwise train dbm --inputs digits.npy --hidden 400,100 --binarize sample --out "
                "dbm.model",
     .rank = 42,

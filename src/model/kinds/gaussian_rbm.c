@@ -5,7 +5,7 @@ static const char *const defaults[] = {"units", "gaussian", "batch", "50", "rate
 
 const lw_model_kind lw_kind_gaussian_rbm = {
     .name = "gaussian-rbm",
-    .summary = "an RBM for real values, with a learned variance for each",
+    .summary = "An RBM for real values, with a learned variance for each",
     .example = "layerwise train gaussian-rbm --inputs photos.npy --patch 8 --whiten --out g.model",
     .rank = 50,
     .table = lw_rbm_table,

@@ -163,7 +163,7 @@ static lw_status filters(const lw_model *model, lw_request *request, int layer, 
 
 const lw_model_kind lw_kind_ica = {
     .name = "ica",
-    .summary = "independent components, by FastICA",
+    .summary = "Independent components, by FastICA",
     .example = "layerwise train ica --inputs recording.npy --hidden 20 --out ica.model",
     .rank = 130,
     .precision = LW_FLOAT64,

@@ -128,7 +128,7 @@ static lw_status encode(const lw_model *model, lw_request *request, lw_matrix in
 
 const lw_model_kind lw_kind_kpca = {
     .name = "kpca",
-    .summary = "kernel principal components",
+    .summary = "Kernel principal components",
     .example = "layerwise train kpca --inputs x.npy --hidden 50 --out kpca.model",
     .rank = 125,
     .precision = LW_FLOAT64,

@@ -7,7 +7,7 @@ static lw_status build(lw_model *model, lw_error *err) {
 
 const lw_model_kind lw_kind_mcrbm = {
     .name = "mcrbm",
-    .summary = "the mean and covariance RBM, for real values whose covariance varies",
+    .summary = "The mean and covariance RBM, for real values whose covariance varies",
     .example = "layerwise train mcrbm --inputs photos.npy --patch 8 --whiten --out mcrbm.model",
     .rank = 51,
     .table = lw_gated_table,

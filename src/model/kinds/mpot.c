@@ -7,7 +7,7 @@ static lw_status build(lw_model *model, lw_error *err) {
 
 const lw_model_kind lw_kind_mpot = {
     .name = "mpot",
-    .summary = "the mean product of Student's t, for real values with heavy tails",
+    .summary = "The mean product of Student's t, for real values with heavy tails",
     .example = "layerwise train mpot --inputs photos.npy --patch 8 --whiten --out mpot.model",
     .rank = 52,
     .table = lw_gated_table,

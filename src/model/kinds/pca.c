@@ -166,7 +166,7 @@ static lw_status filters(const lw_model *model, lw_request *request, int layer, 
 
 const lw_model_kind lw_kind_pca = {
     .name = "pca",
-    .summary = "principal components, with whitening and a likelihood",
+    .summary = "Principal components, with whitening and a likelihood",
     .example = "layerwise train pca --inputs x.npy --hidden 50 --out pca.model",
     .rank = 120,
     .precision = LW_FLOAT64,

@@ -4,7 +4,7 @@ static const char *const defaults[] = {"batch", "25", "rate", "0.01", "schedule"
 
 const lw_model_kind lw_kind_rbm = {
     .name = "rbm",
-    .summary = "a restricted Boltzmann machine, with label units if there are labels",
+    .summary = "A restricted Boltzmann machine, with label units if there are labels",
     .example =
         "layerwise train rbm --inputs digits.npy --hidden 500 --binarize sample --out rbm.model",
     .rank = 40,

@@ -89,7 +89,7 @@ static lw_status predict(const lw_model *model, lw_request *request, lw_matrix i
 
 const lw_model_kind lw_kind_ridge = {
     .name = "ridge",
-    .summary = "kernel ridge regression, Gaussian or Laplacian",
+    .summary = "Kernel ridge regression, Gaussian or Laplacian",
     .example = "layerwise train ridge --inputs x.npy --labels y.npy --kernel laplacian --out "
                "ridge.model",
     .rank = 160,

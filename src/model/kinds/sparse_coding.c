@@ -196,7 +196,7 @@ static lw_status filters(const lw_model *model, lw_request *request, int layer, 
 
 const lw_model_kind lw_kind_sparse_coding = {
     .name = "sparse-coding",
-    .summary = "a dictionary of atoms, a few of which make up each row",
+    .summary = "A dictionary of atoms, a few of which make up each row",
     .example =
         "layerwise train sparse-coding --inputs photos.npy --patch 12 --whiten --out a.model",
     .rank = 140,

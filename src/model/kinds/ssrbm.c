@@ -7,7 +7,7 @@ static lw_status build(lw_model *model, lw_error *err) {
 
 const lw_model_kind lw_kind_ssrbm = {
     .name = "ssrbm",
-    .summary = "the spike and slab RBM, for real values; also convolutional",
+    .summary = "The spike and slab RBM, for real values; also convolutional",
     .example = "layerwise train ssrbm --inputs photos.npy --patch 8 --whiten --out ssrbm.model",
     .rank = 53,
     .table = lw_energy_table,

@@ -4,7 +4,7 @@ static const char *const defaults[] = {"batch", "25", "rate", "0.01", "schedule"
 
 const lw_model_kind lw_kind_stacked_rbm = {
     .name = "stacked-rbm",
-    .summary = "a stack of RBMs, which is also a deep belief network",
+    .summary = "A stack of RBMs, which is also a deep belief network",
     .example =
         "layerwise train stacked-rbm --inputs digits.npy --hidden 400,200,100 --out stack.model",
     .rank = 41,

@@ -92,7 +92,7 @@ lw_status lw_network_prepare(lw_model *model, lw_training *training, lw_error *e
     if (net->no_scale_derivatives) net->scale_derivatives = false;
     if (training->init) LW_TRY(inherit_shape(model, training, err));
     if (net->initialisation < 0)
-        net->initialisation = net->activation == LW_ACTIVATION_RECTIFIER ? LW_HE : LW_GLOROT;
+        net->initialisation = net->activation == LW_ACTIVATION_RELU ? LW_HE : LW_GLOROT;
     if (isnan(model->loop.rate))
         model->loop.rate = net->optimizer.method == LW_ADAM ? ADAM_RATE : SGD_RATE;
     return LW_OK;

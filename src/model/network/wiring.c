@@ -58,14 +58,14 @@ static lw_node wire_recurrent(const plan *p, int index, lw_node *sequence, int64
     lw_node feedback = bind(p, layer, layer->feedback);
     lw_node gate = bind(p, layer, layer->gate), gate_bias = bind(p, layer, layer->gate_bias);
     for (int64_t t = 0; t < length; t++) {
-        lw_node field = lw_graph_dense(graph, sequence[t], weights, bias, LW_ACTIVATION_NONE);
+        lw_node field = lw_graph_dense(graph, sequence[t], weights, bias, LW_ACTIVATION_LINEAR);
         if (t > 0) {
             lw_node past =
-                lw_graph_dense(graph, sequence[t - 1], feedback, LW_NO_NODE, LW_ACTIVATION_NONE);
+                lw_graph_dense(graph, sequence[t - 1], feedback, LW_NO_NODE, LW_ACTIVATION_LINEAR);
             if (gate != LW_NO_NODE)
                 past = lw_graph_multiply(
                     graph, past,
-                    lw_graph_dense(graph, sequence[t], gate, gate_bias, LW_ACTIVATION_NONE));
+                    lw_graph_dense(graph, sequence[t], gate, gate_bias, LW_ACTIVATION_LINEAR));
             field = lw_graph_add(graph, field, past);
         }
         sequence[t] = lw_graph_activate(graph, field, layer->activation);

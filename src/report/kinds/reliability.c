@@ -36,7 +36,7 @@ static void add_number(lw_table *table, double value) {
 }
 
 static void fill_layers(const json_t *top, lw_table *table) {
-    static const char *const choices[] = {"locality", "width", "lambda"};
+    static const char *const choices[] = {"locality", "sigma", "lambda"};
     const json_t *layers = json_object_get(top, "layers");
     bool classes = is(top, "task", "classify");
     lw_table_column(table, 'l', "layer");
