@@ -8,7 +8,14 @@
 #include "core/error.h"
 #include "core/result.h"
 
-enum { CLI_TABLES = 3, CLI_MANY = 1 << 30 };
+enum { CLI_MANY = 1 << 30, CLI_MOST_OPTIONS = 256 };
+
+/* A command that lists this among its flags has its result saved there by main.c. */
+#define CLI_REPORT_FLAG                                                                            \
+    {                                                                                              \
+        "report", LW_SET_STRING, .argument = "FILE.html",                                          \
+                                 .help = "also write a report with figures, which works offline"   \
+    }
 
 typedef struct cli_call cli_call;
 
@@ -22,8 +29,8 @@ typedef struct cli_command {
     bool shares_work;     /* among the processes of mpirun */
     bool reads_arrays;    /* takes the options of lw_read_table */
 
-    const lw_setting *flags;                /* the command's own, such as --out; see cli_flag */
-    const lw_setting *settings[CLI_TABLES]; /* the library's, collected in call->options */
+    const lw_setting *flags;    /* the command's own, such as --out; see cli_flag */
+    const lw_setting *settings; /* the library's, collected in call->options */
 
     /* Calls the library. On success `*result` is printed, as JSON or as its kind's text. */
     lw_status (*run)(cli_call *call, lw_result **result, lw_error *err);
@@ -56,8 +63,11 @@ void cli_call_free(cli_call *call);
 /* --json, --quiet and --help. */
 extern const lw_setting cli_common_flags[];
 
-/* Every table that the command takes, ending with NULL. */
-void cli_tables(const cli_command *command, const lw_setting *tables[CLI_TABLES + 5]);
+/* Every option that the command takes, as one table without groups. */
+void cli_options(const cli_command *command, lw_setting options[CLI_MOST_OPTIONS]);
+
+/* The option's help, with its default. */
+lw_phrase cli_option_help(const lw_setting *option);
 
 void cli_print_help(const cli_call *call);
 
@@ -74,5 +84,14 @@ lw_status cli_read(cli_call *call, const char *const *names, int count, lw_layer
 
 /* Adds the operands, flags and reading options to the result's settings, as "inputs". */
 void cli_record_inputs(const cli_call *call, lw_result *result);
+
+/* Refuses a file to write that the command also reads, or writes under another flag. */
+lw_status cli_check_outputs(const cli_call *call, lw_error *err);
+
+/* Writes the result's arrays, and names the file in the result as "written". */
+lw_status cli_write_arrays(const char *path, lw_result *result, lw_error *err);
+
+/* Whether the path ends in `extension`, such as ".png", in either case. */
+bool cli_ends_in(const char *path, const char *extension);
 
 #endif

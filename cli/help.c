@@ -6,26 +6,24 @@
 
 enum { INDENT = 28 };
 
-/* The first table that has a setting of this name is the one that counts. */
-static bool is_shadowed(const lw_setting *const *tables, const lw_setting *setting) {
-    while (!lw_settings_find(*tables, setting->name)) tables++;
-    return lw_settings_find(*tables, setting->name) != setting;
+/* A kind of model may set a default for an option whose help describes another one. */
+lw_phrase cli_option_help(const lw_setting *option) {
+    lw_phrase help;
+    const char *described = strstr(option->help, " (default:");
+    int length = (int)(described ? (size_t)(described - option->help) : strlen(option->help));
+    if (option->fallback)
+        snprintf(help.text, sizeof help.text, "%.*s (default: %s)", length, option->help,
+                 option->fallback);
+    else
+        snprintf(help.text, sizeof help.text, "%s", option->help);
+    return help;
 }
 
-static void print_table(const lw_setting *const *tables, const lw_setting *table) {
-    for (; table->name; table++) {
-        if (table->kind == LW_SET_GROUP) {
-            print_table(tables, table->group);
-            continue;
-        }
-        if (is_shadowed(tables, table)) continue;
-        int width = printf("  --%s%s%s", table->name, table->argument ? " " : "",
-                           table->argument ? table->argument : "");
-        if (width > INDENT - 2) width = printf("\n") - 1;
-        printf("%*s%s", INDENT - width, "", table->help);
-        if (table->fallback) printf(" (default: %s)", table->fallback);
-        printf("\n");
-    }
+static void print_option(const lw_setting *option) {
+    int width = printf("  --%s%s%s", option->name, option->argument ? " " : "",
+                       option->argument ? option->argument : "");
+    if (width > INDENT - 2) width = printf("\n") - 1;
+    printf("%*s%s\n", INDENT - width, "", cli_option_help(option).text);
 }
 
 static void print_example(const char *lines) {
@@ -50,10 +48,10 @@ void cli_print_help(const cli_call *call) {
             printf("  %-15s %s\n", listed.name, listed.summary);
         printf("\nFor the options of one: layerwise%s%s NAME --help\n", gap, call->title);
     } else {
-        const lw_setting *tables[CLI_TABLES + 5];
-        cli_tables(command, tables);
+        lw_setting options[CLI_MOST_OPTIONS];
+        cli_options(command, options);
         printf("Options:\n");
-        for (int i = 0; tables[i]; i++) print_table(tables, tables[i]);
+        for (const lw_setting *option = options; option->name; option++) print_option(option);
     }
     print_example(command->example ? command->example
                                    : "layerwise analyze activations.npz --labels labels.npy");

@@ -50,13 +50,19 @@ static void record_options(const lw_options *options, json_t *inputs, bool *fail
                     failed);
 }
 
+static json_t *list_operands(const cli_call *call, int first, int end, bool *failed) {
+    json_t *list = json_array();
+    for (int i = first; i < end; i++) lw_json_add(list, lw_json_string(call->operands[i]), failed);
+    return list;
+}
+
 void cli_record_inputs(const cli_call *call, lw_result *result) {
-    bool *failed = &result->failed;
+    bool *failed = &result->failed, divided = cli_flag(call, "with");
+    int end = call->operand_count, own = divided ? call->undivided : end;
     json_t *inputs = lw_json_set(result->settings, "inputs", json_object(), failed);
     lw_json_set(inputs, "command", lw_json_string(call->title), failed);
-    json_t *operands = lw_json_set(inputs, "operands", json_array(), failed);
-    for (int i = 0; i < call->operand_count; i++)
-        lw_json_add(operands, lw_json_string(call->operands[i]), failed);
+    lw_json_set(inputs, "operands", list_operands(call, 0, own, failed), failed);
     record_options(call->flags, inputs, failed);
     record_options(call->reading, inputs, failed);
+    if (divided) lw_json_set(inputs, "with", list_operands(call, own, end, failed), failed);
 }

@@ -39,6 +39,7 @@ static lw_status run(cli_call *call, lw_error *err) {
     lw_result *result = NULL;
     bool speaks = call->options->team.member == 0; /* of several processes, the first alone */
     const char *report = speaks ? cli_flag(call, "report") : NULL;
+    LW_TRY(cli_check_outputs(call, err));
     if (report) LW_TRY(lw_report_check(report, err));
     cli_progress_attach(&progress, call->options, call->quiet || !speaks);
     lw_status status = call->command.run(call, &result, err);

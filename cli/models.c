@@ -1,9 +1,6 @@
 #include "cli/models.h"
 
 #include <stdio.h>
-#include <string.h>
-#include <strings.h>
-#include <sys/stat.h>
 
 #include "io/output.h"
 #include "io/write.h"
@@ -68,6 +65,9 @@ lw_status cli_open_model(cli_call *call, lw_verb verb, cli_material *material, l
     const char *name;
     if (verb <= LW_SCORE) LW_TRY(cli_require(call, "inputs", &name, err));
     LW_TRY(lw_model_load(call->operands[0], &material->model, err));
+    if (verb != LW_INSPECT && json_object_get(material->model->facts, "molecules"))
+        return lw_fail_in(err, LW_ERR_DATA, call->operands[0],
+                          "this is a model of molecules, not of arrays; use 'layerwise molecules'");
     return verb <= LW_SCORE ? cli_read_inputs(call, material, err) : read_array_settings(call, err);
 }
 
@@ -78,35 +78,15 @@ void cli_material_free(cli_material *material, lw_result *result) {
     lw_array_free(material->labels);
 }
 
-/* `name` may be FILE:KEY. */
-static bool names_file(const char *name, const struct stat *file) {
-    char path[4096];
-    struct stat other;
-    snprintf(path, sizeof path, "%s", name ? name : "");
-    for (char *colon; stat(path, &other) != 0; *colon = '\0')
-        if (!(colon = strrchr(path, ':'))) return false;
-    return other.st_dev == file->st_dev && other.st_ino == file->st_ino;
+lw_status cli_run_step(cli_step *step, cli_call *call, lw_result **result, lw_error *err) {
+    cli_material material = {0};
+    lw_status status = step(call, &material, result, err);
+    cli_material_free(&material, *result);
+    return status;
 }
 
-lw_status cli_check_distinct(const cli_call *call, const char *path, lw_error *err) {
-    struct stat file;
-    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode)) return LW_OK;
-    if (names_file(cli_flag(call, "inputs"), &file) ||
-        names_file(cli_flag(call, "labels"), &file) ||
-        (call->operand_count > 0 && names_file(call->operands[0], &file)))
-        return lw_fail_in(err, LW_ERR_ARGUMENT, path,
-                          "this file is read by the command; name another one to write");
-    return LW_OK;
-}
-
-static bool is_png(const char *path) {
-    const char *dot = strrchr(path, '.');
-    return dot && strcasecmp(dot, ".png") == 0;
-}
-
-lw_status cli_check_pictures(const cli_call *call, const char *path, lw_error *err) {
-    LW_TRY(cli_check_distinct(call, path, err));
-    return is_png(path) ? lw_output_check(path, err) : lw_write_check(path, 1, err);
+lw_status cli_check_pictures(const char *path, lw_error *err) {
+    return cli_ends_in(path, ".png") ? lw_output_check(path, err) : lw_write_check(path, 1, err);
 }
 
 lw_status cli_write_pictures(const char *path, lw_result *result, const char *name, lw_sheet sheet,
@@ -114,7 +94,7 @@ lw_status cli_write_pictures(const char *path, lw_result *result, const char *na
     const lw_array *array = lw_layers_array(result->arrays, lw_layers_find(result->arrays, name));
     if (!array) return lw_fail(err, LW_ERR_DATA, "this model has no %s to show", name);
     lw_result_set(result, "written", lw_json_string(path));
-    if (!is_png(path)) return lw_write_array(path, name, array, err);
+    if (!cli_ends_in(path, ".png")) return lw_write_array(path, name, array, err);
     const json_t *shape = json_object_get(result->json, "picture");
     lw_picture picture = {lw_json_get(shape, "height"), lw_json_get(shape, "width"),
                           lw_json_get(shape, "channels"), lw_json_get(shape, "planar") == 1};

@@ -31,12 +31,14 @@ lw_status cli_open_model(cli_call *call, lw_verb verb, cli_material *material, l
 /* Adds the notes from reading to `result`, which may be NULL, and frees the material. */
 void cli_material_free(cli_material *material, lw_result *result);
 
-/* Refuses an output that is one of the command's inputs. */
-lw_status cli_check_distinct(const cli_call *call, const char *path, lw_error *err);
+/* Runs a command's work with material that is freed afterwards. */
+typedef lw_status cli_step(cli_call *call, cli_material *material, lw_result **result,
+                           lw_error *err);
+lw_status cli_run_step(cli_step *step, cli_call *call, lw_result **result, lw_error *err);
 
 /* For a .png sheet, or else an array file: the check before the job, and the writing of the
  * result's array of this name. */
-lw_status cli_check_pictures(const cli_call *call, const char *path, lw_error *err);
+lw_status cli_check_pictures(const char *path, lw_error *err);
 lw_status cli_write_pictures(const char *path, lw_result *result, const char *name, lw_sheet sheet,
                              lw_error *err);
 

@@ -3,22 +3,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static int list_options(const lw_setting *table, const lw_setting **options, int count) {
-    for (; table->name && count < CLI_MOST_OPTIONS; table++) {
-        if (table->kind == LW_SET_GROUP)
-            count = list_options(table->group, options, count);
-        else
-            options[count++] = table;
-    }
-    return count;
-}
-
 static void visit(cli_outline *outline, cli_outline_writer write, lw_text *out) {
     const cli_command *command = &outline->command;
-    const lw_setting *tables[CLI_TABLES + 5] = {0};
-    if (!command->subcommand) cli_tables(command, tables);
-    for (int i = 0, count = 0; tables[i]; i++)
-        count = list_options(tables[i], outline->options, count);
+    if (!command->subcommand) cli_options(command, outline->options);
     write(outline, out);
     for (int i = 0; command->subcommand; i++) {
         cli_outline below = {0};

@@ -6,12 +6,10 @@
 #include "cli/command.h"
 #include "core/text.h"
 
-enum { CLI_MOST_OPTIONS = 256 };
-
 typedef struct {
     cli_command command;
-    char title[64];                                  /* "train mlp"; empty for the program itself */
-    const lw_setting *options[CLI_MOST_OPTIONS + 1]; /* ends with NULL */
+    char title[64]; /* "train mlp"; empty for the program itself */
+    lw_setting options[CLI_MOST_OPTIONS];
 } cli_outline;
 
 typedef void (*cli_outline_writer)(const cli_outline *outline, lw_text *out);

@@ -12,8 +12,6 @@
 #include "commands.inc"
 #undef ENTRY
 
-enum { MOST_OPTIONS = 256 };
-
 const lw_setting cli_common_flags[] = {
     {"json", LW_SET_SWITCH, .help = "print one JSON object, and nothing else"},
     {"quiet", LW_SET_SWITCH, .help = "show no progress"},
@@ -37,14 +35,23 @@ bool cli_command_at(int index, cli_command *command) {
     return true;
 }
 
-void cli_tables(const cli_command *command, const lw_setting *tables[CLI_TABLES + 5]) {
-    if (command->flags) *tables++ = command->flags;
-    for (int i = 0; i < CLI_TABLES; i++)
-        if (command->settings[i]) *tables++ = command->settings[i];
-    if (command->reads_arrays) *tables++ = lw_read_table;
-    *tables++ = lw_job_table;
-    *tables++ = cli_common_flags;
-    *tables = NULL;
+static int list_options(const lw_setting *table, lw_setting *options, int count) {
+    for (; table && table->name && count < CLI_MOST_OPTIONS - 1; table++) {
+        if (table->kind == LW_SET_GROUP)
+            count = list_options(table->group, options, count);
+        else
+            options[count++] = *table;
+    }
+    return count;
+}
+
+void cli_options(const cli_command *command, lw_setting options[CLI_MOST_OPTIONS]) {
+    const lw_setting *tables[] = {command->flags, command->settings,
+                                  command->reads_arrays ? lw_read_table : NULL, lw_job_table,
+                                  cli_common_flags};
+    int count = 0;
+    for (int i = 0; i < LW_COUNT(tables); i++) count = list_options(tables[i], options, count);
+    options[count] = (lw_setting){0};
 }
 
 static lw_status descend(const char *word, cli_call *call, lw_error *err) {
@@ -67,20 +74,13 @@ static lw_status descend(const char *word, cli_call *call, lw_error *err) {
     return LW_OK;
 }
 
-static int list_options(const lw_setting *table, struct poptOption *options, int count) {
-    for (; table->name && count < MOST_OPTIONS; table++) {
-        if (table->kind == LW_SET_GROUP) {
-            count = list_options(table->group, options, count);
-            continue;
-        }
-        options[count] = (struct poptOption){
-            .longName = table->name,
-            .shortName = strcmp(table->name, "help") == 0 ? 'h' : '\0',
-            .argInfo = table->kind == LW_SET_SWITCH ? POPT_ARG_NONE : POPT_ARG_STRING,
-            .val = count + 1};
-        count++;
-    }
-    return count;
+static void tell_popt(const lw_setting *table, struct poptOption *options) {
+    for (int i = 0; table[i].name; i++)
+        options[i] = (struct poptOption){
+            .longName = table[i].name,
+            .shortName = strcmp(table[i].name, "help") == 0 ? 'h' : '\0',
+            .argInfo = table[i].kind == LW_SET_SWITCH ? POPT_ARG_NONE : POPT_ARG_STRING,
+            .val = i + 1};
 }
 
 static lw_status store_option(cli_call *call, const char *name, const char *value, lw_error *err) {
@@ -92,8 +92,7 @@ static lw_status store_option(cli_call *call, const char *name, const char *valu
         return lw_options_set(call->flags, name, value, err);
 
     const lw_setting *setting = lw_settings_find(lw_job_table, name);
-    for (int i = 0; !setting && i < CLI_TABLES; i++)
-        setting = lw_settings_find(call->command.settings[i], name);
+    if (!setting) setting = lw_settings_find(call->command.settings, name);
     lw_options *home = !setting                        ? call->reading
                        : setting->kind == LW_SET_ARRAY ? call->flags
                                                        : call->options;
@@ -113,7 +112,7 @@ static lw_status store_option(cli_call *call, const char *name, const char *valu
 }
 
 static lw_status read_options(poptContext context, const struct poptOption *options,
-                              const lw_setting *const *tables, cli_call *call, lw_error *err) {
+                              const lw_setting *table, cli_call *call, lw_error *err) {
     int code;
     while ((code = poptGetNextOpt(context)) > 0 && options[code - 1].longName) {
         if (strcmp(options[code - 1].longName, "with") == 0 && !cli_flag(call, "with"))
@@ -129,7 +128,8 @@ static lw_status read_options(poptContext context, const struct poptOption *opti
         const char *word = poptBadOption(context, 0), *start = word + strspn(word, "-");
         char name[64];
         snprintf(name, sizeof name, "%.*s", (int)strcspn(start, "="), start);
-        if (code == POPT_ERROR_BADOPT) return lw_settings_unknown(tables, name, err);
+        if (code == POPT_ERROR_BADOPT)
+            return lw_settings_unknown((const lw_setting *[]){table, NULL}, name, err);
         return lw_fail(err, LW_ERR_ARGUMENT, "%s: %s", word, poptStrerror(code));
     }
     for (const char *word; (word = poptGetArg(context));)
@@ -152,13 +152,13 @@ lw_status cli_parse(int count, const char **arguments, cli_call *call, lw_error 
             LW_TRY(descend(arguments[1], call, err));
     }
 
-    const lw_setting *tables[CLI_TABLES + 5];
-    struct poptOption options[MOST_OPTIONS + 1] = {0};
-    cli_tables(&call->command, tables);
-    for (int i = 0, listed = 0; tables[i]; i++) listed = list_options(tables[i], options, listed);
+    lw_setting table[CLI_MOST_OPTIONS];
+    struct poptOption options[CLI_MOST_OPTIONS] = {0};
+    cli_options(&call->command, table);
+    tell_popt(table, options);
     poptContext context = poptGetContext(NULL, count, arguments, options, POPT_CONTEXT_NO_EXEC);
     if (!context) return lw_fail_memory(err);
-    lw_status status = read_options(context, options, tables, call, err);
+    lw_status status = read_options(context, options, table, call, err);
     poptFreeContext(context);
     if (call->command.subcommand && !call->help)
         return lw_fail(err, LW_ERR_ARGUMENT, "expected: layerwise %s%s%s", call->title,

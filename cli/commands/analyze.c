@@ -7,7 +7,6 @@
 #include "analysis/hash.h"
 #include "analysis/settings.h"
 #include "cli/command.h"
-#include "cli/report.h"
 #include "io/output.h"
 #include "io/write.h"
 
@@ -85,7 +84,7 @@ static lw_status run(cli_call *call, lw_result **result, lw_error *err) {
     if (status == LW_OK && !chosen)
         json_object_set_new((*result)->settings, "checkpoint", json_null());
     if (status == LW_OK && out && call->options->team.member == 0)
-        status = lw_write_layers(out, lw_result_arrays(*result), err);
+        status = cli_write_arrays(out, *result, err);
     lw_layers_free(layers);
     lw_array_free(labels);
     return status;
@@ -111,7 +110,7 @@ const cli_command cli_analyze = {
     .most = CLI_MANY,
     .rank = 20,
     .flags = flags,
-    .settings = {lw_analysis_table},
+    .settings = lw_analysis_table,
     .shares_work = true,
     .reads_arrays = true,
     .run = run,

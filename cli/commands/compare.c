@@ -1,6 +1,5 @@
 #include "analysis/compare/settings.h"
 #include "cli/command.h"
-#include "cli/report.h"
 
 static lw_status run(cli_call *call, lw_result **result, lw_error *err) {
     bool between = cli_flag(call, "with");
@@ -14,11 +13,6 @@ static lw_status run(cli_call *call, lw_result **result, lw_error *err) {
     if (status == LW_OK && between)
         status = cli_read(call, call->operands + first, second, &with, NULL, err);
     if (status == LW_OK) status = lw_compare(layers, with, call->options, result, err);
-    if (status == LW_OK && between) {
-        /* The recorded operands are one list; this tells where it divides. */
-        lw_json_set((*result)->settings, "operands_before_with", json_integer(first),
-                    &(*result)->failed);
-    }
     lw_layers_free(layers);
     lw_layers_free(with);
     return status;
@@ -41,7 +35,7 @@ const cli_command cli_compare = {
     .most = CLI_MANY,
     .rank = 21,
     .flags = flags,
-    .settings = {lw_compare_table},
+    .settings = lw_compare_table,
     .reads_arrays = true,
     .run = run,
 };

@@ -73,13 +73,13 @@ static void write_lines(const cli_outline *outline, lw_text *out) {
     lw_text_format(out, "%s%s:", gap, outline->title);
     for (int i = 0; command->subcommand && command->subcommand(i, &below); i++)
         lw_text_format(out, " %s", below.name);
-    for (const lw_setting *const *option = outline->options; *option; option++)
-        lw_text_format(out, " --%s", (*option)->name);
+    for (const lw_setting *option = outline->options; option->name; option++)
+        lw_text_format(out, " --%s", option->name);
     lw_text_format(out, "\n");
-    for (const lw_setting *const *option = outline->options; *option; option++) {
-        if ((*option)->kind != LW_SET_CHOICE) continue;
-        lw_text_format(out, " %s --%s:", outline->title, (*option)->name);
-        write_choices((*option)->argument, out);
+    for (const lw_setting *option = outline->options; option->name; option++) {
+        if (option->kind != LW_SET_CHOICE) continue;
+        lw_text_format(out, " %s --%s:", outline->title, option->name);
+        write_choices(option->argument, out);
         lw_text_format(out, "\n");
     }
 }

@@ -12,20 +12,15 @@ static const lw_setting flags[] = {
 static lw_status encode(cli_call *call, cli_material *material, lw_result **result, lw_error *err) {
     const char *out;
     LW_TRY(cli_require(call, "out", &out, err));
-    LW_TRY(cli_check_distinct(call, out, err));
     LW_TRY(cli_open_model(call, LW_ENCODE, material, err));
     int layers = material->model->layer_count + !lw_options_find(call->options, "no-input");
     LW_TRY(lw_write_check(out, layers, err));
     LW_TRY(lw_model_encode(material->model, material->inputs, call->options, result, err));
-    lw_result_set(*result, "written", lw_json_string(out));
-    return lw_write_layers(out, (*result)->arrays, err);
+    return cli_write_arrays(out, *result, err);
 }
 
 static lw_status run(cli_call *call, lw_result **result, lw_error *err) {
-    cli_material material = {0};
-    lw_status status = encode(call, &material, result, err);
-    cli_material_free(&material, *result);
-    return status;
+    return cli_run_step(encode, call, result, err);
 }
 
 const cli_command cli_encode = {
@@ -37,7 +32,7 @@ const cli_command cli_encode = {
     .most = 1,
     .rank = 51,
     .flags = flags,
-    .settings = {cli_verb_tables[LW_ENCODE]},
+    .settings = cli_verb_tables[LW_ENCODE],
     .reads_arrays = true,
     .run = run,
 };

@@ -9,17 +9,14 @@ static const lw_setting flags[] = {
 static lw_status inspect(cli_call *call, cli_material *material, lw_result **result,
                          lw_error *err) {
     const char *out = cli_flag(call, "filters");
-    if (out) LW_TRY(cli_check_pictures(call, out, err));
+    if (out) LW_TRY(cli_check_pictures(out, err));
     LW_TRY(cli_open_model(call, LW_INSPECT, material, err));
     LW_TRY(lw_model_inspect(material->model, call->options, result, err));
     return out ? cli_write_pictures(out, *result, "filters", LW_SHEET_FILTERS, err) : LW_OK;
 }
 
 static lw_status run(cli_call *call, lw_result **result, lw_error *err) {
-    cli_material material = {0};
-    lw_status status = inspect(call, &material, result, err);
-    cli_material_free(&material, *result);
-    return status;
+    return cli_run_step(inspect, call, result, err);
 }
 
 const cli_command cli_inspect = {
@@ -31,7 +28,6 @@ const cli_command cli_inspect = {
     .most = 1,
     .rank = 55,
     .flags = flags,
-    .settings = {cli_verb_tables[LW_INSPECT]},
-    .reads_arrays = true,
+    .settings = cli_verb_tables[LW_INSPECT],
     .run = run,
 };

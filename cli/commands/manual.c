@@ -45,14 +45,12 @@ static void write_between(const char *before, const char *text, const char *afte
 static void write_option(const lw_setting *option, lw_text *out) {
     write_between(".TP\n\\fB\\-\\-", option->name, "\\fR", out);
     if (option->argument) write_between(" \\fI", option->argument, "\\fR", out);
-    write_between("\n", option->help, "", out);
-    if (option->fallback) write_between(" (default: ", option->fallback, ")", out);
-    lw_text_format(out, "\n");
+    write_between("\n", cli_option_help(option).text, "\n", out);
 }
 
 static bool is_common(const lw_setting *option) {
-    return lw_settings_find(lw_job_table, option->name) == option ||
-           lw_settings_find(cli_common_flags, option->name) == option;
+    return lw_settings_find(lw_job_table, option->name) ||
+           lw_settings_find(cli_common_flags, option->name);
 }
 
 static void write_command(const cli_outline *outline, lw_text *out) {
@@ -61,8 +59,8 @@ static void write_command(const cli_outline *outline, lw_text *out) {
     write_between(".SS layerwise ", outline->title, " ", out);
     write_between("", command->operands, "\n", out);
     write_between("", command->summary, ".\n", out);
-    for (const lw_setting *const *option = outline->options; *option; option++)
-        if (!is_common(*option)) write_option(*option, out);
+    for (const lw_setting *option = outline->options; option->name; option++)
+        if (!is_common(option)) write_option(option, out);
     if (command->example) write_between(".PP\n.EX\n", command->example, "\n.EE\n", out);
 }
 

@@ -1,6 +1,5 @@
 #include "chem/settings.h"
-#include "cli/models.h"
-#include "cli/report.h"
+#include "cli/command.h"
 #include "io/output.h"
 #include "io/write.h"
 
@@ -11,21 +10,6 @@ typedef struct {
 } session;
 
 typedef lw_status step(cli_call *call, session *s, lw_result **result, lw_error *err);
-
-/* --out must not replace a file that is read: an operand, or the table of --target or its like. */
-static lw_status check_out(const cli_call *call, const char *out, lw_error *err) {
-    static const char *const tables[] = {"target", "folds", "groups"};
-    for (int i = 0; i < call->operand_count + LW_COUNT(tables); i++) {
-        const lw_option *table =
-            i < LW_COUNT(tables) ? lw_options_find(call->options, tables[i]) : NULL;
-        const char *name = i >= LW_COUNT(tables) ? call->operands[i - LW_COUNT(tables)]
-                           : table               ? table->value
-                                                 : NULL;
-        cli_call reading = {.operands = &name, .operand_count = 1};
-        LW_TRY(cli_check_distinct(&reading, out, err));
-    }
-    return lw_output_check(out, err);
-}
 
 /* Reads the operands from `first` on. */
 static lw_status read_molecules(cli_call *call, int first, session *s, lw_error *err) {
@@ -42,9 +26,7 @@ static lw_status read_molecules(cli_call *call, int first, session *s, lw_error 
 }
 
 static lw_status write_arrays(const session *s, lw_result *result, lw_error *err) {
-    if (!s->out) return LW_OK;
-    lw_result_set(result, "written", lw_json_string(s->out));
-    return lw_write_layers(s->out, result->arrays, err);
+    return s->out ? cli_write_arrays(s->out, result, err) : LW_OK;
 }
 
 static lw_status featurize(cli_call *call, session *s, lw_result **result, lw_error *err) {
@@ -97,7 +79,7 @@ static lw_status encode(cli_call *call, session *s, lw_result **result, lw_error
 static lw_status run(cli_call *call, lw_result **result, lw_error *err) {
     static step *const steps[] = {cross_validate, train, predict, featurize, encode};
     session s = {.out = cli_flag(call, "out")};
-    if (s.out) LW_TRY(check_out(call, s.out, err));
+    if (s.out) LW_TRY(lw_output_check(s.out, err));
     lw_status status = steps[call->command.rank](call, &s, result, err);
     lw_molecules_free(s.molecules);
     lw_molecule_model_free(s.model);
@@ -121,7 +103,7 @@ static const cli_command *const commands[] = {
         .flags =
             (const lw_setting[]){
                 OUT("FILE.csv", "write the held-out predictions"), CLI_REPORT_FLAG, UNITS, {0}},
-        .settings = {lw_cv_table}},
+        .settings = lw_cv_table},
     &(const cli_command){
         .name = "train",
         .summary = "Fit a model to all the molecules, and save it",
@@ -129,7 +111,7 @@ static const cli_command *const commands[] = {
         .example = "layerwise molecules train folder/ --target gaps.csv:gap --out gap.model",
         .least = 1,
         .flags = (const lw_setting[]){OUT("MODEL", "the file for the model"), UNITS, {0}},
-        .settings = {lw_chem_train_table}},
+        .settings = lw_chem_train_table},
     &(const cli_command){
         .name = "predict",
         .summary = "Predict new molecules; with --target, also give the errors",
@@ -139,7 +121,7 @@ static const cli_command *const commands[] = {
         .flags =
             (const lw_setting[]){
                 OUT("FILE.csv", "write the predictions instead of listing them"), UNITS, {0}},
-        .settings = {lw_chem_predict_table}},
+        .settings = lw_chem_predict_table},
     &(const cli_command){
         .name = "featurize",
         .summary = "Write a descriptor; with --target, a file for 'analyze'",
@@ -148,7 +130,7 @@ static const cli_command *const commands[] = {
         .least = 1,
         .flags =
             (const lw_setting[]){OUT("FILE", ".npy, or .npz to hold the targets too"), UNITS, {0}},
-        .settings = {lw_featurize_table}},
+        .settings = lw_featurize_table},
     &(const cli_command){
         .name = "encode",
         .summary = "Write a model's descriptor and hidden layers, for 'analyze'",
@@ -157,7 +139,7 @@ static const cli_command *const commands[] = {
                    "layerwise analyze layers.npz --labels layers.npz:energy",
         .least = 2,
         .flags = (const lw_setting[]){OUT("LAYERS.npz", "the file for the layers"), UNITS, {0}},
-        .settings = {lw_target_table}},
+        .settings = lw_target_table},
 };
 
 static bool describe(int index, cli_command *command) {

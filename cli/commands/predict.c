@@ -99,7 +99,6 @@ static lw_status write_predictions(const char *path, const lw_array *array, cons
 static lw_status predict(cli_call *call, cli_material *material, lw_result **result,
                          lw_error *err) {
     const char *out = cli_flag(call, "out");
-    if (out) LW_TRY(cli_check_distinct(call, out, err));
     if (out) LW_TRY(lw_write_check(out, 1, err));
     LW_TRY(cli_open_model(call, LW_PREDICT, material, err));
     LW_TRY(lw_model_predict(material->model, material->inputs, call->options, result, err));
@@ -114,10 +113,7 @@ static lw_status predict(cli_call *call, cli_material *material, lw_result **res
 }
 
 static lw_status run(cli_call *call, lw_result **result, lw_error *err) {
-    cli_material material = {0};
-    lw_status status = predict(call, &material, result, err);
-    cli_material_free(&material, *result);
-    return status;
+    return cli_run_step(predict, call, result, err);
 }
 
 const cli_command cli_predict = {
@@ -129,7 +125,7 @@ const cli_command cli_predict = {
     .most = 1,
     .rank = 52,
     .flags = flags,
-    .settings = {cli_verb_tables[LW_PREDICT]},
+    .settings = cli_verb_tables[LW_PREDICT],
     .reads_arrays = true,
     .run = run,
 };

@@ -1,30 +1,17 @@
-#include <string.h>
-#include <strings.h>
-
-#include <layerwise/reliability.h>
-
 #include "analysis/reliability/settings.h"
 #include "cli/command.h"
-#include "cli/report.h"
 #include "io/output.h"
 #include "io/read.h"
 #include "io/write.h"
 
-static bool ends_in(const char *path, const char *extension) {
-    const char *dot = strrchr(path, '.');
-    return dot && strcasecmp(dot, extension) == 0;
-}
-
 static lw_status check_out(const char *path, lw_error *err) {
-    if (ends_in(path, ".csv") || ends_in(path, ".tsv") || ends_in(path, ".npz") ||
-        ends_in(path, ".json"))
-        return lw_output_check(path, err);
-    return lw_fail_in(err, LW_ERR_ARGUMENT, path, "--out must end in .csv, .tsv, .npz or .json");
+    return cli_ends_in(path, ".json") ? lw_output_check(path, err) : lw_write_check(path, 2, err);
 }
 
 static lw_status write_out(const cli_call *call, const char *path, lw_result *result,
                            lw_error *err) {
-    if (!ends_in(path, ".json")) return lw_write_layers(path, result->arrays, err);
+    if (!cli_ends_in(path, ".json")) return cli_write_arrays(path, result, err);
+    lw_result_set(result, "written", lw_json_string(path));
     cli_record_inputs(call, result);
     return lw_result_save(result, path, err);
 }
@@ -82,7 +69,7 @@ const cli_command cli_reliability = {
     .example = "layerwise reliability --train x.npy --labels y.npy --test new.npy --out bars.csv",
     .rank = 35,
     .flags = flags,
-    .settings = {lw_reliability_table},
+    .settings = lw_reliability_table,
     .reads_arrays = true,
     .run = run,
 };

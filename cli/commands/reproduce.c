@@ -14,6 +14,6 @@ const cli_command cli_reproduce = {
     .least = 1,
     .most = CLI_MANY,
     .rank = 90,
-    .settings = {lw_reproduce_table},
+    .settings = lw_reproduce_table,
     .run = run,
 };

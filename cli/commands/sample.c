@@ -8,17 +8,14 @@ static const lw_setting flags[] = {
 static lw_status sample(cli_call *call, cli_material *material, lw_result **result, lw_error *err) {
     const char *out;
     LW_TRY(cli_require(call, "out", &out, err));
-    LW_TRY(cli_check_pictures(call, out, err));
+    LW_TRY(cli_check_pictures(out, err));
     LW_TRY(cli_open_model(call, LW_SAMPLE, material, err));
     LW_TRY(lw_model_sample(material->model, call->options, result, err));
     return cli_write_pictures(out, *result, "samples", LW_SHEET_SAMPLES, err);
 }
 
 static lw_status run(cli_call *call, lw_result **result, lw_error *err) {
-    cli_material material = {0};
-    lw_status status = sample(call, &material, result, err);
-    cli_material_free(&material, *result);
-    return status;
+    return cli_run_step(sample, call, result, err);
 }
 
 const cli_command cli_sample = {
@@ -30,7 +27,7 @@ const cli_command cli_sample = {
     .most = 1,
     .rank = 54,
     .flags = flags,
-    .settings = {cli_verb_tables[LW_SAMPLE]},
+    .settings = cli_verb_tables[LW_SAMPLE],
     .reads_arrays = true,
     .run = run,
 };

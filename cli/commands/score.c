@@ -11,7 +11,6 @@ static const lw_setting flags[] = {
 
 static lw_status score(cli_call *call, cli_material *material, lw_result **result, lw_error *err) {
     const char *out = cli_flag(call, "out");
-    if (out) LW_TRY(cli_check_distinct(call, out, err));
     if (out) LW_TRY(lw_write_check(out, 2, err));
     LW_TRY(cli_open_model(call, LW_SCORE, material, err));
     LW_TRY(lw_model_score(material->model, material->inputs, material->labels, call->options,
@@ -20,15 +19,11 @@ static lw_status score(cli_call *call, cli_material *material, lw_result **resul
     if ((*result)->arrays->count == 0)
         return lw_fail(err, LW_ERR_ARGUMENT,
                        "this score has no figure for each row; 'predict --out' writes predictions");
-    lw_result_set(*result, "written", lw_json_string(out));
-    return lw_write_layers(out, (*result)->arrays, err);
+    return cli_write_arrays(out, *result, err);
 }
 
 static lw_status run(cli_call *call, lw_result **result, lw_error *err) {
-    cli_material material = {0};
-    lw_status status = score(call, &material, result, err);
-    cli_material_free(&material, *result);
-    return status;
+    return cli_run_step(score, call, result, err);
 }
 
 const cli_command cli_score = {
@@ -40,7 +35,7 @@ const cli_command cli_score = {
     .most = 1,
     .rank = 53,
     .flags = flags,
-    .settings = {cli_verb_tables[LW_SCORE]},
+    .settings = cli_verb_tables[LW_SCORE],
     .reads_arrays = true,
     .run = run,
 };

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "cli/models.h"
-#include "cli/report.h"
 #include "io/output.h"
 #include "model/train.h"
 
@@ -114,12 +113,9 @@ static lw_status choose_probe(cli_call *call, session *s, lw_error *err) {
 static lw_status check_outputs(cli_call *call, const lw_model_kind *kind, const session *s,
                                const char *out, const char **own, lw_error *err) {
     struct stat about;
-    LW_TRY(cli_check_distinct(call, out, err));
     LW_TRY(lw_output_check(out, err));
-    if (s->settings.log) LW_TRY(cli_check_distinct(call, s->settings.log, err));
     if (s->settings.log) LW_TRY(lw_output_check(s->settings.log, err));
-    const lw_option *named = lw_options_find(call->options, "checkpoint");
-    if (named) return cli_check_distinct(call, named->value, err);
+    if (lw_options_find(call->options, "checkpoint")) return LW_OK;
     if (kind->fit || (stat(out, &about) == 0 && !S_ISREG(about.st_mode))) return LW_OK;
     *own = lw_pool_format(&call->pool, "%s.checkpoint", out);
     return *own ? lw_options_set(call->options, "checkpoint", *own, err) : lw_fail_memory(err);
@@ -172,7 +168,7 @@ static bool describe_kind(int index, cli_command *command) {
                                              : "--inputs ARRAY --out MODEL",
                              .example = kind->example,
                              .flags = kind->fit ? fit_flags : loop_flags,
-                             .settings = {tables[index]},
+                             .settings = tables[index],
                              .reads_arrays = true,
                              .run = run};
     return true;

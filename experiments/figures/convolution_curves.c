@@ -8,10 +8,10 @@ static lw_status run(lw_lab *lab, lw_error *err) {
     lw_model *model;
     lw_profile found;
     LW_TRY(lw_lab_mnist_noisy(lab, &mnist, err));
-    LW_TRY(
-        lw_lab_train(lab, "cnn", &(lw_lesson){mnist.train, mnist.train_labels}, &model, NULL, err,
-                     "channels=16 kernel=5 pool=4 pooling=mean hidden=100 dropout=0 epochs=%d",
-                     lab->quick ? 1 : 6));
+    LW_TRY(lw_lab_train(lab, "cnn", &(lw_lesson){mnist.train, mnist.train_labels}, &model, NULL,
+                        err,
+                        "channels=16 kernel=5 pool=4 pooling=mean hidden=100 dropout=0 epochs=%d",
+                        lab->quick ? 1 : 6));
     LW_TRY(lw_profile_model(lab, model, &mnist, "CNN on MNIST-noisy", &found, err));
     const double *noise = found.noise, *components = found.components;
     lw_lab_claim(lab, noise[CONVOLUTION] < noise[INPUT], "The convolution lowers the noise", "%s",

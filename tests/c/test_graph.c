@@ -263,7 +263,8 @@ TEST(steps_take_no_memory) {
 
 TEST(a_mistake_is_reported_by_the_plan) {
     START(4);
-    lw_node wrong = lw_graph_dense(g, lw_graph_slice(g, x, 0, 3), square, row, LW_ACTIVATION_LINEAR);
+    lw_node wrong =
+        lw_graph_dense(g, lw_graph_slice(g, x, 0, 3), square, row, LW_ACTIVATION_LINEAR);
     assert_int_equal(lw_graph_softmax(g, wrong), LW_NO_NODE);
     assert_int_equal(lw_graph_plan(g, 1, LW_NO_NODE, &err), LW_ERR_ARGUMENT);
     assert_non_null(strstr(err.cause, "4 × 4 do not fit"));

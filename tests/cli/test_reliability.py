@@ -340,7 +340,7 @@ def test_outputs_hold_every_row(rng):
         (["--sigma", 1, "--locality", 9], "only one of them"),
         (["--sigma", 0], "above 0"),
         (["--locality", 400], "below 361"),
-        (["--out", "bars.png"], "must end in .csv"),
+        (["--out", "bars.png"], ".csv"),
     ],
 )
 def test_bad_usage_names_the_cause(rng, words, cause):

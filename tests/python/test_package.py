@@ -28,7 +28,6 @@ def task(rng):
 
 def without_inputs(printed):
     del printed["settings"]["inputs"]
-    printed["settings"].pop("operands_before_with", None)
     return printed
 
 

@@ -32,8 +32,8 @@ static lw_status check_memory(const lw_reliability_study *study, lw_error *err) 
     return lw_memory_check(
         largest + kept + lw_sweep_memory(rows), "estimating error bars",
         settings->method == LW_GAUSSIAN_PROCESS ? "use --method lrde, or fewer rows"
-        : settings->method == LW_LOCAL_RDE ? "lower --neighbors, or use fewer rows or features"
-                                           : "use fewer rows or features",
+        : settings->method == LW_LOCAL_RDE      ? "lower --neighbors, or use fewer rows or features"
+                                                : "use fewer rows or features",
         err);
 }
 

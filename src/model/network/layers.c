@@ -90,7 +90,8 @@ lw_status lw_network_build(lw_model *model, lw_error *err) {
             layer->activation = (lw_activation)json_integer_value(json_array_get(inherited, i));
         lw_model_layer(model, width = units, "hidden%d", i + 1);
     }
-    add_layer(model, LW_DENSE, width, model->outputs, "output", 0)->activation = LW_ACTIVATION_LINEAR;
+    add_layer(model, LW_DENSE, width, model->outputs, "output", 0)->activation =
+        LW_ACTIVATION_LINEAR;
     lw_model_layer(model, model->outputs, "output");
     return LW_OK;
 }
