@@ -101,7 +101,7 @@ static lw_status choose_probe(cli_call *call, session *s, lw_error *err) {
     lw_random_permutation(&random, rows, inputs->rows);
     LW_TRY(lw_array_select(inputs, rows, count, NULL, 0, &s->probe, err));
     LW_TRY(lw_array_select(labels, rows, count, NULL, 0, &s->probe_labels, err));
-    for (const char *const *name = (const char *[]){"task", "unlabelled", NULL}; *name; name++) {
+    for (const char *const *name = (const char *[]){"task", "unlabeled", NULL}; *name; name++) {
         const lw_option *given = lw_options_find(call->options, *name);
         if (given) LW_TRY(lw_options_set(s->analysing, *name, given->value, err));
     }

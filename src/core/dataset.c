@@ -18,7 +18,7 @@ enum { LISTED_ROWS = 8 };
 const lw_setting lw_dataset_table[] = {
     {"task", LW_SET_CHOICE, AT(task), LW_TASK_WORDS, NULL,
      "what the labels are (default: told from their values)"},
-    {"unlabelled", LW_SET_STRING, AT(unlabelled), "LABEL,...", NULL,
+    {"unlabeled", LW_SET_STRING, AT(unlabelled), "LABEL,...", NULL,
      "leave out rows with these labels: -1, unknown, NaN"},
     {"drop-missing", LW_SET_SWITCH, AT(drop_missing), NULL, NULL,
      "leave out rows with a missing or infinite value"},
@@ -169,7 +169,7 @@ static lw_status flag_unlabelled(const lw_array *labels, const char *marks, lw_d
     int64_t count;
     LW_TRY(lw_missing_mark_unlabelled(labels, marks, dropped, &count, err));
     if (count == data->rows)
-        return lw_fail_in(err, LW_ERR_DATA, labels->file, "--unlabelled %s leaves no row", marks);
+        return lw_fail_in(err, LW_ERR_DATA, labels->file, "--unlabeled %s leaves no row", marks);
     return lw_layers_note(data->layers,
                           lw_json_format("left out %" PRId64 " of %" PRId64
                                          " rows as unlabelled (%s)",
@@ -225,7 +225,7 @@ static lw_status note_doubtful_classes(lw_dataset *data, lw_pool *pool, lw_error
     if (labels->columns > 3 && strcmp(labels->names[0], "-1") == 0)
         return lw_layers_note(
             data->layers,
-            json_string("-1 counts as a class; if it means no label, give --unlabelled -1"), err);
+            json_string("-1 counts as a class; if it means no label, give --unlabeled -1"), err);
     json_t *seen = json_object(), *sentence = NULL;
     for (int64_t j = 0; !sentence && j < labels->columns; j++) {
         char *folded = lw_pool_format(pool, "%s", labels->names[j]);

@@ -171,7 +171,7 @@ static lw_status read_numbers(const lw_cells *cells, lw_task task, lw_labels *la
             return lw_fail_in(
                 err, LW_ERR_DATA, array->file,
                 "the labels are indicator columns, but %" PRId64
-                " rows have none set; leave those out with --unlabelled %.0f, or keep "
+                " rows have none set; leave those out with --unlabeled %.0f, or keep "
                 "them with --task multilabel",
                 seen.empty_rows, seen.least);
         task = seen.binary && seen.crowded_rows ? LW_MULTILABEL
@@ -227,7 +227,7 @@ static lw_status guess_words(const lw_cells *cells, spelling seen, lw_labels *la
     LW_TRY(take_names(cells, labels, err));
     if (2 * seen.words < labels->rows && (seen.fractions || labels->columns > labels->rows / 2))
         return refuse_word(cells, seen.first_word,
-                           ", as most are; correct it, leave it out with --unlabelled, or give "
+                           ", as most are; correct it, leave it out with --unlabeled, or give "
                            "--task classify",
                            err);
     const char *list = lw_labels_find_list(labels);

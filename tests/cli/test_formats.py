@@ -122,7 +122,7 @@ def test_an_array_of_more_than_2_31_elements(rng):
     x[-40:, -1] = 100 * y[-40:] + rng.integers(5, size=40)
     x.flush()
     np.save("y.npy", y)
-    result = run_json("analyze", "x.npy", "--labels", "y.npy", "--unlabelled", -1)
+    result = run_json("analyze", "x.npy", "--labels", "y.npy", "--unlabeled", -1)
     assert (result["samples"], result["best"]) == (40, "x")
     assert result["layers"][0]["noise"] < 0.01
 

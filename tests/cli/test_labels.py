@@ -58,7 +58,7 @@ def test_a_name_with_a_comma_is_one_class(rng):
     [
         (np.arange(200), [], "--task classify or --task regress"),
         (18 + np.arange(200) % 50, [], "--task classify or --task regress"),
-        (np.eye(4)[np.arange(200) % 4, :3], [], "--unlabelled 0"),
+        (np.eye(4)[np.arange(200) % 4, :3], [], "--unlabeled 0"),
         ([f"f{i}" for i in range(200)], [], "ids"),
         ([*["0.5", "1.5"] * 99, "1.5", "l.5"], [], "'l.5' in row 200 is not a number"),
         (["1", "cat"] * 100, ["--task", "regress"], "'cat' in row 2 is not a number"),
@@ -79,12 +79,12 @@ def test_unlabelled_rows_are_left_out(rng):
         (np.where(known, y.astype(str), "unknown"), "none,unknown"),
         (np.eye(3)[y] * known[:, None], "0"),
     ]:
-        result = analyze(x, labels, "--unlabelled", mark)
+        result = analyze(x, labels, "--unlabeled", mark)
         assert figures(result) == expected
         assert "left out 9 of 60 rows as unlabelled" in result["notes"][0]
 
 
 def test_likely_slips_are_noted(rng):
     x, y = study(rng)
-    assert "--unlabelled -1" in analyze(x, np.r_[-1, y[1:]])["notes"][0]
+    assert "--unlabeled -1" in analyze(x, np.r_[-1, y[1:]])["notes"][0]
     assert "'Cat' and 'cat'" in analyze(x, np.array(["cat", "dog", "Cat"])[y])["notes"][0]

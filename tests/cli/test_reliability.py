@@ -296,7 +296,7 @@ def test_tables_without_headers_are_matched_by_place(rng):
 def test_unlabelled_rows_are_estimated_but_not_judged(rng):
     x, y = blobs(rng, 80)
     y[::10] = -1
-    found = estimate(x[:60], y[:60], x[60:], "--unlabelled=-1", test_labels=y[60:])
+    found = estimate(x[:60], y[:60], x[60:], "--unlabeled=-1", test_labels=y[60:])
     assert (found["training_rows"], found["evaluation"]["rows"]) == (54, 18)
     assert found["mean"].shape == (20, 3)
 

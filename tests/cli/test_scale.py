@@ -143,7 +143,7 @@ def test_an_array_of_more_than_two_billion_elements(rng):
     huge = np.lib.format.open_memmap("huge.npy", "w+", np.int8, (2**16, 40000))
     huge[-40:, -30:] = x
     huge.flush()
-    found = run_json("analyze", "huge.npy", "--labels", "labels.npy", "--unlabelled", "-1")
+    found = run_json("analyze", "huge.npy", "--labels", "labels.npy", "--unlabeled", "-1")
     assert difference(found["layers"][0], analyze(x.astype(np.int8), labels)["layers"][0]) < 1e-9
     os.remove("huge.npy")
 

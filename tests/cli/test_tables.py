@@ -156,7 +156,7 @@ def test_missing_values(rng, gap):
     Path("t.csv").write_text("p,q,r,s,t,y\n" + "\n".join(map(",".join, rows)))
     words = ["analyze", "t.csv", "--labels", "t.csv:y"]
     assert "t.csv:11: the label array has a missing value in row 10, column 6" in refusal(*words)
-    message = refusal(*words, "--unlabelled", "NA")
+    message = refusal(*words, "--unlabeled", "NA")
     assert "t.csv:6: layer 't' has a missing value in row 5, column 3 ('r')" in message
     result = run_json(*words, "--drop-missing")
     assert result["samples"] == 58

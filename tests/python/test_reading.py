@@ -16,5 +16,5 @@ def test_neurons_by_trials(rng):
 
 def test_unlabelled_rows_and_indicator_columns(rng):
     x, y = study(rng)
-    assert lw.analyze(x, np.r_[-1, -1, y[2:]], unlabelled=-1).to_dict()["samples"] == 58
+    assert lw.analyze(x, np.r_[-1, -1, y[2:]], unlabeled=-1).to_dict()["samples"] == 58
     assert lw.analyze(x, np.eye(3)[y].T).to_dict()["task"] == "classify"
