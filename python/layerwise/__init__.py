@@ -1,9 +1,11 @@
-"""What each layer of a deep network does to a task: the noise left, and the dimensions needed."""
+"""What each layer of a deep network does to a task: the noise left, and the dimensions needed.
+
+The public names are those of `__all__`, here and in `layerwise.molecules`.
+"""
 
 from . import molecules
-from ._library import version as _version
-from .analysis import Analysis, Layer, analyze
-from .boltzmann import (
+from ._analysis import Analysis, Layer, analyze
+from ._boltzmann import (
     DBM,
     RBM,
     BernoulliRBM,
@@ -12,18 +14,33 @@ from .boltzmann import (
     StackedRBM,
     StackedRBMClassifier,
 )
-from .comparison import Comparison, compare
-from .error_bars import Reliability, reliability
+from ._comparison import Comparison, compare
+from ._files import load
+from ._library import version as _version
+from ._models import Model
+from ._monitor import Monitor
+from ._networks import (
+    CNNClassifier,
+    CNNRegressor,
+    MLPClassifier,
+    MLPRegressor,
+    RNNClassifier,
+    RNNRegressor,
+)
+from ._pytorch import capture, embed
+from ._reliability import LayerEstimates, Reliability, reliability
+from ._result import Result
+from ._ridge import KernelRidge, KernelRidgeClassifier
 from .errors import (
     ArgumentError,
     DataError,
     Error,
     FileError,
     FormatError,
+    NotFittedError,
     NumericError,
     OutOfMemoryError,
 )
-from .files import load
 from .learners import (
     ICA,
     MCRBM,
@@ -35,18 +52,6 @@ from .learners import (
     MPoT,
     SparseCoding,
 )
-from .models import Model, NotFittedError
-from .monitor import Monitor
-from .networks import (
-    CNNClassifier,
-    CNNRegressor,
-    MLPClassifier,
-    MLPRegressor,
-    RNNClassifier,
-    RNNRegressor,
-)
-from .pytorch import capture, embed
-from .result import Result
 
 __version__: str = _version().decode()
 
@@ -67,7 +72,10 @@ __all__ = [
     "GaussianRBM",
     "ICA",
     "KernelPCA",
+    "KernelRidge",
+    "KernelRidgeClassifier",
     "Layer",
+    "LayerEstimates",
     "MCRBM",
     "MLPClassifier",
     "MLPRegressor",
@@ -96,3 +104,8 @@ __all__ = [
     "molecules",
     "reliability",
 ]
+
+# Pickles and tracebacks then name no private module, so the modules are free to change.
+for _name in __all__:
+    if isinstance(globals()[_name], type):
+        globals()[_name].__module__ = __name__

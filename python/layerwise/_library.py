@@ -9,6 +9,7 @@ A module declares the C functions that it needs, and passes them handles:
 from __future__ import annotations
 
 import ctypes
+import keyword
 import os
 import re
 import weakref
@@ -72,6 +73,10 @@ def encode_path(path: str | os.PathLike[str]) -> bytes:
     return encode(os.path.expanduser(path))
 
 
+def _keyword(flag: str) -> str:
+    return flag.replace("-", "_") + "_" * keyword.iskeyword(flag)
+
+
 class _Failure(ctypes.Structure):
     _fields_ = (
         ("status", INT),
@@ -86,7 +91,7 @@ class _Failure(ctypes.Structure):
         # The library names flags, which are keywords here: --drop-missing is `drop_missing`.
         cause = re.sub(
             r"(?<![^\s(])--([a-z][a-z0-9-]*)",
-            lambda flag: f"`{flag[1].replace('-', '_')}`",
+            lambda flag: f"`{_keyword(flag[1])}`",
             self.cause.decode(errors="replace"),
         )
         error = _EXCEPTIONS.get(status, errors.Error)(place + cause)

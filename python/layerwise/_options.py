@@ -39,12 +39,13 @@ def _spell(value: Any) -> str:
 class Options(Handle):
     """An lw_options. None leaves an option at its default, and those in `arrays` are arrays.
 
-    The keywords `progress` and `quiet` are taken here, and not passed on.
+    The keywords `progress` and `quiet` are taken here, and not passed on. A name that Python
+    reserves is written with a closing underscore, as `lambda_`.
     """
 
     def __init__(self, keywords: Mapping[str, Any], arrays: Collection[str] = ("groups",)) -> None:
         super().__init__(_create(), _free)
-        given = {name: value for name, value in keywords.items() if value is not None}
+        given = {name.rstrip("_"): value for name, value in keywords.items() if value is not None}
         quiet = given.pop("quiet", False)
         self._progress: Progress = given.pop("progress", False if quiet else None)
         self._raised: list[BaseException] = []

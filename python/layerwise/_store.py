@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import os
+import re
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -12,7 +13,7 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .errors import DataError, FileError
+from .errors import ArgumentError, DataError, FileError
 
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
@@ -24,6 +25,17 @@ def default_memory() -> int:
         with suppress(OSError, ValueError):
             limit = min(limit, int(Path(path).read_text()))
     return limit // 4
+
+
+def _bytes_of(size: float | str) -> float:
+    """As --memory: "500M" or "1.5 GiB"; a bare number is gigabytes, unless it can only be bytes."""
+    parts = re.fullmatch(r"(\d*\.?\d+(?:e[+-]?\d+)?) *(?:([kmgt])(i?))?(b?)", str(size).lower())
+    if not parts:
+        raise ArgumentError(f"`memory` takes a size such as '500M' or '8G', not {size!r}")
+    number = float(parts[1])
+    if parts[2]:
+        return float(number * (1024 if parts[3] else 1000) ** ("kmgt".index(parts[2]) + 1))
+    return number if parts[4] or number >= 1e6 else number * 1e9
 
 
 class _Table:
@@ -39,10 +51,10 @@ class _Table:
 
 
 class Store:
-    """Tables by name, of which at most `memory` bytes are held in memory."""
+    """Tables by name, of which at most `memory` is held in memory."""
 
-    def __init__(self, memory: float | None, folder: str | os.PathLike[str] | None) -> None:
-        self._memory = default_memory() if memory is None else memory
+    def __init__(self, memory: float | str | None, folder: str | os.PathLike[str] | None) -> None:
+        self._memory = default_memory() if memory is None else _bytes_of(memory)
         self._folder = None if folder is None else os.path.expanduser(folder)
         self._tables: dict[str, _Table] = {}
 

@@ -32,3 +32,7 @@ class OutOfMemoryError(Error, MemoryError):
 
 class NumericError(Error, ArithmeticError):
     """A computation diverged or did not converge."""
+
+
+class NotFittedError(ArgumentError, AttributeError):
+    """The estimator was used before `fit`."""

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ._models import Transformer
 from .errors import DataError
-from .models import Transformer
 
 
 class _Learner(Transformer):

@@ -17,9 +17,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._library import HANDLE, OUT, TEXT, Function, Handle, declare, encode_path
+from ._models import not_fitted
 from ._molecule_sets import Molecules
-from .errors import ArgumentError
-from .result import Result
+from ._result import Result
 
 __all__ = ["CrossValidation", "Regressor", "cv", "featurize", "load", "predict", "train"]
 
@@ -34,7 +34,7 @@ _free = declare("lw_molecule_model_free", None, HANDLE)
 
 
 def _arguments(source: Any, keywords: dict[str, Any]) -> tuple[Handle, Handle]:
-    keywords = {name.rstrip("_"): value for name, value in keywords.items()}
+    keywords = dict(keywords)
     molecules = Molecules(source, keywords.pop("units", None))
     return molecules, molecules.options(keywords)
 
@@ -83,7 +83,7 @@ def cv(molecules: Any, target: Any, **options: Any) -> CrossValidation:
 class Regressor:
     """A model of molecules, as a scikit-learn estimator. Its keywords are those of `train`."""
 
-    result_: Result
+    training_: Result
     """What training reported, with the `width` that it chose."""
 
     def __init__(self, **options: Any) -> None:
@@ -110,12 +110,12 @@ class Regressor:
         model, options = HANDLE(), {"groups": groups, **self._options, "target": target}
         pointer = _train.create(*_arguments(molecules, options), model)
         self._model = Handle(model.value, _free)
-        self.result_ = _heeded(pointer)
+        self.training_ = _heeded(pointer)
         return self
 
     def _fitted(self) -> Handle:
         if self._model is None:
-            raise ArgumentError("the model is not fitted; call fit first")
+            raise not_fitted(type(self).__name__)
         return self._model
 
     def _apply(self, function: Function, molecules: Any, options: dict[str, Any]) -> int:

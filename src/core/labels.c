@@ -168,12 +168,11 @@ static lw_status read_numbers(const lw_cells *cells, lw_task task, lw_labels *la
     if (task == LW_TASK_GUESS) {
         if (array->columns == 1 && seen.whole) return guess_whole_numbers(cells, seen, labels, err);
         if (seen.binary && seen.empty_rows && !seen.crowded_rows)
-            return lw_fail_in(
-                err, LW_ERR_DATA, array->file,
-                "the labels are indicator columns, but %" PRId64
-                " rows have none set; leave those out with --unlabeled %.0f, or keep "
-                "them with --task multilabel",
-                seen.empty_rows, seen.least);
+            return lw_fail_in(err, LW_ERR_DATA, array->file,
+                              "the labels are indicator columns, but %" PRId64
+                              " rows have none set; leave those out with --unlabeled %.0f, or keep "
+                              "them with --task multilabel",
+                              seen.empty_rows, seen.least);
         task = seen.binary && seen.crowded_rows ? LW_MULTILABEL
                : seen.binary || seen.shares     ? LW_CLASSIFY
                                                 : LW_REGRESS;

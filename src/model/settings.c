@@ -130,8 +130,8 @@ const lw_setting *lw_verb_table(lw_verb verb) {
         {"no-input", LW_SET_SWITCH, VERB(no_input), NULL, NULL, "leave out the layer 'input'"},
         {"reading", LW_SET_GROUP, .group = reading},
         {0}};
-    static const lw_setting scoring[] = {{"unlabeled", LW_SET_STRING, VERB(unlabelled),
-                                          "LABEL,...", NULL, "leave out rows with these labels"},
+    static const lw_setting scoring[] = {{"unlabeled", LW_SET_STRING, VERB(unlabelled), "LABEL,...",
+                                          NULL, "leave out rows with these labels"},
                                          {"reading", LW_SET_GROUP, .group = reading},
                                          {0}};
     static const lw_setting sampling[] = {

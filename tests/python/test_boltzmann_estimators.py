@@ -1,8 +1,8 @@
 import pickle
 
+import layerwise as lw
 import numpy as np
 import pytest
-from layerwise import boltzmann, models
 from scipy import sparse
 from scipy.special import expit
 from sklearn import neural_network
@@ -22,18 +22,18 @@ def digits():
 def test_it_replaces_scikit_learns_rbm_in_a_pipeline(digits):
     x, y, test_x, test_y = digits
     accuracies = []
-    for kind in (boltzmann.BernoulliRBM, neural_network.BernoulliRBM):
+    for kind in (lw.BernoulliRBM, neural_network.BernoulliRBM):
         rbm = kind(n_components=100, learning_rate=0.06, n_iter=10, random_state=0)
         pipeline = make_pipeline(rbm, LogisticRegression(C=10, max_iter=300)).fit(x, y)
         accuracies.append(pipeline.score(test_x, test_y))
         assert len(pipeline[:1].get_feature_names_out()) == 100
     assert accuracies[0] > accuracies[1] - 0.02
-    assert boltzmann.BernoulliRBM().get_params() == neural_network.BernoulliRBM().get_params()
+    assert lw.BernoulliRBM().get_params() == neural_network.BernoulliRBM().get_params()
 
 
 def test_its_attributes_mean_what_scikit_learns_do(digits):
     x = (digits[0] > 0.5).astype(float)
-    ours = boltzmann.BernoulliRBM(12, n_iter=5, random_state=np.random.RandomState(0))
+    ours = lw.BernoulliRBM(12, n_iter=5, random_state=np.random.RandomState(0))
     ours.fit(sparse.csr_matrix(x))
     theirs = neural_network.BernoulliRBM(12, random_state=0)
     for name in ("components_", "intercept_hidden_", "intercept_visible_"):
@@ -50,7 +50,7 @@ def test_its_attributes_mean_what_scikit_learns_do(digits):
 
 def test_partial_fit_goes_on_learning(digits):
     x = digits[0] > 0.5
-    rbm = boltzmann.BernoulliRBM(10, learning_rate=0.02, random_state=0)
+    rbm = lw.BernoulliRBM(10, learning_rate=0.02, random_state=0)
     likelihoods = [rbm.partial_fit(x).evaluate(x).log_likelihood for _ in range(4)]
     assert likelihoods == sorted(likelihoods)
     assert likelihoods[-1] > likelihoods[0] + 1
@@ -58,17 +58,17 @@ def test_partial_fit_goes_on_learning(digits):
 
 def test_a_search_ranks_by_likelihood(digits):
     x = digits[0] > 0.5
-    search = GridSearchCV(boltzmann.RBM(epochs=20, rate=0.05), {"hidden": [1, 10]}, cv=2).fit(x)
+    search = GridSearchCV(lw.RBM(epochs=20, rate=0.05), {"hidden": [1, 10]}, cv=2).fit(x)
     assert search.best_params_ == {"hidden": 10}
 
 
 def test_a_dbm_from_a_stack_survives_a_file_and_a_pickle(digits):
     x = digits[0]
-    stack = boltzmann.StackedRBM((20, 10), epochs=3).fit(x)
-    dbm = boltzmann.DBM(init=stack, epochs=1).fit(x)
+    stack = lw.StackedRBM((20, 10), epochs=3).fit(x)
+    dbm = lw.DBM(init=stack, epochs=1).fit(x)
     dbm.save("dbm")
-    loaded = models.load_model("dbm")
-    assert type(loaded) is boltzmann.DBM
+    loaded = lw.load("dbm")
+    assert type(loaded) is lw.DBM
     for other in (loaded, pickle.loads(pickle.dumps(dbm))):
         np.testing.assert_array_equal(other.transform(x), dbm.transform(x))
     tensors = dbm.inspect().arrays
@@ -79,8 +79,8 @@ def test_a_dbm_from_a_stack_survives_a_file_and_a_pickle(digits):
 
 
 def test_a_loaded_rbm_is_an_rbm(digits):
-    boltzmann.BernoulliRBM(5, n_iter=1).fit(digits[0]).save("rbm")
-    rbm = models.load_model("rbm")
+    lw.BernoulliRBM(5, n_iter=1).fit(digits[0]).save("rbm")
+    rbm = lw.load("rbm")
     expected = expit(digits[0] @ rbm.components_.T + rbm.intercept_hidden_)
     np.testing.assert_allclose(rbm.transform(digits[0]), expected, atol=1e-5)
     assert rbm.hidden == [5]
@@ -89,7 +89,7 @@ def test_a_loaded_rbm_is_an_rbm(digits):
 def test_label_units_give_the_exact_posterior(digits):
     x, y, test_x, test_y = digits
     names = np.array(list("abcdefghij"))
-    rbm = clone(boltzmann.RBMClassifier(50, rate=0.3, epochs=20)).fit(x, names[y])
+    rbm = clone(lw.RBMClassifier(50, rate=0.3, epochs=20)).fit(x, names[y])
     assert rbm.score(test_x, names[test_y]) > 0.9
     t = rbm.inspect().arrays
     fields = (test_x @ t["weights1"] + t["bias1"])[:, :, None] + t["weights2"]

@@ -5,8 +5,6 @@ import pickle
 import layerwise as lw
 import numpy as np
 import pytest
-from layerwise import learners
-from layerwise.models import load_model
 from sklearn import decomposition
 from sklearn.base import clone
 from sklearn.datasets import load_digits
@@ -15,15 +13,15 @@ from sklearn.pipeline import make_pipeline
 
 X, Y = load_digits(return_X_y=True)
 ESTIMATORS = [
-    learners.PCA(16, whiten=True),
-    learners.KernelPCA(16, samples=300),
-    learners.ICA(16),
-    learners.SparseCoding(32, steps=50),
-    learners.Autoencoder((32, 24), mask=0.2, steps=300),
-    learners.GaussianRBM(32, steps=500),
-    learners.MCRBM(48, steps=100, leaps=5),
-    learners.MPoT(48, steps=100, leaps=5),
-    learners.SSRBM(32, steps=300),
+    lw.PCA(16, whiten=True),
+    lw.KernelPCA(16, samples=300),
+    lw.ICA(16),
+    lw.SparseCoding(32, steps=50),
+    lw.Autoencoder((32, 24), mask=0.2, steps=300),
+    lw.GaussianRBM(32, steps=500),
+    lw.MCRBM(48, steps=100, leaps=5),
+    lw.MPoT(48, steps=100, leaps=5),
+    lw.SSRBM(32, steps=300),
 ]
 
 
@@ -33,9 +31,9 @@ def test_features_serve_a_pipeline_and_survive_storage(estimator):
     assert pipeline.fit(X[:900], Y[:900]).score(X[900:], Y[900:]) > 0.6
     model = pipeline[0]
     model.save("model")
-    assert type(load_model("model")) is type(model)
+    assert type(lw.load("model")) is type(model)
     for again in (
-        load_model("model"),
+        lw.load("model"),
         pickle.loads(pickle.dumps(model)),
         clone(model).fit(X[:900]),
     ):
@@ -44,7 +42,7 @@ def test_features_serve_a_pipeline_and_survive_storage(estimator):
 
 @pytest.mark.parametrize("whiten", [False, True])
 def test_pca_has_the_attributes_of_scikit_learn(whiten):
-    ours = learners.PCA(10, whiten=whiten).fit(X)
+    ours = lw.PCA(10, whiten=whiten).fit(X)
     peer = decomposition.PCA(10, whiten=whiten, svd_solver="full").fit(X)
     for name in [
         "mean",
@@ -61,25 +59,25 @@ def test_pca_has_the_attributes_of_scikit_learn(whiten):
 
 def test_pca_without_a_likelihood_says_why():
     with pytest.raises(lw.Error, match="did not vary"):
-        learners.PCA().fit(X).score(X)
+        lw.PCA().fit(X).score(X)
 
 
 def test_ica_mixes_its_sources_again(rng):
     x = rng.laplace(size=(1000, 3)) @ rng.normal(size=(3, 3)) + 9
-    model = learners.ICA(scale="standard").fit(x)
+    model = lw.ICA(scale="standard").fit(x)
     assert model.inverse_transform(model.transform(x)) == pytest.approx(x)
     assert model.components_ @ model.mixing_ == pytest.approx(np.eye(3), abs=1e-9)
 
 
 def test_reconstruction_undoes_whitening_and_scaling(rng):
     x = rng.normal(size=(700, 5)) @ rng.normal(size=(5, 5)) * 40 + 100
-    model = learners.SparseCoding(20, penalty=1e-3, whiten=True, steps=30).fit(x)
+    model = lw.SparseCoding(20, penalty=1e-3, whiten=True, steps=30).fit(x)
     assert model.reconstruct(x) == pytest.approx(x, abs=1)
 
 
 def test_a_density_scores_each_row(rng):
     x = rng.laplace(size=(500, 2))
-    model = learners.MPoT(steps=100).fit(x)
+    model = lw.MPoT(steps=100).fit(x)
     assert model.score_samples(x).mean() == pytest.approx(model.score(x))
     near, far = model.score_samples(np.array([[0.0, 0], [9, 9]]))
     assert near > far + 5

@@ -7,8 +7,7 @@ import layerwise as lw
 import numpy as np
 import pandas as pd
 import pytest
-from layerwise.models import load_model
-from layerwise.networks import CNNClassifier, MLPClassifier, MLPRegressor, RNNRegressor
+from layerwise import CNNClassifier, MLPClassifier, MLPRegressor, RNNRegressor, load
 from networks import blobs, put, train
 from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.exceptions import NotFittedError
@@ -25,7 +24,7 @@ def test_it_trains_the_command_lines_model(rng):
     model = MLPClassifier((8, 4), steps=50, weight_decay=0.1, seed=3).fit(x, y)
     model.save("python")
     assert Path("python").read_bytes() == Path("model").read_bytes()
-    loaded = load_model("model")
+    loaded = load("model")
     assert isinstance(loaded, MLPClassifier)
     assert np.array_equal(loaded.predict(x), model.predict(x))
     assert model.transform(x).shape == (300, 4)

@@ -221,10 +221,26 @@ def test_it_stops_after_the_rows_asked_for():
 def test_what_does_not_fit_goes_to_disk(tmp_path):
     model, data = mlp(), vectors(300)
     held, labels = lw.capture(model, data)
-    spilt, _ = lw.capture(model, data, memory=3000, folder=tmp_path / "scratch")
+    spilt, _ = lw.capture(model, data, memory="3k", folder=tmp_path / "scratch")
     assert [isinstance(values, np.memmap) for values in spilt.values()] == [True, True, False]
     assert lw.analyze(spilt, labels).to_dict() == lw.analyze(held, labels).to_dict()
     assert list((tmp_path / "scratch").iterdir()) == []
+
+
+def test_a_list_is_inputs_and_labels_unless_it_can_be_batches():
+    model, x, y = mlp(), torch.randn(10, 4), torch.arange(10)
+    for labels in (y, y.numpy(), y.tolist()):
+        layers, found = lw.capture(model, [x, labels])
+        assert (len(layers["0"]), list(found)) == (10, list(range(10)))
+    layers, found = lw.capture(model, [x, x])
+    assert (len(layers["0"]), found) == (20, None)
+
+
+def test_a_path_and_raw_pixels_are_explained():
+    with pytest.raises(lw.ArgumentError, match="open it first"):
+        lw.capture(mlp(), "images.npy")
+    with pytest.raises(lw.DataError, match="uint8.*make them floats"):
+        lw.capture(mlp(), np.zeros((5, 4), np.uint8))
 
 
 def test_forms_of_batches():

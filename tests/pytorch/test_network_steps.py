@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import torch
-from layerwise.networks import CNNClassifier, MLPClassifier
+from layerwise import CNNClassifier, MLPClassifier
 from torch.nn import functional as F
 
 OPTIMIZERS = [

@@ -21,6 +21,7 @@ from torch.utils.data import (
     WeightedRandomSampler,
 )
 
+from .._arrays import is_path
 from ..errors import ArgumentError, DataError
 
 _BATCH_SIZE = 64
@@ -78,8 +79,27 @@ def _is_whole(loader: Any) -> bool:
     return is_columns or _is_array(loader) or isinstance(loader, Mapping)
 
 
+def _is_inputs_and_labels(items: list[Any]) -> bool:
+    """Whether a list is [X, Y]: of one length, but too unlike to be two batches."""
+    if len(items) != 2 or not _is_array(items[0]) or not items[0].ndim:
+        return False
+    inputs, labels = items
+    if not _is_array(labels):
+        is_list = isinstance(labels, list) and len(labels) == len(inputs)
+        return is_list and all(map(np.isscalar, labels))
+    alike = (labels.ndim, labels.dtype) == (inputs.ndim, inputs.dtype)
+    return labels.shape[:1] == inputs.shape[:1] and not alike
+
+
 def with_labels(loader: Any, labels: Any) -> tuple[Any, Any]:
     """The loader and the place of its labels. Labels that are given as values join the inputs."""
+    if is_path(loader):
+        raise ArgumentError(
+            f"the loader is the path {str(loader)!r}; open it first, as with layerwise.load or a "
+            "data set"
+        )
+    if isinstance(loader, list) and _is_inputs_and_labels(loader):
+        loader = tuple(loader)
     if isinstance(labels, np.integer):
         return loader, int(labels)
     if labels is None or isinstance(labels, (int, str)) or callable(labels):

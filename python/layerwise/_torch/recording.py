@@ -130,8 +130,20 @@ class _Recorder:
                 self._take(selection.INPUT, batch.main_input, pool)
             if self._request.forward:
                 return self._request.forward(self._model, batch.whole)
-            return self._model(*batch.arguments, **batch.keywords)
+            return self._call_model(batch)
         return None
+
+    def _call_model(self, batch: Batch) -> object:
+        try:
+            return self._model(*batch.arguments, **batch.keywords)
+        except RuntimeError as error:
+            # Some models scale 8-bit pixels themselves, so they are not refused beforehand.
+            if getattr(batch.main_input, "dtype", None) != torch.uint8:
+                raise
+            raise DataError(
+                f"the model failed on inputs of uint8 ({error}); make them floats, and scale "
+                "them as in training"
+            ) from error
 
     def _settle_axes(self, read: Callable[[], Batch]) -> bool:
         """Checks the axes that the last pass had to guess, and says whether one was wrong."""

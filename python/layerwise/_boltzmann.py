@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .models import Classifier, Model, Transformer
-from .result import Result
+from ._models import Classifier, Model, Transformer
+from ._result import Result
 
 
 def _seed_from(state: Any) -> int:

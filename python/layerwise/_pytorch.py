@@ -48,7 +48,7 @@ def capture(
     samples: int | Literal["all"] | None = None,
     labels: Labels = None,
     forward: Callable[[Any, Any], object] | None = None,
-    memory: float | None = None,
+    memory: float | str | None = None,
     folder: str | os.PathLike[str] | None = None,
     progress: Progress = None,
 ) -> tuple[dict[str, NDArray[Any]], Any]:
@@ -67,7 +67,7 @@ def capture(
         labels: Where a batch holds them: a position, a key, or a function of the batch.
             False gathers none. Beside inputs that are arrays, the labels themselves also do.
         forward: `forward(model, batch)` calls a model that needs more than the batch's items.
-        memory: Bytes to hold in memory, by default a quarter of it. The rest goes to disk.
+        memory: The most to hold, such as "8G"; by default a quarter. The rest goes to disk.
         folder: Where the rest goes, by default the temporary folder. No file is left behind.
         progress: True, False, or a function of the stage and its share done.
     """
@@ -90,7 +90,7 @@ def embed(
     samples: int | Literal["all"] | None = None,
     labels: Labels = None,
     forward: Callable[[Any, Any], object] | None = None,
-    memory: float | None = None,
+    memory: float | str | None = None,
     folder: str | os.PathLike[str] | None = None,
     progress: Progress = None,
 ) -> NDArray[Any]: ...
@@ -107,7 +107,7 @@ def embed(
     samples: int | Literal["all"] | None = None,
     labels: Labels = None,
     forward: Callable[[Any, Any], object] | None = None,
-    memory: float | None = None,
+    memory: float | str | None = None,
     folder: str | os.PathLike[str] | None = None,
     progress: Progress = None,
 ) -> tuple[NDArray[Any], Any]: ...
@@ -123,7 +123,7 @@ def embed(
     samples: int | Literal["all"] | None = None,
     labels: Labels = None,
     forward: Callable[[Any, Any], object] | None = None,
-    memory: float | None = None,
+    memory: float | str | None = None,
     folder: str | os.PathLike[str] | None = None,
     progress: Progress = None,
 ) -> NDArray[Any] | tuple[NDArray[Any], Any]:

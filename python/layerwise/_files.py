@@ -4,31 +4,45 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from . import molecules
+from ._analysis import Analysis
 from ._arrays import to_dict, to_numpy
+from ._comparison import Comparison
 from ._inputs import read_array, read_layers
-from .analysis import Analysis
-from .comparison import Comparison
+from ._models import load_model
+from ._reliability import Reliability
+from ._result import Result, restore
 from .errors import FileError, FormatError
-from .models import load_model
-from .result import Result, restore
 
 # Those that may hold several arrays, and so give a dict even where they hold one.
 _ARCHIVES = (".npz", ".safetensors", ".mat", ".h5", ".hdf5")
 _LONGEST_HEADER = 100_000_000  # safetensors' own limit
 
+# A job's result is told by keys that no other has together.
+_RESULTS: list[tuple[set[str], str, type[Result]]] = [
+    ({"layers", "best", "tied"}, "analysis", Analysis),
+    ({"rows", "columns", "cka"}, "comparison", Comparison),
+    ({"layers", "best", "variance"}, "reliability", Reliability),
+    ({"molecules", "folds", "mae"}, "molecules_cv", molecules.CrossValidation),
+]
 
-def _is_model(path: Path) -> bool:
-    """Whether it is a safetensors file with a model's metadata. The library reports any damage."""
+
+def _model_loader(path: Path) -> Callable[[Path], Any] | None:
+    """None unless it is a safetensors file with a model's metadata. The library reports damage."""
     try:
         with path.open("rb") as file:
             length = int.from_bytes(file.read(8), "little")
             header = json.loads(file.read(length)) if length <= _LONGEST_HEADER else {}
-        return "layerwise_model" in header["__metadata__"]
+        metadata = header["__metadata__"]
+        if "layerwise_model" not in metadata:
+            return None
+        return molecules.load if '"molecules":' in metadata.get("facts", "") else load_model
     except (OSError, ValueError, LookupError, TypeError, RecursionError):
-        return False
+        return None
 
 
 def _load_result(path: Path) -> Result:
@@ -39,19 +53,22 @@ def _load_result(path: Path) -> Result:
         raise FileError(f"{path}: cannot read: {error.strerror}") from error
     except (ValueError, TypeError) as error:
         raise FormatError(f"{path}: not a result in JSON: {error}") from None
-    if {"layers", "best", "tied"} <= keys:
-        return Analysis(restore("analysis", text))
-    if {"rows", "columns", "cka"} <= keys:
-        return Comparison(restore("comparison", text))
-    raise FormatError(f"{path}: this is the result of neither analyze nor compare")
+    for marks, kind, result in _RESULTS:
+        if marks <= keys:
+            return result(restore(kind, text))
+    raise FormatError(
+        f"{path}: this is not the result of analyze, compare, reliability or molecules cv"
+    )
 
 
 def load(path: str | os.PathLike[str], **options: Any) -> Any:
     """Opens a file, a folder or "FILE:KEY".
 
-    A stored model gives its estimator, and the JSON of `analyze` or `compare` its result. An
-    archive or a folder gives a dict of arrays, in the order of the layers, and anything else one
-    array. The keywords are the command line's flags for reading, such as `sample_axis`.
+    A stored model gives its estimator, and the JSON of `analyze`, `compare`, `reliability` or
+    `molecules cv` its result. An archive or a folder gives a dict of arrays, in the order of the
+    layers, and anything else one array.
+
+    The keywords are the command line's flags for reading, such as `sample_axis`.
     """
     place = Path(os.path.expanduser(path))
     if place.suffix.lower() == ".json":
@@ -60,8 +77,8 @@ def load(path: str | os.PathLike[str], **options: Any) -> Any:
         entry = to_numpy(read_array(path, options))
         in_archive = any(f"{suffix}:" in str(place).lower() for suffix in _ARCHIVES)
         return entry[:, 0] if entry.shape[1:] == (1,) and not in_archive else entry
-    if place.is_file() and _is_model(place):
-        return load_model(place)
+    if place.is_file() and (loader := _model_loader(place)):
+        return loader(place)
     arrays = to_dict(read_layers([path], {}, options)[0])
     is_archive = place.is_dir() or place.suffix.lower() in _ARCHIVES
     return arrays if is_archive or len(arrays) > 1 else next(iter(arrays.values()))

@@ -6,10 +6,10 @@ import warnings
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
+from ._analysis import Analysis, analyze
+from ._pytorch import Pool, row_limit
 from ._store import Store
-from .analysis import Analysis, analyze
 from .errors import ArgumentError, DataError
-from .pytorch import Pool, row_limit
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -11,14 +11,14 @@ from ._inputs import gather, take_reading_options
 from ._library import HANDLE, OUT, Function
 from ._options import Options
 from ._progress import Progress
+from ._result import Record, Result
 from .errors import DataError
-from .result import Record, Result
 
 _reliability = Function("lw_reliability", HANDLE, HANDLE, HANDLE, HANDLE, OUT)
 
 
 class Estimates(Record):
-    """What one layer says of the test rows. A row that got no estimate has NaN."""
+    """What a result and each of its layers share."""
 
     sigma: float | None
     locality: float | None
@@ -69,6 +69,8 @@ class Estimates(Record):
 
 
 class LayerEstimates(Estimates):
+    """What one layer says of the test rows. A row that got no estimate has NaN."""
+
     name: str
     validation_error: float
 
@@ -162,7 +164,7 @@ def reliability(
     asked, given = gather(_in_order_of(train, test), answers, reading)
     options.update(given, method=method, task=task, sigma=sigma, locality=locality)
     options.update(seed=seed, threads=threads, progress=progress)
-    settings = Options({"lambda": lambda_, **options}, arrays=answers)
+    settings = Options({"lambda_": lambda_, **options}, arrays=answers)
     result = Reliability(_reliability.create(known, beside.get("labels"), asked, settings))
     if report:
         result.save(report)

@@ -12,9 +12,9 @@ from ._inputs import gather, take_reading_options
 from ._library import HANDLE, OUT, Function
 from ._options import Options
 from ._progress import Progress
+from ._pytorch import LayerName
+from ._result import Record, Result
 from .errors import ArgumentError
-from .pytorch import LayerName
-from .result import Record, Result
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

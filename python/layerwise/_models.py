@@ -26,8 +26,8 @@ from numpy.typing import NDArray
 from ._arrays import Array, is_path, is_tensor, to_numpy
 from ._library import HANDLE, OUT, TEXT, Function, Handle, declare, encode, encode_path
 from ._options import Options
-from .errors import ArgumentError, DataError, Error
-from .result import Result
+from ._result import Result
+from .errors import ArgumentError, DataError, NotFittedError
 
 _train = Function("lw_model_train", TEXT, HANDLE, HANDLE, HANDLE, OUT, OUT)
 _save = Function("lw_model_save", HANDLE, TEXT)
@@ -42,16 +42,12 @@ _free = declare("lw_model_free", None, HANDLE)
 _Self = TypeVar("_Self", bound="Model")
 
 
-class NotFittedError(Error, ValueError, AttributeError):
-    """The estimator was used before `fit`."""
-
-
-def _not_fitted(name: str) -> Exception:
+def not_fitted(name: str) -> Exception:
     """The error is also scikit-learn's, for a caller who has that loaded."""
     theirs = getattr(sys.modules.get("sklearn.exceptions"), "NotFittedError", None)
     error: type[Exception] = NotFittedError
     if theirs:
-        error = type("NotFittedError", (NotFittedError, theirs), {})
+        error = type("NotFittedError", (NotFittedError, theirs), {"__module__": "layerwise"})
     return error(f"this {name} is not fitted yet; call fit first")
 
 
@@ -163,7 +159,7 @@ class Model:
     @property
     def _model(self) -> Handle:
         if not self.__sklearn_is_fitted__():
-            raise _not_fitted(type(self).__name__)
+            raise not_fitted(type(self).__name__)
         return self._handle
 
     def _inputs(self, X: Any) -> Array:
@@ -335,7 +331,8 @@ def load_model(path: str | os.PathLike[str]) -> Model:
     fitting = [found for found in candidates if found._estimator_type == role]
     chosen = (fitting or candidates or [plain])[0]
     settings = {key: value for key, value in description.training.items() if value is not None}
-    model = chosen(**{key: settings[key] for key in chosen._signature() if key in settings})
+    names = {name: name.rstrip("_") for name in chosen._signature()}
+    model = chosen(**{name: settings[key] for name, key in names.items() if key in settings})
     model._handle = handle
     model._restore(description)
     return model

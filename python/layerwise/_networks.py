@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from .models import Classifier, Regressor, Transformer
+from ._models import Classifier, Regressor, Transformer
 
 
 class _Network(Transformer):

@@ -13,8 +13,8 @@ from ._inputs import gather, take_reading_options
 from ._library import HANDLE, OUT, Function
 from ._options import Options
 from ._progress import Progress
+from ._result import Result
 from .errors import ArgumentError
-from .result import Result
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
