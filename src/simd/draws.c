@@ -68,11 +68,6 @@ static void uniform_block(lw_random *random, vec out[BLOCK_VECTORS]) {
     random->position += COUNTERS;
 }
 
-/* A whole vector, or what is `left` of the row. */
-LW_INLINE vec take(const float *from, int64_t left) {
-    return left >= LANES ? load(from) : load_some(from, left);
-}
-
 LW_INLINE void put(float *to, vec value, int64_t left) {
     if (left >= LANES)
         store(to, value);
@@ -93,15 +88,18 @@ LW_INLINE vec decay(vec x) {
     size = choose(size > 60, splat(60), size);
     vec shifted = whole - size * (float)M_LOG2E, n = whole - shifted;
     vec r = n * 0.693359375F - size - n * 2.12194440e-4F; /* log 2, in two parts */
-    vec series =
-        1 + r * (1 + r * (1 / 2.F +
-                          r * (1 / 6.F + r * (1 / 24.F + r * (1 / 120.F + r * (1 / 720.F))))));
+    vec square = r * r; /* Estrin's scheme, since the loops wait on this chain */
+    vec high = 1 / 24.F + r * (1 / 120.F) + square * (1 / 720.F);
+    vec series = 1 + r + square * (1 / 2.F + r * (1 / 6.F) + square * high);
     return (vec)((words)series + ((words)shifted << 23));
 }
 
+LW_INLINE vec logistic_from(vec x, vec decayed) {
+    return choose(x < 0, decayed, splat(1)) / (1 + decayed);
+}
+
 LW_INLINE vec logistic(vec x) {
-    vec small = decay(x);
-    return choose(x < 0, small, splat(1)) / (1 + small);
+    return logistic_from(x, decay(x));
 }
 
 static void uniform(lw_random *random, int64_t count, float *out) {
@@ -148,8 +146,12 @@ static void sigmoid_sample(lw_random *random, const float *field, int64_t count,
         vec block[BLOCK_VECTORS];
         uniform_block(random, block);
         if (chance && count - j >= LW_DRAW_BLOCK) { /* whole vectors, whose latencies overlap */
+            vec small[BLOCK_VECTORS];
+            LW_UNROLL for (int v = 0; v < BLOCK_VECTORS; v++) {
+                small[v] = decay(load(field + j + v * LANES));
+            }
             LW_UNROLL for (int v = 0; v < BLOCK_VECTORS; v++, j += LANES) {
-                vec p = logistic(load(field + j));
+                vec p = logistic_from(load(field + j), small[v]);
                 store(chance + j, p);
                 store(state + j, one_where(block[v] < p));
             }

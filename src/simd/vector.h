@@ -83,6 +83,11 @@ LW_INLINE void store_some(real *to, vec value, int64_t count) {
     memcpy(to, &value, count * sizeof(real));
 }
 
+/* A whole vector, or what is `left` of the row. */
+LW_INLINE vec take(const real *from, int64_t left) {
+    return left >= LANES ? load(from) : load_some(from, left);
+}
+
 LW_INLINE vec splat(real value) {
     return value - (vec){0};
 }

@@ -9,7 +9,7 @@ static void assert_same(lw_matrix found, lw_matrix expected) {
             assert_close(lw_matrix_get(found, i, j), lw_matrix_get(expected, i, j), 1e-4);
 }
 
-static void check_products(int64_t rows, int64_t width, int64_t others, double density) {
+static void check_products(int64_t rows, int64_t width, int64_t others, double zeros, double ones) {
     lw_pool pool = {0};
     lw_random random = lw_random_stream(0, "products", width);
     lw_products products = lw_products_new(&pool, rows, LW_MAX(width, others));
@@ -23,8 +23,10 @@ static void check_products(int64_t rows, int64_t width, int64_t others, double d
     randomise(states, 1, &random);
     randomise(weights, 1, &random);
     randomise(turned, 1, &random);
-    for (int64_t k = 0; k < rows * width; k++)
-        if (lw_random_uniform(&random) > density) lw_matrix_set(states, k / width, k % width, 0);
+    for (int64_t k = 0; k < rows * width; k++) {
+        double draw = lw_random_uniform(&random);
+        if (draw < zeros + ones) lw_matrix_set(states, k / width, k % width, draw >= zeros);
+    }
 
     lw_products_field(&products, states, 2, weights, LW_PLAIN, found);
     lw_multiply(2, states, LW_PLAIN, weights, LW_PLAIN, 0, expected);
@@ -33,6 +35,7 @@ static void check_products(int64_t rows, int64_t width, int64_t others, double d
     lw_multiply(1, states, LW_PLAIN, turned, LW_TRANSPOSED, 0, expected);
     assert_same(found, expected);
     lw_matrix_copy(updated, weights);
+    randomise(expected, 1, &random);
     lw_products_correlate(&products, states, expected, updated);
     lw_multiply(1, states, LW_TRANSPOSED, expected, LW_PLAIN, 1, weights);
     assert_same(updated, weights);
@@ -41,9 +44,13 @@ static void check_products(int64_t rows, int64_t width, int64_t others, double d
 
 TEST(sparse_products_equal_blas_at_awkward_sizes) {
     static const int64_t sizes[] = {1, 15, 17, 33, 49, 64, 81, 200};
+    /* Of zeros and of ones. */
+    static const double shares[][2] = {{0.8, 0}, {0.1, 0}, {0.7, 0.3}, {0.97, 0.02}, {0.1, 0.85}};
     FOR_EACH_ISA for (int a = 0; a < LW_COUNT(sizes); a++) {
         for (int b = 0; b < LW_COUNT(sizes); b++)
-            check_products(1 + 3 * a, sizes[a], sizes[b], (a + b) % 5 ? 0.2 : 0.9);
+            for (int mix = 0; mix < LW_COUNT(shares); mix++)
+                check_products(sizes[(a + b + mix) % LW_COUNT(sizes)] * 2 / 3 + 1, sizes[a],
+                               sizes[b], shares[mix][0], shares[mix][1]);
     }
 }
 

@@ -181,23 +181,30 @@ static int threads_for(const lw_chains *chains, int l) {
     return lw_products_threads(&chains->products, chains->rows * chains->machine->layers[l].size);
 }
 
-void lw_chains_update(lw_chains *chains, int l, lw_update how) {
+static void update_row(const lw_chains *chains, int l, int64_t row, lw_update how) {
     const lw_unit_layer *units = &chains->machine->layers[l];
     const lw_chain_layer *layer = &chains->layers[l];
-    if (layer->clamped) return;
+    double beta = chains->beta ? chains->beta[row] : 1;
+    lw_random random = row_random(chains, row);
+    const float *field = row_field(chains, l, row, beta);
+    if (units->lateral.data)
+        update_one_by_one(chains, l, row, beta, how, &random);
+    else
+        update_units(units, field, how, &random, lw_floats(layer->mean, row),
+                     lw_floats(layer->state, row));
+    restore_held(layer, row);
+}
+
+void lw_chains_update(lw_chains *chains, int l, lw_update how) {
+    if (chains->layers[l].clamped) return;
     lw_chains_hear_below(chains, l);
     hear_above(chains, l);
-#pragma omp parallel for schedule(static) num_threads(threads_for(chains, l))
-    for (int64_t i = 0; i < chains->rows; i++) {
-        double beta = chains->beta ? chains->beta[i] : 1;
-        lw_random random = row_random(chains, i);
-        const float *field = row_field(chains, l, i, beta);
-        if (units->lateral.data)
-            update_one_by_one(chains, l, i, beta, how, &random);
-        else
-            update_units(units, field, how, &random, lw_floats(layer->mean, i),
-                         lw_floats(layer->state, i));
-        restore_held(layer, i);
+    int threads = threads_for(chains, l);
+    if (threads == 1) {
+        for (int64_t i = 0; i < chains->rows; i++) update_row(chains, l, i, how);
+    } else {
+#pragma omp parallel for schedule(static) num_threads(threads)
+        for (int64_t i = 0; i < chains->rows; i++) update_row(chains, l, i, how);
     }
     chains->random = row_random(chains, chains->rows);
     lw_chains_touch(chains, l);

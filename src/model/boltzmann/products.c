@@ -5,21 +5,31 @@
 
 #include "core/job.h"
 
-/* A list costs about twice as much for each entry as BLAS does. */
+/* A term of a plan costs about twice as much as one of BLAS's. */
 static const double DENSE = 0.55;
 
-enum { BLOCK = LW_SPARSE_BLOCK, GLANCE = 512, NUMBERS_A_THREAD = 4096, PRODUCTS_A_NUMBER = 64 };
+enum { BLOCK = LW_PLAN_TERMS, GLANCE = 256, NUMBERS_A_THREAD = 4096, PRODUCTS_A_NUMBER = 64 };
+
+/* From this width of the result on, a good order of the rows saves more than finding it costs. */
+enum { WORTH_ORDERING = 256 };
+
+static lw_plan *plans_new(lw_pool *pool, int64_t rows, int64_t width) {
+    int64_t count = width / LW_STRIP + BLOCK / LW_STRIP, most = lw_product(rows, count);
+    lw_plan *plans = LW_NEW(pool, lw_plan, count);
+    lw_sum *sums = lw_pool_raw(pool, LW_MAX(most, BLOCK), sizeof *sums);
+    lw_term *terms = lw_pool_raw(pool, most, LW_STRIP * sizeof *terms);
+    for (int64_t k = 0; !pool->failed && k < count; k++)
+        plans[k] = (lw_plan){0, sums + k * rows, terms + k * rows * LW_STRIP};
+    return plans;
+}
 
 lw_products lw_products_new(lw_pool *pool, int64_t rows, int64_t width) {
-    lw_products products = {.loops = lw_simd_sparse(), .threads = lw_threads()};
+    lw_products products = {lw_simd_sparse(), lw_simd_plans(), .threads = lw_threads()};
     products.workshops = LW_NEW(pool, lw_workshop, products.threads);
     for (int t = 0; products.workshops && t < products.threads; t++) {
         lw_workshop *shop = &products.workshops[t];
-        shop->by_row.starts = LW_NEW(pool, int64_t, lw_product(rows, width / BLOCK + 2));
-        shop->by_row.entries = lw_pool_raw(pool, lw_product(rows, width), sizeof(lw_entry));
-        shop->by_column.starts = LW_NEW(pool, int64_t, BLOCK + 2);
-        shop->by_column.entries = lw_pool_raw(pool, lw_product(rows, BLOCK), sizeof(lw_entry));
-        shop->turned = LW_NEW(pool, float, BLOCK *LW_STRIP);
+        shop->plans = plans_new(pool, rows, width);
+        shop->turned = LW_NEW(pool, float, LW_STRIP *LW_STRIP);
         if (t > 0) shop->partial = lw_matrix_raw(pool, LW_FLOAT32, rows, width);
     }
     return products;
@@ -30,118 +40,120 @@ int lw_products_threads(const lw_products *products, int64_t numbers) {
     return (int)LW_MAX(1, LW_MIN(most, numbers / NUMBERS_A_THREAD));
 }
 
-static int threads_for(const lw_products *products, int64_t rows, lw_matrix weights) {
-    int threads =
-        lw_products_threads(products, rows * weights.rows * weights.columns / PRODUCTS_A_NUMBER);
-    return (int)LW_MAX(1, LW_MIN(threads, weights.rows / LW_STRIP));
-}
-
-/* The calling thread's part of the weights' rows. */
-static void share_of(int64_t rows, int64_t *first, int64_t *end) {
-    int64_t thread = omp_get_thread_num(), threads = omp_get_num_threads();
-    *first = lw_round_up(rows * thread / threads, LW_PAD);
-    *end = LW_MIN(rows, lw_round_up(rows * (thread + 1) / threads, LW_PAD));
-}
-
-/* From a glance at states all over the matrix. Either way the product is right. */
+/* From a glance at states all over the matrix. Either way the product is right. Since rows share
+ * their ones, those cost half a term at the most. */
 static bool is_dense(lw_matrix states) {
-    int64_t count = LW_MIN(GLANCE, states.rows * states.columns), active = 0;
+    int64_t count = LW_MIN(GLANCE, states.rows * states.columns), halves = 0;
     uint32_t row = 0, column = 0; /* shares of the sides, in steps of two irrational numbers */
-    for (int64_t k = 0; k < count; k++, row += 0xc13fa9a9, column += 0x91e10da5)
-        active += lw_floats(states, row * states.rows >> 32)[column * states.columns >> 32] != 0;
-    return active > DENSE * count;
+    for (int64_t k = 0; k < count; k++, row += 0xc13fa9a9, column += 0x91e10da5) {
+        float state = lw_floats(states, row * states.rows >> 32)[column * states.columns >> 32];
+        halves += 2 * (state != 0) - (state == 1);
+    }
+    return halves > 2 * DENSE * count;
 }
 
-static lw_sparse list_block(const lw_products *products, lw_sparse list, lw_matrix states,
-                            int64_t first, int64_t end, float scale) {
-    list.rows = states.rows;
-    products->loops->list(lw_matrix_columns(states, first, LW_MIN(BLOCK, end - first)), scale,
-                          list);
-    return list;
+/* One thread's part of a product: the rows of the weights from `first` to `end`. */
+typedef struct {
+    const lw_products *products;
+    lw_matrix states, weights;
+    lw_matrix others; /* the fields, or what the states are correlated with */
+    float scale;
+    int thread, threads;
+    int64_t first, end;
+} share;
+
+static void do_share(void (*work)(const share *), share own, int thread, int threads) {
+    int64_t rows = own.weights.rows;
+    own.thread = thread;
+    own.threads = threads;
+    own.first = lw_round_up(rows * thread / threads, LW_PAD);
+    own.end = LW_MIN(rows, lw_round_up(rows * (thread + 1) / threads, LW_PAD));
+    work(&own);
+}
+
+static void share_out(void (*work)(const share *), share all) {
+    int64_t terms = all.states.rows * all.weights.rows * all.weights.columns;
+    int threads = (int)LW_MIN(lw_products_threads(all.products, terms / PRODUCTS_A_NUMBER),
+                              all.weights.rows / LW_STRIP);
+    /* Even a team of one costs a system call. */
+    if (threads < 2) {
+        do_share(work, all, 0, 1);
+        return;
+    }
+#pragma omp parallel num_threads(threads)
+    do_share(work, all, omp_get_thread_num(), omp_get_num_threads());
+}
+
+/* Where the last piece of a share starts, when it is cut into pieces of `size`. */
+static int64_t last_piece(const share *s, int64_t size) {
+    return s->first + lw_round_up(s->end - s->first, size) - size;
 }
 
 /* Each thread sums over its own rows of the weights, and then the sums are added. */
-static void multiply_plain(lw_products *products, lw_matrix states, float scale, lw_matrix weights,
-                           lw_matrix out) {
-    const lw_workshop *shop = &products->workshops[omp_get_thread_num()];
-    lw_matrix sums = shop == products->workshops
-                         ? out
-                         : lw_matrix_block(shop->partial, 0, 0, out.rows, out.columns);
-    int64_t first, end;
-    share_of(weights.rows, &first, &end);
-    for (int64_t k = first; k < end; k += BLOCK)
-        products->loops->multiply(list_block(products, shop->by_row, states, k, end, scale),
-                                  lw_matrix_rows(weights, k, LW_MIN(BLOCK, end - k)), k > first,
-                                  sums);
-    if (omp_get_num_threads() == 1) return;
+static void multiply_plain(const share *s) {
+    const lw_products *products = s->products;
+    const lw_workshop *shops = products->workshops, *shop = shops + s->thread;
+    lw_matrix out = s->others;
+    lw_matrix sums = s->thread ? lw_matrix_block(shop->partial, 0, 0, out.rows, out.columns) : out;
+    lw_matrix_clear(lw_matrix_columns(sums, 0, lw_round_up(sums.columns, LW_PAD)));
+    for (int64_t k = s->first; k < s->end; k += BLOCK) {
+        int64_t count = LW_MIN(BLOCK, s->end - k);
+        products->planner->rows(lw_matrix_columns(s->states, k, count), s->scale,
+                                out.columns >= WORTH_ORDERING, shop->plans);
+        products->loops->multiply(*shop->plans, lw_matrix_rows(s->weights, k, count), sums);
+    }
+    if (s->threads == 1) return;
 #pragma omp barrier
 #pragma omp for schedule(static) nowait
     for (int64_t i = 0; i < out.rows; i++)
-        for (int t = 1; t < omp_get_num_threads(); t++)
-            products->loops->add(lw_floats(out, i), 1, lw_floats(products->workshops[t].partial, i),
-                                 out.columns, lw_floats(out, i));
+        for (int t = 1; t < s->threads; t++)
+            products->loops->add(lw_floats(out, i), 1, lw_floats(shops[t].partial, i), out.columns,
+                                 lw_floats(out, i));
 }
 
-static void multiply_transposed(lw_products *products, lw_matrix states, float scale,
-                                lw_matrix weights, lw_matrix out) {
-    const lw_workshop *shop = &products->workshops[omp_get_thread_num()];
-    lw_sparse list = shop->by_row;
-    list.rows = states.rows;
-    for (int64_t k = 0; k < states.columns; k += BLOCK, list.starts += states.rows)
-        list_block(products, list, states, k, states.columns, scale);
-    int64_t first, end;
-    share_of(weights.rows, &first, &end);
-    for (int64_t j = first; j < end; j += LW_STRIP) {
-        int64_t width = LW_MIN(LW_STRIP, end - j);
-        list.starts = shop->by_row.starts;
-        for (int64_t k = 0; k < states.columns; k += BLOCK, list.starts += states.rows)
-            products->loops->multiply_transposed(
-                list, lw_matrix_block(weights, j, k, width, LW_MIN(BLOCK, states.columns - k)),
-                k > 0, lw_matrix_columns(out, j, width), shop->turned);
+/* Hidden states are too unlike each other to be worth ordering. */
+static void multiply_transposed(const share *s) {
+    const lw_workshop *shop = &s->products->workshops[s->thread];
+    int64_t inner = s->states.columns;
+    for (int64_t k = 0; k < inner; k += LW_STRIP)
+        s->products->planner->rows(lw_matrix_columns(s->states, k, LW_MIN(LW_STRIP, inner - k)),
+                                   s->scale, false, &shop->plans[k / LW_STRIP]);
+    for (int64_t j = last_piece(s, LW_STRIP); j >= s->first; j -= LW_STRIP) {
+        int64_t width = LW_MIN(LW_STRIP, s->end - j);
+        lw_matrix_clear(lw_matrix_columns(s->others, j, lw_round_up(width, LW_PAD)));
+        for (int64_t k = 0; k < inner; k += LW_STRIP)
+            s->products->loops->multiply_transposed(
+                shop->plans[k / LW_STRIP],
+                lw_matrix_block(s->weights, j, k, width, LW_MIN(LW_STRIP, inner - k)),
+                lw_matrix_columns(s->others, j, width), shop->turned);
+    }
+}
+
+static void correlate(const share *s) {
+    lw_plan *plan = s->products->workshops[s->thread].plans;
+    for (int64_t k = last_piece(s, BLOCK); k >= s->first; k -= BLOCK) {
+        lw_matrix rows = lw_matrix_rows(s->weights, k, LW_MIN(BLOCK, s->end - k));
+        for (int64_t i = 0; i < s->states.rows; i += BLOCK) {
+            int64_t count = LW_MIN(BLOCK, s->states.rows - i);
+            s->products->planner->columns(lw_matrix_block(s->states, i, k, count, rows.rows), plan);
+            s->products->loops->multiply(*plan, lw_matrix_rows(s->others, i, count), rows);
+        }
     }
 }
 
 void lw_products_field(lw_products *products, lw_matrix states, float scale, lw_matrix weights,
                        lw_orientation weights_as, lw_matrix out) {
-    if (is_dense(states)) {
+    if (is_dense(states))
         lw_multiply(scale, states, LW_PLAIN, weights, weights_as, 0, out);
-        return;
-    }
-#pragma omp parallel num_threads(threads_for(products, states.rows, weights))
-    (weights_as == LW_PLAIN ? multiply_plain : multiply_transposed)(products, states, scale,
-                                                                    weights, out);
-}
-
-/* A counting sort of the rows' entries by their column. */
-static lw_sparse by_column(lw_sparse rows, int64_t columns, lw_sparse sorted) {
-    int64_t *next = sorted.starts + 1;
-    sorted.rows = columns;
-    memset(next, 0, (columns + 1) * sizeof *next);
-    for (int64_t k = 0, end = rows.starts[rows.rows]; k < end; k++)
-        next[rows.entries[k].index + 1]++;
-    for (int64_t j = 0; j < columns; j++) next[j + 1] += next[j];
-    for (int64_t i = 0; i < rows.rows; i++)
-        for (int64_t k = rows.starts[i], end = rows.starts[i + 1]; k < end; k++)
-            sorted.entries[next[rows.entries[k].index]++] =
-                (lw_entry){(int32_t)i, rows.entries[k].value};
-    return sorted;
+    else
+        share_out(weights_as == LW_PLAIN ? multiply_plain : multiply_transposed,
+                  (share){products, states, weights, out, scale});
 }
 
 void lw_products_correlate(lw_products *products, lw_matrix states, lw_matrix others,
                            lw_matrix out) {
-    if (is_dense(states)) {
+    if (is_dense(states))
         lw_multiply(1, states, LW_TRANSPOSED, others, LW_PLAIN, 1, out);
-        return;
-    }
-#pragma omp parallel num_threads(threads_for(products, states.rows, out))
-    {
-        const lw_workshop *shop = &products->workshops[omp_get_thread_num()];
-        int64_t first, end;
-        share_of(out.rows, &first, &end);
-        for (int64_t k = first; k < end; k += BLOCK) {
-            lw_matrix rows = lw_matrix_rows(out, k, LW_MIN(BLOCK, end - k));
-            lw_sparse list = list_block(products, shop->by_row, states, k, end, 1);
-            products->loops->accumulate(by_column(list, rows.rows, shop->by_column), others, rows);
-        }
-    }
+    else
+        share_out(correlate, (share){products, states, out, others});
 }

@@ -1,4 +1,4 @@
-/* States times weights: by lists of the active units where those are few, and otherwise by BLAS. */
+/* States times weights: by a plan where the states are mostly 0 and 1, and otherwise by BLAS. */
 #ifndef LW_MODEL_BOLTZMANN_PRODUCTS_H
 #define LW_MODEL_BOLTZMANN_PRODUCTS_H
 
@@ -7,14 +7,17 @@
 
 /* What one thread works with. */
 typedef struct {
-    lw_sparse by_row, by_column;
+    lw_plan *plans; /* one for each strip of the states; the first has room for any block */
     float *turned;
     lw_matrix partial;
 } lw_workshop;
 
-/* In every product a thread has the same rows of the weights, which so stay in its caches. */
+/* In every product a thread has the same rows of the weights, which so stay in its caches.
+ * Upward products pass over them forwards and the others backwards, so that in training each
+ * starts where the last one ended. */
 typedef struct {
     const lw_sparse_loops *loops;
+    const lw_plan_loops *planner;
     lw_workshop *workshops;
     int threads;
 } lw_products;
