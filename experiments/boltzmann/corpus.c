@@ -4,7 +4,7 @@
 
 #include "experiments/boltzmann/recordings.h"
 
-enum { THESIS_STEPS = 240000, STAND_IN_STEPS = 5000, QUICK_STEPS = 60, SIDE = 28 };
+enum { THESIS_STEPS = 240000, STAND_IN_STEPS = 20000, QUICK_STEPS = 60, SIDE = 28 };
 
 typedef enum { TRAIN, TEST, TRANSFER } part;
 

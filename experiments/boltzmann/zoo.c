@@ -7,7 +7,7 @@
 #include "io/make_folder.h"
 #include "io/output.h"
 
-enum { EMULATED_INPUTS = 1600, RATE_STEPS = 12000, FILTERS_SHOWN = 36, NEAR = 3 };
+enum { EMULATED_INPUTS = 1600, RATE_STEPS = 48000, FILTERS_SHOWN = 36, NEAR = 3 };
 
 const char *const lw_zoo_titles[] = {"DBM", "stack, PCD", "stack, CD-1", "stack, tied"};
 const char *const lw_zoo_layer_names[] = {"input", "layer 1", "layer 2", "layer 3", "layer 4"};

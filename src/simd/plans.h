@@ -1,7 +1,8 @@
 /* Plans for a product whose left operand is mostly 0 and 1, as the states of binary units are.
  *
  * Each row of the result is a sum of rows of the right operand. States resemble each other, and so
- * do neighbouring pixels, so a sum may start from the one before it and add just the differences. */
+ * do neighbouring pixels, so a sum may start from the one before it and add just the differences.
+ */
 #ifndef LW_SIMD_PLANS_H
 #define LW_SIMD_PLANS_H
 
