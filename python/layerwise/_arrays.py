@@ -176,13 +176,3 @@ def to_numpy(array: Handle | int) -> NDArray[Any]:
 def to_dict(layers: Handle | int) -> dict[str, NDArray[Any]]:
     """Copies of the arrays of an lw_layers."""
     return {decode(_name(layers, i)): to_numpy(_array(layers, i)) for i in range(_count(layers))}
-
-
-def take_array(pointer: int) -> NDArray[Any]:
-    """`to_numpy` for an lw_array that the caller must free, which this does."""
-    return to_numpy(Handle(pointer, free_array))
-
-
-def take_layers(pointer: int) -> dict[str, NDArray[Any]]:
-    """`to_dict` for an lw_layers that the caller must free, which this does."""
-    return to_dict(Handle(pointer, free_layers))

@@ -149,11 +149,6 @@ lw_status lw_feed_open_dropping(lw_feed *feed, const lw_model *model, const lw_a
     return lw_scaling_check(feed, err);
 }
 
-lw_status lw_feed_open(lw_feed *feed, const lw_model *model, const lw_array *inputs,
-                       const lw_array *labels, lw_error *err) {
-    return lw_feed_open_dropping(feed, model, inputs, labels, (lw_dataset_settings){0}, err);
-}
-
 static lw_status adopt_shape(lw_model *model, const lw_array *array, lw_error *err) {
     const lw_list *given = &model->input.shape;
     int64_t shape[LW_LIST_LIMIT] = {array->columns}, size = 1;
@@ -299,20 +294,6 @@ void lw_feed_targets(const lw_feed *feed, const int64_t *rows, int64_t first, lw
             lw_matrix_set(out, i, j, value);
         }
     }
-}
-
-lw_status lw_feed_all(const lw_feed *feed, lw_type type, lw_pool *pool, lw_matrix *inputs,
-                      lw_matrix *targets, lw_error *err) {
-    const lw_model *model = feed->model;
-    double columns = (double)model->features + (targets ? model->outputs : 0) + 2 * LW_PAD;
-    LW_TRY(lw_memory_check(columns * feed->rows * lw_type_size(type), "holding all rows at once",
-                           "use fewer rows", err));
-    *inputs = lw_matrix_new(pool, type, feed->rows, model->features);
-    if (targets) *targets = lw_matrix_new(pool, type, feed->rows, model->outputs);
-    if (pool->failed) return lw_fail_memory(err);
-    lw_feed_inputs(feed, NULL, 0, 0, *inputs);
-    if (targets && feed->labelled) lw_feed_targets(feed, NULL, 0, *targets);
-    return LW_OK;
 }
 
 lw_status lw_feed_moments(const lw_feed *feed, double *means, double *variances, lw_error *err) {

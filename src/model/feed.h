@@ -18,15 +18,12 @@ typedef struct {
     lw_pool pool;
 } lw_feed;
 
-/* Checks arrays against a built model. `labels` may be NULL. Close the feed also on failure. */
-lw_status lw_feed_open(lw_feed *feed, const lw_model *model, const lw_array *inputs,
-                       const lw_array *labels, lw_error *err);
-void lw_feed_close(lw_feed *feed);
-
-/* The same, perhaps leaving out rows. The task is always the model's. */
+/* Checks arrays against a built model, perhaps leaving out rows; the task is always the model's.
+ * `labels` may be NULL. Close the feed also on failure. */
 lw_status lw_feed_open_dropping(lw_feed *feed, const lw_model *model, const lw_array *inputs,
                                 const lw_array *labels, lw_dataset_settings dropping,
                                 lw_error *err);
+void lw_feed_close(lw_feed *feed);
 
 /* Fill `out`, of either precision, from the listed rows, or from `first` on if `rows` is NULL.
  * Under --binarize sample the bits depend on the model's seed, the row and `draw`. */
@@ -38,10 +35,6 @@ void lw_feed_targets(const lw_feed *feed, const int64_t *rows, int64_t first, lw
 void lw_feed_features(const lw_feed *feed, const int64_t *rows, int64_t first, lw_matrix out);
 void lw_feed_scale(const lw_model *model, const int64_t *rows, int64_t first, uint64_t draw,
                    lw_matrix features);
-
-/* All rows as new matrices in `pool`, after a check of the memory. `targets` may be NULL. */
-lw_status lw_feed_all(const lw_feed *feed, lw_type type, lw_pool *pool, lw_matrix *inputs,
-                      lw_matrix *targets, lw_error *err);
 
 /* The mean and the variance of each feature as the kind sees it. Either may be NULL. */
 lw_status lw_feed_moments(const lw_feed *feed, double *means, double *variances, lw_error *err);

@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/error.h"
-#include "io/output.h"
 #include "report/draw.h"
 #include "report/markup.h"
 #include "report/palette.h"
@@ -114,15 +112,6 @@ void lw_figure_svg(const lw_figure *figure, lw_text *out) {
     lw_text_format(out, "</svg>\n");
     out->failed |= body.failed || figure->pool.failed;
     free(body.data);
-}
-
-lw_status lw_figure_save(const lw_figure *figure, const char *path, lw_error *err) {
-    lw_text svg = {0};
-    lw_figure_svg(figure, &svg);
-    lw_status status =
-        svg.failed ? lw_fail_memory(err) : lw_output_write(path, svg.data, svg.length, err);
-    free(svg.data);
-    return status;
 }
 
 void lw_figure_free(lw_figure *figure) {

@@ -93,7 +93,6 @@ lw_matrix lw_figure_matrix(lw_figure *figure, const json_t *rows);
 
 /* Appends an <svg> element that stands by itself. */
 void lw_figure_svg(const lw_figure *figure, lw_text *out);
-lw_status lw_figure_save(const lw_figure *figure, const char *path, lw_error *err);
 void lw_figure_free(lw_figure *figure);
 
 #endif

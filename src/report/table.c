@@ -4,9 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/error.h"
 #include "io/csv_field.h"
-#include "io/output.h"
 #include "report/markup.h"
 
 enum { BAR_BLOCKS = 12, BAR_PIXELS = 110 };
@@ -193,13 +191,4 @@ void lw_table_csv(const lw_table *table, lw_text *out) {
         gap = "";
     }
     free(holds);
-}
-
-lw_status lw_table_save(const lw_table *table, const char *path, lw_error *err) {
-    lw_text csv = {0};
-    lw_table_csv(table, &csv);
-    lw_status status =
-        csv.failed ? lw_fail_memory(err) : lw_output_write(path, csv.data, csv.length, err);
-    free(csv.data);
-    return status;
 }

@@ -45,8 +45,6 @@ void lw_table_text(const lw_table *table, lw_text *out);
 void lw_table_html(const lw_table *table, lw_text *out);
 void lw_table_csv(const lw_table *table, lw_text *out);
 
-/* As CSV. */
-lw_status lw_table_save(const lw_table *table, const char *path, lw_error *err);
 void lw_table_free(lw_table *table);
 
 #endif
