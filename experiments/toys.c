@@ -1,8 +1,8 @@
 #include "experiments/toys.h"
 
 #include <math.h>
-#include <stdlib.h>
 
+#include "core/sort.h"
 #include "linalg/lapack.h"
 
 lw_matrix lw_toy_normal(lw_lab *lab, int64_t count) {
@@ -18,10 +18,6 @@ lw_matrix lw_toy_normal(lw_lab *lab, int64_t count) {
     return x;
 }
 
-static int compare_numbers(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static double squared_distance(lw_matrix x, int64_t i, int64_t j) {
     return pow(lw_matrix_get(x, i, 0) - lw_matrix_get(x, j, 0), 2);
 }
@@ -33,7 +29,7 @@ lw_matrix lw_toy_gram(lw_lab *lab, lw_matrix x, double quantile) {
     if (lab->pool.failed) return (lw_matrix){0};
     for (int64_t i = 0; i < n; i++)
         for (int64_t j = 0; j < i; j++) distances[pairs++] = squared_distance(x, i, j);
-    qsort(distances, pairs, sizeof *distances, compare_numbers);
+    lw_sort_ascending(distances, pairs);
     double width = distances[(int64_t)(quantile * (double)(pairs - 1))];
     for (int64_t i = 0; i < n; i++)
         for (int64_t j = 0; j < n; j++)

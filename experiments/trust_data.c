@@ -1,10 +1,10 @@
 #include "experiments/trust_data.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "chem/coulomb.h"
 #include "core/cells.h"
+#include "core/sort.h"
 
 enum { CANCER_COLUMNS = 11, MOLECULES = 500, LARGEST_ENTRIES = 12 };
 
@@ -47,11 +47,6 @@ static lw_status read_cancer(lw_lab *lab, lw_trust_set *set, lw_error *err) {
     return lw_lab_wrap(lab, lw_matrix_block(table, 0, 10, count, 1), &set->labels, err);
 }
 
-static int descending(const void *first, const void *second) {
-    double a = *(const double *)first, b = *(const double *)second;
-    return (a < b) - (a > b);
-}
-
 /* Lists the molecules of the fewest atoms, and returns how many the largest of them has. */
 static int list_smallest(const lw_molecules *molecules, int64_t *chosen) {
     int atoms = 0;
@@ -80,8 +75,7 @@ static lw_status describe(lw_lab *lab, const lw_molecules *molecules, lw_trust_s
                             atoms, lw_matrix_row(whole, i));
     }
     lw_matrix_copy(sorted, whole);
-    for (int64_t i = 0; i < MOLECULES; i++)
-        qsort(lw_matrix_row(sorted, i), entries, sizeof(double), descending);
+    for (int64_t i = 0; i < MOLECULES; i++) lw_sort_descending(lw_matrix_row(sorted, i), entries);
     *noisy = (lw_trust_set){"qm7b_noisy", "QM7b-noisy, electron affinity", false, MOLECULES / 2};
     *clean = (lw_trust_set){"qm7b_clean", "QM7b-clean, electron affinity", false, MOLECULES / 2};
     LW_TRY(lw_lab_wrap(lab, lw_matrix_columns(sorted, 0, LARGEST_ENTRIES), &noisy->inputs, err));

@@ -5,7 +5,6 @@
 #include <strings.h>
 
 #include "core/error.h"
-#include "kernel/features.h"
 
 #define MEASURE_WORDS                                                                              \
     "ridge, knn, effective-dimension, loo, logistic, class-errors, suspects, more-labels, "        \
@@ -22,20 +21,13 @@ const lw_setting lw_analysis_table[] = {
      "components to follow (default: half the samples, at most 512)", 1, INFINITY},
     {"quantiles", LW_SET_REALS, AT(quantiles), "Q,Q,...", "0.1,0.5,0.9",
      "kernel widths, as quantiles of the distances", 0, 1},
-    {"kernel", LW_SET_CHOICE, AT(kernel), LW_KERNEL_WORDS, "gaussian",
-     "with precomputed, each layer is a kernel matrix"},
-    {"precision", LW_SET_CHOICE, AT(precision), "auto|double", "auto",
-     "auto takes float32 wherever that is enough"},
+    LW_KERNEL_SETTINGS(lw_analysis_settings),
     {"balance", LW_SET_SWITCH, AT(balance), NULL, NULL, "draw as many rows from every class"},
     {"unique", LW_SET_SWITCH, AT(unique), NULL, NULL, "keep repeated rows once"},
-    {"standardize", LW_SET_SWITCH, AT(standardize), NULL, NULL,
-     "give every feature the same variance"},
     {"groups", LW_SET_ARRAY, AT(groups), "ARRAY", NULL,
      "each row's stimulus or subject, so that repeats cannot fake signal"},
     {"boundary", LW_SET_INTEGER, AT(boundary), "N", NULL,
      "keep the N rows nearest to where the classes meet in the first layer", 4, INFINITY},
-    {"center-kernel", LW_SET_SWITCH, AT(center_kernel), NULL, NULL,
-     "centre the kernel matrix, as strict kernel PCA does"},
     {"uncentered-labels", LW_SET_SWITCH, AT(uncentered_labels), NULL, NULL,
      "leave the labels their mean, as the thesis does"},
     {"refine", LW_SET_SWITCH, AT(refine), NULL, NULL,

@@ -1,10 +1,10 @@
 #include "analysis/subsample.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "core/error.h"
 #include "core/random.h"
+#include "core/sort.h"
 
 static int64_t class_size(const lw_sampling *plan, int64_t slot) {
     return plan->starts[slot + 1] - plan->starts[slot];
@@ -79,11 +79,6 @@ static void share_in_turn(const lw_sampling *plan, int64_t step, lw_random *rand
     }
 }
 
-static int ascending(const void *a, const void *b) {
-    return (*(const int64_t *)a > *(const int64_t *)b) -
-           (*(const int64_t *)a < *(const int64_t *)b);
-}
-
 lw_status lw_sampling_draw(const lw_sampling *plan, uint64_t seed, int64_t repeat, int64_t *rows,
                            lw_error *err) {
     lw_pool pool = {0};
@@ -109,7 +104,7 @@ lw_status lw_sampling_draw(const lw_sampling *plan, uint64_t seed, int64_t repea
                          quota[slot]);
         memcpy(rows + filled, members + plan->starts[slot], quota[slot] * sizeof *rows);
     }
-    qsort(rows, plan->size, sizeof *rows, ascending);
+    lw_sort_integers(rows, plan->size);
     lw_pool_free(&pool);
     return LW_OK;
 }

@@ -15,15 +15,20 @@ enum { LISTED_ROWS = 8 };
 
 #define AT(member) offsetof(lw_dataset_settings, member)
 
+const lw_setting lw_missing_table[] = {
+    {"drop-missing", LW_SET_SWITCH, AT(drop_missing), NULL, NULL,
+     "leave out rows with a missing or infinite value"},
+    {"drop-missing-columns", LW_SET_SWITCH, AT(drop_missing_columns), NULL, NULL,
+     "leave out features with a missing or infinite value"},
+    {0},
+};
+
 const lw_setting lw_dataset_table[] = {
     {"task", LW_SET_CHOICE, AT(task), LW_TASK_WORDS, NULL,
      "what the labels are (default: told from their values)"},
     {"unlabeled", LW_SET_STRING, AT(unlabelled), "LABEL,...", NULL,
      "leave out rows with these labels: -1, unknown, NaN"},
-    {"drop-missing", LW_SET_SWITCH, AT(drop_missing), NULL, NULL,
-     "leave out rows with a missing or infinite value"},
-    {"drop-missing-columns", LW_SET_SWITCH, AT(drop_missing_columns), NULL, NULL,
-     "leave out features with a missing or infinite value"},
+    {"missing", LW_SET_GROUP, .group = lw_missing_table},
     {0},
 };
 

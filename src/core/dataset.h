@@ -12,7 +12,8 @@ typedef struct {
     const char *unlabelled; /* labels that mark rows to leave out, with commas between; or NULL */
 } lw_dataset_settings;
 
-extern const lw_setting lw_dataset_table[];
+/* All of them, and the part for a job without labels. */
+extern const lw_setting lw_dataset_table[], lw_missing_table[];
 
 typedef struct {
     lw_layers *layers; /* numeric, without what was dropped; its notes tell what that was */

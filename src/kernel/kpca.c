@@ -13,37 +13,7 @@ void lw_kpca_free(lw_kpca *kpca) {
     *kpca = (lw_kpca){0};
 }
 
-static void normalise(const lw_kpca *kpca, lw_matrix from, lw_matrix to) {
-    for (int64_t i = 0; i < from.rows; i++)
-        for (int64_t j = 0; j < from.columns; j++) {
-            double value = (lw_matrix_get(from, i, j) - kpca->means[j]) * kpca->factors[j];
-            /* So far out, the kernel is 0 already; farther, the squares would overflow. */
-            lw_matrix_set(to, i, j, LW_MAX(LW_MIN(value, 1e15), -1e15));
-        }
-}
-
-/* Finds the means and factors that bring the features to the units of the distances. */
-static void measure_features(const lw_sample *sample, double unit, lw_matrix row, lw_kpca *kpca) {
-    const double *values = row.data;
-    bool about_origin =
-        sample->kernel == LW_KERNEL_LINEAR && !sample->centred && !sample->standardize;
-    for (int64_t i = 0; i < sample->count && !about_origin; i++) {
-        lw_cells_read(sample->cells, sample->rows[i], 0, row);
-        for (int64_t j = 0; j < row.columns; j++) {
-            double step = values[j] - kpca->means[j];
-            kpca->means[j] += step / (double)(i + 1);
-            if (sample->standardize)
-                kpca->factors[j] = hypot(kpca->factors[j], step * sqrt((double)i / (i + 1)));
-        }
-    }
-    for (int64_t j = 0; j < row.columns; j++) {
-        double scale = sample->standardize ? kpca->factors[j] / sqrt(sample->count) : unit;
-        kpca->factors[j] = isfinite(1 / scale) ? 1 / scale : 0;
-    }
-}
-
-static lw_status keep_sample(const lw_sample *sample, double unit, lw_pool *pool, lw_kpca *kpca,
-                             lw_error *err) {
+static lw_status keep_sample(const lw_sample *sample, double unit, lw_kpca *kpca, lw_error *err) {
     int64_t n = sample->count, features = sample->cells->array->columns;
     if (sample->kernel == LW_KERNEL_PRECOMPUTED) {
         kpca->columns = LW_NEW(&kpca->pool, int64_t, n);
@@ -53,16 +23,10 @@ static lw_status keep_sample(const lw_sample *sample, double unit, lw_pool *pool
     }
     LW_TRY(lw_memory_check((double)n * features * lw_matrix_element_size(kpca->weights),
                            "keeping the sample of a kernel PCA", "lower --samples", err));
-    lw_matrix row = lw_matrix_new(pool, LW_FLOAT64, 1, features);
-    kpca->means = LW_NEW(&kpca->pool, double, features);
-    kpca->factors = LW_NEW(&kpca->pool, double, features);
     kpca->rows = lw_matrix_new(&kpca->pool, kpca->weights.type, n, features);
-    if (pool->failed || kpca->pool.failed) return lw_fail_memory(err);
-    measure_features(sample, unit, row, kpca);
-    for (int64_t i = 0; i < n; i++) {
-        lw_cells_read(sample->cells, sample->rows[i], 0, row);
-        normalise(kpca, row, lw_matrix_rows(kpca->rows, i, 1));
-    }
+    if (!kpca->rows.data) return lw_fail_memory(err);
+    LW_TRY(lw_scaling_measure(sample, unit, &kpca->pool, &kpca->scaling, err));
+    lw_scaling_read(&kpca->scaling, sample->cells, sample->rows, 0, kpca->rows);
     return LW_OK;
 }
 
@@ -114,7 +78,7 @@ static lw_status fit(const lw_sample *sample, const lw_kpca_request *request,
            spectrum->values[kpca->count] > null)
         keep_component(spectrum, kpca->count++, scale, means, kpca);
     if (request->sample_only) return LW_OK;
-    return keep_sample(sample, distances->unit, &distances->pool, kpca, err);
+    return keep_sample(sample, distances->unit, kpca, err);
 }
 
 lw_status lw_kpca_fit(const lw_sample *sample, const lw_kpca_request *request, lw_kpca *kpca,
@@ -139,7 +103,7 @@ static lw_status cross_kernel(const lw_kpca *kpca, lw_matrix x, lw_pool *pool, l
     }
     lw_matrix rows = lw_matrix_new(pool, k.type, x.rows, x.columns);
     if (!rows.data) return lw_fail_memory(err);
-    normalise(kpca, x, rows);
+    lw_scaling_apply(&kpca->scaling, 0, x, rows);
     if (kpca->kernel == LW_KERNEL_LINEAR) {
         lw_multiply(1 / kpca->width, rows, LW_PLAIN, kpca->rows, LW_TRANSPOSED, 0, k);
         return LW_OK;

@@ -4,6 +4,7 @@
 #define LW_KERNEL_KPCA_H
 
 #include "kernel/distances.h"
+#include "kernel/scaling.h"
 
 typedef struct {
     int64_t rank;     /* at most the sample's rows */
@@ -16,11 +17,11 @@ typedef struct {
 typedef struct {
     /* What lw_kpca_transform reads, and so all that a stored model needs. */
     lw_kernel_kind kernel;
-    double width;            /* for distances between rows as in `rows` */
-    double *means, *factors; /* for each feature: x becomes (x - mean) * factor */
-    lw_matrix rows;          /* the sample, so changed; in the precision of `weights` */
-    int64_t *columns;        /* instead of those three, the sample's in a precomputed kernel */
-    lw_matrix weights;       /* rank by sample: coordinates = weights k(sample, x) - offsets */
+    double width; /* for distances between rows as in `rows` */
+    lw_scaling scaling;
+    lw_matrix rows;    /* the sample, so scaled; in the precision of `weights` */
+    int64_t *columns;  /* instead of those two, the sample's in a precomputed kernel */
+    lw_matrix weights; /* rank by sample: coordinates = weights k(sample, x) - offsets */
     double *offsets;
 
     /* The decomposition. Components from `count` on are null: their vectors and weights are 0. */
@@ -34,8 +35,8 @@ typedef struct {
 lw_status lw_kpca_fit(const lw_sample *sample, const lw_kpca_request *request, lw_kpca *kpca,
                       lw_error *err);
 
-/* Writes the coordinates of the rows of `x`, which are finite, to `coordinates` (as many rows, and
- * `rank` columns). Each may have either precision. Give it a few hundred rows at a time. */
+/* Writes the coordinates of the rows of `x`, which are finite and float64, to `coordinates` (as
+ * many rows, `rank` columns, either precision). Give it a few hundred rows at a time. */
 lw_status lw_kpca_transform(const lw_kpca *kpca, lw_matrix x, lw_matrix coordinates, lw_error *err);
 void lw_kpca_free(lw_kpca *kpca);
 

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "core/missing.h"
+#include "core/sort.h"
 
 static const double FIRST_LESSON = 0.1; /* the share of rows that a curriculum starts with */
 
@@ -17,11 +18,6 @@ static int compare_ranked(const void *first, const void *second) {
     const ranked *a = first, *b = second;
     if (a->difficulty != b->difficulty) return a->difficulty < b->difficulty ? -1 : 1;
     return (a->place > b->place) - (a->place < b->place);
-}
-
-static int compare_rows(const void *a, const void *b) {
-    return (*(const int64_t *)a > *(const int64_t *)b) -
-           (*(const int64_t *)a < *(const int64_t *)b);
 }
 
 /* The rows arrive shuffled, which breaks ties at random. */
@@ -62,9 +58,9 @@ lw_status lw_order_plan(lw_order *order, const lw_feed *feed, lw_pool *pool, lw_
     if (held == 0 && !loop->curriculum) return LW_OK;
     lw_random random = lw_random_stream(feed->model->seed, "validation", 0);
     lw_random_choose(&random, all, total, total);
-    qsort(order->held, held, sizeof *all, compare_rows);
+    lw_sort_integers(order->held, held);
     if (loop->curriculum) return sort_by_difficulty(order, feed, pool, err);
-    qsort(order->rows, order->count, sizeof *all, compare_rows);
+    lw_sort_integers(order->rows, order->count);
     return LW_OK;
 }
 

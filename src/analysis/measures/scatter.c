@@ -1,11 +1,11 @@
 /* A picture of each layer: a few hundred rows on the two leading components of its centred kernel.
  * The rows are sorted into a few sets that a figure can tell apart by colour. */
 #include <math.h>
-#include <stdlib.h>
 
 #include "analysis/measures/measures.h"
 #include "core/error.h"
 #include "core/random.h"
+#include "core/sort.h"
 #include "kernel/kpca.h"
 
 enum { MOST_POINTS = 500, MOST_SETS = 10, BINS = 5 };
@@ -35,10 +35,6 @@ static void choose_classes(const lw_study *study, int64_t *set_of, selection *ch
     }
 }
 
-static int ascending(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* Sorts the rows into fifths by the first label that varies. Equal values stay together. */
 static void choose_bins(const lw_study *study, selection *chosen) {
     const lw_labels *labels = &study->data.labels;
@@ -46,7 +42,7 @@ static void choose_bins(const lw_study *study, selection *chosen) {
     double sorted[MOST_POINTS];
     for (int64_t i = 0; i < n; i++)
         sorted[i] = lw_matrix_get(labels->values, chosen->rows[i], column);
-    qsort(sorted, n, sizeof *sorted, ascending);
+    lw_sort_ascending(sorted, n);
     for (int64_t first = 0, end, set = 0; first < n; first = end, set++) {
         int64_t last = LW_MIN(first + n / BINS, n - 1);
         if (sorted[last] == sorted[n - 1] && sorted[first] < sorted[last] && first == 0)

@@ -76,8 +76,8 @@ static lw_status decompose(kpca *own, const lw_array *array, lw_training *traini
     lw_status status = lw_kpca_fit(&sample, &request, &found, err);
     if (status == LW_OK) {
         store_vector(own->width, &found.width);
-        store_vector(own->means, found.means);
-        store_vector(own->factors, found.factors);
+        store_vector(own->means, found.scaling.means);
+        store_vector(own->factors, found.scaling.factors);
         store_vector(own->offsets, found.offsets);
         store_vector(own->values, found.values);
         lw_matrix_copy(own->rows, found.rows);
@@ -118,8 +118,7 @@ static lw_status encode(const lw_model *model, lw_request *request, lw_matrix in
     const kpca *own = model->own;
     lw_kpca stored = {.kernel = own->kernel,
                       .width = lw_matrix_get(own->width, 0, 0),
-                      .means = own->means.data,
-                      .factors = own->factors.data,
+                      .scaling = {own->means.data, own->factors.data},
                       .rows = own->rows,
                       .weights = own->weights,
                       .offsets = own->offsets.data};
