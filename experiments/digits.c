@@ -5,7 +5,7 @@
 #include "core/error.h"
 #include "core/random.h"
 
-enum { SIDE = LW_DIGIT_SIDE, MOST_POINTS = 16 };
+enum { SIDE = LW_DRAWN_SIDE, MOST_POINTS = 16 };
 
 /* One stroke for each digit, through points "xy" of a grid of 10 × 10 with y running down. */
 static const char *const strokes[] = {

@@ -4,7 +4,7 @@
 
 #include "core/array.h"
 
-enum { LW_DIGIT_SIDE = 20 };
+enum { LW_DRAWN_SIDE = 20 };
 
 /* 8-bit images and their classes. Each `purpose` gives other images. The caller frees both, also
  * on failure. */

@@ -16,7 +16,7 @@ static lw_status as_layers(lw_lab *lab, const lw_array *array, lw_layers **layer
     return lw_layers_add(*layers, "input", array, err);
 }
 
-lw_status lw_lab_reliability(lw_lab *lab, const lw_split *split, int method, const char *words,
+lw_status lw_lab_reliability(lw_lab *lab, const lw_holdout *split, int method, const char *words,
                              lw_result **result, lw_error *err) {
     lw_options *options;
     lw_layers *train, *test;

@@ -14,7 +14,7 @@ typedef struct {
     const char *name, *title;
     double x[ROWS], y[ROWS], grid[GRID];
     double spreads[LW_METHODS][GRID];
-    lw_split split;
+    lw_holdout split;
 } toy;
 
 static double noise_at(double x) {
@@ -23,7 +23,7 @@ static double noise_at(double x) {
 
 static lw_status wrap(lw_lab *lab, toy *problem, lw_error *err) {
     for (int i = 0; i < GRID; i++) problem->grid[i] = REACH * (2.0 * i / (GRID - 1) - 1);
-    lw_split *split = &problem->split;
+    lw_holdout *split = &problem->split;
     LW_TRY(lw_lab_wrap(lab, lw_matrix_over(problem->x, LW_FLOAT64, ROWS, 1), &split->train, err));
     LW_TRY(lw_lab_wrap(lab, lw_matrix_over(problem->y, LW_FLOAT64, ROWS, 1), &split->labels, err));
     return lw_lab_wrap(lab, lw_matrix_over(problem->grid, LW_FLOAT64, GRID, 1), &split->test, err);

@@ -17,7 +17,7 @@ typedef struct {
     int aurocs;
 } record;
 
-static lw_status halve(lw_lab *lab, const lw_trust_set *set, int index, lw_split *split,
+static lw_status halve(lw_lab *lab, const lw_trust_set *set, int index, lw_holdout *split,
                        lw_error *err) {
     int64_t *rows = LW_NEW(&lab->pool, int64_t, set->inputs->rows), half = set->half;
     if (!rows) return lw_fail_memory(err);
@@ -44,7 +44,7 @@ static void add(const lw_result *result, double weight, record *sums) {
     }
 }
 
-static lw_status scatter(lw_lab *lab, const lw_trust_set *set, const lw_split *split, int method,
+static lw_status scatter(lw_lab *lab, const lw_trust_set *set, const lw_holdout *split, int method,
                          const lw_result *result, lw_error *err) {
     lw_matrix truth;
     LW_TRY(lw_array_to_matrix(split->test_labels, LW_FLOAT64, &lab->pool, &truth, err));
@@ -107,7 +107,7 @@ static lw_status measure(lw_lab *lab, const lw_trust_set *set, record *records, 
     lw_page_heading(lab->page, "%s", set->title);
     for (int index = 0; index < splits; index++) {
         int64_t kept = lab->kept_count;
-        lw_split split;
+        lw_holdout split;
         LW_TRY(halve(lab, set, index, &split, err));
         for (int method = 0; method < LW_METHODS; method++) {
             lw_result *result;

@@ -10,13 +10,12 @@
 /* The lists of rows, classes and groups, for each repeat. */
 static const double BYTES_PER_ROW = 64;
 
-bool lw_study_needs_vectors(const lw_study *study) {
+static bool needs_vectors(const lw_study *study) {
     return lw_study_is_grouped(study) || study->measures & (LW_MEASURE_LOO | LW_MEASURE_LOGISTIC);
 }
 
 bool lw_study_needs_label_matrix(const lw_study *study) {
-    return !study->solver.landmarks || lw_study_needs_vectors(study) ||
-           study->settings.uncentered_labels;
+    return !study->solver.landmarks || needs_vectors(study) || study->settings.uncentered_labels;
 }
 
 static const char *option_that_needs_exact(const lw_study *study) {
@@ -41,7 +40,7 @@ static int64_t label_columns(const lw_study *study) {
 static double exact_trial_bytes(const lw_study *study, lw_type type) {
     const lw_analysis_settings *settings = &study->settings;
     /* Eigenvectors take LAPACK's workspace, and a copy. */
-    bool vectors = lw_study_needs_vectors(study) || study->measures & LW_MEASURE_RIDGE;
+    bool vectors = needs_vectors(study) || study->measures & LW_MEASURE_RIDGE;
     return lw_widths_memory(settings->samples, settings->rank, label_columns(study),
                             settings->quantiles.count, 1, type) +
            vectors * 4 * pow((double)settings->samples, 2) * (type == LW_FLOAT32 ? 4 : 8);
@@ -59,7 +58,7 @@ lw_status lw_study_choose_solver(lw_study *study, lw_error *err) {
     snprintf(title, sizeof title, "analysing %" PRId64 " samples", settings->samples);
     bool is_double =
         settings->precision == LW_PRECISION_DOUBLE || !lw_kernel_has_width(settings->kernel);
-    bool vectors = lw_study_needs_vectors(study);
+    bool vectors = needs_vectors(study);
     bool implicit = !study->data.labels.values.data && !vectors && !settings->uncentered_labels;
     double n = (double)settings->samples, lists = BYTES_PER_ROW * n * (double)settings->repeats;
     double labels = 8 * n *

@@ -99,8 +99,7 @@ lw_status lw_repeat_complete(lw_study *study, lw_repeat *repeat, lw_error *err);
 lw_status lw_study_choose_solver(lw_study *study, lw_error *err);
 double lw_study_trials_that_fit(const lw_study *study);
 
-/* Whether trials hold the leading eigenvectors, or all the labels as a matrix. */
-bool lw_study_needs_vectors(const lw_study *study);
+/* Whether trials hold all the labels as a matrix. */
 bool lw_study_needs_label_matrix(const lw_study *study);
 
 /* schedule.c: runs this process's trials, and gathers those of the others. */

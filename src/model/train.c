@@ -1,6 +1,6 @@
 /* lw_train: from arrays and options to a built model, then to the loop or a closed form. */
+#include "model/input_scaling.h"
 #include "model/run.h"
-#include "model/scaling.h"
 #include "model/use.h"
 
 static lw_status check_lesson(const lw_model_kind *kind, const lw_lesson *lesson, lw_error *err) {
@@ -21,8 +21,8 @@ static lw_status set_up(lw_run *run, lw_error *err) {
     LW_TRY(lw_model_build(model, err));
     if (kind->stage && kind->stage->fit) LW_TRY(kind->stage->fit(model, &run->training, err));
     if (model->target_mean.data)
-        lw_scaling_fit_targets(&run->feed.data.labels, run->lesson->one_target_scale, model);
-    return lw_scaling_fit(&run->feed, model, run->training.init, err);
+        lw_outputs_fit_scale(&run->feed.data.labels, run->lesson->one_target_scale, model);
+    return lw_inputs_fit_scale(&run->feed, model, run->training.init, err);
 }
 
 static lw_status learn(lw_run *run, lw_error *err) {

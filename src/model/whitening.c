@@ -5,8 +5,8 @@
 
 #include "linalg/blas.h"
 #include "linalg/lapack.h"
-#include "model/factor/principal.h"
 #include "model/patches.h"
+#include "model/principal.h"
 
 /* Reading cannot allocate, so rows pass through buffers on the stack. */
 enum { WIDEST = 4096, BUFFER = 8 * WIDEST };

@@ -6,7 +6,7 @@
 
 #include "linalg/blas.h"
 #include "model/learner.h"
-#include "model/moments.h"
+#include "model/optimizer_state.h"
 #include "model/whitening.h"
 
 enum { FINE_TUNED, GREEDY, JOINT, SCORED_ROWS = 512 };

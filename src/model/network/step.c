@@ -2,8 +2,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "model/moments.h"
 #include "model/network/network.h"
+#include "model/optimizer_state.h"
 #include "simd/draws.h"
 
 /* A cross-entropy, or a squared error of standardised targets, that nothing recovers from. */

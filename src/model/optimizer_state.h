@@ -1,6 +1,6 @@
 /* An optimiser's memory as tensors of a model, so that checkpoints carry it. */
-#ifndef LW_MODEL_MOMENTS_H
-#define LW_MODEL_MOMENTS_H
+#ifndef LW_MODEL_OPTIMIZER_STATE_H
+#define LW_MODEL_OPTIMIZER_STATE_H
 
 #include "graph/graph.h"
 #include "model/model.h"

@@ -1,66 +1,16 @@
-#include "model/scaling.h"
+#include "model/input_scaling.h"
 
 #include <math.h>
 
 #include "core/moments.h"
 #include "model/kind.h"
+#include "model/survey.h"
 #include "simd/affine.h"
 #include "simd/draws.h"
 
-enum { BLOCK_VALUES = 1 << 16, GLANCE_ROWS = 2048, FEWEST_PIXELS = 16 };
+enum { GLANCE_ROWS = 2048, FEWEST_PIXELS = 16 };
 
 static const double WHITE = 255, UNLIKE = 50;
-
-/* The sums are of differences from the first row, which keeps a large mean from cancelling. */
-static void survey_row(const double *restrict row, const double *restrict origin, int64_t count,
-                       lw_survey *survey) {
-    double *sums = survey->means, *squares = survey->variances;
-    double *least = survey->least, *most = survey->most;
-#pragma omp simd
-    for (int64_t j = 0; j < count; j++) {
-        double step = row[j] - origin[j];
-        sums[j] += step;
-        squares[j] += step * step;
-        least[j] = LW_MIN(least[j], row[j]);
-        most[j] = LW_MAX(most[j], row[j]);
-    }
-    for (int64_t j = 0; survey->whole && j < count; j++)
-        survey->whole = fabs(row[j]) < 0x1p31 && row[j] == (double)(int32_t)row[j];
-}
-
-lw_status lw_survey_take(const lw_feed *feed, bool scaled, int64_t rows, lw_pool *pool,
-                         lw_survey *survey, lw_error *err) {
-    int64_t count = feed->model->features, height = LW_MAX(1, BLOCK_VALUES / count);
-    bool integers = feed->cells.array->type > LW_BFLOAT16 && !feed->model->kind->stage;
-    *survey = (lw_survey){LW_NEW(pool, double, count),
-                          LW_NEW(pool, double, count),
-                          LW_NEW(pool, double, count),
-                          LW_NEW(pool, double, count),
-                          INFINITY,
-                          -INFINITY,
-                          !scaled && !integers};
-    double *origin = LW_NEW(pool, double, count);
-    lw_matrix block = lw_matrix_new(pool, LW_FLOAT64, height, count);
-    if (pool->failed) return lw_fail_memory(err);
-    for (int64_t first = 0; first < rows; first += height) {
-        block.rows = LW_MIN(height, rows - first);
-        lw_feed_features(feed, NULL, first, block);
-        if (scaled) lw_feed_scale(feed->model, NULL, first, 0, block);
-        for (int64_t j = 0; first == 0 && j < count; j++)
-            origin[j] = survey->least[j] = survey->most[j] = lw_matrix_get(block, 0, j);
-        for (int64_t i = 0; i < block.rows; i++)
-            survey_row(lw_matrix_row(block, i), origin, count, survey);
-    }
-    for (int64_t j = 0; j < count; j++) {
-        double step = survey->means[j] / (double)rows;
-        survey->means[j] = origin[j] + step;
-        survey->variances[j] = fmax(0, survey->variances[j] / (double)rows - step * step);
-        survey->low = fmin(survey->low, survey->least[j]);
-        survey->high = fmax(survey->high, survey->most[j]);
-    }
-    survey->whole |= integers;
-    return LW_OK;
-}
 
 /* Pixels share one range. Standardising each would blow up those that are nearly always blank. */
 static bool look_like_pixels(const lw_survey *survey, int64_t count) {
@@ -154,10 +104,10 @@ static lw_status inherit_inputs(lw_feed *feed, lw_model *model, const lw_model *
     json_t *range = json_object_get(init->facts, "input_range");
     if (range && json_object_set_new(model->facts, "input_range", json_deep_copy(range)) != 0)
         return lw_fail_memory(err);
-    return lw_scaling_check(feed, err);
+    return lw_inputs_check_scale(feed, err);
 }
 
-void lw_scaling_fit_targets(const lw_labels *labels, bool shared, lw_model *model) {
+void lw_outputs_fit_scale(const lw_labels *labels, bool shared, lw_model *model) {
     double *deviations = model->target_deviation.data, variance = 0;
     for (int64_t j = 0; j < model->outputs; j++) {
         lw_moments moments = {0};
@@ -173,7 +123,7 @@ void lw_scaling_fit_targets(const lw_labels *labels, bool shared, lw_model *mode
     }
 }
 
-lw_status lw_scaling_fit(lw_feed *feed, lw_model *model, const lw_model *init, lw_error *err) {
+lw_status lw_inputs_fit_scale(lw_feed *feed, lw_model *model, const lw_model *init, lw_error *err) {
     if (init) return inherit_inputs(feed, model, init, err);
     lw_pool pool = {0};
     lw_status status = fit_inputs(feed, model, &pool, err);
@@ -202,7 +152,7 @@ static lw_status check_survey(lw_feed *feed, const lw_survey *survey, lw_error *
                           err);
 }
 
-lw_status lw_scaling_check(lw_feed *feed, lw_error *err) {
+lw_status lw_inputs_check_scale(lw_feed *feed, lw_error *err) {
     lw_pool pool = {0};
     lw_survey survey;
     bool strict = feed->model->input.scale == LW_SCALE_UNIT;
@@ -222,8 +172,8 @@ static void draw_bits(const lw_draw_loops *draws, lw_random random, lw_matrix ro
         lw_matrix_set(row, 0, j, lw_random_bits(&random) * 0x1p-32 < lw_matrix_get(row, 0, j));
 }
 
-void lw_scaling_binarize(const lw_model *model, const int64_t *rows, int64_t first, uint64_t draw,
-                         lw_matrix features) {
+void lw_inputs_binarize(const lw_model *model, const int64_t *rows, int64_t first, uint64_t draw,
+                        lw_matrix features) {
     if (model->input.binarize == LW_BINARIZE_NONE) return;
     const lw_affine_loops *loops = lw_simd_affine(features.type);
     const lw_draw_loops *draws = lw_simd_draws();
@@ -243,5 +193,5 @@ void lw_feed_scale(const lw_model *model, const int64_t *rows, int64_t first, ui
     for (int64_t i = 0; model->input.scale != LW_SCALE_NONE && i < features.rows; i++)
         loops->rescale(lw_matrix_row(features, i), features.columns, model->shift.data,
                        model->factor.data);
-    lw_scaling_binarize(model, rows, first, draw, features);
+    lw_inputs_binarize(model, rows, first, draw, features);
 }

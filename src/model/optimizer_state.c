@@ -1,4 +1,4 @@
-#include "model/moments.h"
+#include "model/optimizer_state.h"
 
 void lw_model_keep_moments(lw_model *model, lw_graph *graph) {
     for (int32_t node = 0; node < graph->count; node++) {

@@ -1,4 +1,4 @@
-#include "model/factor/principal.h"
+#include "model/principal.h"
 
 #include <float.h>
 #include <math.h>

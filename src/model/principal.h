@@ -1,6 +1,6 @@
 /* The principal axes of rows that are read a block at a time. */
-#ifndef LW_MODEL_FACTOR_PRINCIPAL_H
-#define LW_MODEL_FACTOR_PRINCIPAL_H
+#ifndef LW_MODEL_PRINCIPAL_H
+#define LW_MODEL_PRINCIPAL_H
 
 #include "core/job.h"
 #include "core/matrix.h"
