@@ -85,7 +85,9 @@ def check_pip_install(requirement, folder):
 
 def test_deb(dist, tmp_path):
     package = newest(dist, "*.deb")
-    assert "libjansson" in output("dpkg-deb", "--field", package, "Depends")
+    needs = output("dpkg-deb", "--field", package, "Depends")
+    assert "libjansson" in needs
+    assert "mpi" not in needs
     output("dpkg-deb", "--extract", package, tmp_path / "root")
     check_prefix(tmp_path / "root" / "usr")
 
