@@ -23,7 +23,7 @@ from sklearn import decomposition
 from timing import FASHION, ROOT, print_ratio
 
 sys.path.insert(0, str(ROOT / "python"))
-from layerwise import learners
+import layerwise as lw
 
 PHOTOGRAPHS = Path("/usr/lib/python3/dist-packages/skimage/data")
 Matrix = NDArray[Any]
@@ -48,7 +48,7 @@ def pca() -> None:
         ("60000 x 784, float64", images.astype(np.float64), ["covariance_eigh"]),
         ("500 x 20384, float32", wide, ["randomized"]),
     ]:
-        ours, model = timed(partial(learners.PCA(50).fit, x), 3)
+        ours, model = timed(partial(lw.PCA(50).fit, x), 3)
         print(f"PCA, 50 components of {name}: {ours:.3f} s")
         for solver in solvers:
             estimator = decomposition.PCA(50, svd_solver=solver, random_state=0)
@@ -68,7 +68,7 @@ def ica() -> None:
     for rows, size in [(100_000, 64), (200_000, 8)]:
         mixing = rng.normal(size=(size, size))
         x = (rng.laplace(size=(rows, size)) @ mixing).astype(np.float32)
-        ours, model = timed(partial(learners.ICA().fit, x), 3)
+        ours, model = timed(partial(lw.ICA().fit, x), 3)
         estimator = decomposition.FastICA(whiten_solver="eigh", random_state=0)
         theirs, peer = timed(partial(estimator.fit, x), 3)
         found = [amari_distance(m.components_ @ mixing.T) for m in (model, peer)]
@@ -104,7 +104,7 @@ def dictionary() -> None:
     x, held_out = np.split(whitened_patches(21_000, 8), [20_000])
     ours = []
     for steps in (25, 50, 75, 100, 400):
-        estimator = learners.SparseCoding(128, penalty=1, scale="none", steps=steps)
+        estimator = lw.SparseCoding(128, penalty=1, scale="none", steps=steps)
         seconds, model = timed(partial(estimator.fit, x), 1)
         ours.append((seconds, objective(model.components_, held_out)))
         print(f"128 atoms of 8 x 8, {steps} steps: {seconds:.3f} s, objective {ours[-1][1]:.3f}")

@@ -16,6 +16,17 @@ from ._boltzmann import (
 )
 from ._comparison import Comparison, compare
 from ._files import load
+from ._learners import (
+    ICA,
+    MCRBM,
+    PCA,
+    SSRBM,
+    Autoencoder,
+    GaussianRBM,
+    KernelPCA,
+    MPoT,
+    SparseCoding,
+)
 from ._library import version as _version
 from ._models import Model
 from ._monitor import Monitor
@@ -40,17 +51,6 @@ from .errors import (
     NotFittedError,
     NumericError,
     OutOfMemoryError,
-)
-from .learners import (
-    ICA,
-    MCRBM,
-    PCA,
-    SSRBM,
-    Autoencoder,
-    GaussianRBM,
-    KernelPCA,
-    MPoT,
-    SparseCoding,
 )
 
 __version__: str = _version().decode()
