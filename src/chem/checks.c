@@ -14,8 +14,8 @@ typedef struct {
 
 static lw_status check_molecule(const lw_molecules *set, int64_t index, bond_census *census,
                                 lw_error *err) {
+    if (!set->records[index].atom_count) return lw_fail_molecule(set, index, err, "has no atoms");
     lw_molecule m = lw_molecule_at(set, index);
-    if (m.count == 0) return lw_fail_molecule(set, index, err, "has no atoms");
     for (int i = 0; i < m.count; i++)
         for (int axis = 0; axis < 3; axis++)
             if (!(fabs(m.atoms[i].at[axis]) < FARTHEST))
@@ -40,17 +40,42 @@ static lw_status check_molecule(const lw_molecules *set, int64_t index, bond_cen
     return LW_OK;
 }
 
-static bool lacks_hydrogen(const lw_molecules *set) {
-    int64_t carbons = 0;
-    for (int64_t i = 0; i < set->atom_count; i++) {
-        if (set->atoms[i].element == 1) return false;
-        carbons += set->atoms[i].element == 6;
-    }
-    return carbons > 0 && set->count > 1;
+/* A carbon with one neighbour is complete only at the length of a triple bond, and one with two
+ * only between them on a line: CO, CO2 and C2N2 are. */
+static bool has_room(lw_molecule m, const lw_atom *carbon) {
+    const lw_atom *bonded[3];
+    int count = 0;
+    for (const lw_atom *other = m.atoms; other < m.atoms + m.count && count < 3; other++)
+        if (other != carbon &&
+            lw_atom_distance(carbon, other) <
+                1.25 * (lw_element_radius(6) + lw_element_radius(other->element)))
+            bonded[count++] = other;
+    if (count == 1) return lw_atom_distance(carbon, bonded[0]) > 1.3;
+    if (count != 2) return false;
+    double detour = lw_atom_distance(bonded[0], carbon) + lw_atom_distance(carbon, bonded[1]);
+    return lw_atom_distance(bonded[0], bonded[1]) < 0.96 * detour;
+}
+
+static bool lacks_hydrogen(lw_molecule m) {
+    for (int i = 0; i < m.count; i++)
+        if (m.atoms[i].element == 1) return false;
+    for (int i = 0; i < m.count; i++)
+        if (m.atoms[i].element == 6 && has_room(m, &m.atoms[i])) return true;
+    return false;
 }
 
 static void warn(lw_molecules *set, json_t *sentence) {
     lw_json_add(set->warnings, sentence, &set->text.failed);
+}
+
+static void warn_of_hydrogens(lw_molecules *set) {
+    int64_t count = 0, first = 0;
+    for (int64_t i = 0; i < set->count; i++)
+        if (lacks_hydrogen(lw_molecule_at(set, i)) && !count++) first = i;
+    if (count)
+        warn(set, lw_json_format("%" PRId64 " of %" PRId64 " molecules seem to lack their hydrogen "
+                                 "atoms, which are not added; the first is '%s'",
+                                 count, set->count, lw_molecule_name(set, first)));
 }
 
 static void add_warnings(lw_molecules *set, bond_census census, int units) {
@@ -72,8 +97,7 @@ static void add_warnings(lw_molecules *set, bond_census census, int units) {
         warn(set, lw_json_format("%" PRId64 " of %" PRId64 " molecules are marked as 2D drawings; "
                                  "the descriptors need 3D geometries",
                                  set->drawings, set->count));
-    if (lacks_hydrogen(set))
-        warn(set, lw_json_format("no molecule has a hydrogen atom; implicit ones are not added"));
+    warn_of_hydrogens(set);
 }
 
 static void number_the_nameless(lw_molecules *set) {
@@ -91,8 +115,8 @@ lw_status lw_molecules_finish(lw_molecules **set, lw_status status, int units, l
     for (int64_t i = 0; status == LW_OK && i < (*set)->count; i++)
         status = check_molecule(*set, i, &census, err);
     if (status == LW_OK) {
-        add_warnings(*set, census, units);
         number_the_nameless(*set);
+        add_warnings(*set, census, units);
         if (!(*set)->text.failed) return LW_OK;
         status = lw_fail_memory(err);
     }

@@ -10,7 +10,13 @@
 #include "io/number.h"
 
 void lw_chem_warn(const lw_chem_data *data, json_t *sentence) {
-    lw_json_add(json_object_get(data->result->json, "warnings"), sentence, &data->result->failed);
+    json_t *warnings = json_object_get(data->result->json, "warnings");
+    for (size_t i = 0; i < json_array_size(warnings); i++) {
+        if (!json_equal(json_array_get(warnings, i), sentence)) continue;
+        json_decref(sentence);
+        return;
+    }
+    lw_json_add(warnings, sentence, &data->result->failed);
 }
 
 const char **lw_columns_add(lw_chem_data *data, const char *table, const char *key,
@@ -174,6 +180,8 @@ static lw_status drop_incomplete(lw_chem_data *data, lw_error *err) {
                        " molecules for lack of a target; the first is '%s'",
                        all->count - count, all->count, lw_molecule_name(all, dropped));
     data->targets.rows = count;
+    data->whole = all;
+    data->places = kept;
     data->set = lw_molecules_view(all, kept, count, &data->pool);
     return data->set ? LW_OK : lw_fail_memory(err);
 }
@@ -211,7 +219,8 @@ static lw_status sort_into_classes(lw_chem_data *data, lw_molecule_column column
                                      LW_NEW(&data->pool, int64_t, data->set->count)};
     if (data->pool.failed) return lw_fail_memory(err);
     for (int64_t i = 0; i < items.count; i++) {
-        members[i] = (membership){column.cells[items.at[i]], items.at[i]};
+        members[i] = (membership){
+            column.cells[data->whole ? data->places[items.at[i]] : items.at[i]], items.at[i]};
         if (!members[i].name || !*members[i].name)
             return lw_fail_molecule(data->set, items.at[i], err, "has no value of '%s'",
                                     column.key);
@@ -225,20 +234,28 @@ static lw_status sort_into_classes(lw_chem_data *data, lw_molecule_column column
     return LW_OK;
 }
 
-/* Conformers in an SD file share a title, which is no property. */
-static lw_status add_names(lw_chem_data *data, lw_molecule_columns *columns, lw_error *err) {
-    const char **cells = lw_columns_add(data, NULL, "name", columns);
+/* Conformers share a title or a file, and neither is a property. */
+static lw_status find_class_column(lw_chem_data *data, const char *key,
+                                   lw_molecule_columns *columns, lw_error *err) {
+    const lw_molecules *set = data->set;
+    bool by_file = strcmp(key, "file") == 0 && set->records[0].source;
+    if ((!by_file && strcmp(key, "name") != 0) || is_property(set, key))
+        return find_columns(data, key, columns, err);
+    const char **cells = lw_columns_add(data, NULL, key, columns);
     if (!cells) return lw_fail_memory(err);
-    for (int64_t i = 0; i < data->set->count; i++) cells[i] = lw_molecule_name(data->set, i);
+    for (int64_t i = 0; i < set->count; i++)
+        cells[i] = set->text.data + (by_file ? set->records[i].source : set->records[i].name);
     return LW_OK;
 }
 
 lw_status lw_chem_classes(lw_chem_data *data, const char *key, lw_molecule_classes *classes,
                           lw_error *err) {
+    /* Arrays and tables still have rows for the molecules that were left out. */
+    const lw_molecules *kept = data->set;
     lw_molecule_columns columns = {0};
-    lw_status status = strcmp(key, "name") == 0 && !is_property(data->set, key)
-                           ? add_names(data, &columns, err)
-                           : find_columns(data, key, &columns, err);
+    if (data->whole) data->set = data->whole;
+    lw_status status = find_class_column(data, key, &columns, err);
+    data->set = kept;
     if (status == LW_OK)
         status = columns.count == 1
                      ? sort_into_classes(data, columns.items[0], classes, err)

@@ -24,6 +24,8 @@ typedef struct {
     const char **target_names;
     lw_matrix
         targets; /* float64, a row for every molecule of the set; no columns without --target */
+    const lw_molecules *whole; /* as read, if --drop-missing has made `set` a view of it */
+    const int64_t *places;     /* of the molecules of `set` in that one */
     lw_pool pool;
 } lw_chem_data;
 
@@ -32,7 +34,7 @@ typedef struct {
 lw_status lw_chem_data_prepare(lw_chem_data *data, const lw_target_settings *settings,
                                bool needs_target, lw_error *err);
 
-/* Adds a sentence to the result's "warnings". */
+/* Adds a sentence to the result's "warnings", unless it is there already. */
 void lw_chem_warn(const lw_chem_data *data, json_t *sentence);
 
 /* The classes into which a column sorts the molecules, in the natural order of their names. */

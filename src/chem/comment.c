@@ -3,12 +3,16 @@
  *     energy=-1.5 name="ethyl acetate"      extended XYZ
  *     energy: -1.5 gnorm: 0.0003            xtb, Open Babel
  *     Coordinates from ORCA-job x E -1.5    a word, and then a number
+ *     -1.5 converged=true                   ORCA's conformers, CREST: a number that has no name
  *     gdb 212  8.7 3.5 ...                  QM9 */
+#include <stdio.h>
 #include <string.h>
 
 #include "chem/parse.h"
 
 #define BETWEEN " \t,;"
+
+enum { MOST_NAMELESS = 100 };
 
 static const char *const qm9_keys[] = {"A",  "B",    "C",  "mu", "alpha", "homo", "lumo", "gap",
                                        "r2", "zpve", "U0", "U",  "H",     "G",    "Cv"};
@@ -62,12 +66,31 @@ static char *cut_word(char **rest, char *sign) {
     return word;
 }
 
+/* Open Babel writes the title, and after it an energy or the mark of a cell. */
+static void take_title(char *line, lw_molecules *set) {
+    char *end = strstr(line, "\tEnergy:");
+    if (!end) end = strstr(line, " %PBC");
+    if (!end) return;
+    char cut = *end;
+    *end = '\0';
+    set->records[set->count - 1].name = lw_molecules_keep(set, line);
+    *end = cut;
+}
+
+static void put_nameless(lw_molecules *set, int number, const char *value) {
+    char key[32];
+    snprintf(key, sizeof key, "value%d", number);
+    lw_molecules_put(set, set->count - 1, key, value);
+}
+
 bool lw_parse_comment(char *line, lw_molecules *set) {
     int64_t index = set->count - 1;
     line += strspn(line, " \t");
     if (parse_qm9(line, set)) return true;
+    take_title(line, set);
     if (*line && !strchr(line, '=')) lw_molecules_put(set, index, "comment", line);
     const char *loose = NULL; /* the word before, if it stood by itself */
+    int nameless = 0;
     for (line += strspn(line, BETWEEN); *line;) {
         char sign;
         double number;
@@ -77,6 +100,8 @@ bool lw_parse_comment(char *line, lw_molecules *set) {
             lw_molecules_put(set, index, word, cut_word(&line, NULL));
         else if (numeric && loose)
             lw_molecules_put(set, index, loose, word);
+        else if (numeric && nameless < MOST_NAMELESS)
+            put_nameless(set, ++nameless, word);
         loose = sign || numeric ? NULL : word;
     }
     return false;

@@ -196,6 +196,7 @@ static lw_status prepare_model(study *s, lw_error *err) {
         if (is_held_out(s, fold)) largest = LW_MAX(largest, count);
     }
     LW_TRY(lw_predictor_check_memory(model, largest, err));
+    LW_TRY(lw_predictor_check_baseline(model, &s->data, err));
     return lw_predictor_prepare(model, &s->job, err);
 }
 

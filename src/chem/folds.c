@@ -89,6 +89,29 @@ static lw_status check_given(lw_chem_data *data, const char *key, lw_molecule_cl
     return LW_OK;
 }
 
+/* Where all have one name, it is a program's remark or the set is one molecule's trajectory. */
+static lw_status warn_of_namesakes(lw_chem_data *data, const int64_t *fold_of, lw_error *err) {
+    json_t *seen = json_object();
+    bool failed = !seen;
+    const char *split = NULL;
+    for (int64_t i = 0; !failed && i < data->items.count; i++) {
+        const char *name = lw_molecule_name(data->set, data->items.at[i]);
+        const json_t *earlier = json_object_get(seen, name);
+        int64_t fold = fold_of[data->items.at[i]];
+        if (!earlier)
+            failed = json_object_set_new_nocheck(seen, name, json_integer(fold)) != 0;
+        else if (!split && json_integer_value(earlier) != fold)
+            split = name;
+    }
+    if (split && json_object_size(seen) > 1)
+        lw_chem_warn(data, lw_json_format("molecules of one name, such as '%s', lie in different "
+                                          "folds; if they are conformers, that flatters the error, "
+                                          "and --groups name keeps them together",
+                                          split));
+    json_decref(seen);
+    return failed ? lw_fail_memory(err) : LW_OK;
+}
+
 lw_status lw_make_folds(lw_chem_data *data, const char *given, lw_molecule_classes groups,
                         uint64_t seed, lw_molecule_classes *folds, lw_error *err) {
     char *end;
@@ -99,5 +122,9 @@ lw_status lw_make_folds(lw_chem_data *data, const char *given, lw_molecule_class
         LW_TRY(lw_chem_classes(data, given, folds, err));
         LW_TRY(check_given(data, given, groups, *folds, err));
     }
-    return lw_warn_of_duplicates(data, folds->of, err);
+    LW_TRY(lw_warn_of_duplicates(data, folds->of, err));
+    if (groups.count == data->items.count)
+        lw_chem_warn(data, lw_json_format("no two molecules share a group, so --groups keeps "
+                                          "nothing together"));
+    return groups.count ? LW_OK : warn_of_namesakes(data, folds->of, err);
 }

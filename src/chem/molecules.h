@@ -27,6 +27,7 @@ typedef struct {
     int64_t first_atom, atom_count;
     int64_t name, alias; /* a table may use either */
     int64_t file, line;
+    int64_t source;        /* the name that its file gives: "mol2" for set/mol2.xyz */
     int64_t last_property; /* counted from 1 */
 } lw_molecule_record;
 

@@ -89,6 +89,34 @@ static lw_status fit_baseline(lw_molecule_model *model, lw_matrix targets, lw_po
     return LW_OK;
 }
 
+lw_status lw_predictor_check_baseline(const lw_molecule_model *model, lw_chem_data *data,
+                                      lw_error *err) {
+    if (model->settings.baseline || model->settings.learner == LW_MEAN ||
+        data->items.count < 2 * (lw_layout_elements(&model->layout) + 1))
+        return LW_OK;
+    lw_molecule_model trial = {
+        .settings.baseline = true, .layout = model->layout, .set = data->set, .items = data->items};
+    lw_matrix all = lw_matrix_raw(&trial.pool, LW_FLOAT64, data->items.count, model->targets);
+    lw_matrix left = lw_matrix_raw(&trial.pool, LW_FLOAT64, all.rows, all.columns);
+    lw_matrix means = lw_matrix_raw(&trial.pool, LW_FLOAT64, 1, all.columns);
+    lw_status status = trial.pool.failed ? lw_fail_memory(err) : LW_OK;
+    if (status == LW_OK) {
+        lw_items_gather(data->targets, data->items, all);
+        lw_ridge_centre(all, means);
+        lw_matrix_copy(left, all);
+        status = fit_baseline(&trial, left, &trial.pool, err);
+    }
+    for (int64_t k = 0; status == LW_OK && k < all.columns; k++)
+        if (lw_ridge_loss(lw_matrix_columns(left, k, 1), true) <
+            1e-4 * lw_ridge_loss(lw_matrix_columns(all, k, 1), true))
+            lw_chem_warn(data, lw_json_format("the numbers of atoms explain over 99.99%% of the "
+                                              "variance of '%s', as of a total energy; --baseline "
+                                              "is likely to lower the error a lot",
+                                              data->target_names[k]));
+    lw_pool_free(&trial.pool);
+    return status;
+}
+
 /* Each copy of a molecule is a row, and they are held out together. */
 static lw_status fit_ridge(lw_molecule_model *model, lw_matrix targets, const int64_t *groups,
                            lw_job *job, lw_pool *pool, lw_error *err) {

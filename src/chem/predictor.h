@@ -4,6 +4,7 @@
 
 #include <layerwise/model.h>
 
+#include "chem/columns.h"
 #include "chem/local_kernel.h"
 #include "chem/settings.h"
 #include "chem/thermometer.h"
@@ -47,6 +48,10 @@ typedef struct {
 /* Refuses a fit to this many molecules that would not fit into memory. */
 lw_status lw_predictor_check_memory(const lw_molecule_model *model, int64_t molecules,
                                     lw_error *err);
+
+/* Warns of targets that look like total energies, if the model has no baseline. */
+lw_status lw_predictor_check_baseline(const lw_molecule_model *model, lw_chem_data *data,
+                                      lw_error *err);
 
 /* Sets `local`, where the model has such a kernel. Free its pool when the fits are done. */
 lw_status lw_predictor_prepare(lw_molecule_model *model, lw_job *job, lw_error *err);

@@ -13,7 +13,8 @@
 #include "core/layers.h"
 #include "io/bytes.h"
 
-static const char *const text_endings[] = {".xyz", ".extxyz", ".sdf", ".sd", ".mol", NULL};
+static const char *const text_endings[] = {".xyz", ".extxyz", ".exyz", ".allxyz",
+                                           ".sdf", ".sd",     ".mol",  NULL};
 static const char *const array_endings[] = {".mat", ".npz", ".h5", ".hdf5", NULL};
 
 static size_t less_ending(const char *name, size_t length, const char *const *endings) {
@@ -60,21 +61,65 @@ static int64_t title(const lw_molecules *set, int64_t index) {
     return usable ? comment - set->text.data : 0;
 }
 
-/* A molecule that has a file to itself goes by the file's name, and also answers to its own. */
-static void give_names(const char *path, int64_t first, lw_molecules *set) {
+/* The part of a path that names its molecules. */
+typedef struct {
+    const char *start;
     int length;
+} label;
+
+static label stem_of(const char *path) {
+    label stem;
     const char *slash = strrchr(path, '/');
-    const char *stem = lw_molecule_stem(slash ? slash + 1 : path, &length);
+    stem.start = lw_molecule_stem(slash ? slash + 1 : path, &stem.length);
+    return stem;
+}
+
+/* The lengths of what all paths start and end with, in whole folders. */
+typedef struct {
+    size_t head, tail;
+} margins;
+
+/* Whether the paths differ only in their folders, as runs/a/xtbopt.xyz and runs/b/xtbopt.xyz do. */
+static bool are_namesakes(const char *const *paths, int64_t count, margins *shared) {
+    if (count < 2) return false;
+    size_t first = strlen(paths[0]), shortest = first, head = first, tail = first;
+    for (int64_t i = 1; i < count; i++) {
+        size_t length = strlen(paths[i]), same = 0;
+        while (same < head && paths[i][same] == paths[0][same]) same++;
+        head = same;
+        tail = LW_MIN(tail, length);
+        for (same = 0; same < tail && paths[i][length - 1 - same] == paths[0][first - 1 - same];)
+            same++;
+        tail = same;
+        shortest = LW_MIN(shortest, length);
+    }
+    while (head && paths[0][head - 1] != '/') head--;
+    while (tail && paths[0][first - tail] != '/') tail--;
+    *shared = (margins){head, tail};
+    return tail > 0 && head + tail < shortest;
+}
+
+static label own_folder(const char *path, margins shared) {
+    return (label){path + shared.head,
+                   (int)LW_MIN(strlen(path) - shared.head - shared.tail, 1 << 20)};
+}
+
+/* A molecule that has a file to itself goes by the file's name, and also answers to its own. */
+static void give_names(label name, int64_t first, lw_molecules *set) {
     bool alone = set->count == first + 1;
+    int64_t source = set->text.length;
+    lw_text_format(&set->text, "%.*s%c", name.length, name.start, '\0');
     for (int64_t i = first; i < set->count && !set->text.failed; i++) {
-        int64_t own = own_name(set, i), made = set->text.length;
+        int64_t own = own_name(set, i);
         if (!own) own = title(set, i);
-        if (alone)
-            lw_text_format(&set->text, "%.*s%c", length, stem, '\0');
-        else if (!own)
-            lw_text_format(&set->text, "%.*s#%" PRId64 "%c", length, stem, i - first + 1, '\0');
+        if (!own && !alone) {
+            own = set->text.length;
+            lw_text_format(&set->text, "%.*s#%" PRId64 "%c", name.length, name.start, i - first + 1,
+                           '\0');
+        }
         if (set->text.failed) return;
-        set->records[i].name = alone || !own ? made : own;
+        set->records[i].source = source;
+        set->records[i].name = alone ? source : own;
         set->records[i].alias = alone ? own : 0;
     }
 }
@@ -99,12 +144,13 @@ static lw_status read_arrays(const char *path, int *units, lw_molecules *set, lw
     return status;
 }
 
-static lw_status read_file(const char *path, int units, lw_molecules *set, lw_error *err) {
+static lw_status read_file(const char *path, label name, int units, lw_molecules *set,
+                           lw_error *err) {
     int64_t first = set->count, first_atom = set->atom_count;
     LW_TRY(ends_in(path, array_endings) ? read_arrays(path, &units, set, err)
                                         : read_text(path, set, err));
     if (units == LW_BOHR_UNITS) lw_molecules_from_bohr(set, first_atom);
-    give_names(path, first, set);
+    give_names(name, first, set);
     return LW_OK;
 }
 
@@ -128,7 +174,8 @@ static lw_status read_folder(const char *path, int units, lw_molecules *set, lw_
         lw_text_format(&file, "%s%s%s", path, path[strlen(path) - 1] == '/' ? "" : "/",
                        entries[i]->d_name);
         if (status == LW_OK)
-            status = file.failed ? lw_fail_memory(err) : read_file(file.data, units, set, err);
+            status = file.failed ? lw_fail_memory(err)
+                                 : read_file(file.data, stem_of(file.data), units, set, err);
         free(entries[i]);
     }
     free(entries);
@@ -141,10 +188,14 @@ lw_status lw_molecules_read(const char *const *paths, int64_t count, const lw_op
     int units;
     LW_TRY(lw_molecules_begin(options, &units, molecules, err));
     lw_status status = LW_OK;
+    margins shared;
+    bool namesakes = are_namesakes(paths, count, &shared);
     for (int64_t i = 0; status == LW_OK && i < count; i++) {
         struct stat about;
         bool folder = stat(paths[i], &about) == 0 && S_ISDIR(about.st_mode);
-        status = (folder ? read_folder : read_file)(paths[i], units, *molecules, err);
+        label name = namesakes ? own_folder(paths[i], shared) : stem_of(paths[i]);
+        status = folder ? read_folder(paths[i], units, *molecules, err)
+                        : read_file(paths[i], name, units, *molecules, err);
     }
     return lw_molecules_finish(molecules, status, units, err);
 }

@@ -94,17 +94,22 @@ static int64_t atom_count(const char *line) {
     return end > line && (!*rest || remark) ? count : -1;
 }
 
+/* Notes, what parts the frames in ORCA's .allxyz, and a cell as ASE and Open Babel append it. */
+static bool is_aside(const char *line, bool after_frame, lw_molecules *set) {
+    if (!*line || *line == '#') return true;
+    if (!after_frame) return false;
+    set->cells += strncmp(line, "VEC1", 4) == 0 || strncmp(line, "Vector1", 7) == 0;
+    return strcmp(line, ">") == 0 || strncasecmp(line, "VEC", 3) == 0 ||
+           strncmp(line, "Offset", 6) == 0;
+}
+
 lw_status lw_parse_xyz(lw_lines *lines, lw_molecules *set, lw_error *err) {
     int trailer = 0; /* lines that may follow in QM9's form: frequencies, SMILES and InChI */
     int64_t before = set->count;
     for (const char *line; (line = lw_lines_next(lines));) {
         line += strspn(line, " \t");
         int64_t atoms = atom_count(line);
-        if (!*line || *line == '#' || (atoms < 0 && trailer-- > 0)) continue;
-        if (set->count > before && strncmp(line, "VEC", 3) == 0) {
-            set->cells += line[3] == '1';
-            continue;
-        }
+        if (is_aside(line, set->count > before, set) || (atoms < 0 && trailer-- > 0)) continue;
         if (atoms < 1)
             return lw_fail_line(
                 lines, err, "expected a number of atoms, and found '%.40s'; %s", line,

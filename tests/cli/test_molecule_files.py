@@ -111,6 +111,72 @@ def test_faulty_targets_are_named():
     assert (result["names"], list(arrays["energy"])) == (["m0", "m2"], [1, 3])
 
 
+def test_comments_and_separators_of_other_programs():
+    def read(comment, between, target):
+        result, arrays = featurize(
+            write((HYDROGEN.format(comment) + between) * 2), "--target", target
+        )
+        assert list(arrays[target]) == [-1.5, -1.5]
+        return result
+
+    assert read("my molecule\tEnergy:  -1.5", "", "Energy")["names"] == ["my molecule"] * 2
+    read("Coordinates from ORCA-job x Scan Step 1 E -1.5", ">\n", "E")
+    read("-1.5 converged=true", "", "value1")
+    read("7 -1.5 !CONF1", "", "value2")
+    cell = "\nVector1 9 0 0\nVector2 0 9 0\nVector3 0 0 9\nOffset 0 0 0\n"
+    assert "of 2 of 2 molecules is not used" in read("h -1.5 %PBC", cell, "h")["warnings"][0]
+
+
+def test_missing_hydrogens_are_warned_of():
+    def heavy(*positions):
+        return np.array([8, 6, 8][-len(positions) :]), np.array(positions)
+
+    dioxide, monoxide = (
+        heavy([-1.16, 0, 0], [0, 0, 0], [1.16, 0, 0]),
+        heavy([0, 0, 0], [1.13, 0, 0]),
+    )
+    formic, methanol = heavy([-0.7, 1.1, 0], [0, 0, 0], [1.2, 0, 0]), heavy([0, 0, 0], [1.43, 0, 0])
+    (warning,) = featurize(write_xyz("a.xyz", [WATER, dioxide, monoxide, formic, methanol]))[0][
+        "warnings"
+    ]
+    assert "2 of 5 molecules seem to lack their hydrogen" in warning
+    assert "'m3'" in warning
+
+
+def test_a_record_without_atoms_is_refused():
+    assert "has no atoms" in refused(
+        write("a\n\n\n  0  0  0  0  0  0  0  0  0  0999 V2000\nM  END\n")
+    )
+
+
+def test_files_of_one_name_go_by_their_folders():
+    paths = [f"runs/{name}/opt/xtbopt.xyz" for name in ("mol1", "mol11")]
+    for path in paths:
+        Path(path).parent.mkdir(parents=True)
+        write(frame(WATER, " energy: -5.07 gnorm: 0.0003"), path)
+    for first, second in (("mol1", "mol11"), paths):
+        write(f"name,gap\n{second},2.5\n{first},1.5\n", "t.csv")
+        result, arrays = featurize(*paths, "--target", "t.csv:gap")
+        assert (result["names"], list(arrays["gap"])) == (["mol1", "mol11"], [1.5, 2.5])
+
+
+def test_numbered_molecules_are_not_joined_by_row_numbers():
+    write_xyz("a.xyz", [WATER] * 4, name=[0, 1, 2, 3])
+    rows = "0,2,2.5\n1,0,0.5\n2,1,1.5\n3,9,9.5\n"
+    for header in (",compound,gap\n", "row,ID,gap\n", "id,name,gap\n"):
+        write(header + rows, "t.csv")
+        _, arrays = featurize("a.xyz", "--target", "t.csv:gap", "--drop-missing")
+        assert list(arrays["gap"]) == [0.5, 1.5, 2.5]
+    write("row,compound,gap\n" + rows, "t.csv")
+    assert "the heading 'name'" in refused("a.xyz", "--target", "t.csv:gap")
+
+
+def test_a_row_is_not_lent_to_a_name_in_another_case():
+    write_xyz("a.xyz", [WATER] * 2, name=["C1CCCCC1", "c1ccccc1"])
+    write("smiles,gap\nc1ccccc1,6.5\n", "t.csv")
+    assert "'C1CCCCC1' has no value" in refused("a.xyz", "--target", "t.csv:gap")
+
+
 @pytest.fixture
 def folder():
     Path("set").mkdir()

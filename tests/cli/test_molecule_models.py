@@ -228,6 +228,37 @@ def test_folds_are_stratified_and_keep_groups(rng, molecules):
     assert folds[:30] == folds[30:]
 
 
+def warned(part, *words):
+    return any(part in warning for warning in cv(*words)["warnings"])
+
+
+def test_conformers_in_different_folds_are_warned_of(molecules):
+    assert warned("keeps nothing together", "--model", "mean", "--groups", "name")
+    write_xyz("set.xyz", molecules, name=[f"c{i // 4}" for i in range(100)])
+    assert warned("--groups name", "--model", "mean")
+    assert not warned("--groups", "--model", "mean", "--groups", "name")
+
+
+def test_groups_by_file_and_past_missing_targets(molecules):
+    files = [write_xyz(f"{i}.xyz", molecules[i::2]) for i in range(2)]
+    run("molecules", "cv", *files, "--target", "energy", "--folds", "file", "--out", "f.npz")
+    assert list(np.load("f.npz")["fold"]) == ["0"] * 50 + ["1"] * 50
+    write_xyz("set.xyz", molecules, energy=["nan", *range(99)])
+    np.save("parts.npy", np.arange(100) % 3)
+    table = held_out("--model", "mean", "--drop-missing", "--folds", "parts.npy")
+    assert [int(row["fold"]) for row in table] == [i % 3 for i in range(1, 100)]
+
+
+def test_total_energies_ask_for_a_baseline(molecules):
+    assert not warned("--baseline", "--model", "laplacian")
+    totals = [energy(m) / 627.5 - 0.5 * (m[0] ** 2.4).sum() for m in molecules]
+    write_xyz("set.xyz", molecules, energy=totals)
+    assert warned("--baseline", "--model", "laplacian")
+    assert not warned("--baseline", "--model", "laplacian", "--baseline")
+    assert cv("--report", "cv.html")["mae"] < 0.002
+    assert "Errors: energy" in Path("cv.html").read_text()
+
+
 def test_the_held_out_targets_do_not_reach_the_model(molecules):
     words = ["--folds", "part", "--only-folds", 0]
     before = held_out(*words)

@@ -73,7 +73,7 @@ static double *numbers_of(lw_figure *figure, const lw_array *array) {
 }
 
 static void add_points(lw_figure *figure, const lw_array *names, const lw_array *truth,
-                       const lw_array *predicted) {
+                       const lw_array *predicted, bool errors) {
     lw_cells cells;
     const char **labels = LW_NEW(&figure->pool, const char *, truth->rows);
     double *x = numbers_of(figure, truth), *y = numbers_of(figure, predicted);
@@ -81,22 +81,33 @@ static void add_points(lw_figure *figure, const lw_array *names, const lw_array 
     double ends[] = {INFINITY, -INFINITY};
     for (int64_t i = 0; i < truth->rows; i++) {
         labels[i] = lw_pool_format(&figure->pool, "%s", lw_cells_text(&cells, i, 0));
+        if (errors) y[i] -= x[i];
         ends[0] = fmin(ends[0], x[i]);
         ends[1] = fmax(ends[1], x[i]);
     }
     lw_cells_close(&cells);
     lw_figure_add(figure, (lw_series){NULL, LW_POINTS, truth->rows, x, y, .labels = labels});
-    lw_figure_add(figure, (lw_series){NULL, LW_LINE, 2, ends, ends, .guide = true});
+    lw_figure_add(
+        figure, (lw_series){NULL, LW_LINE, 2, ends, errors ? (double[2]){0} : ends, .guide = true});
 }
 
-static void show_parity(const lw_result *result, int64_t target, const char *name, lw_page *page) {
+static void show_parity(const lw_result *result, int64_t target, const json_t *about,
+                        lw_page *page) {
+    const char *name = lw_json_get_string(about, "name");
     const lw_array *names = lw_layers_array(result->arrays, NAMES),
                    *truth = lw_layers_array(result->arrays, FIRST_TARGET + 2 * target),
                    *predicted = lw_layers_array(result->arrays, FIRST_TARGET + 2 * target + 1);
     if (!names || !truth || !predicted) return;
     lw_figure figure = {.name = "predicted-against-true", .x = {"true"}, .y = {"predicted"}};
     figure.title = lw_pool_format(&figure.pool, "Predicted against true: %s", name);
-    add_points(&figure, names, truth, predicted);
+    add_points(&figure, names, truth, predicted, false);
+    show_figure(page, &figure);
+
+    /* Errors this small, as of total energies, leave every point of that figure on the line. */
+    if (!(lw_json_get(about, "rmse") < 0.03 * lw_json_get(about, "deviation"))) return;
+    figure = (lw_figure){.name = "errors-against-true", .x = {"true"}, .y = {"predicted − true"}};
+    figure.title = lw_pool_format(&figure.pool, "Errors: %s", name);
+    add_points(&figure, names, truth, predicted, true);
     show_figure(page, &figure);
 }
 
@@ -133,8 +144,10 @@ static void show_opening(const lw_result *result, const json_t *first, lw_page *
     lw_text line = {0};
     heading(result, &line);
     lw_page_title(page, "Cross-validation on molecules");
-    lw_page_verdict(page, "Held out, %s is off by %.*f on average; its standard deviation is %.*f.",
-                    lw_json_get_string(first, "name"), decimals, mae, decimals,
+    lw_page_verdict(page,
+                    "Held out, %s is off by %.*f on average; the values themselves have a standard "
+                    "deviation of %.4g.",
+                    lw_json_get_string(first, "name"), decimals, mae,
                     lw_json_get(first, "deviation"));
     lw_page_paragraph(page, "%s.", line.failed ? "" : line.data);
     free(line.data);
@@ -147,8 +160,7 @@ static void page(const lw_result *result, lw_page *page) {
     show_opening(result, json_array_get(targets, 0), page);
     show_table(page, lw_molecule_error_table(result), "errors");
     for (size_t k = 0; k < json_array_size(targets); k++)
-        show_parity(result, (int64_t)k, lw_json_get_string(json_array_get(targets, k), "name"),
-                    page);
+        show_parity(result, (int64_t)k, json_array_get(targets, k), page);
     show_curve(json_object_get(cv, "learning_curve"), "training",
                (lw_figure){"Learning curve",
                            "The first fold and property, at that fold's width and lambda. While "
