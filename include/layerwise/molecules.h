@@ -24,6 +24,9 @@ LW_API lw_status lw_molecules_create(const lw_array *sizes, const lw_array *elem
 /* Gives each molecule a property, from one number or text each. "name" renames them. */
 LW_API lw_status lw_molecules_set(lw_molecules *molecules, const char *key, const lw_array *values,
                                   lw_error *err);
+
+/* The name of the molecule at `index`, or NULL past the last. It lasts until the set changes. */
+LW_API const char *lw_molecules_name(const lw_molecules *molecules, int64_t index);
 LW_API void lw_molecules_free(lw_molecules *molecules);
 
 /* The result's first array is the descriptor; those of the option "target" follow. */

@@ -1,7 +1,8 @@
-"""Molecules into the library: from files, from ASE, or from plain arrays."""
+"""Molecules into the library: from files, from ASE or RDKit, or from plain arrays."""
 
 from __future__ import annotations
 
+import itertools
 import warnings
 from collections.abc import Sequence
 from typing import Any
@@ -9,18 +10,38 @@ from typing import Any
 import numpy as np
 
 from ._arrays import Array, is_path
-from ._library import HANDLE, INT64, OUT, TEXT, Function, Handle, declare, encode, encode_path
+from ._library import (
+    HANDLE,
+    INT64,
+    OUT,
+    TEXT,
+    Function,
+    Handle,
+    declare,
+    decode,
+    encode,
+    encode_path,
+)
 from ._options import Options
-from .errors import DataError
+from .errors import ArgumentError, DataError
 
 _read = Function("lw_molecules_read", HANDLE, INT64, HANDLE, OUT)
 _create = Function("lw_molecules_create", HANDLE, HANDLE, HANDLE, HANDLE, OUT)
 _set = Function("lw_molecules_set", HANDLE, TEXT, HANDLE)
+_name = declare("lw_molecules_name", TEXT, HANDLE, INT64)
 _free = declare("lw_molecules_free", None, HANDLE)
 
 
 def _is_ase(value: object) -> bool:
     return hasattr(value, "get_atomic_numbers")
+
+
+def _is_rdkit(value: object) -> bool:
+    return hasattr(value, "GetConformer")
+
+
+def _stands_alone(value: object) -> bool:
+    return is_path(value) or _is_ase(value) or _is_rdkit(value)
 
 
 def _axes(value: Any) -> int:
@@ -32,10 +53,10 @@ def _axes(value: Any) -> int:
 
 def _listed(source: Any) -> list[Any]:
     """One item for each molecule or path."""
-    if is_path(source) or _is_ase(source):
+    if source is None or _stands_alone(source):
         return [source]
     items = list(source)
-    if len(items) != 2 or is_path(items[1]) or _is_ase(items[1]):
+    if len(items) != 2 or any(item is None or _stands_alone(item) for item in items):
         return items
     elements, positions = items
     if _axes(positions) == 2:
@@ -51,8 +72,13 @@ def _atoms(molecule: Any, index: int) -> tuple[Any, Any]:
     """Elements and positions, less any padding with the atomic number 0."""
     if _is_ase(molecule):
         return molecule.get_atomic_numbers(), molecule.get_positions()
+    if _is_rdkit(molecule):
+        if molecule.GetNumConformers() != 1 or not molecule.GetConformer().Is3D():
+            raise DataError(f"molecule {index + 1} needs exactly one conformer, in 3D")
+        numbers = [atom.GetAtomicNum() for atom in molecule.GetAtoms()]
+        return np.array(numbers), molecule.GetConformer().GetPositions()
     if not isinstance(molecule, Sequence) or len(molecule) != 2:
-        raise DataError(f"molecule {index + 1} is neither ASE Atoms nor (elements, positions)")
+        raise DataError(f"molecule {index + 1} is not an Atoms, a Mol or (elements, positions)")
     elements, positions = np.asarray(molecule[0]), np.asarray(molecule[1], dtype=np.float64)
     if elements.ndim != 1 or positions.shape != (len(elements), 3):
         raise DataError(
@@ -69,6 +95,12 @@ def _ase_properties(atoms: Any) -> dict[str, Any]:
     return {key: value for key, value in found.items() if np.isscalar(value)}
 
 
+def _rdkit_properties(molecule: Any) -> dict[str, Any]:
+    title = molecule.GetProp("_Name") if molecule.HasProp("_Name") else ""
+    fields = {key: molecule.GetProp(key) for key in molecule.GetPropNames()}
+    return {**fields, "name": title} if title else fields
+
+
 class Molecules(Handle):
     """An lw_molecules from whatever the functions of `layerwise.molecules` take."""
 
@@ -76,7 +108,8 @@ class Molecules(Handle):
         items, reading = _listed(source), Options({"units": units})
         if not items:
             raise DataError("there are no molecules")
-        if all(map(is_path, items)):
+        self._from_files = all(map(is_path, items))
+        if self._from_files:
             paths = (TEXT * len(items))(*map(encode_path, items))
             super().__init__(_read.create(paths, len(items), reading), _free)
             return
@@ -85,12 +118,16 @@ class Molecules(Handle):
         super().__init__(_create.create(*map(Array, parts), reading), _free)
         if all(map(_is_ase, items)):
             self._take_from_ase(items)
+        elif all(map(_is_rdkit, items)):
+            self._take(list(map(_rdkit_properties, items)))
 
     def _take_from_ase(self, frames: list[Any]) -> None:
         if any(atoms.pbc.any() for atoms in frames):
             message = "the periodic cell is not used: each molecule is taken as isolated"
             warnings.warn(message, stacklevel=4)
-        properties = list(map(_ase_properties, frames))
+        self._take(list(map(_ase_properties, frames)))
+
+    def _take(self, properties: list[dict[str, Any]]) -> None:
         for key in dict.fromkeys(key for some in properties for key in some):
             texts = [str(some[key]) if key in some else None for some in properties]
             self.set(str(key), np.array(texts, dtype=object))
@@ -98,7 +135,30 @@ class Molecules(Handle):
     def set(self, key: str, values: Any) -> None:
         _set(self, encode(key), Array(values))
 
+    def _aligned(self, values: Any) -> Any:
+        """What pandas has labelled with the molecules' names, in the order of the molecules."""
+        if not hasattr(values, "reindex"):
+            return values
+        if "name" in getattr(values, "columns", ()):
+            values = values.set_index(values["name"].astype(str)).drop(columns="name")
+        found = (_name(self, index) for index in itertools.count())
+        names = list(map(decode, itertools.takewhile(bool, found)))
+        if list(values.index) == names:
+            return values
+        if not values.index.isin(names).any():
+            if self._from_files and values.index.inferred_type == "string":
+                warnings.warn(
+                    f"no label, such as {values.index[0]!r}, is a molecule's name, such as "
+                    f"{names[0]!r}; the values are taken in the order of the molecules",
+                    stacklevel=6,
+                )
+            return values
+        if not values.index.is_unique:
+            raise DataError(f"the name {values.index[values.index.duplicated()][0]!r} is repeated")
+        return values.reindex(names)
+
     def _name_targets(self, target: Any) -> str:
+        target = self._aligned(target)
         if hasattr(target, "keys") and _axes(target) != 1:  # a dict or a data frame
             columns = {str(key).replace(",", " "): target[key] for key in target}
         elif _axes(target) == 2:
@@ -115,8 +175,13 @@ class Molecules(Handle):
         if (names := keywords.pop("names", None)) is not None:
             self.set("name", names)
         for key in ("folds", "groups"):
+            if hasattr(keywords.get(key), "get_n_splits"):
+                raise ArgumentError(
+                    f"{key} takes no splitter; give it to scikit-learn's cross_val_predict, with a "
+                    "Regressor"
+                )
             if _axes(keywords.get(key)):
-                self.set(key, keywords[key])
+                self.set(key, self._aligned(keywords[key]))
                 keywords[key] = key
         target = keywords.get("target")
         keys = isinstance(target, (list, tuple)) and all(isinstance(key, str) for key in target)

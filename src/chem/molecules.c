@@ -107,6 +107,10 @@ const lw_molecules *lw_molecules_view(const lw_molecules *set, const int64_t *li
     return view;
 }
 
+const char *lw_molecules_name(const lw_molecules *molecules, int64_t index) {
+    return index >= 0 && index < molecules->count ? lw_molecule_name(molecules, index) : NULL;
+}
+
 const char *lw_molecule_property(const lw_molecules *set, int64_t index, const char *key) {
     const char *alike = NULL;
     for (int64_t at = set->records[index].last_property; at; at = set->properties[at - 1].earlier) {

@@ -1,5 +1,6 @@
 /* lw_molecules_predict: a trained model on new molecules. */
 #include <inttypes.h>
+#include <strings.h>
 
 #include "chem/errors.h"
 #include "chem/predictor.h"
@@ -28,6 +29,30 @@ static void warn_of_size(const lw_molecule_model *model, const lw_chem_data *dat
                                     lw_molecule_at(data->set, first).count));
 }
 
+static const char *target_name(const lw_molecule_model *model, int64_t k) {
+    return json_string_value(json_array_get(model->target_names, k));
+}
+
+/* True values are paired with predictions by position, so their names must not say otherwise. */
+static lw_status check_targets(const lw_molecule_model *model, const lw_chem_data *data,
+                               lw_error *err) {
+    if (data->targets.columns != model->targets)
+        return lw_fail(err, LW_ERR_DATA,
+                       "the model predicts %" PRId64 " properties, and --target names %" PRId64,
+                       model->targets, data->targets.columns);
+    for (int64_t k = 0; k < model->targets; k++) {
+        const char *given = data->target_names[k];
+        if (strcasecmp(given, target_name(model, k)) == 0) continue;
+        for (int64_t other = 0; other < model->targets; other++)
+            if (strcasecmp(given, target_name(model, other)) == 0)
+                return lw_fail(err, LW_ERR_DATA,
+                               "--target has '%.100s' where the model has '%.100s'; name the "
+                               "properties in the model's order",
+                               given, target_name(model, k));
+    }
+    return LW_OK;
+}
+
 static lw_status record(const lw_molecule_model *model, lw_chem_data *data, lw_matrix predicted,
                         lw_matrix bars, lw_error *err) {
     lw_result *result = data->result;
@@ -40,7 +65,7 @@ static lw_status record(const lw_molecule_model *model, lw_chem_data *data, lw_m
     if (bars.data) record_values(result, "error_bars", bars);
     LW_TRY(lw_chem_add_names(data, data->items, err));
     for (int64_t k = 0; k < model->targets; k++) {
-        const char *name = json_string_value(json_array_get(model->target_names, k));
+        const char *name = target_name(model, k);
         LW_TRY(lw_chem_add_numbers(data, name, "", predicted, k, data->items, err));
         if (bars.data)
             LW_TRY(lw_chem_add_numbers(data, name, "_error_bar", bars, k, data->items, err));
@@ -56,10 +81,7 @@ static lw_status run(const lw_molecule_model *model, const lw_chem_predict_setti
             "--error-bars needs a kernel model, trained with --model gaussian or laplacian");
     LW_TRY(lw_result_create("molecules_prediction", job, &data->result, err));
     LW_TRY(lw_chem_data_prepare(data, &settings->targets, false, err));
-    if (settings->targets.target && data->targets.columns != model->targets)
-        return lw_fail(err, LW_ERR_DATA,
-                       "the model predicts %" PRId64 " properties, and --target names %" PRId64,
-                       model->targets, data->targets.columns);
+    if (settings->targets.target) LW_TRY(check_targets(model, data, err));
     LW_TRY(lw_layout_check(&model->layout, data->set, err));
     warn_of_size(model, data);
     lw_matrix predicted = lw_matrix_new(&data->pool, LW_FLOAT64, data->items.count, model->targets);

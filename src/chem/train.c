@@ -37,6 +37,7 @@ static lw_status run(training *t, lw_error *err) {
     LW_TRY(lw_layout_for(&model->settings.describe, t->job.seed, data->set, data->items,
                          &model->layout, err));
     LW_TRY(lw_predictor_check_memory(model, data->items.count, err));
+    LW_TRY(lw_predictor_check_baseline(model, data, err));
     LW_TRY(lw_predictor_prepare(model, &t->job, err));
     lw_chem_lesson lesson = {data->items, data->targets, groups.of};
     LW_TRY(lw_predictor_fit(model, &lesson, &t->job, err));

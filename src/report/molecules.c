@@ -7,9 +7,15 @@ int lw_error_decimals(double error) {
     return error > 0 ? (int)fmin(fmax(2 - floor(log10(error)), 2), 10) : 2;
 }
 
+void lw_molecule_count_text(const lw_result *result, lw_text *out) {
+    double count = lw_json_get(result->json, "molecules");
+    lw_text_format(out, "%.0f molecule%s", count, count == 1 ? "" : "s");
+}
+
 void lw_molecule_model_text(const lw_result *result, lw_text *out) {
     const char *model = lw_json_get_string(result->settings, "model");
-    lw_text_format(out, "%.0f molecules; model %s", lw_json_get(result->json, "molecules"), model);
+    lw_molecule_count_text(result, out);
+    lw_text_format(out, "; model %s", model);
     if (model && strcmp(model, "mean") != 0)
         lw_text_format(out, " on %s", lw_json_get_string(result->settings, "descriptor"));
     if (lw_json_get(result->settings, "baseline") == 1)

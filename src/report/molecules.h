@@ -7,6 +7,9 @@
 /* How many decimals show three digits of an error. */
 int lw_error_decimals(double error);
 
+/* "1 molecule" */
+void lw_molecule_count_text(const lw_result *result, lw_text *out);
+
 /* "7165 molecules; gaussian on many-body, with a baseline for each element" */
 void lw_molecule_model_text(const lw_result *result, lw_text *out);
 

@@ -222,14 +222,20 @@ def test_folds_are_stratified_and_keep_groups(rng, molecules):
         assert {row["fold"] for row in table[start : start + 5]} == set("01234")
     doubled = molecules[:30] + [moved(rng, molecule) for molecule in molecules[:30]]
     write_xyz("set.xyz", doubled, parent=list(range(30)) * 2)
-    assert "duplicates across folds" in cv("--model", "mean")["warnings"][0]
-    assert not cv("--model", "mean", "--groups", "parent")["warnings"]
+    assert "duplicates across folds" in cv("--model", "mean")["warnings"][-1]
+    assert not warned("folds", "--model", "mean", "--groups", "parent")
     folds = [row["fold"] for row in held_out("--model", "mean", "--groups", "parent")]
     assert folds[:30] == folds[30:]
 
 
 def warned(part, *words):
     return any(part in warning for warning in cv(*words)["warnings"])
+
+
+def test_true_values_in_another_order_are_refused(molecules):
+    run("molecules", "train", "set.xyz", "--target", "energy,part", "--model", "mean", "--out", "m")
+    words = ["molecules", "predict", "m", "set.xyz", "--target", "part,energy"]
+    assert "'part' where the model has 'energy'" in refusal(*words)
 
 
 def test_conformers_in_different_folds_are_warned_of(molecules):
@@ -251,11 +257,12 @@ def test_groups_by_file_and_past_missing_targets(molecules):
 
 def test_total_energies_ask_for_a_baseline(molecules):
     assert not warned("--baseline", "--model", "laplacian")
+    in_kcal = cv()["mae"]
     totals = [energy(m) / 627.5 - 0.5 * (m[0] ** 2.4).sum() for m in molecules]
     write_xyz("set.xyz", molecules, energy=totals)
     assert warned("--baseline", "--model", "laplacian")
     assert not warned("--baseline", "--model", "laplacian", "--baseline")
-    assert cv("--report", "cv.html")["mae"] < 0.002
+    assert cv("--report", "cv.html")["mae"] == pytest.approx(in_kcal / 627.5, rel=0.3)
     assert "Errors: energy" in Path("cv.html").read_text()
 
 

@@ -2,12 +2,15 @@ import pickle
 
 import layerwise as lw
 import numpy as np
+import pandas as pd
 import pytest
-from chemistry import WATER, coulomb, energy, some_molecules, write_xyz
+from chemistry import WATER, coulomb, energy, frame, some_molecules, write_xyz
 from layerwise import molecules as lm
 from program import run_json
 from sklearn.metrics import r2_score
 from sklearn.model_selection import cross_val_score
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*lack their hydrogen")
 
 
 @pytest.fixture
@@ -48,6 +51,31 @@ def test_ase_atoms(made, energies):
     frames[0].pbc = True
     with pytest.warns(UserWarning, match="periodic"):
         lm.featurize(frames[0])
+
+
+def test_rdkit_molecules():
+    chem = pytest.importorskip("rdkit.Chem")
+    water = chem.MolFromXYZBlock(frame(WATER))
+    water.SetProp("_Name", "water")
+    water.SetDoubleProp("e", -76.5)
+    np.testing.assert_allclose(lm.featurize(water, "sorted-coulomb")[0], coulomb(WATER))
+    arrays = lm.cv([water, water], "e", model="mean", folds=2).arrays
+    assert (list(arrays["name"]), list(arrays["e"])) == (["water"] * 2, [-76.5] * 2)
+    with pytest.raises(lw.DataError, match="molecule 2 needs exactly one conformer"):
+        lm.featurize([water, chem.MolFromSmiles("O")])
+
+
+def test_pandas_labels_are_joined_by_name(made, energies):
+    path = write_xyz("a.xyz", made)
+    table = pd.DataFrame({"name": [f"m{i}" for i in range(60)], "e": energies})[::-1]
+    for target in (table, table.set_index("name"), table.set_index("name")["e"]):
+        np.testing.assert_array_equal(lm.cv(path, target, model="mean").arrays["e"], energies)
+    by_position = lm.cv(path, table["e"], model="mean").arrays["e"]
+    np.testing.assert_array_equal(by_position, energies[::-1])
+    with pytest.warns(UserWarning, match="no label, such as 'm59.log'"):
+        lm.cv(path, table.assign(name=table["name"] + ".log"), model="mean")
+    with pytest.raises(lw.DataError, match="'m59' has no value"):
+        lm.cv(path, table[1:])
 
 
 def test_a_model_is_an_estimator_and_can_be_kept(made, energies):

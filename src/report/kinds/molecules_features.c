@@ -4,7 +4,8 @@
 static void text(const lw_result *result, lw_text *out) {
     const char *name;
     json_t *shape;
-    lw_text_format(out, "%.0f molecules\n", lw_json_get(result->json, "molecules"));
+    lw_molecule_count_text(result, out);
+    lw_text_format(out, "\n");
     json_object_foreach(json_object_get(result->json, "shapes"), name, shape) {
         lw_text_printable(out, name);
         for (size_t axis = 0; axis < json_array_size(shape); axis++)

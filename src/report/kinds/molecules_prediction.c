@@ -28,10 +28,12 @@ static lw_table prediction_table(const json_t *result) {
 }
 
 static void text(const lw_result *result, lw_text *out) {
-    if (lw_json_get_string(result->json, "written"))
-        lw_text_format(out, "%.0f molecules\n", lw_json_get(result->json, "molecules"));
-    else
+    if (lw_json_get_string(result->json, "written")) {
+        lw_molecule_count_text(result, out);
+        lw_text_format(out, "\n");
+    } else {
         lw_molecule_table_text(prediction_table(result->json), out);
+    }
     if (json_object_get(result->json, "targets")) {
         lw_text_format(out, "\n");
         lw_molecule_table_text(lw_molecule_error_table(result), out);
