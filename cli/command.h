@@ -49,6 +49,7 @@ struct cli_call {
     lw_options *options; /* with progress attached */
     lw_options *reading;
     lw_options *flags; /* also the names given for the library's array settings */
+    lw_array *ids;     /* under --id, of the rows that cli_read last read */
     bool json, quiet, help;
     lw_pool pool; /* freed when the program ends */
 };

@@ -21,10 +21,10 @@ static bool goes_with_rows(const char *flag) {
 
 lw_status cli_read(cli_call *call, const char *const *names, int count, lw_layers **layers,
                    lw_array **labels, lw_error *err) {
-    /* One place for each flag that is an array setting, and the last for the labels. */
+    /* One place for each flag that is an array setting, then the labels, and the ids. */
     const lw_option *flags = call->flags->items;
     int last = (int)call->flags->count;
-    lw_beside *beside = LW_NEW(&call->pool, lw_beside, last + 1);
+    lw_beside *beside = LW_NEW(&call->pool, lw_beside, last + 2);
     *layers = NULL;
     if (labels) *labels = NULL;
     if (!beside) return lw_fail_memory(err);
@@ -33,14 +33,17 @@ lw_status cli_read(cli_call *call, const char *const *names, int count, lw_layer
         beside[i].apart = !goes_with_rows(flags[i].name);
     }
     if (labels) beside[last].name = cli_flag(call, "labels");
+    beside[last + 1].ids = true;
 
-    lw_status status = lw_read_together(names, count, beside, last + 1, call->reading, layers, err);
+    lw_status status = lw_read_together(names, count, beside, last + 2, call->reading, layers, err);
     for (int i = 0; i < last; i++) {
         if (status == LW_OK && beside[i].array)
             status = lw_options_set_array(call->options, flags[i].name, beside[i].array, err);
         lw_array_free(beside[i].array);
     }
     if (labels) *labels = beside[last].array;
+    lw_array_free(call->ids);
+    call->ids = beside[last + 1].array;
     return status;
 }
 

@@ -174,6 +174,7 @@ lw_status cli_parse(int count, const char **arguments, cli_call *call, lw_error 
 }
 
 void cli_call_free(cli_call *call) {
+    lw_array_free(call->ids);
     lw_options_free(call->options);
     lw_options_free(call->reading);
     lw_options_free(call->flags);

@@ -1,4 +1,5 @@
 #include <math.h>
+#include <string.h>
 
 #include "cli/models.h"
 #include "core/text.h"
@@ -61,15 +62,16 @@ static lw_status choose_array(const cli_call *call, const lw_model *model, const
 static json_t *json_of_cell(const lw_cells *cells, int64_t row, int64_t column) {
     if (cells->array->type == LW_TEXT) return lw_json_string(lw_cells_text(cells, row, column));
     double value = lw_cells_number(cells, row, column);
-    return cells->array->type == LW_INT64 ? json_integer((json_int_t)value) : lw_json_real(value);
+    return cells->array->type > LW_BFLOAT16 ? json_integer((json_int_t)value) : lw_json_real(value);
 }
 
-static lw_status list_predictions(const lw_array *array, lw_result *result, lw_error *err) {
+static lw_status list_rows(const char *key, const lw_array *array, bool flat, lw_result *result,
+                           lw_error *err) {
     lw_cells cells;
     LW_TRY(lw_cells_open(&cells, array, err));
-    json_t *list = lw_result_set(result, "predictions", json_array());
+    json_t *list = lw_result_set(result, key, json_array());
     for (int64_t i = 0; i < array->rows; i++) {
-        json_t *row = array->axes == 1 ? list : lw_json_add(list, json_array(), &result->failed);
+        json_t *row = flat ? list : lw_json_add(list, json_array(), &result->failed);
         for (int64_t j = 0; j < array->columns; j++)
             lw_json_add(row, json_of_cell(&cells, i, j), &result->failed);
     }
@@ -77,19 +79,35 @@ static lw_status list_predictions(const lw_array *array, lw_result *result, lw_e
     return LW_OK;
 }
 
-/* Where rows were dropped, each prediction goes with the number of its row. */
-static lw_status write_predictions(const char *path, const lw_array *array, const lw_result *result,
-                                   lw_error *err) {
+/* What tells whose each prediction is: the ids of --id, or else, where rows were dropped, the rows'
+ * numbers. NULL if there is neither. */
+static lw_status name_rows(const cli_call *call, const lw_result *result, lw_array **names,
+                           lw_error *err) {
     const json_t *kept = json_object_get(result->json, "kept_rows");
-    if (!kept) return lw_write_array(path, "prediction", array, err);
-    lw_array *rows;
-    void *numbers;
+    *names = kept ? NULL : lw_array_hold(call->ids);
+    if (!kept) return LW_OK;
+    int64_t count = (int64_t)json_array_size(kept);
+    lw_array *numbers;
+    void *data;
+    LW_TRY(lw_array_create(LW_INT64, 1, &count, &numbers, &data, err));
+    for (int64_t i = 0; i < count; i++)
+        ((int64_t *)data)[i] = json_integer_value(json_array_get(kept, i)) - (call->ids != NULL);
+    *names = numbers;
+    if (!call->ids) return LW_OK;
+    *names = NULL;
+    lw_status status = lw_array_select(call->ids, data, count, NULL, 0, names, err);
+    lw_array_free(numbers);
+    return status;
+}
+
+static lw_status write_predictions(cli_call *call, const char *path, const lw_array *array,
+                                   const lw_array *names, lw_error *err) {
+    if (!names || (call->ids && names->rows == call->ids->rows && cli_ends_in(path, ".npy")))
+        return lw_write_array(path, "prediction", array, err);
+    const char *key = call->ids ? lw_options_find(call->reading, "id")->value : "row";
+    key = lw_pool_format(&call->pool, "%.*s", (int)strcspn(key, ","), key);
     lw_layers *both = lw_layers_create();
-    lw_status status = both ? lw_array_create(LW_INT64, 1, &array->rows, &rows, &numbers, err)
-                            : lw_fail_memory(err);
-    for (int64_t i = 0; status == LW_OK && i < array->rows; i++)
-        ((int64_t *)numbers)[i] = json_integer_value(json_array_get(kept, i));
-    if (status == LW_OK) status = lw_layers_take(both, "row", rows, err);
+    lw_status status = both && key ? lw_layers_add(both, key, names, err) : lw_fail_memory(err);
     if (status == LW_OK) status = lw_layers_add(both, "prediction", array, err);
     if (status == LW_OK) status = lw_write_layers(path, both, err);
     lw_layers_free(both);
@@ -103,12 +121,15 @@ static lw_status predict(cli_call *call, cli_material *material, lw_result **res
     LW_TRY(cli_open_model(call, LW_PREDICT, material, err));
     LW_TRY(lw_model_predict(material->model, material->inputs, call->options, result, err));
     if (out) lw_result_set(*result, "written", lw_json_string(out));
-    lw_array *chosen = NULL;
+    lw_array *chosen = NULL, *names = NULL;
     lw_status status = choose_array(call, material->model, *result, &chosen, err);
+    if (status == LW_OK) status = name_rows(call, *result, &names, err);
+    if (status == LW_OK && !out && call->ids) status = list_rows("ids", names, true, *result, err);
     if (status == LW_OK)
-        status = out ? write_predictions(out, chosen, *result, err)
-                     : list_predictions(chosen, *result, err);
+        status = out ? write_predictions(call, out, chosen, names, err)
+                     : list_rows("predictions", chosen, chosen->axes == 1, *result, err);
     lw_array_free(chosen);
+    lw_array_free(names);
     return status;
 }
 

@@ -170,6 +170,17 @@ static lw_status reorder(const join *j, lw_item *item, bool beside, lw_error *er
     return LW_OK;
 }
 
+static lw_status keep_ids(lw_reading *reading, const join *j, lw_error *err) {
+    lw_array *oriented;
+    LW_TRY(lw_axis_orient_labels(j->leader->source->ids, j->leader->count, &oriented, err));
+    lw_status status =
+        oriented->rows != j->leader->count
+            ? LW_OK
+            : lw_array_select(oriented, j->leader->rows, j->rows, NULL, 0, &reading->ids, err);
+    lw_array_free(oriented);
+    return status;
+}
+
 static lw_status join_all(lw_reading *reading, join *j, lw_error *err) {
     LW_TRY(gather(reading, j, err));
     j->leader = j->rosters;
@@ -182,6 +193,7 @@ static lw_status join_all(lw_reading *reading, join *j, lw_error *err) {
         return lw_fail_in(err, LW_ERR_DATA, j->leader->file, "none of its ids is in every file");
     for (int64_t i = 0; i < j->item_count; i++)
         LW_TRY(reorder(j, j->items[i], i >= reading->layer_count, err));
+    LW_TRY(keep_ids(reading, j, err));
     if (j->count == 1) return LW_OK;
     return lw_reading_note(
         reading,

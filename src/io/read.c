@@ -76,6 +76,7 @@ static void end(lw_reading *reading) {
         lw_array_free(reading->sources[i]->ids);
         lw_array_free(reading->sources[i]->bytes);
     }
+    lw_array_free(reading->ids);
     free(reading->layers);
     free(reading->sources);
     free(reading->names.data);
@@ -189,7 +190,9 @@ lw_status lw_read_together(const char *const *names, int64_t count, lw_beside *b
     if (status == LW_OK) status = read_all(&reading, names, count, err);
     if (status == LW_OK) status = collect(&reading, layers, err);
     for (int i = 0; i < beside_count; i++)
-        beside[i].array = status == LW_OK ? lw_array_hold(reading.beside[i].array) : NULL;
+        beside[i].array = status == LW_OK
+                              ? lw_array_hold(beside[i].ids ? reading.ids : reading.beside[i].array)
+                              : NULL;
     end(&reading);
     return status;
 }

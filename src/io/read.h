@@ -15,6 +15,7 @@ typedef struct {
     const char *name; /* "FILE" or "FILE:KEY"; NULL to read nothing */
     lw_array *array;  /* the caller frees it, also on failure */
     bool apart;       /* its rows are not the layers', so --id does not join them */
+    bool ids;         /* without a name: the id of each joined row, or NULL without --id */
 } lw_beside;
 
 lw_status lw_read_together(const char *const *names, int64_t count, lw_beside *beside,

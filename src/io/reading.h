@@ -42,6 +42,7 @@ typedef struct {
     int64_t source_count, source_capacity, layer_count, layer_capacity, beside_count;
     int64_t rows;               /* of the first layer, or 0 before that is known */
     const lw_array *last_table; /* that --ignore applied to */
+    lw_array *ids;              /* of the joined rows */
     json_t *notes;
     lw_pool pool;
 } lw_reading;

@@ -23,7 +23,13 @@ static void text(const lw_result *result, lw_text *out) {
         header(json_object_get(result->json, "classes"), out);
     for (size_t i = 0; i < json_array_size(predictions); i++) {
         const json_t *row = json_array_get(json_object_get(result->json, "kept_rows"), i);
-        if (row) lw_text_format(out, "row %lld: ", json_integer_value(row));
+        const json_t *id = json_array_get(json_object_get(result->json, "ids"), i);
+        if (id) {
+            lw_report_value(id, out);
+            lw_text_format(out, ": ");
+        } else if (row) {
+            lw_text_format(out, "row %lld: ", json_integer_value(row));
+        }
         lw_report_value(json_array_get(predictions, i), out);
         lw_text_format(out, "\n");
     }
