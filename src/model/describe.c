@@ -56,7 +56,7 @@ static lw_status sample(lw_use *use, lw_error *err) {
     int64_t shape[LW_MAX_AXES] = {use->settings->count}, count = shape[0];
     if (!model->kind->sample)
         return lw_fail(err, LW_ERR_DATA,
-                       "a %s is not a model of its inputs, so it cannot be sampled",
+                       "this %s model has no distribution over its inputs, so it cannot be sampled",
                        model->kind->name);
     LW_TRY(lw_memory_check(2.0 * count * (model->features + LW_PAD) * lw_type_size(type),
                            "sampling", "lower --count", err));

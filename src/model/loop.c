@@ -126,14 +126,14 @@ static void swap_average(lw_run *run) {
 
 static lw_status diverged(const lw_run *run, lw_error *err) {
     const lw_model *model = run->model;
+    bool unscaled = model->input.scale == LW_SCALE_NONE && lw_options_find(model->options, "scale");
     char kept[400] = "";
     if (run->checkpoint_number >= 0)
         snprintf(kept, sizeof kept, ". The checkpoint of step %.0f is kept in %.300s, for --resume",
                  run->checkpoint_number, model->checkpoints.checkpoint);
-    return lw_fail(err, LW_ERR_NUMERIC,
-                   "training diverged at step %.0f; try a lower --rate, such as %.2g%s%s",
-                   run->at->number, model->loop.rate / 10,
-                   model->input.scale == LW_SCALE_NONE ? ", or --scale auto" : "", kept);
+    return lw_fail(
+        err, LW_ERR_NUMERIC, "training diverged at step %.0f; try a lower --rate, such as %.2g%s%s",
+        run->at->number, model->loop.rate / 10, unscaled ? ", or --scale auto" : "", kept);
 }
 
 static void weigh_score(lw_run *run, double score) {

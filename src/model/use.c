@@ -103,7 +103,7 @@ static lw_status encode(lw_use *use, lw_error *err) {
     lw_type type = model->kind->precision;
     int64_t rows = use->feed.rows, done = 0;
     if (!model->kind->encode)
-        return lw_fail(err, LW_ERR_DATA, "a %s model has no layers to give", model->kind->name);
+        return lw_fail(err, LW_ERR_DATA, "this %s model has no layers to give", model->kind->name);
     LW_TRY(lw_memory_check((double)rows * total_width(model) * lw_type_size(type), "encoding",
                            "encode fewer rows at a time", err));
     lw_matrix input = {0}, layers[LW_MODEL_LAYERS], blocks[LW_MODEL_LAYERS];
@@ -239,7 +239,7 @@ static lw_status score(lw_use *use, lw_error *err) {
     else if (!model->kind->score && predicts(model))
         return lw_fail(err, LW_ERR_ARGUMENT, "scoring this %s needs --labels", model->kind->name);
     else if (!model->kind->score)
-        return lw_fail(err, LW_ERR_DATA, "a %s model has no score", model->kind->name);
+        return lw_fail(err, LW_ERR_DATA, "this %s model has no score", model->kind->name);
     return model->kind->score ? model->kind->score(model, &use->request, err) : LW_OK;
 }
 

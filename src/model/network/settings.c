@@ -53,7 +53,8 @@ static lw_status inherit_shape(lw_model *model, lw_training *training, lw_error 
     const lw_model *init = training->init;
     lw_stack stack = {0};
     if (!init->kind->stack)
-        return lw_fail(err, LW_ERR_DATA, "a %s has no feed-forward layers for --init to take",
+        return lw_fail(err, LW_ERR_DATA,
+                       "this %s model has no feed-forward layers for --init to take",
                        init->kind->name);
     LW_TRY(init->kind->stack(init, &training->pool, &stack, err));
     bool given = lw_options_find(model->options, "hidden"), failed = false;
