@@ -2,6 +2,7 @@
 
 import itertools
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -88,24 +89,25 @@ def best_possible(rows):
 @pytest.mark.parametrize(
     "words",
     [
-        "rbm --hidden 4 --method cd --gibbs-steps 5",
-        "rbm --hidden 4 --method pcd",
-        "rbm --hidden 4 --method fast-pcd --fast-rate 0.02",
-        "rbm --hidden 4 --method tempered --temperatures 4",
-        "rbm --hidden 4 --no-center --momentum 0.5 --weight-decay 1e-4",
-        "rbm --hidden 4 --weight-scale 0",
+        "rbm --hidden 6 --method cd --gibbs-steps 5",
+        "rbm --hidden 6 --method pcd",
+        "rbm --hidden 6 --method fast-pcd --fast-rate 0.02",
+        "rbm --hidden 6 --method tempered --temperatures 4",
+        "rbm --hidden 6 --no-center --momentum 0.5 --weight-decay 1e-4",
+        "rbm --hidden 6 --weight-scale 0",
         "rbm --hidden 2 --lateral all",
-        "dbm --hidden 4,2",
-        "dbm --hidden 4,3,2 --inference mean-field",
-        "dbm --hidden 4,2 --branching 2 --offset 0.5",
+        "dbm --hidden 6,2",
+        "dbm --hidden 6,3,2 --inference mean-field",
+        "dbm --hidden 6,2 --branching 2 --offset 0.5",
     ],
 )
 def test_training_fits_and_the_score_is_the_plain_sum(data, words):
+    """Six hidden units, since four end in a local optimum from one start in ten."""
     logs = marginal(train(*words.split(), *QUICK))
     found = score()
     assert found["exact"] is True
     assert found["log_likelihood"] == pytest.approx(logs[index(data)].mean(), abs=1e-4)
-    assert found["log_likelihood"] > best_possible(data) - 0.3  # independent bits lose 1.7
+    assert found["log_likelihood"] > best_possible(data) - 0.25  # independent bits lose 1.7
 
 
 def test_herding_draws_nothing_and_finds_the_patterns(data):
@@ -140,6 +142,47 @@ def test_clamped_samples_follow_the_conditional(data):
     rows = sample(4000, "--steps", 100, "--clamp", "clamp.npy")
     assert (rows[:, :2] == [1, 0]).all()
     assert distance(rows[:, 2:], logs - logsumexp(logs)) < 0.04
+
+
+def last_rbm(tensors, count):
+    """log p(input, label) of the top RBM, with an axis of length 1 if it has no label."""
+    prefix, states = f"rbm{count}.", bits(len(tensors[f"rbm{count}.bias0"]))
+    field = states @ tensors[prefix + "weights1"] + tensors[prefix + "bias1"]
+    from_label = tensors.get(prefix + "weights2", np.zeros((1, 1)))
+    summed = np.logaddexp(0, field[:, :, None] + from_label).sum(1)
+    return summed + (states @ tensors[prefix + "bias0"])[:, None] + tensors.get(prefix + "bias2", 0)
+
+
+@pytest.mark.parametrize(
+    ("hidden", "words"),
+    [("4,3", []), ("4,3,3", ["--start", "x.npy"]), ("4,3", ["--label", 2, "--threads", 2])],
+)
+def test_a_clamped_stack_follows_the_belief_networks_conditional(data, hidden, words):
+    labels = ["--labels", "y.npy"] if "--label" in words else []
+    # Large weights far off centre, so that the first RBM alone gives another distribution.
+    untrained = ["--weight-scale", 2, "--no-center", "--steps", 0, "--seed", 1]
+    t = train("stacked-rbm", "--hidden", hidden, *untrained, *labels)
+    count = hidden.count(",") + 1
+    logs = last_rbm(t, count)[:, -1]
+    for below in range(count - 1, 0, -1):
+        weights = t[f"rbm{below}.weights1"]
+        field = bits(weights.shape[1]) @ weights.T + t[f"rbm{below}.bias0"]
+        logs = logsumexp(bits(len(weights)) @ field.T - np.logaddexp(0, field).sum(1) + logs, 1)
+    np.save("clamp.npy", [[1, 0] + [np.nan] * 4])
+    rows = sample(6000, "--steps", 200, "--clamp", "clamp.npy", *words)
+    assert (rows[:, :2] == [1, 0]).all()
+    wanted, shallow = logs.reshape(4, 16)[2], marginal(t, "rbm1.").reshape(4, 16)[2]
+    assert distance(rows[:, 2:], wanted - logsumexp(wanted)) < 0.03
+    assert distance(rows[:, 2:], shallow - logsumexp(shallow)) > 0.1
+
+
+@pytest.mark.parametrize(("trained", "given"), [(255, 1), (1, 255)])
+def test_clamped_pictures_may_be_in_either_range(data, trained, given):
+    np.save("x.npy", data * trained)
+    train("rbm", "--hidden", 4, "--steps", 0)
+    np.save("clamp.npy", [[given, 0] + [np.nan] * 4])
+    rows = sample(5, "--steps", 2, "--clamp", "clamp.npy")
+    np.testing.assert_allclose(rows[:, :2], [[trained, 0]] * 5, atol=1e-4)
 
 
 def test_half_a_picture_is_kept_and_a_sheet_is_written(data):
@@ -262,6 +305,59 @@ def test_binomial_units_learn_counts(data, rng):
     assert "from 0 to 3" in message
 
 
+def test_categorical_units_learn_groups_and_refuse_other_rows(data):
+    groups = np.stack([data[:, :3], 1 - data[:, :3]], axis=2).reshape(600, 6)
+    np.save("x.npy", groups)
+    words = ["rbm", "--units", "categorical", "--hidden", 4, *QUICK]
+    t = train(*words, "--levels", 2)
+    states = np.stack([bits(3), 1 - bits(3)], axis=2).reshape(8, 6)
+    logs = states @ t["bias0"] + np.logaddexp(0, states @ t["weights1"] + t["bias1"]).sum(1)
+    expected = (logs - logsumexp(logs))[index(data[:, :3])].mean()
+    assert score()["log_likelihood"] == pytest.approx(expected, abs=1e-4)
+    assert expected > best_possible(data[:, :3]) - 0.1
+    assert "check --levels" in refusal("train", *words, "--levels", 3, "--inputs=x.npy", "--out=m")
+    groups[4, 2:4] = 1
+    np.save("bad.npy", groups)
+    for verb in (["score"], ["encode", "--out", "l.npz"]):
+        assert "row 5 has 2 ones in columns 3 to 4" in refusal(*verb, "m", "--inputs", "bad.npy")
+    np.save("bad.npy", [[1] + [np.nan] * 5])
+    assert "a part of the group" in refusal("sample", "m", "--clamp", "bad.npy", "--out", "s.npy")
+
+
+@pytest.mark.parametrize("words", ["--units poisson", "--levels 3"])
+def test_counts_must_be_whole(data, words):
+    train("rbm", *words.split(), "--hidden", 2, "--steps", 1)
+    data[7, 1] = 0.5
+    np.save("x.npy", data)
+    for verb in (["score", "m"], ["train", "rbm", *words.split(), "--out", "m"]):
+        assert "row 8, column 2 is 0.5" in refusal(*verb, "--inputs", "x.npy")
+
+
+def test_poisson_chains_that_run_away_are_an_error(rng):
+    np.save("x.npy", rng.poisson(50, (200, 12)))
+    words = ["rbm", "--inputs", "x.npy", "--units", "poisson", "--hidden", 8, "--out", "m"]
+    message = refusal("train", *words, "--rate", 0.1)
+    assert "lower --rate" in message
+    assert "--scale" not in message
+
+
+def test_predictions_go_with_their_ids(data):
+    train("rbm", "--hidden", 6, "--labels", "y.npy", *QUICK)
+    lines = ["name,a,b,c,d,e,f", "007,1,0,1,0,1,0", "gap,1,,1,0,0,0", '"x, y",0,0,0,1,1,1']
+    Path("new.csv").write_text("\n".join(lines))
+    words = ["predict", "m", "--inputs", "new.csv", "--id", "name", "--drop-missing"]
+    run(*words, "--out", "p.csv")
+    assert Path("p.csv").read_text().splitlines() == ["name,prediction", "007,2", '"x, y",1']
+    assert run(*words).stdout.splitlines() == ["007: 2", "x, y: 1"]
+    np.savez("new.npz", x=PATTERNS, key=[30, 10, 20])
+    words = ["predict", "m", "--inputs", "new.npz", "--id", "key"]
+    assert run_json(*words)["ids"] == [30, 10, 20]
+    run(*words, "--out", "p.npz", "--probabilities")
+    assert np.load("p.npz")["key"].tolist() == [30, 10, 20]
+    run(*words, "--out", "p.npy")
+    assert np.load("p.npy").tolist() == [0, 1, 2]
+
+
 def test_local_units_see_one_square(rng):
     np.save("x.npy", rng.random((50, 7, 8)) < 0.3)
     weights = train("dbm", "--hidden", "20,5", "--local", 3, "--steps", 50)["weights1"]
@@ -287,6 +383,17 @@ def test_a_grown_rbm_keeps_what_it_knew(data):
     assert score()["log_likelihood"] == pytest.approx(
         score(model="small")["log_likelihood"], abs=1e-4
     )
+
+
+@pytest.mark.parametrize("units", ["--levels 3 --hidden-levels 2", "--units poisson"])
+def test_the_kinds_of_units_come_with_init(data, units):
+    train("rbm", "--hidden", 3, *units.split(), "--steps", 20, out="first")
+    train("rbm", "--init", "first", "--steps", 0)
+    expected = score(model="first")["log_likelihood"]
+    assert score()["log_likelihood"] == pytest.approx(expected, abs=1e-4)
+    words = ["train", "rbm", "--inputs", "x.npy", "--init", "first", "--out", "m"]
+    assert "another kind" in refusal(*words, "--units", "binary", status=2)
+    assert "has 3 units" in refusal(*words, "--hidden", 2, status=2)
 
 
 @pytest.mark.parametrize("method", ["pcd", "fast-pcd", "tempered"])

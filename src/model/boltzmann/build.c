@@ -4,7 +4,7 @@
 
 #include "model/boltzmann/family.h"
 
-enum { BLOCK = 256, MOST_VISITS = 1000000 };
+enum { MOST_VISITS = 1000000 };
 
 static void settle_sizes(const lw_model *model, const lw_model *init) {
     lw_boltzmann *self = model->own;
@@ -17,6 +17,14 @@ static void settle_sizes(const lw_model *model, const lw_model *init) {
         self->hidden = (lw_list){3, {400, (double)model->features, 400}};
     else
         self->hidden = (lw_list){2, {400, 100}};
+}
+
+static void inherit_units(const lw_model *model, const lw_boltzmann *init) {
+    lw_boltzmann *self = model->own;
+    if (self->units < 0 && self->levels == LW_UNSET) self->units = init->units;
+    if (self->units == init->units && self->levels == LW_UNSET) self->levels = init->levels;
+    if (!lw_options_find(model->options, "hidden-levels"))
+        self->hidden_levels = init->hidden_levels;
 }
 
 static lw_status settle_inputs(lw_model *model, lw_error *err) {
@@ -50,6 +58,7 @@ lw_status lw_boltzmann_prepare(lw_model *model, lw_training *training, lw_error 
                        "--init needs a Boltzmann machine, not a model of kind %s",
                        init->kind->name);
     settle_sizes(model, init);
+    if (init) inherit_units(model, init->own);
     LW_TRY(settle_inputs(model, err));
     if (learning->objective < 0) learning->objective = model->outputs ? LW_HYBRID : LW_GENERATIVE;
     if (learning->objective == LW_HYBRID && (self->lateral || self->upward.count) &&
@@ -220,39 +229,4 @@ void lw_boltzmann_refresh(lw_model *model) {
         machine->layers[1] = below->layers[0];
         machine->links[0].upward = m % 2 ? 1 : self->machines->links[0].upward;
     }
-}
-
-lw_status lw_boltzmann_check_rows(const lw_model *model, lw_matrix rows, int64_t first,
-                                  const char *file, lw_error *err) {
-    const lw_boltzmann *self = model->own;
-    const lw_visible_family *family = &lw_visible_families[self->units];
-    double high = self->units == LW_BINOMIAL_INPUT ? (double)self->levels : family->high;
-    for (int64_t i = 0; i < rows.rows; i++)
-        for (int64_t j = 0; j < rows.columns; j++) {
-            double value = lw_floats(rows, i)[j];
-            if (value < family->low || value > high)
-                return lw_fail_in(
-                    err, LW_ERR_DATA, file,
-                    "row %lld, column %lld is %g, but %s units take values from %g to "
-                    "%g; %s",
-                    (long long)(first + i + 1), (long long)(j + 1), value, family->name,
-                    family->low, high,
-                    self->units == LW_BINARY_INPUT ? "train with --scale range to rescale them"
-                                                   : "check --units and --levels");
-        }
-    return LW_OK;
-}
-
-lw_status lw_boltzmann_check_inputs(const lw_model *model, const lw_feed *feed, lw_error *err) {
-    if (model->input.scale != LW_SCALE_NONE) return LW_OK;
-    lw_pool pool = {0};
-    lw_matrix block = lw_matrix_new(&pool, LW_FLOAT32, BLOCK, model->features);
-    lw_status status = pool.failed ? lw_fail_memory(err) : LW_OK;
-    for (int64_t first = 0; status == LW_OK && first < feed->rows; first += BLOCK) {
-        block.rows = LW_MIN(BLOCK, feed->rows - first);
-        lw_feed_inputs(feed, NULL, first, 0, block);
-        status = lw_boltzmann_check_rows(model, block, first, feed->cells.array->file, err);
-    }
-    lw_pool_free(&pool);
-    return status;
 }

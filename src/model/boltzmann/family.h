@@ -81,13 +81,8 @@ void lw_boltzmann_refresh(lw_model *model);
 lw_status lw_boltzmann_check_inputs(const lw_model *model, const lw_feed *feed, lw_error *err);
 lw_status lw_boltzmann_check_rows(const lw_model *model, lw_matrix rows, int64_t first,
                                   const char *file, lw_error *err);
-
-static inline lw_status lw_boltzmann_check_block(const lw_model *model, const lw_request *request,
-                                                 lw_matrix rows, lw_error *err) {
-    if (model->input.scale != LW_SCALE_NONE) return LW_OK;
-    return lw_boltzmann_check_rows(model, rows, request->first, request->feed->cells.array->file,
-                                   err);
-}
+lw_status lw_boltzmann_check_block(const lw_model *model, const lw_request *request, lw_matrix rows,
+                                   lw_error *err);
 
 /* The parameters' first values: from the data, or from the model of --init. */
 lw_status lw_boltzmann_initialise(lw_model *model, lw_training *training, lw_error *err);

@@ -141,9 +141,8 @@ static void adopt_weights(lw_matrix weights, lw_matrix source, float factor) {
             lw_floats(weights, i)[j] = factor * lw_floats(source, i)[j];
 }
 
-static bool fits(const lw_unit_layer *source, const lw_unit_layer *units) {
-    return source->kind == units->kind && source->levels == units->levels &&
-           source->size <= units->size;
+static bool alike(const lw_unit_layer *source, const lw_unit_layer *units) {
+    return source->kind == units->kind && source->levels == units->levels;
 }
 
 /* In a stack, a middle layer is explained once from below and once from above. A DBM adds the two
@@ -157,12 +156,15 @@ static lw_status adopt(const lw_model *model, const lw_model *init, lw_error *er
         lw_place to = lw_boltzmann_place(self, index), from = lw_boltzmann_place(other, index);
         const lw_unit_layer *lower = &to.machine->layers[to.link];
         const lw_unit_layer *source = &from.machine->layers[from.link];
-        if (!fits(source, lower) || !fits(source + 1, lower + 1))
-            return lw_fail(
-                err, LW_ERR_ARGUMENT,
-                "layer %d of the --init model has %lld units and this one %lld; they must "
-                "be of the same kind, and no fewer here",
-                index + 1, (long long)source[1].size, (long long)lower[1].size);
+        if (!alike(source, lower) || !alike(source + 1, lower + 1))
+            return lw_fail(err, LW_ERR_ARGUMENT,
+                           "the --init model has units of another kind; leave out --units, "
+                           "--levels and --hidden-levels to take over its own");
+        if (source[1].size > lower[1].size)
+            return lw_fail(err, LW_ERR_ARGUMENT,
+                           "layer %d of the --init model has %lld units, so --hidden cannot give "
+                           "it only %lld",
+                           index + 1, (long long)source[1].size, (long long)lower[1].size);
         if (to.link == 0) adopt_layer(lower, from.machine, from.link);
         adopt_layer(lower + 1, from.machine, from.link + 1);
         adopt_weights(to.machine->links[to.link].weights, from.machine->links[from.link].weights,

@@ -1,11 +1,13 @@
 /* Samples from a trained machine. A stack is read as a deep belief network: Gibbs sampling in the
- * top RBM, and one pass down from there. */
+ * top RBM, and one pass down from there; or, where inputs are held, sweeps through all layers. */
 #include <math.h>
 #include <string.h>
 
+#include "model/boltzmann/belief.h"
 #include "model/boltzmann/family.h"
+#include "model/columns.h"
 
-enum { BLOCK = 256, TOP_HALF = 0, BOTTOM_HALF, LEFT_HALF, RIGHT_HALF };
+enum { BLOCK = 256, WHITE = 255, TOP_HALF = 0, BOTTOM_HALF, LEFT_HALF, RIGHT_HALF };
 
 typedef struct {
     const lw_boltzmann *self;
@@ -13,6 +15,7 @@ typedef struct {
     lw_job *job;
     int top;
     lw_chains *chains;
+    lw_belief belief;       /* of a stack with held inputs; else all zero */
     lw_matrix start, clamp; /* scaled; no data where not given */
     lw_matrix given, label;
     double *beta;
@@ -30,22 +33,44 @@ static void free_other_half(lw_picture picture, int half, float *row) {
                 row[lw_picture_at(picture, y, x, c)] = NAN;
 }
 
-/* The first `most` rows of an array, scaled as the model's inputs are. NaN stays NaN. */
-static lw_status read_rows(const lw_model *model, const lw_array *array, const char *flag,
-                           int64_t most, lw_pool *pool, lw_matrix *rows, lw_error *err) {
+/* A model of 8-bit pictures also takes them in [0, 1], and the other way round. */
+static void match_range(const lw_model *model, lw_matrix rows) {
+    float white = 1;
+    for (int64_t i = 0; i < rows.rows; i++)
+        for (int64_t j = 0; j < rows.columns; j++)
+            if (isfinite(lw_floats(rows, i)[j]) && lw_floats(rows, i)[j] >= 2) white = WHITE;
+    float boost = (float)round(1 / lw_matrix_get(model->factor, 0, 0)) / white;
+    for (int64_t i = 0; i < rows.rows; i++)
+        for (int64_t j = 0; j < rows.columns; j++) lw_floats(rows, i)[j] *= boost;
+}
+
+static lw_status copy_rows(const lw_model *model, const lw_array *array, const char *flag,
+                           lw_matrix rows, lw_error *err) {
     if (array->columns != model->features || array->rows == 0 || array->type == LW_TEXT)
         return lw_fail_in(err, LW_ERR_DATA, array->file,
                           "--%s needs rows of %lld numbers, but the array has %lld rows of %lld",
                           flag, (long long)model->features, (long long)array->rows,
                           (long long)array->columns);
-    *rows = lw_matrix_new(pool, LW_FLOAT32, LW_MIN(most, array->rows), array->columns);
-    lw_matrix raw = lw_matrix_new(pool, LW_FLOAT32, rows->rows, rows->columns);
-    if (pool->failed) return lw_fail_memory(err);
     lw_cells cells;
     LW_TRY(lw_cells_open(&cells, array, err));
-    lw_cells_read(&cells, 0, 0, raw);
+    lw_cells_read(&cells, 0, 0, rows);
     lw_cells_close(&cells);
+    return LW_OK;
+}
+
+/* The first `most` rows of an array, scaled as the model's inputs are. NaN stays NaN. */
+static lw_status read_rows(const lw_model *model, const lw_array *array, const char *flag,
+                           int64_t most, lw_pool *pool, lw_matrix *rows, lw_error *err) {
+    *rows = lw_matrix_new(pool, LW_FLOAT32, LW_MIN(most, array->rows), model->features);
+    lw_matrix raw = lw_matrix_new(pool, LW_FLOAT32, rows->rows, rows->columns);
+    if (pool->failed) return lw_fail_memory(err);
+    lw_array *matched;
+    LW_TRY(lw_columns_match(model, array, &matched, err));
+    lw_status status = copy_rows(model, matched, flag, raw, err);
+    lw_array_free(matched);
+    LW_TRY(status);
     lw_matrix_copy(*rows, raw);
+    if (model->input.scale == LW_SCALE_UNIT) match_range(model, *rows);
     lw_feed_scale(model, NULL, 0, 0, *rows);
     for (int64_t i = 0; i < raw.rows; i++)
         for (int64_t j = 0; j < raw.columns; j++) {
@@ -57,7 +82,7 @@ static lw_status read_rows(const lw_model *model, const lw_array *array, const c
                     (long long)(i + 1), (long long)(j + 1), flag);
             lw_floats(*rows, i)[j] = NAN;
         }
-    return lw_boltzmann_check_rows(model, *rows, 0, array->file, err);
+    return LW_OK;
 }
 
 static lw_status read_label(const lw_model *model, sampler *s, lw_pool *pool, lw_error *err) {
@@ -81,21 +106,21 @@ static lw_status read_conditions(const lw_model *model, sampler *s, int64_t coun
     const lw_sampling_settings *settings = s->settings;
     if (settings->keep >= 0 && !settings->clamp)
         return lw_fail(err, LW_ERR_ARGUMENT, "--keep needs the pictures of --clamp");
-    if (settings->clamp && s->top > 0)
-        return lw_fail(
-            err, LW_ERR_ARGUMENT,
-            "a belief network cannot be sampled with inputs clamped; train an rbm or a dbm");
     const lw_input_stage *stage = model->kind->stage;
     if ((settings->start || settings->clamp) && stage && stage->changes(model))
         return lw_fail(
             err, LW_ERR_ARGUMENT,
             "--start and --clamp need a model that takes its inputs whole and unwhitened");
-    if (settings->start)
+    if (settings->start) {
         LW_TRY(read_rows(model, settings->start, "start", count, pool, &s->start, err));
-    if (settings->clamp)
+        LW_TRY(lw_boltzmann_check_rows(model, s->start, 0, settings->start->file, err));
+    }
+    if (settings->clamp) {
         LW_TRY(read_rows(model, settings->clamp, "clamp", count, pool, &s->clamp, err));
-    for (int64_t i = 0; settings->keep >= 0 && i < s->clamp.rows; i++)
-        free_other_half(model->picture, settings->keep, lw_floats(s->clamp, i));
+        for (int64_t i = 0; settings->keep >= 0 && i < s->clamp.rows; i++)
+            free_other_half(model->picture, settings->keep, lw_floats(s->clamp, i));
+        LW_TRY(lw_boltzmann_check_rows(model, s->clamp, 0, settings->clamp->file, err));
+    }
     return settings->label ? read_label(model, s, pool, err) : LW_OK;
 }
 
@@ -126,15 +151,13 @@ static void begin(sampler *s, int64_t first, int64_t rows) {
         given = lw_chains_states(&s->chains[m], 1);
     }
     if (s->clamp.data)
-        top->layers[0].held = cycle(s->clamp, first, lw_matrix_rows(s->given, 0, rows));
-    if (!s->start.data) lw_chains_scatter(top);
+        s->chains->layers[0].held = cycle(s->clamp, first, lw_matrix_rows(s->given, 0, rows));
+    if (!s->start.data) lw_chains_scatter(s->clamp.data ? s->chains : top);
 }
 
-/* Chains that start from noise are cooled for the first half of their sweeps, lest they stay in the
- * first poor mode that they meet. */
-static lw_status run(sampler *s, lw_error *err) {
-    lw_chains *chains = &s->chains[s->top];
-    int64_t steps = s->settings->steps, cooling = s->start.data ? 0 : steps / 2;
+/* Gibbs sweeps, the first `cooling` of them from a high temperature down. */
+static lw_status walk(sampler *s, lw_chains *chains, int64_t steps, int64_t cooling,
+                      lw_error *err) {
     for (int64_t k = 1; k <= steps; k++) {
         chains->beta = k < cooling ? s->beta : NULL;
         for (int64_t i = 0; k < cooling && i < chains->rows; i++)
@@ -143,6 +166,26 @@ static lw_status run(sampler *s, lw_error *err) {
         if (k < steps) lw_chains_alternate(chains, 1, LW_DRAW);
         if (!lw_job_advance(s->job, chains->rows)) return lw_fail_cancelled(err);
     }
+    return LW_OK;
+}
+
+/* The first RBM alone does the cooling, since it is the one that knows the held inputs. */
+static lw_status walk_all_layers(sampler *s, int64_t steps, int64_t cooling, lw_error *err) {
+    LW_TRY(walk(s, s->chains, cooling, cooling, err));
+    lw_belief_climb(&s->belief);
+    for (int64_t k = cooling; k < steps; k++) {
+        lw_belief_sweep(&s->belief);
+        if (!lw_job_advance(s->job, s->chains->rows)) return lw_fail_cancelled(err);
+    }
+    return LW_OK;
+}
+
+/* Chains that start from noise are cooled for the first half of their sweeps, lest they stay in the
+ * first poor mode that they meet. */
+static lw_status run(sampler *s, lw_error *err) {
+    int64_t steps = s->settings->steps, cooling = s->start.data ? 0 : steps / 2;
+    if (s->belief.chains) return walk_all_layers(s, steps, cooling, err);
+    LW_TRY(walk(s, &s->chains[s->top], steps, cooling, err));
     for (int m = s->top - 1; m >= 0; m--) {
         lw_matrix_copy(s->chains[m].layers[1].state, lw_chains_states(&s->chains[m + 1], 0));
         lw_chains_forget(&s->chains[m]);
@@ -159,6 +202,8 @@ lw_status lw_boltzmann_sample(const lw_model *model, lw_request *request, lw_mat
     s.chains = lw_boltzmann_chains(self, BLOCK, &request->pool);
     s.given = lw_matrix_new(&request->pool, LW_FLOAT32, BLOCK, model->features);
     s.beta = LW_NEW(&request->pool, double, BLOCK);
+    if (s.chains && s.clamp.data && s.top > 0)
+        s.belief = lw_belief_new(s.chains, s.top, s.job->seed, &request->pool);
     if (request->pool.failed) return lw_fail_memory(err);
     lw_job_stage(s.job, "sampling", lw_product(samples.rows, s.settings->steps));
     for (int64_t first = 0; first < samples.rows; first += BLOCK) {

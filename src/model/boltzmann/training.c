@@ -3,6 +3,8 @@
 
 #include "model/boltzmann/family.h"
 
+enum { ABSURD_LOG_RATE = 200 };
+
 static lw_learning rules_for(const lw_model *model, int machine) {
     const lw_boltzmann *self = model->own;
     lw_learning rules = self->learning;
@@ -44,6 +46,15 @@ lw_status lw_boltzmann_start(lw_model *model, lw_training *training, lw_error *e
     return training->pool.failed ? lw_fail_memory(err) : lw_model_status(model, err);
 }
 
+/* Poisson units are capped, so chains that run away leave all parameters finite. But their counts
+ * go into the biases, which are logarithms of rates. */
+static bool has_run_away(const lw_boltzmann *self) {
+    const lw_unit_layer *inputs = self->machines->layers;
+    for (int64_t j = 0; self->units == LW_POISSON_INPUT && j < inputs->size; j++)
+        if (fabsf(inputs->bias[j]) > ABSURD_LOG_RATE) return true;
+    return false;
+}
+
 /* Each RBM of a stack learns from a sample of the hidden units below (algorithm 1). */
 double lw_boltzmann_step(lw_model *model, const lw_step *step) {
     const lw_boltzmann *self = model->own;
@@ -67,7 +78,7 @@ double lw_boltzmann_step(lw_model *model, const lw_step *step) {
         }
         own.batch.inputs = lw_chains_states(&learner->data, 1);
     }
-    return loss;
+    return has_run_away(self) ? NAN : loss;
 }
 
 lw_status lw_boltzmann_finish(lw_model *model, lw_training *training, lw_error *err) {
