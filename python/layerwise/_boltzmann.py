@@ -8,16 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._models import Classifier, Model, Transformer
+from ._arrays import Array, to_numpy
+from ._models import Classifier, Model, Transformer, seed_from
 from ._result import Result
-
-
-def _seed_from(state: Any) -> int:
-    """scikit-learn's `random_state`: a number, a generator, or None for NumPy's own."""
-    if isinstance(state, (int, np.integer)):
-        return int(state)
-    source = np.random if state is None else state
-    return int.from_bytes(source.bytes(4), "little")
 
 
 class _Machine(Transformer):
@@ -90,10 +83,6 @@ class RBM(_Machine):
     def intercept_hidden_(self) -> NDArray[Any]:
         return self.inspect().arrays["bias1"]
 
-    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
-        prefix = type(self).__name__.lower()
-        return np.array([f"{prefix}{k}" for k in range(len(self.intercept_hidden_))], dtype=object)
-
 
 class BernoulliRBM(RBM):
     """The RBM with the parameters and the defaults of scikit-learn's class of this name."""
@@ -125,13 +114,25 @@ class BernoulliRBM(RBM):
             "batch": self.batch_size,
             "epochs": None if "steps" in more else self.n_iter,
             "quiet": not self.verbose,
-            "seed": _seed_from(self.random_state),
+            "seed": seed_from(self.random_state),
             **more,
         }
 
     def _restore(self, description: Result) -> None:
         super()._restore(description)
         self._calls = 0
+
+    def _inputs(self, X: Any) -> Array:
+        """Clips fractions to [0, 1]: a MinMaxScaler keeps only its training rows within that."""
+        given = super()._inputs(X)
+        values = to_numpy(given)
+        if values.dtype.kind != "f" or not ((values < 0) | (values > 1)).any():
+            return given
+        model = self.inspect()
+        as_given = model.training["scale"] == "unit" and model.arrays["input.factor"][0] == 1
+        if as_given and np.isfinite(values).all() and (values % 1).any():
+            return Array(values.clip(0, 1))
+        return given
 
     def partial_fit(self, X: Any, y: Any = None) -> BernoulliRBM:
         """One more pass over these rows. The chains start at the rows, as in CD."""
@@ -147,7 +148,7 @@ class BernoulliRBM(RBM):
 
     def score_samples(self, X: Any, **options: Any) -> NDArray[np.float64]:
         """The pseudo-likelihood, as in scikit-learn; `evaluate` gives the likelihood itself."""
-        options = {"seed": _seed_from(self.random_state), **options}
+        options = {"seed": seed_from(self.random_state), **options}
         return self._scores(X, "pseudo_likelihood", estimator="pseudo", **options)
 
 

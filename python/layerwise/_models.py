@@ -13,6 +13,8 @@ deserve a place in its signature. Any other option of `layerwise train KIND` goe
 
 from __future__ import annotations
 
+import copy
+import importlib
 import inspect
 import os
 import sys
@@ -49,6 +51,14 @@ def not_fitted(name: str) -> Exception:
     if theirs:
         error = type("NotFittedError", (NotFittedError, theirs), {"__module__": "layerwise"})
     return error(f"this {name} is not fitted yet; call fit first")
+
+
+def seed_from(state: Any) -> int:
+    """scikit-learn's `random_state`: a number, a generator, or None for NumPy's own."""
+    if isinstance(state, (int, np.integer)):
+        return int(state)
+    source = np.random if state is None else state
+    return int.from_bytes(source.bytes(4), "little")
 
 
 def _column_names(inputs: Any) -> list[str] | None:
@@ -108,6 +118,14 @@ class Model:
         words = [f"{name}={text}" for name, text in shown.items() if text != defaults.get(name)]
         return f"{type(self).__name__}({', '.join(words)})"
 
+    def __sklearn_clone__(self: _Self) -> _Self:
+        """A fitted `init` stays fitted, where scikit-learn would clone that too."""
+        params = self.get_params()
+        twin = type(self)(**{k: v if k == "init" else copy.deepcopy(v) for k, v in params.items()})
+        if "_output" in vars(self):
+            vars(twin)["_output"] = vars(self)["_output"]
+        return twin
+
     def __sklearn_is_fitted__(self) -> bool:
         return "_handle" in vars(self)
 
@@ -127,7 +145,7 @@ class Model:
         """The library's options for these parameters; a subclass may rename or add some."""
         options = self.get_params()
         if options.get("random_state") is not None:
-            options["seed"] = options["random_state"]
+            options["seed"] = seed_from(options["random_state"])
         options.pop("random_state", None)
         return options
 
@@ -232,10 +250,41 @@ class Transformer(Model):
         """One layer of `encode`, by name or by position; the input is at 0."""
         layers = self.encode(X)
         if not isinstance(layer, str):
-            return list(layers.values())[self._feature_layer if layer is None else layer]
+            layer = list(layers)[self._feature_layer if layer is None else layer]
         if layer not in layers:
             raise ArgumentError(f"there is no layer {layer!r}, only {', '.join(layers)}")
-        return layers[layer]
+        features: NDArray[Any] = self._contain(layers[layer], X)
+        return features
+
+    def _feature_names(self, count: int) -> list[str]:
+        return [f"{type(self).__name__.lower()}{k}" for k in range(count)]
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        """Names for the columns of `transform`: "pca0", "pca1" and so on."""
+        widths = [0, *(layer["features"] for layer in self.inspect().to_dict()["layers"])]
+        return np.array(self._feature_names(widths[self._feature_layer]), dtype=object)
+
+    def set_output(self: _Self, *, transform: str | None = None) -> _Self:
+        """Makes `transform` give a "pandas" or "polars" table, or by "default" an array."""
+        if transform not in (None, "default", "pandas", "polars"):
+            raise ArgumentError(f"`transform` is default, pandas or polars, not {transform!r}")
+        if transform:
+            vars(self)["_output"] = transform
+        return self
+
+    def _contain(self, features: NDArray[Any], X: Any) -> Any:
+        sklearn = sys.modules.get("sklearn")
+        usual = sklearn.get_config().get("transform_output", "default") if sklearn else "default"
+        output = vars(self).get("_output", usual)
+        if output == "default":
+            return features
+        table, names = (
+            importlib.import_module(output).DataFrame,
+            self._feature_names(features.shape[1]),
+        )
+        if output == "polars":
+            return table(features, schema=names, orient="row")
+        return table(features, columns=names, index=X.index if isinstance(X, table) else None)
 
     def fit_transform(self, X: Any, y: Any = None) -> NDArray[Any]:
         return self.fit(X, y).transform(X)

@@ -2,15 +2,18 @@ import pickle
 
 import layerwise as lw
 import numpy as np
+import pandas as pd
 import pytest
+import sklearn
 from scipy import sparse
 from scipy.special import expit
 from sklearn import neural_network
 from sklearn.base import clone
 from sklearn.datasets import load_digits
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV
-from sklearn.pipeline import make_pipeline
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import make_pipeline, make_union
+from sklearn.preprocessing import MinMaxScaler
 
 
 @pytest.fixture(scope="module")
@@ -98,3 +101,47 @@ def test_label_units_give_the_exact_posterior(digits):
     np.testing.assert_allclose(
         rbm.predict_proba(test_x), odds / odds.sum(1, keepdims=True), atol=1e-4
     )
+
+
+def test_it_takes_test_rows_that_a_scaler_left_outside_the_range(digits):
+    x, test_x = digits[0][:100], digits[2]
+    pipeline = make_pipeline(MinMaxScaler(), lw.BernoulliRBM(5, n_iter=1)).fit(x)
+    scaled, rbm = pipeline[0].transform(test_x), pipeline[1]
+    assert scaled.max() > 1.5
+    expected = expit(scaled.clip(0, 1) @ rbm.components_.T + rbm.intercept_hidden_)
+    np.testing.assert_allclose(pipeline.transform(test_x), expected, atol=1e-5)
+    with pytest.raises(lw.DataError, match="range from"):
+        lw.BernoulliRBM(5, n_iter=1).fit((255 * x).round()).transform(255 * test_x)
+
+
+def test_a_clone_keeps_the_fitted_model_that_it_starts_from(digits):
+    x, y = digits[:2]
+    stack = lw.StackedRBM((20, 10), steps=20).fit(x)
+    twin = clone(lw.DBM(init=stack, steps=0, random_state=np.random.RandomState(0))).fit(x)
+    np.testing.assert_array_equal(twin.filters(), stack.filters())
+    network = lw.MLPClassifier(init=stack, steps=300, rate=0.03)
+    assert cross_val_score(network, x, y, cv=2, error_score="raise").min() > 0.6
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        lw.BernoulliRBM(3, n_iter=1),
+        lw.DBM((5, 3), steps=2),
+        lw.PCA(3),
+        lw.Autoencoder((5, 3), steps=2),
+        lw.MCRBM(3, steps=2),
+        lw.SSRBM(3, steps=2),
+        lw.MLPClassifier((5, 3), steps=2),
+    ],
+    ids=lambda model: type(model).__name__,
+)
+def test_features_come_as_named_columns_on_request(digits, model):
+    table = pd.DataFrame(digits[0][:40, 18:24], index=range(100, 140), columns=list("abcdef"))
+    union = clone(make_union(make_pipeline(model), MinMaxScaler()).set_output(transform="pandas"))
+    features = union.fit_transform(table, digits[1][:40])
+    assert list(features.columns) == list(union.get_feature_names_out())
+    assert list(features.index) == list(table.index)
+    alone = lw.PCA(2).fit(table)
+    with sklearn.config_context(transform_output="pandas"):
+        assert list(alone.transform(table).columns) == ["pca0", "pca1"]
