@@ -202,7 +202,8 @@ lw_status lw_boltzmann_sample(const lw_model *model, lw_request *request, lw_mat
     s.chains = lw_boltzmann_chains(self, BLOCK, &request->pool);
     s.given = lw_matrix_new(&request->pool, LW_FLOAT32, BLOCK, model->features);
     s.beta = LW_NEW(&request->pool, double, BLOCK);
-    if (s.chains && s.clamp.data && s.top > 0)
+    if (!s.chains) return lw_fail_memory(err);
+    if (s.clamp.data && s.top > 0)
         s.belief = lw_belief_new(s.chains, s.top, s.job->seed, &request->pool);
     if (request->pool.failed) return lw_fail_memory(err);
     lw_job_stage(s.job, "sampling", lw_product(samples.rows, s.settings->steps));

@@ -18,8 +18,8 @@ typedef struct {
     const char *name;
     const lw_unit_kind *kind;
     bool takes_levels; /* it needs --levels */
-    double low, high;  /* the range of a value; a binomial unit's ends at its levels */
     bool whole;        /* it takes no fractions */
+    double low, high;  /* the range of a value; a binomial unit's ends at its levels */
 } lw_visible_family;
 
 /* In the order of the words. */
