@@ -88,7 +88,9 @@ static bool is_better(fit found, fit best, bool weak, bool named_csv) {
     if (found.columns < 2) return false;
     if (!weak && found.numbers > best.numbers) return true;
     if (found.numbers == 0 || found.numbers < best.numbers) return false;
-    if (best.columns > 1) return found.texts < best.texts;
+    /* A comma finds as many numbers in "a;b;2,5", and less text; only a header can speak for it. */
+    if (best.columns > 1)
+        return found.texts < best.texts && (weak || (best.lone_first && !found.lone_first));
     return found.texts == 0 || found.numbers > 1 || !(named_csv || found.lone_first);
 }
 
@@ -148,7 +150,9 @@ lw_status lw_find_decimal(lw_layout *layout, const lw_table_hints *hints, lw_err
         if (!lw_record_read(&cursor, &record) || record.unclosed) break;
         weigh(&record, &seen);
     }
+    lw_status status = record.failed ? lw_record_fail(&record, err) : LW_OK;
     lw_record_free(&record);
+    LW_TRY(status);
     bool unsettled = seen.point + seen.comma == 0 && seen.doubtful_line;
     if (seen.comma > seen.point || (unsettled && body->separator == ';')) body->decimal = ',';
     if (!unsettled || body->separator == ';') return LW_OK;

@@ -224,3 +224,9 @@ def test_the_breast_cancer_table(shared):
     assert ".data:24: " in refusal(*words)
     result = run_json(*words, "--drop-missing")
     assert (result["samples"], result["layers"][0]["features"]) == (683, 9)
+
+
+@pytest.mark.parametrize("separator", [";", "\t"])
+def test_one_column_of_decimal_commas_among_text(separator):
+    Path("t.csv").write_text("name;kind;weight\nTom;cat;3,5\nRex;dog;21,25\n".replace(";", separator))
+    same(read("t.csv").ravel(), [3.5, 21.25])
