@@ -103,7 +103,7 @@ static lw_status write_files(lw_lab *lab, const char *folder, const json_t *entr
     lw_text html = {0};
     add_claims(lab);
     lw_page_finish(lab->page, &html);
-    char *numbers = json_dumps(entry, JSON_INDENT(1));
+    char *numbers = lw_json_dump(entry, JSON_INDENT(1));
     lw_status status = write_file(lab, folder, "index.html", html.failed ? NULL : html.data, err);
     if (status == LW_OK) status = write_file(lab, folder, "numbers.json", numbers, err);
     for (int64_t i = 0; status == LW_OK && i < lab->page->count; i++)

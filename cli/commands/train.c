@@ -1,5 +1,6 @@
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -78,11 +79,14 @@ static lw_status monitor(void *user, const lw_model *model, json_t *history, lw_
     if (!s->settings.log) return LW_OK;
     if (!s->log) s->log = fopen(s->settings.log, "we");
     for (; s->log && s->logged < count; s->logged++) {
-        json_dumpf(json_array_get(history, s->logged), s->log, JSON_ENSURE_ASCII);
-        fputc('\n', s->log);
+        char *line = lw_json_dump(json_array_get(history, s->logged), JSON_ENSURE_ASCII);
+        if (!line) return lw_fail_memory(err);
+        fprintf(s->log, "%s\n", line);
+        free(line);
     }
-    return s->log && fflush(s->log) == 0 ? LW_OK
-                                         : lw_fail_system(err, s->settings.log, "write the log");
+    return s->log && fflush(s->log) == 0 && !ferror(s->log)
+               ? LW_OK
+               : lw_fail_system(err, s->settings.log, "write the log");
 }
 
 static lw_status choose_probe(cli_call *call, session *s, lw_error *err) {
@@ -115,7 +119,8 @@ static lw_status check_outputs(cli_call *call, const lw_model_kind *kind, const 
     struct stat about;
     LW_TRY(lw_output_check(out, err));
     if (s->settings.log) LW_TRY(lw_output_check(s->settings.log, err));
-    if (lw_options_find(call->options, "checkpoint")) return LW_OK;
+    const lw_option *named = lw_options_find(call->options, "checkpoint");
+    if (named) return lw_output_check(named->value, err);
     if (kind->fit || (stat(out, &about) == 0 && !S_ISREG(about.st_mode))) return LW_OK;
     *own = lw_pool_format(&call->pool, "%s.checkpoint", out);
     return *own ? lw_options_set(call->options, "checkpoint", *own, err) : lw_fail_memory(err);
@@ -137,7 +142,8 @@ static lw_status train(cli_call *call, session *s, lw_result **result, lw_error 
                         .monitor = s->probe || s->settings.log ? monitor : NULL};
     LW_TRY(lw_train(kind, &lesson, call->options, &s->material.model, result, err));
     if (s->material.labels && !lesson.labels && !s->probe)
-        lw_result_note(*result, "a %s learns without labels, so they were not used", kind->name);
+        lw_result_note(*result, "the kind %s learns without labels, so they were not used",
+                       kind->name);
     LW_TRY(lw_model_save(s->material.model, out, err));
     if (checkpoint) unlink(checkpoint);
     lw_result_set(*result, "written", lw_json_string(out));

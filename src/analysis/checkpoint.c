@@ -8,6 +8,7 @@
 
 #include "analysis/hash.h"
 #include "core/error.h"
+#include "io/output.h"
 #include "io/safetensors.h"
 
 /* A run shorter than this writes nothing; a longer one spends at most a twentieth on writing. */
@@ -49,7 +50,9 @@ static json_t *checksum_of(const lw_layers *trials) {
 /* A file that is not one of ours must not be written over; a damaged one is not believed. */
 static lw_status read_stored(lw_checkpoint *checkpoint, lw_error *err) {
     json_t *metadata = NULL;
-    lw_safetensors_read(checkpoint->path, &checkpoint->stored, &metadata, NULL);
+    if (lw_safetensors_read(checkpoint->path, &checkpoint->stored, &metadata, NULL) ==
+        LW_ERR_MEMORY)
+        return lw_fail_memory(err);
     json_t *claimed = json_object_get(metadata, KIND_KEY),
            *found = claimed ? checksum_of(checkpoint->stored) : NULL;
     lw_status status =
@@ -58,6 +61,7 @@ static lw_status read_stored(lw_checkpoint *checkpoint, lw_error *err) {
             : lw_fail_in(
                   err, LW_ERR_FORMAT, checkpoint->path,
                   "this is no checkpoint of an analysis; remove it, or name another --checkpoint");
+    if (claimed && !found) status = lw_fail_memory(err);
     if (!checkpoint->study->settings.resume || !json_equal(claimed, found)) {
         lw_layers_free(checkpoint->stored);
         checkpoint->stored = NULL;
@@ -86,6 +90,8 @@ lw_status lw_checkpoint_open(lw_checkpoint *checkpoint, const lw_study *study, l
     checkpoint->trials = lw_layers_create();
     if (!checkpoint->path || !checkpoint->trials) return lw_fail_memory(err);
     LW_TRY(hash_settings(checkpoint, err));
+    /* Clears what a run killed while saving has left. An analysis can do without a checkpoint. */
+    lw_output_check(checkpoint->path, NULL);
     return access(checkpoint->path, F_OK) == 0 ? read_stored(checkpoint, err) : LW_OK;
 }
 

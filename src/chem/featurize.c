@@ -71,7 +71,7 @@ static lw_status finish(lw_chem_data *data, int64_t copies, lw_error *err) {
         for (int axis = 0; axis < layer->array->axes; axis++)
             lw_json_add(shape, json_integer(layer->array->shape[axis]), &result->failed);
         json_t *key = lw_json_string(layer->name);
-        lw_json_set(shapes, key ? json_string_value(key) : "", shape, &result->failed);
+        lw_json_set(shapes, json_string_value(key), shape, &result->failed);
         json_decref(key);
     }
     return LW_OK;

@@ -232,9 +232,11 @@ static lw_status note_doubtful_classes(lw_dataset *data, lw_pool *pool, lw_error
             data->layers,
             json_string("-1 counts as a class; if it means no label, give --unlabeled -1"), err);
     json_t *seen = json_object(), *sentence = NULL;
-    for (int64_t j = 0; !sentence && j < labels->columns; j++) {
+    bool failed = false;
+    for (int64_t j = 0; !sentence && !failed && j < labels->columns; j++) {
         char *folded = lw_pool_format(pool, "%s", labels->names[j]);
-        if (!folded || strlen(folded) < 2) continue; /* the letters a and A are two classes */
+        failed = !folded;
+        if (failed || strlen(folded) < 2) continue; /* the letters a and A are two classes */
         for (char *at = folded; *at; at++) *at = (char)tolower((unsigned char)*at);
         for (char *end = folded + strlen(folded); end > folded && strchr(". ", *--end);)
             *end = '\0';
@@ -242,9 +244,10 @@ static lw_status note_doubtful_classes(lw_dataset *data, lw_pool *pool, lw_error
         if (twin)
             sentence = lw_json_format("'%s' and '%s' count as different classes",
                                       labels->names[json_integer_value(twin)], labels->names[j]);
-        json_object_set_new_nocheck(seen, folded, json_integer(j));
+        failed = twin ? !sentence : json_object_set_new_nocheck(seen, folded, json_integer(j)) != 0;
     }
     json_decref(seen);
+    if (failed) return lw_fail_memory(err);
     return sentence ? lw_layers_note(data->layers, sentence, err) : LW_OK;
 }
 

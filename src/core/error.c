@@ -22,6 +22,9 @@ void lw_error_set(lw_error *err, lw_status status, const char *file, int64_t lin
     *err = filled;
 }
 
-void lw_error_set_system(lw_error *err, const char *file, const char *action) {
-    lw_error_set(err, LW_ERR_IO, file, 0, "cannot %s: %s", action, strerror(errno));
+bool lw_error_set_system(lw_error *err, const char *file, const char *action) {
+    bool memory = errno == ENOMEM;
+    lw_error_set(err, memory ? LW_ERR_MEMORY : LW_ERR_IO, file, 0, "cannot %s: %s", action,
+                 memory ? "out of memory" : strerror(errno));
+    return memory;
 }

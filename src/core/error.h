@@ -2,13 +2,15 @@
 #ifndef LW_CORE_ERROR_H
 #define LW_CORE_ERROR_H
 
+#include <stdbool.h>
+
 #include <layerwise/status.h>
 
 void lw_error_set(lw_error *err, lw_status status, const char *file, int64_t line,
                   const char *cause, ...) LW_PRINTF(5, 6);
 
-/* `action` completes "cannot ...", and errno gives the reason. */
-void lw_error_set_system(lw_error *err, const char *file, const char *action);
+/* `action` completes "cannot ...", and errno gives the reason. True if that is want of memory. */
+bool lw_error_set_system(lw_error *err, const char *file, const char *action);
 
 #define lw_fail_at(err, status, file, line, ...)                                                   \
     (lw_error_set(err, status, file, line, __VA_ARGS__), (status))
@@ -16,7 +18,8 @@ void lw_error_set_system(lw_error *err, const char *file, const char *action);
 #define lw_fail(err, status, ...) lw_fail_at(err, status, NULL, 0, __VA_ARGS__)
 #define lw_fail_memory(err) lw_fail(err, LW_ERR_MEMORY, "out of memory")
 #define lw_fail_cancelled(err) lw_fail(err, LW_ERR_CANCELLED, "interrupted")
-#define lw_fail_system(err, file, action) (lw_error_set_system(err, file, action), LW_ERR_IO)
+#define lw_fail_system(err, file, action)                                                          \
+    (lw_error_set_system(err, file, action) ? LW_ERR_MEMORY : LW_ERR_IO)
 
 /* Returns a failure from a function that has nothing to clean up. */
 #define LW_TRY(call)                                                                               \

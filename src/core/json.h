@@ -21,6 +21,14 @@ json_t *lw_json_format(const char *format, ...) LW_PRINTF(1, 2);
 json_t *lw_json_set(json_t *object, const char *key, json_t *value, bool *failed);
 json_t *lw_json_add(json_t *list, json_t *value, bool *failed);
 
+/* Use these two for json_dumps and json_loads, which in Jansson 2.14 drop bytes and carry on when a
+ * buffer cannot grow. The text is to be freed; it is NULL if `value` is, or memory runs out. */
+char *lw_json_dump(const json_t *value, size_t flags);
+
+/* Fails only for want of memory. Where `text` is NULL or no JSON, `*value` is NULL. */
+lw_status lw_json_parse(const char *text, size_t length, size_t flags, json_t **value,
+                        lw_error *err);
+
 /* A number, or a boolean as 0 or 1; NaN for anything else. */
 double lw_json_number(const json_t *value);
 

@@ -148,14 +148,15 @@ static bool lists_others(const char *name, const json_t *seen, const json_t *who
     return parts > 1;
 }
 
-const char *lw_labels_find_list(const lw_labels *labels) {
+const char *lw_labels_find_list(const lw_labels *labels, bool *failed) {
     json_t *seen = json_object(), *whole = json_object();
     for (int64_t j = 0; j < labels->columns; j++) {
         const char *name = labels->names[j];
-        json_object_set_new_nocheck(whole, name, json_true());
+        *failed |= json_object_set_new_nocheck(whole, name, json_true()) != 0;
         for (size_t length; (length = next_name(&name)); name += length) {
             json_int_t count = json_integer_value(json_object_getn(seen, name, length));
-            json_object_setn_new_nocheck(seen, name, length, json_integer(count + 1));
+            *failed |=
+                json_object_setn_new_nocheck(seen, name, length, json_integer(count + 1)) != 0;
         }
     }
     const char *found = NULL;

@@ -13,6 +13,6 @@ lw_status lw_labels_from_names(const lw_cells *cells, lw_labels *labels, lw_erro
 lw_status lw_labels_from_lists(const lw_cells *cells, lw_labels *labels, lw_error *err);
 
 /* A class whose name lists what other classes are or list, such as "cat;dog"; or NULL. */
-const char *lw_labels_find_list(const lw_labels *labels);
+const char *lw_labels_find_list(const lw_labels *labels, bool *failed);
 
 #endif

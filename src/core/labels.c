@@ -229,7 +229,9 @@ static lw_status guess_words(const lw_cells *cells, spelling seen, lw_labels *la
                            ", as most are; correct it, leave it out with --unlabeled, or give "
                            "--task classify",
                            err);
-    const char *list = lw_labels_find_list(labels);
+    bool failed = false;
+    const char *list = lw_labels_find_list(labels, &failed);
+    if (failed) return lw_fail_memory(err);
     if (list)
         return lw_fail_in(err, LW_ERR_DATA, array->file,
                           "the label '%.60s' may be one class or a list of labels; say which with "

@@ -38,15 +38,14 @@ bool lw_reserve(void *items, int64_t *capacity, int64_t needed, size_t size) {
     return true;
 }
 
+/* The list grows second, so that a pool whose only allocation failed holds nothing. */
 void *lw_pool_raw(lw_pool *pool, int64_t count, size_t size) {
-    void *block = NULL;
-    if (lw_reserve(&pool->blocks, &pool->capacity, pool->count + 1, sizeof *pool->blocks))
-        block = lw_allocate(count, size);
-    if (block)
-        pool->blocks[pool->count++] = block;
-    else
-        pool->failed = true;
-    return block;
+    void *block = lw_allocate(count, size);
+    if (block && lw_reserve(&pool->blocks, &pool->capacity, pool->count + 1, sizeof *pool->blocks))
+        return pool->blocks[pool->count++] = block;
+    free(block);
+    pool->failed = true;
+    return NULL;
 }
 
 void *lw_pool_zeroed(lw_pool *pool, int64_t count, size_t size) {

@@ -9,6 +9,7 @@
 #include "core/memory.h"
 
 static bool make_room(lw_text *text, int64_t more) {
+    if (text->failed) return false;
     if (more < 0 || !lw_reserve(&text->data, &text->capacity, text->length + more + 1, 1))
         text->failed = true;
     return !text->failed;

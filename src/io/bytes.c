@@ -105,6 +105,7 @@ static lw_status read_to_end(gzFile file, const char *path, char **data, int64_t
     } while (count > 0);
     gzerror(file, &code);
     if (code == Z_ERRNO) return lw_fail_system(err, path, "read the file");
+    if (code == Z_MEM_ERROR) return lw_fail_memory(err);
     if (code != Z_OK)
         return lw_fail_in(err, LW_ERR_FORMAT, path,
                           "the gzip data is %s; copy or download the file again",
@@ -114,8 +115,13 @@ static lw_status read_to_end(gzFile file, const char *path, char **data, int64_t
 
 /* zlib passes data that is not gzipped through, so this serves pipes too. */
 static lw_status unpack(int descriptor, const char *path, lw_array **bytes, lw_error *err) {
-    gzFile file = gzdopen(dup(descriptor), "rb");
-    if (!file) return lw_fail_system(err, path, "open the file");
+    int copy = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+    if (copy < 0) return lw_fail_system(err, path, "open the file");
+    gzFile file = gzdopen(copy, "rb");
+    if (!file) {
+        close(copy);
+        return lw_fail_memory(err);
+    }
     gzbuffer(file, STEP / 4);
     char *data = NULL;
     int64_t size = 0;

@@ -1,5 +1,6 @@
 /* NumPy's .npz: a zip archive of .npy files. A stored member is mapped, and a compressed one is
  * unpacked only while it is being read. */
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zip.h>
@@ -16,17 +17,21 @@ typedef struct {
     lw_npy_header header;
 } member;
 
+/* libzip's own codes often hide a failed allocation, so errno is watched from here on. */
 static lw_status open_archive(const lw_array *bytes, zip_t **archive, lw_error *err) {
+    errno = 0;
     zip_source_t *source = zip_source_buffer_create(bytes->data, bytes->rows, 0, NULL);
     if (!source) return lw_fail_memory(err);
     *archive = zip_open_from_source(source, ZIP_RDONLY, NULL);
     if (*archive) return LW_OK;
     zip_source_free(source);
+    if (errno == ENOMEM) return lw_fail_memory(err);
     return lw_fail_in(err, LW_ERR_FORMAT, bytes->file,
                       "the npz archive is truncated or damaged; save or copy it again");
 }
 
 static lw_status fail_damaged(const member *damaged, zip_t *archive, lw_error *err) {
+    if (errno == ENOMEM) return lw_fail_memory(err);
     const char *name = zip_get_name(archive, damaged->index, ZIP_FL_ENC_RAW);
     return lw_fail_in(err, LW_ERR_FORMAT, damaged->bytes->file,
                       "the member '%.200s' is truncated or damaged; save or copy the file again",

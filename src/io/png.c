@@ -1,5 +1,6 @@
 #include "io/png.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -73,8 +74,11 @@ static lw_status write_pixels(const char *path, const layout *at, lw_error *err)
     lw_output output;
     LW_TRY(lw_output_open(&output, path, err));
     lw_status status = LW_OK;
+    errno = 0;
     if (!png_image_write_to_stdio(&image, output.stream, 0, at->pixels, 0, NULL))
-        status = lw_fail_in(err, LW_ERR_IO, path, "cannot write the picture: %s", image.message);
+        status =
+            errno ? lw_fail_system(err, path, "write the file")
+                  : lw_fail_in(err, LW_ERR_IO, path, "cannot write the picture: %s", image.message);
     return lw_output_close(&output, status, err);
 }
 

@@ -84,11 +84,15 @@ static void sort_by_data(tensor *tensors, int64_t count) {
     qsort(tensors, count, sizeof *tensors, compare_places);
 }
 
-static void sort_tensors(tensor *tensors, int64_t count, const char *order) {
-    json_t *names = order ? json_loads(order, 0, NULL) : NULL, *places = json_object();
-    for (size_t i = 0; i < json_array_size(names); i++)
-        json_object_set_new(places, json_string_value(json_array_get(names, i)),
-                            json_integer((json_int_t)i));
+static lw_status sort_tensors(tensor *tensors, int64_t count, const json_t *order, lw_error *err) {
+    json_t *names;
+    LW_TRY(lw_json_parse(json_string_value(order), json_string_length(order), 0, &names, err));
+    json_t *places = json_object();
+    bool failed = false;
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        const char *name = json_string_value(json_array_get(names, i));
+        if (name) lw_json_set(places, name, json_integer((json_int_t)i), &failed);
+    }
     for (int64_t i = 0; i < count; i++) {
         const json_t *place = json_object_get(places, tensors[i].name);
         tensors[i].place = place ? json_integer_value(place) : INT64_MAX;
@@ -99,6 +103,7 @@ static void sort_tensors(tensor *tensors, int64_t count, const char *order) {
         sort_by_data(tensors, count);
     json_decref(names);
     json_decref(places);
+    return failed ? lw_fail_memory(err) : LW_OK;
 }
 
 static lw_status add_tensors(const lw_array *bytes, int64_t data_start, json_t *header,
@@ -116,7 +121,8 @@ static lw_status add_tensors(const lw_array *bytes, int64_t data_start, json_t *
         status = view_tensor(bytes, data_start, about, &tensors[count++], err);
     }
     if (status == LW_OK)
-        sort_tensors(tensors, count, lw_json_get_string(json_object_get(header, METADATA), ORDER));
+        status = sort_tensors(tensors, count,
+                              json_object_get(json_object_get(header, METADATA), ORDER), err);
     for (int64_t i = 0; i < count; i++) {
         if (status == LW_OK)
             status = lw_layers_add(entries, tensors[i].name, tensors[i].array, err);
@@ -134,8 +140,9 @@ static lw_status parse(const lw_array *bytes, lw_layers *entries, json_t **metad
     if (length > LW_MIN(bytes->rows - 8, HEADER_LIMIT))
         return lw_fail_in(err, LW_ERR_FORMAT, bytes->file,
                           "the safetensors header is truncated, or longer than 16 MB");
-    json_t *header =
-        json_loadb((const char *)bytes->data + 8, length, JSON_REJECT_DUPLICATES, NULL);
+    json_t *header;
+    LW_TRY(
+        lw_json_parse((const char *)bytes->data + 8, length, JSON_REJECT_DUPLICATES, &header, err));
     if (!header)
         return lw_fail_in(err, LW_ERR_FORMAT, bytes->file,
                           "the safetensors header is damaged; save or copy the file again");
@@ -205,9 +212,9 @@ static char *make_header(const lw_writer *writer) {
         json_t *name = lw_json_add(order, lw_json_string(slot->entry.name), &failed);
         lw_json_set(header, json_string_value(name), describe_tensor(slot, &failed), &failed);
     }
-    char *names = json_dumps(order, JSON_COMPACT);
+    char *names = lw_json_dump(order, JSON_COMPACT);
     lw_json_set(metadata, ORDER, json_string(names), &failed);
-    char *text = failed ? NULL : json_dumps(header, JSON_COMPACT);
+    char *text = failed ? NULL : lw_json_dump(header, JSON_COMPACT);
     free(names);
     json_decref(order);
     json_decref(header);

@@ -190,7 +190,9 @@ static lw_status read_body(lw_sheet *sheet, lw_record *record, lw_error *err) {
 
 static lw_status read_names(lw_sheet *sheet, lw_record *record, lw_error *err) {
     lw_cursor cursor = sheet->layout.header;
-    if (!cursor.at || !lw_record_read(&cursor, record)) return LW_OK;
+    if (!cursor.at) return LW_OK;
+    if (!lw_record_read(&cursor, record))
+        return record->failed ? lw_record_fail(record, err) : LW_OK;
     int64_t columns = sheet->layout.columns, unnamed = record->count < columns, size = columns;
     for (int64_t j = unnamed; j < columns; j++) size += record->fields[j - unnamed].length;
     const char **names = LW_NEW(&sheet->values->pool, const char *, columns);

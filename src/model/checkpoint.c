@@ -87,11 +87,14 @@ static lw_status resume(lw_run *run, const lw_model_file *file, lw_error *err) {
         LW_TRY(lw_tensor_fill(
             t, lw_layers_array(file->tensors, lw_layers_find(file->tensors, t->name)), err));
     const lw_position *at = run->at;
+    json_t *history = json_object_get(file->run, "history");
     if (!(at->stage >= 0 && at->index >= 0 && at->number >= at->index && at->number < 1e17 &&
           at->averaged_at >= 0 && at->averaged_at <= at->index) ||
-        json_array_extend(run->history, json_object_get(file->run, "history")) != 0)
+        !json_is_array(history))
         return lw_fail_in(err, LW_ERR_FORMAT, path, "the checkpoint is damaged");
-    if (json_object_update(model->facts, file->facts) != 0) return lw_fail_memory(err);
+    if (json_array_extend(run->history, history) != 0 ||
+        json_object_update(model->facts, file->facts) != 0)
+        return lw_fail_memory(err);
     if (model->kind->refresh) model->kind->refresh(model);
     run->checkpoint_number = at->number;
     lw_result_note(run->training.result, "resumed after step %.0f", at->number);

@@ -26,15 +26,18 @@ lw_status lw_columns_remember(lw_model *model, const lw_array *given, const lw_a
     return failed ? lw_fail_memory(err) : LW_OK;
 }
 
-/* How many of `names` stand exactly once in `given`; `*absent` is the first that does not. */
+/* How many of `names` stand exactly once in `given`; `*absent` is the first that does not.
+ * Returns -1 when memory runs out. */
 static int64_t find_names(const json_t *names, const lw_array *given, int64_t *columns,
                           const char **absent) {
     json_t *positions = json_object();
+    bool failed = false;
     for (int64_t j = 0; j < given->columns; j++) {
         const char *name = name_of(given, j);
         if (name)
-            json_object_set_new(positions, name,
-                                json_object_get(positions, name) ? json_null() : json_integer(j));
+            failed |= json_object_set_new_nocheck(
+                          positions, name,
+                          json_object_get(positions, name) ? json_null() : json_integer(j)) != 0;
     }
     int64_t found = 0;
     for (size_t j = 0; j < json_array_size(names); j++) {
@@ -45,7 +48,7 @@ static int64_t find_names(const json_t *names, const lw_array *given, int64_t *c
         if (!position && !*absent) *absent = name;
     }
     json_decref(positions);
-    return found;
+    return failed ? -1 : found;
 }
 
 static bool find_kept(const lw_model *model, const lw_array *given, int64_t *columns) {
@@ -65,6 +68,7 @@ static lw_status match(const lw_model *model, const lw_array *given, int64_t *co
     int64_t found = 0;
     if (given->column_names && (int64_t)json_array_size(names) == model->columns)
         found = find_names(names, given, columns, &absent);
+    if (found < 0) return lw_fail_memory(err);
     if (found > 0 && absent)
         return lw_fail_in(err, LW_ERR_DATA, given->file,
                           "the model was trained with a column '%.100s', which is not here",

@@ -110,6 +110,7 @@ static lw_status match_labels(lw_feed *feed, const char *file, lw_error *err) {
         json_t *name = lw_json_string(labels->names[j]);
         const json_t *position = name ? json_object_get(positions, json_string_value(name)) : NULL;
         outputs[j] = position ? json_integer_value(position) : -1;
+        failed = !name;
         json_decref(name);
     }
     json_decref(positions);

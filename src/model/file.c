@@ -32,7 +32,7 @@ static lw_status checksum(const lw_layers *tensors, const json_t *metadata, char
 
 /* Takes over `value`, and returns it as a string of JSON. */
 static json_t *as_text(json_t *value) {
-    char *text = value ? json_dumps(value, JSON_COMPACT) : NULL;
+    char *text = lw_json_dump(value, JSON_COMPACT);
     json_t *string = text ? json_string(text) : NULL;
     free(text);
     json_decref(value);
@@ -41,11 +41,11 @@ static json_t *as_text(json_t *value) {
 
 static json_t *shapes_of(const lw_model *model) {
     lw_picture picture = model->picture;
-    return json_pack("{sI sI s[III] sb ss so?}", "columns", (json_int_t)model->columns, "features",
+    return json_pack("{sI sI s[III] sb ss so}", "columns", (json_int_t)model->columns, "features",
                      (json_int_t)model->features, "picture", (json_int_t)picture.height,
                      (json_int_t)picture.width, (json_int_t)picture.channels, "planar",
                      picture.planar, "task", lw_task_name(model->task), "outputs",
-                     json_deep_copy(model->classes));
+                     model->classes ? json_deep_copy(model->classes) : json_null());
 }
 
 static lw_status list_tensors(const lw_model *model, bool state, lw_layers *tensors,
@@ -92,9 +92,10 @@ lw_status lw_model_save(const lw_model *model, const char *path, lw_error *err) 
     return lw_model_write(model, NULL, path, err);
 }
 
-static json_t *parse_entry(const json_t *metadata, const char *key) {
-    const char *text = lw_json_get_string(metadata, key);
-    return text ? json_loads(text, 0, NULL) : NULL;
+static lw_status parse_entry(const json_t *metadata, const char *key, json_t **value,
+                             lw_error *err) {
+    const json_t *text = json_object_get(metadata, key);
+    return lw_json_parse(json_string_value(text), json_string_length(text), 0, value, err);
 }
 
 static lw_status damaged(const char *path, const char *why, lw_error *err) {
@@ -118,10 +119,10 @@ lw_status lw_model_file_open(lw_model_file *file, const char *path, lw_error *er
     LW_TRY(checksum(file->tensors, file->metadata, sum, err));
     if (!stated || strcmp(stated, sum) != 0)
         return damaged(path, "its checksum does not match its content", err);
-    file->settings = parse_entry(file->metadata, "settings");
-    file->shapes = parse_entry(file->metadata, "shapes");
-    file->facts = parse_entry(file->metadata, "facts");
-    file->run = parse_entry(file->metadata, "run");
+    LW_TRY(parse_entry(file->metadata, "settings", &file->settings, err));
+    LW_TRY(parse_entry(file->metadata, "shapes", &file->shapes, err));
+    LW_TRY(parse_entry(file->metadata, "facts", &file->facts, err));
+    LW_TRY(parse_entry(file->metadata, "run", &file->run, err));
     if (json_is_object(file->settings) && json_is_object(file->shapes) &&
         json_is_object(file->facts) && lw_json_get_string(file->metadata, "kind"))
         return LW_OK;
@@ -178,10 +179,14 @@ static lw_status restore_shapes(lw_model *model, const lw_model_file *file, lw_e
     int planar;
     const char *task;
     json_t *names;
-    if (json_unpack(file->shapes, "{sI sI s[III] sb ss so}", "columns", &columns, "features",
-                    &features, "picture", &height, &width, &channels, "planar", &planar, "task",
-                    &task, "outputs", &names) != 0 ||
-        columns < 1 || features < 1 || (!model->kind->stage && columns != features) ||
+    json_error_t fault;
+    int unpacked = json_unpack_ex(file->shapes, &fault, 0, "{sI sI s[III] sb ss so}", "columns",
+                                  &columns, "features", &features, "picture", &height, &width,
+                                  &channels, "planar", &planar, "task", &task, "outputs", &names);
+    if (unpacked != 0 && json_error_code(&fault) == json_error_out_of_memory)
+        return lw_fail_memory(err);
+    if (unpacked != 0 || columns < 1 || features < 1 ||
+        (!model->kind->stage && columns != features) ||
         lw_product(lw_product(height, width), channels) != features)
         return damaged(NULL, "its shapes do not fit together", err);
     model->columns = columns;

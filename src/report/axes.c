@@ -49,9 +49,10 @@ static void draw_grid(const lw_canvas *canvas) {
 
 void lw_draw_axes(lw_canvas *canvas, double right, double shape) {
     lw_scale *x = &canvas->x, *y = &canvas->y;
-    double longest = LW_LETTER * lw_scale_label_length(x, LW_LONGEST_LABEL);
-    x->from =
-        10 + LW_LETTER * lw_scale_label_length(y, LW_LONGEST_LABEL) + (y->axis->label ? 22 : 0);
+    bool *failed = &canvas->out->failed;
+    double longest = LW_LETTER * lw_scale_label_length(x, LW_LONGEST_LABEL, failed);
+    x->from = 10 + LW_LETTER * lw_scale_label_length(y, LW_LONGEST_LABEL, failed) +
+              (y->axis->label ? 22 : 0);
     x->to = canvas->width - right;
     bool slanted = x->count > 1 && longest + 2 > (x->to - x->from) / x->count;
     if (slanted) x->from = fmax(x->from, 0.62 * longest - (x->to - x->from) / (2 * x->count));

@@ -38,7 +38,7 @@ lw_status lw_array_render(const lw_array *array, char **json, lw_error *err) {
         for (int64_t j = 0; j < array->columns; j++)
             lw_json_add(list, lw_json_string(lw_cells_text(&cells, i, j)), &failed);
     lw_cells_close(&cells);
-    if (!failed) *json = json_dumps(list, JSON_COMPACT);
+    if (!failed) *json = lw_json_dump(list, JSON_COMPACT);
     json_decref(list);
     return *json ? LW_OK : lw_fail_memory(err);
 }
@@ -58,10 +58,10 @@ static const char *lasting_name(const char *kind) {
 }
 
 static lw_status fill(lw_result *result, const char *json, const lw_layers *arrays, lw_error *err) {
-    json_error_t fault;
     json_decref(result->json);
-    result->json = json_loads(json, 0, &fault);
-    if (!result->json) return lw_fail(err, LW_ERR_FORMAT, "a result is damaged: %s", fault.text);
+    LW_TRY(lw_json_parse(json, json ? strlen(json) : 0, 0, &result->json, err));
+    if (!result->json)
+        return lw_fail(err, LW_ERR_FORMAT, "a result is damaged: it is no valid JSON");
     result->settings = json_object_get(result->json, "settings");
     result->notes = json_object_get(result->json, "notes");
     if (!json_is_object(result->settings) || !json_is_array(result->notes))

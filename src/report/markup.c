@@ -80,7 +80,7 @@ void lw_markup_strings(lw_text *out, const char *name, const char *const *string
     if (!strings) return;
     json_t *list = json_array();
     for (int64_t i = 0; i < count; i++) lw_json_add(list, lw_json_string(strings[i]), &out->failed);
-    char *text = json_dumps(list, JSON_COMPACT | JSON_ENSURE_ASCII);
+    char *text = lw_json_dump(list, JSON_COMPACT | JSON_ENSURE_ASCII);
     out->failed |= !text;
     lw_markup_attribute(out, name, text);
     free(text);

@@ -49,7 +49,7 @@ static void add_settings(const json_t *settings, lw_table *table) {
             add_settings(value, table);
             continue;
         }
-        char *text = json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(12));
+        char *text = lw_json_dump(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(12));
         table->failed |= !text;
         lw_table_cell(table, "%s", key);
         lw_table_cell(table, "%s",
@@ -90,7 +90,7 @@ static lw_status render_page(const lw_result *result, const char *format, lw_tex
     for (int64_t i = 0; i < page.count && !out->data; i++)
         if (strcmp(strrchr(page.parts[i].name, '.') + 1, format) == 0)
             lw_text_append(out, page.parts[i].content.data, page.parts[i].content.length);
-    out->failed |= page.body.failed;
+    out->failed |= page.body.failed || page.pool.failed;
     lw_page_free(&page);
     return out->data || out->failed ? LW_OK
                                     : lw_fail(err, LW_ERR_ARGUMENT, "this result has no figure");

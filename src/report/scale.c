@@ -119,12 +119,13 @@ void lw_scale_label(const lw_scale *scale, int tick, int most, lw_text *out) {
     append_power(out, power);
 }
 
-int lw_scale_label_length(const lw_scale *scale, int most) {
+int lw_scale_label_length(const lw_scale *scale, int most, bool *failed) {
     int longest = 0;
     for (int i = 0; i < scale->count; i++) {
         lw_text label = {0};
         lw_scale_label(scale, i, most, &label);
         longest = LW_MAX(longest, lw_markup_length(label.data));
+        *failed |= label.failed;
         free(label.data);
     }
     return LW_MIN(longest, most);

@@ -35,6 +35,6 @@ double lw_scale_place(const lw_scale *scale, double value);
 void lw_scale_label(const lw_scale *scale, int tick, int most, lw_text *out);
 
 /* The length of the longest label, in characters. */
-int lw_scale_label_length(const lw_scale *scale, int most);
+int lw_scale_label_length(const lw_scale *scale, int most, bool *failed);
 
 #endif

@@ -202,6 +202,7 @@ typedef struct {
     int64_t count, capacity;
     const char *parent;
     lw_pool pool;
+    bool failed;
 } children;
 
 static herr_t list_child(hid_t group, const char *name, const H5L_info_t *link, void *context) {
@@ -210,8 +211,9 @@ static herr_t list_child(hid_t group, const char *name, const H5L_info_t *link, 
     if (link->type != H5L_TYPE_HARD) return 0;
     const char *path =
         lw_pool_format(&found->pool, "%s%s%s", found->parent, *found->parent ? "/" : "", name);
-    if (!path || !lw_reserve(&found->paths, &found->capacity, found->count + 1, sizeof path))
-        return -1;
+    found->failed |=
+        !path || !lw_reserve(&found->paths, &found->capacity, found->count + 1, sizeof path);
+    if (found->failed) return -1;
     found->paths[found->count++] = path;
     return 0;
 }
@@ -229,7 +231,7 @@ static lw_status visit_group(reader *r, hid_t group, const char *path, int depth
     if (r->h5.H5Literate(group, H5_INDEX_CRT_ORDER, H5_ITER_INC, NULL, list_child, &found) < 0) {
         found.count = 0;
         if (r->h5.H5Literate(group, H5_INDEX_NAME, H5_ITER_INC, NULL, list_child, &found) < 0)
-            status = fail_damaged(r, *path ? path : "/", err);
+            status = found.failed ? lw_fail_memory(err) : fail_damaged(r, *path ? path : "/", err);
         if (found.count) qsort(found.paths, found.count, sizeof *found.paths, compare_paths);
     }
     const char *key = r->contents->key;

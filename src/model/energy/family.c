@@ -200,7 +200,9 @@ double lw_energy_step(lw_model *model, const lw_step *step) {
     for (int p = 0; p < LW_ENERGY_PARTS; p++)
         if (own->energy.parts[p].data)
             lw_optimizer_apply(&adam, own->gradients[p], own->energy.parts[p], own->moments[p]);
-    return lw_energy_constrain(&own->energy, own->least_deviation, NULL) == LW_OK ? gap : NAN;
+    lw_status status = lw_energy_constrain(&own->energy, own->least_deviation, NULL);
+    model->pool.failed |= status == LW_ERR_MEMORY;
+    return status == LW_OK ? gap : NAN;
 }
 
 void lw_energy_statistics(lw_model *model, json_t *entry, bool *failed) {

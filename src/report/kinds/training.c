@@ -80,6 +80,7 @@ static void write_page(const lw_result *result, lw_page *page) {
     print_summary(result, &summary);
     lw_page_title(page, "Training: %s", lw_json_get_string(result->json, "kind"));
     lw_page_code(page, summary.failed ? "" : summary.data);
+    page->body.failed |= summary.failed;
     free(summary.data);
     draw_history(page, history, "loss", "Training loss");
     draw_history(page, history, "validation", "Validation");
