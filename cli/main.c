@@ -1,5 +1,7 @@
 /* Runs one command, prints its result or its error, and chooses the exit status. */
+#include <errno.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +14,14 @@
 
 enum { EXIT_USAGE = 2, EXIT_SIGNAL = 128 };
 
+static bool reader_left; /* of standard output, as `head` does */
+
+static lw_status flush_output(lw_error *err) {
+    if (fflush(stdout) == 0 && !ferror(stdout)) return LW_OK;
+    reader_left = errno == EPIPE;
+    return lw_fail_system(err, NULL, "write to standard output");
+}
+
 static lw_status print_data(const lw_result *result, const lw_report_kind *kind, lw_error *err) {
     lw_text notes = {0}, data = {0};
     lw_report_notes(result, &notes);
@@ -21,7 +31,7 @@ static lw_status print_data(const lw_result *result, const lw_report_kind *kind,
     if (!failed && data.data) fputs(data.data, stdout);
     free(notes.data);
     free(data.data);
-    return failed ? lw_fail_memory(err) : LW_OK;
+    return failed ? lw_fail_memory(err) : flush_output(err);
 }
 
 static lw_status print_result(const cli_call *call, const lw_result *result, lw_error *err) {
@@ -31,7 +41,17 @@ static lw_status print_result(const cli_call *call, const lw_result *result, lw_
     LW_TRY(lw_result_render(result, call->json ? "json" : "text", &text, err));
     fputs(text, stdout);
     lw_text_free(text);
-    return LW_OK;
+    return flush_output(err);
+}
+
+/* Tries both, so that neither a full disk nor a closed pipe loses the figures of a long job. */
+static lw_status deliver(const cli_call *call, const lw_result *result, const char *report,
+                         lw_error *err) {
+    lw_status printed = print_result(call, result, err);
+    lw_status saved = report ? lw_result_save(result, report, err) : LW_OK;
+    if (saved == LW_OK) return printed;
+    reader_left = false;
+    return saved;
 }
 
 static lw_status run(cli_call *call, lw_error *err) {
@@ -46,9 +66,7 @@ static lw_status run(cli_call *call, lw_error *err) {
     cli_progress_erase(&progress);
     if (status == LW_OK) cli_record_inputs(call, result);
     status = lw_result_finish(&result, status, err);
-    if (status == LW_OK && speaks) status = print_result(call, result, err);
-    /* After printing, so that a full disk does not lose the figures of a long job. */
-    if (status == LW_OK && report) status = lw_result_save(result, report, err);
+    if (status == LW_OK && speaks) status = deliver(call, result, report, err);
     lw_result_free(result);
     return status;
 }
@@ -66,29 +84,31 @@ static void print_error(const cli_call *call, const lw_error *err) {
 }
 
 static int exit_status(lw_status status) {
+    if (reader_left) return EXIT_SIGNAL + SIGPIPE;
     if (status == LW_ERR_CANCELLED) return EXIT_SIGNAL + cli_interruption();
     return status == LW_OK ? EXIT_SUCCESS : status == LW_ERR_ARGUMENT ? EXIT_USAGE : EXIT_FAILURE;
 }
 
 int main(int count, const char **arguments) {
-    if (count == 2 && strcmp(arguments[1], "--version") == 0) {
-        printf("layerwise %s\n", lw_version());
-        return EXIT_SUCCESS;
-    }
-    cli_call call;
+    /* A failed write then returns, and its file is cleared away. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    cli_call call = {0};
     lw_error err = {0};
-    lw_status status = cli_parse(count, arguments, &call, &err);
+    bool version = count == 2 && strcmp(arguments[1], "--version") == 0;
+    lw_status status = version ? LW_OK : cli_parse(count, arguments, &call, &err);
     const cli_cluster *cluster = NULL;
     if (status == LW_OK && !call.help && call.command.shares_work)
         status = cli_cluster_join(&call.options->team, &cluster, &err);
-    if (status == LW_OK && call.help)
+    if (version)
+        printf("layerwise %s\n", lw_version());
+    else if (status == LW_OK && call.help)
         cli_print_help(&call);
     else if (status == LW_OK)
         status = run(&call, &err);
-    if (status == LW_OK && (fflush(stdout) != 0 || ferror(stdout)))
-        status = lw_fail_system(&err, NULL, "write to standard output");
+    if (status == LW_OK) status = flush_output(&err);
     if (status != LW_OK && cli_interruption()) status = lw_fail_cancelled(&err);
-    if (status != LW_OK) print_error(&call, &err);
+    if (status != LW_OK && !reader_left) print_error(&call, &err);
     cli_call_free(&call);
     if (cluster) cluster->leave(exit_status(status));
     return exit_status(status);

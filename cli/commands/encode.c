@@ -12,6 +12,7 @@ static const lw_setting flags[] = {
 static lw_status encode(cli_call *call, cli_material *material, lw_result **result, lw_error *err) {
     const char *out;
     LW_TRY(cli_require(call, "out", &out, err));
+    LW_TRY(lw_write_check(out, 1, err));
     LW_TRY(cli_open_model(call, LW_ENCODE, material, err));
     int layers = material->model->layer_count + !lw_options_find(call->options, "no-input");
     LW_TRY(lw_write_check(out, layers, err));

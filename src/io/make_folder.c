@@ -1,9 +1,11 @@
 #include "io/make_folder.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "core/error.h"
 
@@ -16,8 +18,10 @@ lw_status lw_folder_make(const char *path, lw_error *err) {
     }
     free(above);
     struct stat about;
-    if (mkdir(path, 0777) == 0 ||
-        (errno == EEXIST && stat(path, &about) == 0 && S_ISDIR(about.st_mode)))
-        return LW_OK;
-    return lw_fail_system(err, path, "make the folder");
+    if (mkdir(path, 0777) != 0 &&
+        !(errno == EEXIST && stat(path, &about) == 0 && S_ISDIR(about.st_mode)))
+        return lw_fail_system(err, path, "make the folder");
+    return faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) == 0
+               ? LW_OK
+               : lw_fail_system(err, path, "write in the folder");
 }

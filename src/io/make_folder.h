@@ -4,7 +4,7 @@
 
 #include <layerwise/status.h>
 
-/* Makes the folder and those above it, unless it is there. */
+/* Makes the folder and those above it, unless it is there. Fails if it cannot be written in. */
 lw_status lw_folder_make(const char *path, lw_error *err);
 
 #endif

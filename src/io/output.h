@@ -1,4 +1,5 @@
-/* Writing a file whole or not at all: a crash or a full disk leaves an earlier one as it was. */
+/* Writing a file whole or not at all: a crash or a full disk leaves an earlier one as it was.
+ * What a killed process leaves of the new one is removed when the same path is next written. */
 #ifndef LW_IO_OUTPUT_H
 #define LW_IO_OUTPUT_H
 
@@ -19,7 +20,7 @@ lw_status lw_output_close(lw_output *output, lw_status status, lw_error *err);
 
 lw_status lw_output_write(const char *path, const void *data, int64_t size, lw_error *err);
 
-/* Finds out before a long job, not after it, whether `path` can be written. */
+/* Finds out before a long job, not after it, whether `path` may be written and has any room. */
 lw_status lw_output_check(const char *path, lw_error *err);
 
 #endif
