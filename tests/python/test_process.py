@@ -62,6 +62,54 @@ def test_threads_may_analyse_at_once(task):
         np.testing.assert_array_equal(list(pool.map(curve, range(3))), list(map(curve, range(3))))
 
 
+def test_threads_may_do_different_jobs_and_share_a_model(task):
+    values, labels = task
+    shared = lw.MLPClassifier(8, steps=20, threads=1).fit(values, labels)
+    machine = lw.RBM(8, steps=20, threads=1).fit(values > 0)
+    jobs = [
+        lambda: shared.predict_proba(values),
+        lambda: shared.predict_proba(values[::-1]),
+        lambda: machine.transform(values > 0),
+        lambda: lw.RBM(8, steps=50, threads=1).fit_transform(values > 0),
+        lambda: lw.analyze(values, labels, samples=100, threads=2)[0].curve,
+        lambda: lw.reliability(values, values[:, 1], values[:9], method="parzen").variance,
+    ] * 3
+    alone = [job().tobytes() for job in jobs]
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(lambda job: job().tobytes(), jobs)) == alone
+
+
+# Python ignores the signal that ends a process at the limit, unless it is told otherwise.
+SAVE_PAST_A_LIMIT = """
+import resource, signal, layerwise
+model = layerwise.load("new")
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))
+try:
+    model.save("out/model")
+except layerwise.FileError as error:
+    print(error, flush=True)
+signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+model.save("out/model")
+"""
+
+
+def test_a_save_that_fails_or_is_killed_leaves_the_earlier_model(task):
+    os.mkdir("out")
+    earlier = lw.PCA(2).fit(task[0])
+    earlier.save("out/model")
+    lw.PCA(3).fit(task[0]).save("new")
+    environment = {**os.environ, "PYTHONPATH": str(ROOT / "python")}
+    command = [sys.executable, "-c", SAVE_PAST_A_LIMIT]
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert done.stdout == "out/model: cannot write the file: File too large\n"
+    assert done.returncode == -signal.SIGXFSZ
+    assert (lw.load("out/model").components_ == earlier.components_).all()
+    assert len(os.listdir("out")) == 2
+    earlier.save("out/model")
+    assert os.listdir("out") == ["model"]
+
+
 def test_only_numpy_is_imported():
     code = "import sys, layerwise; print({'torch', 'pandas', 'matplotlib'} & set(sys.modules))"
     environment = {**os.environ, "PYTHONPATH": str(ROOT / "python")}
