@@ -215,6 +215,7 @@ static lw_status take_step(lw_run *run, lw_error *err) {
     double loss = run->model->kind->step(run->model, &step);
     at->index++;
     at->number++;
+    if (run->model->pool.failed) return lw_fail_memory(err);
     if (!isfinite(loss)) return diverged(run, err);
     if (index == 0) at->first_loss = loss;
     at->last_loss = loss;
