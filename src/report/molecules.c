@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "report/model.h"
+
 int lw_error_decimals(double error) {
     return error > 0 ? (int)fmin(fmax(2 - floor(log10(error)), 2), 10) : 2;
 }
@@ -40,13 +42,8 @@ lw_table lw_molecule_error_table(const lw_result *result) {
 }
 
 void lw_molecule_closing_text(const lw_result *result, lw_text *out) {
-    const char *written = lw_json_get_string(result->json, "written");
     const json_t *warnings = json_object_get(result->json, "warnings");
-    if (written) {
-        lw_text_format(out, "wrote ");
-        lw_text_printable(out, written);
-        lw_text_format(out, "\n");
-    }
+    lw_report_written(result, out);
     for (size_t i = 0; i < json_array_size(warnings); i++) {
         lw_text_format(out, "%swarning: ", i ? "" : "\n");
         lw_text_printable(out, json_string_value(json_array_get(warnings, i)));

@@ -25,13 +25,21 @@ static int append_json(const char *bytes, size_t length, void *text) {
     return 0;
 }
 
-void lw_report_notes(const lw_result *result, lw_text *out) {
-    lw_text_append(out, "", 0);
-    for (size_t i = 0; i < json_array_size(result->notes); i++) {
-        lw_text_format(out, "note: ");
-        lw_text_printable(out, json_string_value(json_array_get(result->notes, i)));
+static void add_lines(const char *prefix, const json_t *sentences, lw_text *out) {
+    for (size_t i = 0; i < json_array_size(sentences); i++) {
+        lw_text_format(out, "%s: ", prefix);
+        lw_text_printable(out, json_string_value(json_array_get(sentences, i)));
         lw_text_format(out, "\n");
     }
+}
+
+void lw_report_notes(const lw_result *result, lw_text *out) {
+    const lw_report_kind *kind = lw_report_kind_of(result);
+    lw_text_append(out, "", 0);
+    add_lines("note", result->notes, out);
+    /* Data has no place for warnings, which other texts show themselves. */
+    if (kind && kind->text_is_data)
+        add_lines("warning", json_object_get(result->json, "warnings"), out);
 }
 
 static void render_text(const lw_result *result, lw_text *out) {

@@ -232,6 +232,14 @@ def warned(part, *words):
     return any(part in warning for warning in cv(*words)["warnings"])
 
 
+def test_standard_output_has_only_the_predictions(molecules):
+    train("--model", "mean")
+    np.savez("new.npz", Z=[WATER[0]], R=[WATER[1]])
+    done = run("molecules", "predict", "m", "new.npz")
+    assert [line.split()[0] for line in done.stdout.splitlines()] == ["name", "new.npz"]
+    assert [line.split()[0] for line in done.stderr.splitlines()] == ["note:", "warning:"]
+
+
 def test_true_values_in_another_order_are_refused(molecules):
     run("molecules", "train", "set.xyz", "--target", "energy,part", "--model", "mean", "--out", "m")
     words = ["molecules", "predict", "m", "set.xyz", "--target", "part,energy"]

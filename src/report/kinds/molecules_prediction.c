@@ -1,6 +1,7 @@
 /* The result of lw_molecules_predict. */
 #include <math.h>
 
+#include "report/model.h"
 #include "report/molecules.h"
 
 static double value_at(const json_t *list, size_t molecule, size_t target) {
@@ -38,7 +39,7 @@ static void text(const lw_result *result, lw_text *out) {
         lw_text_format(out, "\n");
         lw_molecule_table_text(lw_molecule_error_table(result), out);
     }
-    lw_molecule_closing_text(result, out);
+    lw_report_written(result, out);
 }
 
-const lw_report_kind lw_report_molecules_prediction = {.text = text};
+const lw_report_kind lw_report_molecules_prediction = {.text = text, .text_is_data = true};
