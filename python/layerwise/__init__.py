@@ -15,6 +15,16 @@ from ._boltzmann import (
     StackedRBMClassifier,
 )
 from ._comparison import Comparison, compare
+from ._errors import (
+    ArgumentError,
+    DataError,
+    Error,
+    FileError,
+    FormatError,
+    NotFittedError,
+    NumericError,
+    OutOfMemoryError,
+)
 from ._files import load
 from ._learners import (
     ICA,
@@ -42,16 +52,6 @@ from ._pytorch import capture, embed
 from ._reliability import LayerEstimates, Reliability, reliability
 from ._result import Result
 from ._ridge import KernelRidge, KernelRidgeClassifier
-from .errors import (
-    ArgumentError,
-    DataError,
-    Error,
-    FileError,
-    FormatError,
-    NotFittedError,
-    NumericError,
-    OutOfMemoryError,
-)
 
 __version__: str = _version().decode()
 

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from ._errors import ArgumentError
 from ._inputs import gather, take_reading_options
 from ._library import HANDLE, OUT, Function
 from ._options import Options
 from ._progress import Progress
 from ._pytorch import LayerName
 from ._result import Record, Result
-from .errors import ArgumentError
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

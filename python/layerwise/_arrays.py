@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ._errors import DataError
 from ._library import (
     HANDLE,
     INT,
@@ -26,7 +27,6 @@ from ._library import (
     encode_path,
     take_text,
 )
-from .errors import DataError
 
 # In the order of lw_type.
 _TYPES = ["float32", "float64", "float16", "bfloat16", "int8", "int16", "int32", "int64"]

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._arrays import Array, to_numpy
-from ._models import Classifier, Model, Transformer, seed_from
+from ._estimator import seed_from
+from ._models import Classifier, Model, Transformer
 from ._result import Result
 
 

@@ -12,11 +12,11 @@ from . import molecules
 from ._analysis import Analysis
 from ._arrays import to_dict, to_numpy
 from ._comparison import Comparison
+from ._errors import FileError, FormatError
 from ._inputs import read_array, read_layers
 from ._models import load_model
 from ._reliability import Reliability
 from ._result import Result, restore
-from .errors import FileError, FormatError
 
 # Those that may hold several arrays, and so give a dict even where they hold one.
 _ARCHIVES = (".npz", ".safetensors", ".mat", ".h5", ".hdf5")

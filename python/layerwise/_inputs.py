@@ -9,9 +9,9 @@ from numbers import Integral
 from typing import Any
 
 from ._arrays import Array, Layers, free_array, free_layers, is_path, name_layers
+from ._errors import ArgumentError, DataError
 from ._library import HANDLE, INT, INT64, OUT, TEXT, Function, Handle, declare, encode, encode_path
 from ._options import Options
-from .errors import ArgumentError, DataError
 
 _TEXTS = ctypes.POINTER(TEXT)
 _read_takes = declare("lw_read_takes", INT, TEXT)

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ._errors import DataError
 from ._models import Transformer
-from .errors import DataError
 
 
 class _Learner(Transformer):

@@ -19,7 +19,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NoReturn
 
-from . import errors
+from . import _errors
 
 HANDLE = ctypes.c_void_p
 OUT = ctypes.POINTER(ctypes.c_void_p)
@@ -29,13 +29,13 @@ INT64 = ctypes.c_int64
 
 PACKAGE = Path(__file__).resolve().parent
 
-_EXCEPTIONS: dict[int, type[errors.Error]] = {
-    1: errors.ArgumentError,
-    2: errors.OutOfMemoryError,
-    3: errors.FormatError,
-    4: errors.FileError,
-    5: errors.DataError,
-    6: errors.NumericError,
+_EXCEPTIONS: dict[int, type[_errors.Error]] = {
+    1: _errors.ArgumentError,
+    2: _errors.OutOfMemoryError,
+    3: _errors.FormatError,
+    4: _errors.FileError,
+    5: _errors.DataError,
+    6: _errors.NumericError,
 }
 
 
@@ -61,7 +61,7 @@ def declare(name: str, returns: Any, *takes: Any) -> Callable[..., Any]:
 
 def encode(text: str) -> bytes:
     if "\0" in text:
-        raise errors.ArgumentError(f"{text!r} holds a null character")
+        raise _errors.ArgumentError(f"{text!r} holds a null character")
     return text.encode(errors="surrogateescape")
 
 
@@ -85,7 +85,7 @@ class _Failure(ctypes.Structure):
         ("cause", ctypes.c_char * 768),
     )
 
-    def exception(self, status: int) -> errors.Error:
+    def exception(self, status: int) -> _errors.Error:
         file = self.file.decode(errors="replace")
         place = f"{file}:{self.line}: " if self.line else f"{file}: " if file else ""
         # The library names flags, which are keywords here: --drop-missing is `drop_missing`.
@@ -94,7 +94,7 @@ class _Failure(ctypes.Structure):
             lambda flag: f"`{_keyword(flag[1])}`",
             self.cause.decode(errors="replace"),
         )
-        error = _EXCEPTIONS.get(status, errors.Error)(place + cause)
+        error = _EXCEPTIONS.get(status, _errors.Error)(place + cause)
         error.file, error.line = file or None, self.line or None
         return error
 
@@ -104,7 +104,7 @@ class Handle:
 
     def __init__(self, pointer: int | None, free: Callable[[int], None]) -> None:
         if not pointer:
-            raise errors.OutOfMemoryError("out of memory")
+            raise _errors.OutOfMemoryError("out of memory")
         self._as_parameter_ = HANDLE(pointer)
         # At exit another thread may still be computing with the object.
         weakref.finalize(self, free, pointer).atexit = False

@@ -13,9 +13,7 @@ deserve a place in its signature. Any other option of `layerwise train KIND` goe
 
 from __future__ import annotations
 
-import copy
 import importlib
-import inspect
 import os
 import sys
 import tempfile
@@ -26,39 +24,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._arrays import Array, is_path, is_tensor, to_numpy
-from ._library import HANDLE, OUT, TEXT, Function, Handle, declare, encode, encode_path
+from ._errors import ArgumentError, DataError
+from ._estimator import Estimator, ModelType
+from ._library import HANDLE, OUT, TEXT, Function, encode
 from ._options import Options
 from ._result import Result
-from .errors import ArgumentError, DataError, NotFittedError
 
 _train = Function("lw_model_train", TEXT, HANDLE, HANDLE, HANDLE, OUT, OUT)
-_save = Function("lw_model_save", HANDLE, TEXT)
-_load = Function("lw_model_load", TEXT, OUT)
 _encode = Function("lw_model_encode", HANDLE, HANDLE, HANDLE, OUT)
 _predict = Function("lw_model_predict", HANDLE, HANDLE, HANDLE, OUT)
 _score = Function("lw_model_score", HANDLE, HANDLE, HANDLE, HANDLE, OUT)
 _sample = Function("lw_model_sample", HANDLE, HANDLE, OUT)
 _inspect = Function("lw_model_inspect", HANDLE, HANDLE, OUT)
-_free = declare("lw_model_free", None, HANDLE)
 
 _Self = TypeVar("_Self", bound="Model")
-
-
-def not_fitted(name: str) -> Exception:
-    """The error is also scikit-learn's, for a caller who has that loaded."""
-    theirs = getattr(sys.modules.get("sklearn.exceptions"), "NotFittedError", None)
-    error: type[Exception] = NotFittedError
-    if theirs:
-        error = type("NotFittedError", (NotFittedError, theirs), {"__module__": "layerwise"})
-    return error(f"this {name} is not fitted yet; call fit first")
-
-
-def seed_from(state: Any) -> int:
-    """scikit-learn's `random_state`: a number, a generator, or None for NumPy's own."""
-    if isinstance(state, (int, np.integer)):
-        return int(state)
-    source = np.random if state is None else state
-    return int.from_bytes(source.bytes(4), "little")
 
 
 def _column_names(inputs: Any) -> list[str] | None:
@@ -83,51 +62,16 @@ def _numbers_or_names(names: list[str]) -> NDArray[Any]:
     return np.array(names)
 
 
-class Model:
-    """What all estimators share. Keywords are the flags of `layerwise train`, with `_` for `-`."""
+class Model(Estimator):
+    """An estimator of arrays. Keywords are the flags of `layerwise train`, with `_` for `-`."""
 
+    _type = ModelType("lw_model")
     _kind: ClassVar[str] = ""
     _estimator_type: ClassVar[str | None] = None
     _array_options: ClassVar[tuple[str, ...]] = ("curriculum", "clamp", "mask")
     _uses_labels: ClassVar[bool] = False
 
-    _handle: Handle
-    training_: Result
     n_features_in_: int
-
-    def __init__(self, **options: Any) -> None:
-        vars(self).update(options)
-        self._more = list(options)
-
-    @classmethod
-    def _signature(cls) -> dict[str, Any]:
-        parameters = list(inspect.signature(cls.__init__).parameters.values())[1:]
-        return {p.name: p.default for p in parameters if p.kind != p.VAR_KEYWORD}
-
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in [*self._signature(), *self._more]}
-
-    def set_params(self: _Self, **params: Any) -> _Self:
-        self._more = self._more + [name for name in params if name not in self.get_params()]
-        vars(self).update(params)
-        return self
-
-    def __repr__(self) -> str:
-        defaults = {name: repr(value) for name, value in self._signature().items()}
-        shown = {name: repr(value) for name, value in self.get_params().items()}
-        words = [f"{name}={text}" for name, text in shown.items() if text != defaults.get(name)]
-        return f"{type(self).__name__}({', '.join(words)})"
-
-    def __sklearn_clone__(self: _Self) -> _Self:
-        """A fitted `init` stays fitted, where scikit-learn would clone that too."""
-        params = self.get_params()
-        twin = type(self)(**{k: v if k == "init" else copy.deepcopy(v) for k, v in params.items()})
-        if "_output" in vars(self):
-            vars(twin)["_output"] = vars(self)["_output"]
-        return twin
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return "_handle" in vars(self)
 
     def __sklearn_tags__(self) -> Any:
         utils = sys.modules["sklearn.utils"]
@@ -140,14 +84,6 @@ class Model:
             classifier_tags=utils.ClassifierTags() if role == "classifier" else None,
             regressor_tags=utils.RegressorTags() if role == "regressor" else None,
         )
-
-    def _training_options(self) -> dict[str, Any]:
-        """The library's options for these parameters; a subclass may rename or add some."""
-        options = self.get_params()
-        if options.get("random_state") is not None:
-            options["seed"] = seed_from(options["random_state"])
-        options.pop("random_state", None)
-        return options
 
     def _training_labels(self, y: Any, options: dict[str, Any]) -> Any:
         """The labels as the library should get them; may also settle `options`."""
@@ -167,18 +103,12 @@ class Model:
                 options["init"] = Path(folder, "init")
             given = Options(options, self._array_options)
             _train(encode(self._kind), inputs, targets, given, model, result)
-        self._handle = Handle(model.value, _free)
+        self._handle = self._type.own(model.value)
         self.training_ = Result(result.value or 0)
         self._restore(self.training_)
         if names := _column_names(X):
             self.feature_names_in_ = np.array(names, dtype=object)
         return self
-
-    @property
-    def _model(self) -> Handle:
-        if not self.__sklearn_is_fitted__():
-            raise not_fitted(type(self).__name__)
-        return self._handle
 
     def _inputs(self, X: Any) -> Array:
         """A table's columns are found by their names, as on the command line."""
@@ -216,29 +146,10 @@ class Model:
         """The result of `layerwise inspect`; its `arrays` are the tensors and the filters."""
         return Result(_inspect.create(self._model, self._options(options)))
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes the model file that the command line and `layerwise.load` read."""
-        _save(self._model, encode_path(path))
-
     def _restore(self, description: Result) -> None:
         """Sets the fitted attributes, from the result of training or of `inspect`."""
         settings = getattr(description, "training", description.settings)
         self.n_features_in_ = int(np.prod(settings["shape"] or 1))
-
-    def __getstate__(self) -> dict[str, Any]:
-        state = dict(vars(self))
-        if "_handle" in state:
-            with tempfile.TemporaryDirectory() as folder:
-                self.save(Path(folder, "model"))
-                state["_handle"] = Path(folder, "model").read_bytes()
-        return state
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        if "_handle" in state:
-            with tempfile.TemporaryDirectory() as folder:
-                Path(folder, "model").write_bytes(state["_handle"])
-                self._handle = Handle(_load.create(encode_path(Path(folder, "model"))), _free)
 
 
 class Transformer(Model):
@@ -371,7 +282,7 @@ def _descendants(parent: type[Model]) -> list[type[Model]]:
 
 def load_model(path: str | os.PathLike[str]) -> Model:
     """A stored model, as the fitted estimator of its kind."""
-    handle = Handle(_load.create(encode_path(path)), _free)
+    handle = Model._type.load(path)
     description = Result(_inspect.create(handle, None))
     task = getattr(description, "task", None)
     role = task and ("regressor" if task == "regress" else "classifier")

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ._arrays import Array, is_path
+from ._errors import ArgumentError, DataError
 from ._library import (
     HANDLE,
     INT64,
@@ -23,7 +24,6 @@ from ._library import (
     encode_path,
 )
 from ._options import Options
-from .errors import ArgumentError, DataError
 
 _read = Function("lw_molecules_read", HANDLE, INT64, HANDLE, OUT)
 _create = Function("lw_molecules_create", HANDLE, HANDLE, HANDLE, HANDLE, OUT)

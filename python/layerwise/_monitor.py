@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 from ._analysis import Analysis, analyze
+from ._errors import ArgumentError, DataError
 from ._pytorch import Pool, row_limit
 from ._store import Store
-from .errors import ArgumentError, DataError
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

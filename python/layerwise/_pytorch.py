@@ -9,9 +9,9 @@ from typing import Any, Literal, Union, overload
 
 from numpy.typing import ArrayLike, NDArray
 
+from ._errors import ArgumentError
 from ._progress import Progress
 from ._store import Store
-from .errors import ArgumentError
 
 Pool = Union[
     Literal["auto", "mean", "max", "first", "last", "grid", "none"], int, Callable[[Any, Any], Any]

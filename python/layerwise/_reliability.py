@@ -7,12 +7,12 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from ._errors import DataError
 from ._inputs import gather, take_reading_options
 from ._library import HANDLE, OUT, Function
 from ._options import Options
 from ._progress import Progress
 from ._result import Record, Result
-from .errors import DataError
 
 _reliability = Function("lw_reliability", HANDLE, HANDLE, HANDLE, HANDLE, OUT)
 

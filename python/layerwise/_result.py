@@ -14,8 +14,8 @@ from typing import Any
 from numpy.typing import NDArray
 
 from ._arrays import Layers, to_dict
+from ._errors import Error
 from ._library import HANDLE, OUT, TEXT, Function, Handle, declare, encode, encode_path, take_text
-from .errors import Error
 
 _free = declare("lw_result_free", None, HANDLE)
 _arrays = declare("lw_result_arrays", HANDLE, HANDLE)

@@ -8,16 +8,14 @@ flag of `layerwise molecules` is a keyword; `--lambda` is `lambda_`.
 from __future__ import annotations
 
 import os
-import tempfile
 import warnings
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._library import HANDLE, OUT, TEXT, Function, Handle, declare, encode_path
-from ._models import not_fitted
+from ._estimator import Estimator, ModelType
+from ._library import HANDLE, OUT, Function, Handle
 from ._molecule_sets import Molecules
 from ._result import Result
 
@@ -28,9 +26,6 @@ _cv = Function("lw_molecules_cv", HANDLE, HANDLE, OUT)
 _train = Function("lw_molecules_train", HANDLE, HANDLE, OUT, OUT)
 _predict = Function("lw_molecules_predict", HANDLE, HANDLE, HANDLE, OUT)
 _encode = Function("lw_molecules_encode", HANDLE, HANDLE, HANDLE, OUT)
-_save = Function("lw_molecule_model_save", HANDLE, TEXT)
-_load = Function("lw_molecule_model_load", TEXT, OUT)
-_free = declare("lw_molecule_model_free", None, HANDLE)
 
 
 def _arguments(source: Any, keywords: dict[str, Any]) -> tuple[Handle, Handle]:
@@ -80,22 +75,13 @@ def cv(molecules: Any, target: Any, **options: Any) -> CrossValidation:
     return result
 
 
-class Regressor:
-    """A model of molecules, as a scikit-learn estimator. Its keywords are those of `train`."""
+class Regressor(Estimator):
+    """A model of molecules, as a scikit-learn estimator. Its keywords are those of `train`.
 
-    training_: Result
-    """What training reported, with the `width` that it chose."""
+    `training_` holds what training reported, with the `width` that it chose.
+    """
 
-    def __init__(self, **options: Any) -> None:
-        self._options = options
-        self._model: Handle | None = None
-
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        return dict(self._options)
-
-    def set_params(self, **options: Any) -> Regressor:
-        self._options.update(options)
-        return self
+    _type = ModelType("lw_molecule_model")
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import RegressorTags, Tags, TargetTags
@@ -103,24 +89,18 @@ class Regressor:
         targets = TargetTags(required=True, multi_output=True)
         return Tags("regressor", targets, regressor_tags=RegressorTags())
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return self._model is not None
-
     def fit(self, molecules: Any, target: Any, groups: Any = None) -> Regressor:
-        model, options = HANDLE(), {"groups": groups, **self._options, "target": target}
+        model, options = HANDLE(), {"groups": groups, **self._training_options(), "target": target}
         pointer = _train.create(*_arguments(molecules, options), model)
-        self._model = Handle(model.value, _free)
+        self._handle = self._type.own(model.value)
         self.training_ = _heeded(pointer)
         return self
 
-    def _fitted(self) -> Handle:
-        if self._model is None:
-            raise not_fitted(type(self).__name__)
-        return self._model
-
     def _apply(self, function: Function, molecules: Any, options: dict[str, Any]) -> int:
-        kept = {name: self._options.get(name) for name in ("units", "threads", "progress", "quiet")}
-        return function.create(self._fitted(), *_arguments(molecules, {**kept, **options}))
+        kept = {
+            name: getattr(self, name, None) for name in ("units", "threads", "progress", "quiet")
+        }
+        return function.create(self._model, *_arguments(molecules, {**kept, **options}))
 
     def predict(self, molecules: Any, return_std: bool = False, **options: Any) -> Any:
         """A value for each molecule, or a row for several targets; also error bars if asked."""
@@ -140,26 +120,6 @@ class Regressor:
         """The descriptor and a network's layers by name, ready for `layerwise.analyze`."""
         return _heeded(self._apply(_encode, molecules, options)).arrays
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        _save(self._fitted(), encode_path(path))
-
-    def __repr__(self) -> str:
-        return f"Regressor({', '.join(f'{k}={v!r}' for k, v in self._options.items())})"
-
-    def __getstate__(self) -> dict[str, Any]:
-        if self._model is None:
-            return vars(self)
-        with tempfile.TemporaryDirectory() as folder:
-            self.save(Path(folder, "model"))
-            return {**vars(self), "_model": Path(folder, "model").read_bytes()}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        if state["_model"] is not None:
-            with tempfile.TemporaryDirectory() as folder:
-                Path(folder, "model").write_bytes(state["_model"])
-                self._model = load(Path(folder, "model"))._model
-
 
 def train(molecules: Any, target: Any, *, groups: Any = None, **options: Any) -> Regressor:
     """Fits a model to all the molecules. `out="my.model"` also saves it."""
@@ -173,7 +133,7 @@ def train(molecules: Any, target: Any, *, groups: Any = None, **options: Any) ->
 def load(path: str | os.PathLike[str]) -> Regressor:
     """A model that `Regressor.save` or `layerwise molecules train` wrote."""
     model = Regressor()
-    model._model = Handle(_load.create(encode_path(path)), _free)
+    model._handle = model._type.load(path)
     return model
 
 

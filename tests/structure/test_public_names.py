@@ -40,11 +40,11 @@ def describe(title, thing):
     # Results are made by the library alone.
     is_made_by_users = inspect.isclass(thing) and not hasattr(thing, "to_dict")
     lines = [with_keywords(title, thing) if is_made_by_users else title]
+    # What an estimator has from Model, or a result from Result, is listed there.
+    bases = [base for base in (lw.Model, lw.Result) if base in getattr(thing, "__mro__", ())[1:]]
     for name in names:
         member = getattr(thing, name)
-        # What an estimator has from Model, or a result from Result, is listed there in full.
-        bases = [base for base in (lw.Model, lw.Result) if base is not thing]
-        if not (inspect.isclass(thing) and any(member is getattr(b, name, None) for b in bases)):
+        if not any(member is getattr(base, name, None) for base in bases):
             lines += describe(f"{title}.{name}", member)
     return lines
 
@@ -80,7 +80,7 @@ def test_the_headers_declare_what_the_library_exports():
 
 def test_the_package_shows_no_other_name():
     shown = {name for name in dir(lw) if not name.startswith("_")}
-    assert shown == {*lw.__all__, "errors"}
+    assert shown == set(lw.__all__)
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ from torch.utils.data import (
 )
 
 from .._arrays import is_path
-from ..errors import ArgumentError, DataError
+from .._errors import ArgumentError, DataError
 
 _BATCH_SIZE = 64
 _LABEL_KEYS = ("labels", "label", "targets", "target", "y")

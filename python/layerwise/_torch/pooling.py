@@ -12,7 +12,7 @@ from torch import nn
 from torch.nn import functional
 from torch.nn.utils.rnn import PackedSequence, pad_packed_sequence
 
-from ..errors import ArgumentError
+from .._errors import ArgumentError
 
 _WORDS = ("auto", "mean", "max", "first", "last", "grid", "none")
 _MAIN_KEYS = ("last_hidden_state", "out", "output", "hidden", "features", "x", "logits")

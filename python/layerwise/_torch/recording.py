@@ -16,9 +16,9 @@ import torch
 from numpy.typing import NDArray
 from torch import nn
 
+from .._errors import ArgumentError, DataError
 from .._progress import Progress, reporting
 from .._store import Store
-from ..errors import ArgumentError, DataError
 from . import pooling, selection
 from .batches import Batch, Reader, as_batches, map_arrays, shares_done, with_labels
 from .probing import Probe

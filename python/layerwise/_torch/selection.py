@@ -11,7 +11,7 @@ from typing import Any
 
 from torch import nn
 
-from ..errors import ArgumentError
+from .._errors import ArgumentError
 
 INPUT, OUTPUT = "input", "output"
 
