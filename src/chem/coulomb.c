@@ -1,8 +1,9 @@
 #include "chem/coulomb.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
+
+#include "core/sort.h"
 
 /* Values this close are equal. It absorbs rotating a symmetric molecule and writing it again with
  * eight decimals, which would otherwise decide the order of its equivalent atoms. */
@@ -14,11 +15,6 @@ static double self_energy(int element) {
 
 static double repulsion(const lw_atom *a, const lw_atom *b) {
     return a->element * b->element * LW_BOHR / lw_atom_distance(a, b);
-}
-
-static int descending(const void *a, const void *b) {
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x < y) - (x > y);
 }
 
 static int compare(double a, double b) {
@@ -34,8 +30,8 @@ static int compare_rows(lw_coulomb c, int a, int b, const int *order, int placed
         verdict = compare(first[order[i]], second[order[i]]);
     if (verdict) return verdict;
     double x[LW_MOST_ATOMS], y[LW_MOST_ATOMS];
-    qsort(memcpy(x, first, c.count * sizeof *x), c.count, sizeof *x, descending);
-    qsort(memcpy(y, second, c.count * sizeof *y), c.count, sizeof *y, descending);
+    lw_sort_descending(memcpy(x, first, c.count * sizeof *x), c.count);
+    lw_sort_descending(memcpy(y, second, c.count * sizeof *y), c.count);
     for (int i = 0; i < c.count && !verdict; i++) verdict = compare(x[i], y[i]);
     return verdict;
 }
@@ -111,7 +107,7 @@ static void fill_bag(lw_molecule m, int first, int second, double *bag) {
         for (int j = first == second ? i + 1 : 0; j < m.count; j++)
             if (m.atoms[j].element == second) bag[count++] = repulsion(&m.atoms[i], &m.atoms[j]);
     }
-    qsort(bag, count, sizeof *bag, descending);
+    lw_sort_descending(bag, count);
 }
 
 void lw_bag_of_bonds(lw_molecule molecule, const int most[LW_ELEMENTS], double *out) {

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "chem/folds.h"
+#include "core/sort.h"
 
 #define ALIKE 1e-4 /* relative; coordinates with four decimals stay within it */
 
@@ -19,11 +20,6 @@ typedef struct {
     int64_t molecule;
 } fingerprint;
 
-static int ascending(const void *a, const void *b) {
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
 static fingerprint take_fingerprint(const lw_molecules *set, int64_t index, double *potentials) {
     lw_molecule m = lw_molecule_at(set, index);
     fingerprint print = {.potentials = potentials, .count = m.count, .molecule = index};
@@ -36,7 +32,7 @@ static fingerprint take_fingerprint(const lw_molecules *set, int64_t index, doub
                 potentials[i] += m.atoms[j].element / lw_atom_distance(&m.atoms[i], &m.atoms[j]);
         print.total += potentials[i];
     }
-    qsort(potentials, m.count, sizeof *potentials, ascending);
+    lw_sort_ascending(potentials, m.count);
     return print;
 }
 
