@@ -1,5 +1,6 @@
 #include "cli/models.h"
 #include "io/write.h"
+#include "model/use.h"
 
 static const lw_setting flags[] = {
     CLI_INPUTS_FLAG,
@@ -14,10 +15,7 @@ static lw_status encode(cli_call *call, cli_material *material, lw_result **resu
     LW_TRY(cli_require(call, "out", &out, err));
     LW_TRY(lw_write_check(out, 1, err));
     LW_TRY(cli_open_model(call, LW_ENCODE, material, err));
-    int layers = material->model->layer_count + !lw_options_find(call->options, "no-input");
-    LW_TRY(lw_write_check(out, layers, err));
-    LW_TRY(lw_model_encode(material->model, material->inputs, call->options, result, err));
-    return cli_write_arrays(out, *result, err);
+    return lw_model_encode_to(material->model, material->inputs, out, call->options, result, err);
 }
 
 static lw_status run(cli_call *call, lw_result **result, lw_error *err) {

@@ -8,6 +8,8 @@
 #ifndef LW_MODEL_KIND_H
 #define LW_MODEL_KIND_H
 
+#include <layerwise/graph.h>
+
 #include "model/feed.h"
 
 /* One run of training. Its pool, and what a kind has put there, ends with the run. */
@@ -48,19 +50,17 @@ typedef struct {
     const lw_feed *feed; /* NULL for sample and inspect */
     lw_result *result;   /* top-level numbers, strings and lists of them are printed */
     int64_t first;       /* the block's first row */
+    lw_matrix rebuilt;   /* for the block's reconstruction; no data unless that is asked for */
     void *scratch;       /* NULL at the first block, which is the largest; then the hook's own */
     lw_pool pool;
 } lw_request;
-
-/* In the order of lw_activation, whose other values are allowed too. */
-typedef enum { LW_IDENTITY, LW_SIGMOID_UNITS, LW_TANH_UNITS, LW_RECTIFIED_UNITS } lw_units;
 
 /* A feed-forward pass over the scaled features: h = units(h weights + bias), layer by layer. */
 typedef struct {
     int count;
     struct {
         lw_matrix weights, bias; /* inputs by outputs, and one row; either precision */
-        lw_units units;
+        lw_activation units;
     } layers[LW_LIST_LIMIT];
 } lw_stack;
 

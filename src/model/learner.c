@@ -53,23 +53,12 @@ const lw_setting lw_reconstruction_table[] = {
 
 lw_status lw_request_reconstruction(const lw_model *model, lw_request *request, lw_matrix block,
                                     lw_error *err) {
-    static const char name[] = "reconstruction";
     const double *shift = model->shift.data, *factor = model->factor.data;
-    int64_t shape[] = {request->feed->rows, block.columns};
-    lw_layers *arrays = request->result->arrays;
-    if (request->first == 0) {
-        lw_array *array;
-        void *data;
-        LW_TRY(lw_array_create(block.type, 2, shape, &array, &data, err));
-        LW_TRY(lw_layers_take(arrays, name, array, err));
-    }
     for (int64_t i = 0; i < block.rows; i++)
         for (int64_t j = 0; j < block.columns; j++)
             lw_matrix_set(block, i, j, lw_matrix_get(block, i, j) / factor[j] + shift[j]);
     if (model->kind->stage->undo) LW_TRY(model->kind->stage->undo(model, false, block, err));
-    const lw_array *array = lw_layers_array(arrays, lw_layers_find(arrays, name));
-    lw_matrix all = lw_matrix_over((void *)array->data, block.type, shape[0], shape[1]);
-    lw_matrix_copy(lw_matrix_rows(all, request->first, block.rows), block);
+    lw_matrix_copy(request->rebuilt, block);
     return LW_OK;
 }
 

@@ -27,7 +27,7 @@ extern const lw_setting lw_reconstruction_table[];
 #define LW_RECONSTRUCTS [LW_ENCODE] = {lw_reconstruction_table, sizeof(bool)}
 
 static inline bool lw_request_reconstructs(const lw_request *request) {
-    return *(const bool *)request->settings;
+    return request->rebuilt.data;
 }
 
 /* Puts a block of scaled features, which it overwrites, in the array "reconstruction". */

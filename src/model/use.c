@@ -1,4 +1,4 @@
-/* Running rows through a trained model: encode, predict and score. */
+/* Running rows through a trained model: what all uses share, predict and score. */
 #include "model/use.h"
 
 #include <math.h>
@@ -81,14 +81,13 @@ static int64_t total_width(const lw_model *model) {
     return width;
 }
 
-static lw_matrix new_block(lw_use *use, int64_t columns) {
+lw_matrix lw_use_block(lw_use *use, int64_t columns) {
     int64_t rows = LW_MAX(16, LW_MIN(MOST_ROWS, BLOCK_VALUES / total_width(use->model)));
     return lw_matrix_new(&use->request.pool, use->model->kind->precision,
                          LW_MIN(rows, use->feed.rows), columns);
 }
 
-/* Moves `*block` on to the next rows, and reads them; false after the last, or when cancelled. */
-static bool next_block(lw_use *use, lw_matrix *block, int64_t *done) {
+bool lw_use_next_block(lw_use *use, lw_matrix *block, int64_t *done) {
     use->request.first = *done;
     if (!lw_job_advance(&use->job, *done ? block->rows : 0) || *done == use->feed.rows)
         return false;
@@ -96,39 +95,6 @@ static bool next_block(lw_use *use, lw_matrix *block, int64_t *done) {
     lw_feed_inputs(&use->feed, NULL, *done, 0, *block);
     *done += block->rows;
     return true;
-}
-
-static lw_status encode(lw_use *use, lw_error *err) {
-    const lw_model *model = use->model;
-    lw_type type = model->kind->precision;
-    int64_t rows = use->feed.rows, done = 0;
-    if (!model->kind->encode)
-        return lw_fail(err, LW_ERR_DATA, "this %s model has no layers to give", model->kind->name);
-    LW_TRY(lw_memory_check((double)rows * total_width(model) * lw_type_size(type), "encoding",
-                           "encode fewer rows at a time", err));
-    lw_matrix input = {0}, layers[LW_MODEL_LAYERS], blocks[LW_MODEL_LAYERS];
-    if (!use->settings->no_input)
-        LW_TRY(
-            lw_use_array(use, "input", type, 2, (int64_t[]){rows, model->features}, &input, err));
-    lw_matrix block = new_block(use, model->features);
-    int count = model->layer_count;
-    for (int i = 0; i < count; i++) {
-        int64_t shape[] = {rows, model->layers[i].width};
-        LW_TRY(lw_use_array(use, model->layers[i].name, type, 2, shape, &layers[i], err));
-        blocks[i] = new_block(use, shape[1]);
-    }
-    if (use->request.pool.failed) return lw_fail_memory(err);
-    lw_job_stage(&use->job, "encoding", rows);
-    while (next_block(use, &block, &done)) {
-        int64_t first = use->request.first;
-        if (input.data) lw_matrix_copy(lw_matrix_rows(input, first, block.rows), block);
-        for (int i = 0; i < count; i++) blocks[i].rows = block.rows;
-        LW_TRY(model->kind->encode(model, &use->request, block, blocks, err));
-        for (int i = 0; i < count; i++)
-            lw_matrix_copy(lw_matrix_rows(layers[i], first, block.rows), blocks[i]);
-    }
-    lw_model_describe(model, use->request.result);
-    return done < rows ? lw_fail_cancelled(err) : LW_OK;
 }
 
 static int64_t largest_at(lw_matrix outputs, int64_t row) {
@@ -194,10 +160,11 @@ static lw_status predict(lw_use *use, lw_error *err) {
     if (model->task != LW_REGRESS)
         LW_TRY(lw_use_array(use, model->kind->gives_scores ? "scores" : "probabilities",
                             model->kind->precision, 2, shape, &scores, err));
-    lw_matrix block = new_block(use, model->features), outputs = new_block(use, model->outputs);
+    lw_matrix block = lw_use_block(use, model->features),
+              outputs = lw_use_block(use, model->outputs);
     if (use->request.pool.failed) return lw_fail_memory(err);
     lw_job_stage(&use->job, "predicting", shape[0]);
-    while (next_block(use, &block, &done)) {
+    while (lw_use_next_block(use, &block, &done)) {
         int64_t first = use->request.first;
         outputs.rows = block.rows;
         LW_TRY(model->kind->predict(model, &use->request, block, outputs, err));
@@ -213,10 +180,11 @@ static lw_status score_predictions(lw_use *use, lw_error *err) {
     lw_result *result = use->request.result;
     lw_errors errors = {0};
     int64_t done = 0;
-    lw_matrix block = new_block(use, model->features), outputs = new_block(use, model->outputs);
+    lw_matrix block = lw_use_block(use, model->features),
+              outputs = lw_use_block(use, model->outputs);
     if (use->request.pool.failed) return lw_fail_memory(err);
     lw_job_stage(&use->job, "predicting", use->feed.rows);
-    while (next_block(use, &block, &done)) {
+    while (lw_use_next_block(use, &block, &done)) {
         outputs.rows = block.rows;
         LW_TRY(model->kind->predict(model, &use->request, block, outputs, err));
         lw_errors_add(&errors, &use->feed, NULL, use->request.first, outputs);
@@ -241,12 +209,6 @@ static lw_status score(lw_use *use, lw_error *err) {
     else if (!model->kind->score)
         return lw_fail(err, LW_ERR_DATA, "this %s model has no score", model->kind->name);
     return model->kind->score ? model->kind->score(model, &use->request, err) : LW_OK;
-}
-
-lw_status lw_model_encode(const lw_model *model, const lw_array *inputs, const lw_options *options,
-                          lw_result **result, lw_error *err) {
-    lw_use use = {.model = model, .inputs = inputs};
-    return lw_use_run(&use, LW_ENCODE, options, encode, result, err);
 }
 
 lw_status lw_model_predict(const lw_model *model, const lw_array *inputs, const lw_options *options,

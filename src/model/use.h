@@ -7,6 +7,7 @@
 typedef struct {
     const lw_model *model;
     const lw_array *inputs, *labels;
+    const char *path; /* for encode: the file that gets the arrays, or NULL */
     lw_job job;
     lw_feed feed;
     lw_request request;
@@ -21,6 +22,16 @@ lw_status lw_use_run(lw_use *use, lw_verb verb, const lw_options *options,
 /* Adds a new array to the result. `*values` is its memory, as rows without padding. */
 lw_status lw_use_array(lw_use *use, const char *name, lw_type type, int axes, const int64_t *shape,
                        lw_matrix *values, lw_error *err);
+
+/* A padded matrix in the request's pool, for as many rows as are worked on at a time. */
+lw_matrix lw_use_block(lw_use *use, int64_t columns);
+
+/* Moves `*block` on to the next rows, and reads them; false after the last, or when cancelled. */
+bool lw_use_next_block(lw_use *use, lw_matrix *block, int64_t *done);
+
+/* As lw_model_encode, but the arrays go to a file block by block, and not into the result. */
+lw_status lw_model_encode_to(const lw_model *model, const lw_array *inputs, const char *path,
+                             const lw_options *options, lw_result **result, lw_error *err);
 
 /* Sums over outputs. For classes a row counts once, and otherwise once for each output. */
 typedef struct {

@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 from program import BUILD, PROGRAM, analyze, refusal, run, run_json, save
 from reference import blobs
+from safetensors import safe_open
 
 NYSTROM = ["--solver", "nystrom", "--landmarks", 400]
 ALL = ["--samples", "all", "--rank", 20]
@@ -146,6 +147,25 @@ def test_an_array_of_more_than_two_billion_elements(rng):
     found = run_json("analyze", "huge.npy", "--labels", "labels.npy", "--unlabeled", "-1")
     assert difference(found["layers"][0], analyze(x.astype(np.int8), labels)["layers"][0]) < 1e-9
     os.remove("huge.npy")
+
+
+def test_encode_writes_layers_larger_than_its_memory(rng):
+    def limit_memory():
+        resource.setrlimit(resource.RLIMIT_DATA, (400 << 20, 400 << 20))
+
+    x = rng.normal(size=(110_000, 2)).astype(np.float32)
+    np.savez("few.npz", x=x[-50:], y=np.arange(50) % 2)
+    np.save("x.npy", x)
+    few = ["--inputs", "few.npz:x", "--labels", "few.npz:y"]
+    run_json("train", "mlp", *few, "--hidden", 1000, "--steps", 1, "--out", "mlp")
+    run_json("encode", "mlp", *few[:2], "--out", "expected.npz")
+    words = ["--inputs", "x.npy", "--out", "huge.safetensors", "--threads", 1]
+    found = run_json("encode", "mlp", *words, preexec_fn=limit_memory)
+    assert found["shapes"]["hidden1"] == [110_000, 1000]
+    with safe_open("huge.safetensors", "numpy") as file:
+        last = file.get_slice("hidden1")[109_950:]
+    np.testing.assert_allclose(last, np.load("expected.npz")["hidden1"], atol=1e-6)
+    os.remove("huge.safetensors")
 
 
 def test_training_streams_a_file_larger_than_its_memory(rng):

@@ -166,7 +166,7 @@ lw_status lw_boltzmann_stack(const lw_model *model, lw_pool *pool, lw_stack *sta
             }
         stack->layers[index].weights = weights;
         stack->layers[index].bias = bias;
-        stack->layers[index].units = LW_SIGMOID_UNITS;
+        stack->layers[index].units = LW_ACTIVATION_SIGMOID;
     }
     return LW_OK;
 }

@@ -234,7 +234,7 @@ static lw_status stack(const lw_model *model, lw_pool *pool, lw_stack *out, lw_e
     for (out->count = 0; out->count < own->hidden.count; out->count++) {
         out->layers[out->count].weights = own->coders[out->count].weights;
         out->layers[out->count].bias = own->coders[out->count].bias;
-        out->layers[out->count].units = (lw_units)own->activation;
+        out->layers[out->count].units = own->activation;
     }
     return LW_OK;
 }

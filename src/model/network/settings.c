@@ -69,7 +69,8 @@ static lw_status inherit_shape(lw_model *model, lw_training *training, lw_error 
                            i + 1, width, net->hidden.values[i]);
         net->hidden.values[i] = width;
         lw_json_add(units, json_integer(stack.layers[i].units), &failed);
-        if (stack.layers[i].units != LW_IDENTITY && !lw_options_find(model->options, "activation"))
+        if (stack.layers[i].units != LW_ACTIVATION_LINEAR &&
+            !lw_options_find(model->options, "activation"))
             net->activation = stack.layers[i].units;
     }
     return failed ? lw_fail_memory(err) : LW_OK;

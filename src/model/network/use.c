@@ -84,7 +84,7 @@ lw_status lw_network_stack(const lw_model *model, lw_pool *pool, lw_stack *stack
         lw_network_shift_bias(layer, added, bias.data);
         stack->layers[i].weights = layer->weights;
         stack->layers[i].bias = bias;
-        stack->layers[i].units = (lw_units)layer->activation;
+        stack->layers[i].units = layer->activation;
     }
     return LW_OK;
 }

@@ -4,11 +4,12 @@
 static void text(const lw_result *result, lw_text *out) {
     lw_table table = {.alignment = "lrr"};
     lw_table_header(&table, "layer|rows|features");
-    for (int64_t i = 0; i < result->arrays->count; i++) {
-        const lw_layer *layer = &result->arrays->items[i];
-        lw_table_cell(&table, "%s", layer->name);
-        lw_table_cell(&table, "%lld", (long long)layer->array->rows);
-        lw_table_cell(&table, "%lld", (long long)layer->array->columns);
+    const char *name;
+    json_t *shape;
+    json_object_foreach(json_object_get(result->json, "shapes"), name, shape) {
+        lw_table_cell(&table, "%s", name);
+        for (size_t axis = 0; axis < 2; axis++)
+            lw_table_cell(&table, "%.0f", lw_json_number(json_array_get(shape, axis)));
     }
     lw_table_text(&table, out);
     lw_table_free(&table);

@@ -1,0 +1,112 @@
+/* A model's layers for all rows, into the result's arrays or straight into a file. */
+#include "io/write.h"
+#include "model/learner.h"
+#include "model/use.h"
+
+enum { MOST_OUTPUTS = LW_MODEL_LAYERS + 2 };
+
+/* The input, the layers and the reconstruction, as far as they are asked for. */
+typedef struct {
+    int count;
+    const char *names[MOST_OUTPUTS];
+    lw_matrix blocks[MOST_OUTPUTS];
+    lw_matrix wholes[MOST_OUTPUTS]; /* without a writer */
+    lw_writer *writer;
+} outputs;
+
+static lw_matrix add_output(lw_use *use, outputs *out, const char *name, int64_t columns) {
+    out->names[out->count] = name;
+    return out->blocks[out->count++] = lw_use_block(use, columns);
+}
+
+static lw_status list_outputs(lw_use *use, outputs *out, lw_error *err) {
+    const lw_model *model = use->model;
+    if (!use->settings->no_input) add_output(use, out, "input", model->features);
+    for (int i = 0; i < model->layer_count; i++)
+        add_output(use, out, model->layers[i].name, model->layers[i].width);
+    if (model->kind->verbs[LW_ENCODE].table == lw_reconstruction_table &&
+        *(const bool *)use->request.settings)
+        use->request.rebuilt = add_output(use, out, "reconstruction", model->features);
+    return use->request.pool.failed ? lw_fail_memory(err) : LW_OK;
+}
+
+static lw_status open_arrays(lw_use *use, outputs *out, lw_error *err) {
+    lw_type type = use->model->kind->precision;
+    double row_bytes = 0;
+    for (int i = 0; i < out->count; i++)
+        row_bytes += (double)(out->blocks[i].columns * lw_type_size(type));
+    LW_TRY(lw_memory_check(row_bytes * (double)use->feed.rows, "encoding",
+                           "encode fewer rows at a time, or to a file with 'layerwise encode'",
+                           err));
+    for (int i = 0; i < out->count; i++) {
+        int64_t shape[] = {use->feed.rows, out->blocks[i].columns};
+        LW_TRY(lw_use_array(use, out->names[i], type, 2, shape, &out->wholes[i], err));
+    }
+    return LW_OK;
+}
+
+static lw_status open_file(lw_use *use, outputs *out, lw_error *err) {
+    lw_write_entry *entries = LW_NEW(&use->request.pool, lw_write_entry, out->count);
+    if (!entries) return lw_fail_memory(err);
+    for (int i = 0; i < out->count; i++)
+        entries[i] = (lw_write_entry){
+            out->names[i], out->blocks[i].type, 2, {use->feed.rows, out->blocks[i].columns}};
+    return lw_writer_open(use->path, entries, out->count, &out->writer, err);
+}
+
+static lw_status encode_rows(lw_use *use, outputs *out, lw_error *err) {
+    const lw_model *model = use->model;
+    bool keeps_input = !use->settings->no_input;
+    int64_t done = 0;
+    lw_matrix block = lw_use_block(use, model->features);
+    if (!block.data) return lw_fail_memory(err);
+    lw_job_stage(&use->job, "encoding", use->feed.rows);
+    while (lw_use_next_block(use, &block, &done)) {
+        for (int i = 0; i < out->count; i++) out->blocks[i].rows = block.rows;
+        /* A copy, since the kind may overwrite its inputs. */
+        if (keeps_input) lw_matrix_copy(out->blocks[0], block);
+        LW_TRY(model->kind->encode(model, &use->request, block, out->blocks + keeps_input, err));
+        if (out->writer) LW_TRY(lw_writer_append(out->writer, out->blocks, err));
+        for (int i = 0; !out->writer && i < out->count; i++)
+            lw_matrix_copy(lw_matrix_rows(out->wholes[i], use->request.first, block.rows),
+                           out->blocks[i]);
+    }
+    return done < use->feed.rows ? lw_fail_cancelled(err) : LW_OK;
+}
+
+static lw_status describe(const lw_use *use, const outputs *out, lw_error *err) {
+    lw_result *result = use->request.result;
+    lw_model_describe(use->model, result);
+    json_t *shapes = lw_result_set(result, "shapes", json_object());
+    for (int i = 0; i < out->count; i++) {
+        json_t *shape = lw_json_set(shapes, out->names[i], json_array(), &result->failed);
+        lw_json_add(shape, json_integer(use->feed.rows), &result->failed);
+        lw_json_add(shape, json_integer(out->blocks[i].columns), &result->failed);
+    }
+    if (use->path) lw_result_set(result, "written", lw_json_string(use->path));
+    return result->failed ? lw_fail_memory(err) : LW_OK;
+}
+
+static lw_status encode(lw_use *use, lw_error *err) {
+    const lw_model_kind *kind = use->model->kind;
+    if (!kind->encode)
+        return lw_fail(err, LW_ERR_DATA, "this %s model has no layers to give", kind->name);
+    outputs out = {0};
+    LW_TRY(list_outputs(use, &out, err));
+    LW_TRY(describe(use, &out, err));
+    LW_TRY(use->path ? open_file(use, &out, err) : open_arrays(use, &out, err));
+    lw_status status = encode_rows(use, &out, err);
+    if (status == LW_OK && use->request.pool.failed) status = lw_fail_memory(err);
+    return lw_writer_close(out.writer, status, err);
+}
+
+lw_status lw_model_encode_to(const lw_model *model, const lw_array *inputs, const char *path,
+                             const lw_options *options, lw_result **result, lw_error *err) {
+    lw_use use = {.model = model, .inputs = inputs, .path = path};
+    return lw_use_run(&use, LW_ENCODE, options, encode, result, err);
+}
+
+lw_status lw_model_encode(const lw_model *model, const lw_array *inputs, const lw_options *options,
+                          lw_result **result, lw_error *err) {
+    return lw_model_encode_to(model, inputs, NULL, options, result, err);
+}
