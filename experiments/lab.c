@@ -48,12 +48,11 @@ void lw_lab_json(lw_lab *lab, json_t *value, const char *name, ...) {
 
 void lw_lab_figure(lw_lab *lab, lw_figure *figure) {
     lw_page_figure(lab->page, figure);
-    lw_figure_free(figure);
 }
 
 void lw_lab_table(lw_lab *lab, lw_table *table, const char *name) {
-    lw_page_table(lab->page, table, name);
-    lw_table_free(table);
+    lw_page_table(lab->page, *table, name);
+    *table = (lw_table){0};
 }
 
 static void let_go(struct lw_kept kept) {

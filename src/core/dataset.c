@@ -90,21 +90,12 @@ static int64_t *list_kept(lw_pool *pool, const bool *dropped, int64_t total, int
     return kept;
 }
 
-static lw_status mark_missing(const lw_array *array, bool *rows, bool *columns, lw_error *err) {
-    lw_cells cells;
-    if (!array) return LW_OK;
-    LW_TRY(lw_cells_open(&cells, array, err));
-    lw_missing_mark(&cells, rows, columns);
-    lw_cells_close(&cells);
-    return LW_OK;
-}
-
 static lw_status add_complete_columns(const lw_layer *layer, lw_pool *pool, lw_layers *to,
                                       lw_error *err) {
     int64_t total = layer->array->columns, count;
     bool *dropped = LW_NEW(pool, bool, total);
     if (!dropped) return lw_fail_memory(err);
-    LW_TRY(mark_missing(layer->array, NULL, dropped, err));
+    LW_TRY(lw_missing_mark_array(layer->array, NULL, dropped, err));
     const int64_t *kept = list_kept(pool, dropped, total, &count);
     if (!kept) return lw_fail_memory(err);
     if (count == total) return lw_layers_add(to, layer->name, layer->array, err);
@@ -153,10 +144,10 @@ static lw_status flag_incomplete(const lw_array *labels, const lw_array *groups,
     lw_layers *layers = data->layers;
     bool *flags = LW_NEW(pool, bool, data->rows);
     if (!flags) return lw_fail_memory(err);
-    LW_TRY(mark_missing(labels, flags, NULL, err));
-    LW_TRY(mark_missing(groups, flags, NULL, err));
+    LW_TRY(lw_missing_mark_array(labels, flags, NULL, err));
+    LW_TRY(lw_missing_mark_array(groups, flags, NULL, err));
     for (int64_t i = 0; i < layers->count; i++)
-        LW_TRY(mark_missing(layers->items[i].array, flags, NULL, err));
+        LW_TRY(lw_missing_mark_array(layers->items[i].array, flags, NULL, err));
     int64_t count = 0, left = 0;
     for (int64_t i = 0; i < data->rows; i++) {
         count += flags[i] &= !dropped[i];

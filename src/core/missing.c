@@ -44,6 +44,15 @@ void lw_missing_mark(const lw_cells *cells, bool *rows, bool *columns) {
     }
 }
 
+lw_status lw_missing_mark_array(const lw_array *array, bool *rows, bool *columns, lw_error *err) {
+    lw_cells cells;
+    if (!array) return LW_OK;
+    LW_TRY(lw_cells_open(&cells, array, err));
+    lw_missing_mark(&cells, rows, columns);
+    lw_cells_close(&cells);
+    return LW_OK;
+}
+
 static bool is_mark(const lw_cells *cells, int64_t row, int64_t column, const char *mark) {
     bool for_gaps =
         strcasecmp(mark, "NaN") == 0 || strcmp(mark, "NA") == 0 || strcmp(mark, "?") == 0;

@@ -7,6 +7,9 @@
 /* Sets the flag of each row and each column that holds one. Either list of flags may be NULL. */
 void lw_missing_mark(const lw_cells *cells, bool *rows, bool *columns);
 
+/* The same for an array that is not open, and may be NULL. */
+lw_status lw_missing_mark_array(const lw_array *array, bool *rows, bool *columns, lw_error *err);
+
 /* Sets the flag of each row whose labels are all among `marks`, a list with commas between, and
  * counts those rows. "NaN" or "NA" in the list stands for a missing value. */
 lw_status lw_missing_mark_unlabelled(const lw_array *labels, const char *marks, bool *rows,

@@ -20,9 +20,8 @@ typedef struct {
 
 /* Checks arrays against a built model, perhaps leaving out rows; the task is always the model's.
  * `labels` may be NULL. Close the feed also on failure. */
-lw_status lw_feed_open_dropping(lw_feed *feed, const lw_model *model, const lw_array *inputs,
-                                const lw_array *labels, lw_dataset_settings dropping,
-                                lw_error *err);
+lw_status lw_feed_open(lw_feed *feed, const lw_model *model, const lw_array *inputs,
+                       const lw_array *labels, lw_dataset_settings dropping, lw_error *err);
 void lw_feed_close(lw_feed *feed);
 
 /* Fill `out`, of either precision, from the listed rows, or from `first` on if `rows` is NULL.

@@ -128,9 +128,8 @@ static lw_status match_labels(lw_feed *feed, const char *file, lw_error *err) {
         lw_json_format("%" PRId64 " rows are of classes that the model never saw", unknown), err);
 }
 
-lw_status lw_feed_open_dropping(lw_feed *feed, const lw_model *model, const lw_array *inputs,
-                                const lw_array *labels, lw_dataset_settings dropping,
-                                lw_error *err) {
+lw_status lw_feed_open(lw_feed *feed, const lw_model *model, const lw_array *inputs,
+                       const lw_array *labels, lw_dataset_settings dropping, lw_error *err) {
     *feed = (lw_feed){.model = model, .boost = 1};
     if (!inputs) return lw_fail(err, LW_ERR_ARGUMENT, "the model needs inputs");
     if (labels && model->outputs == 0)

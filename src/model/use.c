@@ -26,7 +26,7 @@ static lw_status open_feed(lw_use *use, lw_verb verb, lw_error *err) {
     lw_dataset_settings dropping = {.drop_missing = use->settings->drop_missing,
                                     .unlabelled = use->settings->unlabelled};
     use->request.feed = &use->feed;
-    LW_TRY(lw_feed_open_dropping(&use->feed, reader, use->inputs, use->labels, dropping, err));
+    LW_TRY(lw_feed_open(&use->feed, reader, use->inputs, use->labels, dropping, err));
     describe_rows(&use->feed, verb, use->request.result);
     return LW_OK;
 }

@@ -3,7 +3,6 @@
  *     lw_figure figure = {.title = "Error", .x = {"steps"}, .y = {"test error", .log = true}};
  *     lw_figure_add(&figure, (lw_series){"centred", LW_LINE, count, .x = steps, .y = errors});
  *     lw_page_figure(page, &figure);
- *     lw_figure_free(&figure);
  *
  * A figure holds series, or one heat map, or one grid of images. Numbers are copied as they are
  * added; strings are borrowed until it is drawn (lw_pool_format(&figure.pool, ...) makes them). */

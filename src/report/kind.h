@@ -27,8 +27,4 @@ void lw_report_notes(const lw_result *result, lw_text *out);
 /* Finds out before a long job whether lw_result_save could write to `path`. */
 lw_status lw_report_check(const char *path, lw_error *err);
 
-/* Writes each figure and table of the result's page to a file of its own, whose path is `prefix`
- * and its name: "out/" gives out/error-curve.svg and out/layers.csv. */
-lw_status lw_report_save_parts(const lw_result *result, const char *prefix, lw_error *err);
-
 #endif

@@ -125,7 +125,7 @@ static lw_page_part *add_part(lw_page *page, const char *words, const char *exte
     return &page->parts[page->count++];
 }
 
-void lw_page_table(lw_page *page, const lw_table *table, const char *name) {
+static void add_table(lw_page *page, const lw_table *table, const char *name) {
     lw_text *out = &page->body;
     lw_page_part *part = add_part(page, name ? name : "table", "csv");
     if (!part) return;
@@ -142,7 +142,7 @@ void lw_page_table(lw_page *page, const lw_table *table, const char *name) {
     out->failed |= part->content.failed;
 }
 
-void lw_page_figure(lw_page *page, const lw_figure *figure) {
+static void add_figure(lw_page *page, const lw_figure *figure) {
     lw_text *out = &page->body;
     const char *words = figure->name ? figure->name : figure->title;
     lw_page_part *part = add_part(page, words ? words : "figure", "svg");
@@ -164,6 +164,16 @@ void lw_page_figure(lw_page *page, const lw_figure *figure) {
     }
     lw_text_format(out, "</figure>\n");
     out->failed |= part->content.failed;
+}
+
+void lw_page_table(lw_page *page, lw_table table, const char *name) {
+    add_table(page, &table, name);
+    lw_table_free(&table);
+}
+
+void lw_page_figure(lw_page *page, lw_figure *figure) {
+    add_figure(page, figure);
+    lw_figure_free(figure);
 }
 
 void lw_page_finish(lw_page *page, lw_text *out) {

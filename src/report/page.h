@@ -41,11 +41,11 @@ void lw_page_warning(lw_page *page, const char *format, ...) LW_PRINTF(2, 3);
 /* Lines as a terminal would show them. */
 void lw_page_code(lw_page *page, const char *lines);
 
-/* `name` is that of its file, without ".csv". */
-void lw_page_table(lw_page *page, const lw_table *table, const char *name);
+/* Shows the table, and frees it. `name` is that of its file, without ".csv". */
+void lw_page_table(lw_page *page, lw_table table, const char *name);
 
-/* Figures that follow one another stand side by side, as far as their widths allow. */
-void lw_page_figure(lw_page *page, const lw_figure *figure);
+/* Likewise. Figures that follow one another stand side by side, as far as their widths allow. */
+void lw_page_figure(lw_page *page, lw_figure *figure);
 
 /* Appends the whole document, or sets out->failed. */
 void lw_page_finish(lw_page *page, lw_text *out);

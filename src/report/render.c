@@ -85,8 +85,7 @@ static void make_page(const lw_result *result, lw_page *page) {
     lw_table table = {.alignment = "ll"};
     lw_table_header(&table, "setting|value");
     add_settings(result->settings, &table);
-    lw_page_table(page, &table, "settings");
-    lw_table_free(&table);
+    lw_page_table(page, table, "settings");
 }
 
 /* "html" is the whole page; "svg" and "csv" are its first figure and its first table. */
@@ -164,19 +163,5 @@ lw_status lw_result_save(const lw_result *result, const char *path, lw_error *er
     LW_TRY(lw_result_render(result, format, &text, err));
     lw_status status = lw_output_write(path, text, (int64_t)strlen(text), err);
     free(text);
-    return status;
-}
-
-lw_status lw_report_save_parts(const lw_result *result, const char *prefix, lw_error *err) {
-    lw_page page = {0};
-    make_page(result, &page);
-    lw_status status = page.body.failed ? lw_fail_memory(err) : LW_OK;
-    for (int64_t i = 0; status == LW_OK && i < page.count; i++) {
-        const lw_page_part *part = &page.parts[i];
-        const char *path = lw_pool_format(&page.pool, "%s%s", prefix, part->name);
-        status = path ? lw_output_write(path, part->content.data, part->content.length, err)
-                      : lw_fail_memory(err);
-    }
-    lw_page_free(&page);
     return status;
 }

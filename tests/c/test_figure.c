@@ -71,10 +71,7 @@ TEST(a_page_names_its_parts_and_escapes_text) {
     lw_figure_images(&figures[1], square, 1, 2, 0, 0, 0);
     lw_page page = {0};
     lw_page_title(&page, "%s", names[0]);
-    for (int i = 0; i < 3; i++) {
-        lw_page_figure(&page, &figures[i]);
-        lw_figure_free(&figures[i]);
-    }
+    for (int i = 0; i < 3; i++) lw_page_figure(&page, &figures[i]);
     lw_text html = {0};
     lw_page_finish(&page, &html);
     assert_holds(&html, "<h1>&lt;b&gt;&amp;</h1>");

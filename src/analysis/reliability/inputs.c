@@ -90,14 +90,6 @@ static lw_status match_columns(const lw_layer *layer, const lw_array *test, lw_p
     return LW_OK;
 }
 
-static lw_status mark_missing(const lw_array *array, bool *rows, bool *columns, lw_error *err) {
-    lw_cells cells;
-    LW_TRY(lw_cells_open(&cells, array, err));
-    lw_missing_mark(&cells, rows, columns);
-    lw_cells_close(&cells);
-    return LW_OK;
-}
-
 /* The columns of one layer that are used, in the training and in the test rows. */
 typedef struct {
     int64_t *own, *partners, count;
@@ -108,8 +100,8 @@ static lw_status drop_columns(const lw_layer *layer, const lw_array *test, colum
     int64_t total = used->count;
     bool *in_train = LW_NEW(pool, bool, total), *in_test = LW_NEW(pool, bool, test->columns);
     if (pool->failed) return lw_fail_memory(err);
-    LW_TRY(mark_missing(layer->array, NULL, in_train, err));
-    LW_TRY(mark_missing(test, NULL, in_test, err));
+    LW_TRY(lw_missing_mark_array(layer->array, NULL, in_train, err));
+    LW_TRY(lw_missing_mark_array(test, NULL, in_test, err));
     used->count = 0;
     for (int64_t j = 0; j < total; j++) {
         if (in_train[j] || in_test[used->partners[j]]) continue;
@@ -163,7 +155,7 @@ static lw_status list_complete(lw_inputs *inputs, bool drop, lw_error *err) {
     inputs->complete = LW_NEW(&inputs->pool, int64_t, inputs->test_rows);
     if (inputs->pool.failed) return lw_fail_memory(err);
     for (int64_t i = 0; drop && i < inputs->test->count; i++)
-        LW_TRY(mark_missing(inputs->test->items[i].array, missing, NULL, err));
+        LW_TRY(lw_missing_mark_array(inputs->test->items[i].array, missing, NULL, err));
     for (int64_t i = 0; i < inputs->test_rows; i++)
         if (!missing[i]) inputs->complete[inputs->complete_count++] = i;
     if (inputs->complete_count == inputs->test_rows) return LW_OK;

@@ -37,7 +37,6 @@ static lw_series series_of(const json_t *analysis, int index, lw_mark mark) {
 static void finish(lw_figure *figure, const char *caption, lw_page *page) {
     figure->caption = caption;
     lw_page_figure(page, figure);
-    lw_figure_free(figure);
 }
 
 static void stop_at(lw_axis *axis, double value, double least) {

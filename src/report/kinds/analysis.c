@@ -132,9 +132,11 @@ static void text(const lw_result *result, lw_text *out) {
 
 /* Adds and frees the table, unless it is empty. */
 static void add_table(lw_page *page, lw_table table, const char *name) {
-    if (table.count > 0) lw_page_table(page, &table, name);
     page->body.failed |= table.failed;
-    lw_table_free(&table);
+    if (table.count > 0)
+        lw_page_table(page, table, name);
+    else
+        lw_table_free(&table);
 }
 
 static void add_verdict(writer *w) {
@@ -173,8 +175,6 @@ static void add_similarity(const writer *w, const json_t *similarity) {
     cka.caption = "Debiased, so chance is 0. It weighs directions by their variance.";
     lw_page_figure(w->page, &overlap);
     lw_page_figure(w->page, &cka);
-    lw_figure_free(&overlap);
-    lw_figure_free(&cka);
 }
 
 static void add_measures(writer *w) {

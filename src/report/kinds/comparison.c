@@ -170,12 +170,6 @@ static void add_curves(view v, size_t i, lw_page *page) {
                                            .y = bound, .guide = true});
     }
     lw_page_figure(page, &figure);
-    lw_figure_free(&figure);
-}
-
-static void add_table(lw_page *page, lw_table table, const char *name) {
-    lw_page_table(page, &table, name);
-    lw_table_free(&table);
 }
 
 static void page(const lw_result *result, lw_page *page) {
@@ -185,7 +179,7 @@ static void page(const lw_result *result, lw_page *page) {
     page->body.failed |= !line;
     json_decref(line);
     add_verdict(v, page);
-    add_table(page, nearest_table(v), "nearest");
+    lw_page_table(page, nearest_table(v), "nearest");
 
     lw_page_heading(page, "Every pair");
     for (int k = 0; k < LW_COUNT(measures); k++) {
@@ -194,7 +188,6 @@ static void page(const lw_result *result, lw_page *page) {
         map.caption = lw_pool_format(&map.pool, "%s Chance is %.2g.", measures[k].caption,
                                      chance_of(v, measures[k].key));
         lw_page_figure(page, &map);
-        lw_figure_free(&map);
     }
 
     /* Among many layers, evenly spaced ones stand for the rest. */
@@ -206,7 +199,8 @@ static void page(const lw_result *result, lw_page *page) {
 
     lw_page_fold(page, "The matrices as tables");
     for (int k = 0; k < LW_COUNT(measures); k++)
-        add_table(page, matrix_table(v, measures[k].key, measures[k].title, true), measures[k].key);
+        lw_page_table(page, matrix_table(v, measures[k].key, measures[k].title, true),
+                      measures[k].key);
 }
 
 const lw_report_kind lw_report_comparison = {.text = text, .page = page};

@@ -55,16 +55,6 @@ static void text(const lw_result *result, lw_text *out) {
     lw_molecule_closing_text(result, out);
 }
 
-static void show_table(lw_page *page, lw_table table, const char *name) {
-    lw_page_table(page, &table, name);
-    lw_table_free(&table);
-}
-
-static void show_figure(lw_page *page, lw_figure *figure) {
-    lw_page_figure(page, figure);
-    lw_figure_free(figure);
-}
-
 static double *numbers_of(lw_figure *figure, const lw_array *array) {
     double *values = LW_NEW(&figure->pool, double, array->rows);
     if (values && lw_array_copy(array, LW_FLOAT64, values, NULL) != LW_OK)
@@ -101,14 +91,14 @@ static void show_parity(const lw_result *result, int64_t target, const json_t *a
     lw_figure figure = {.name = "predicted-against-true", .x = {"true"}, .y = {"predicted"}};
     figure.title = lw_pool_format(&figure.pool, "Predicted against true: %s", name);
     add_points(&figure, names, truth, predicted, false);
-    show_figure(page, &figure);
+    lw_page_figure(page, &figure);
 
     /* Errors this small, as of total energies, leave every point of that figure on the line. */
     if (!(lw_json_get(about, "rmse") < 0.03 * lw_json_get(about, "deviation"))) return;
     figure = (lw_figure){.name = "errors-against-true", .x = {"true"}, .y = {"predicted − true"}};
     figure.title = lw_pool_format(&figure.pool, "Errors: %s", name);
     add_points(&figure, names, truth, predicted, true);
-    show_figure(page, &figure);
+    lw_page_figure(page, &figure);
 }
 
 static void show_curve(const json_t *points, const char *key, lw_figure figure, lw_page *page) {
@@ -118,7 +108,7 @@ static void show_curve(const json_t *points, const char *key, lw_figure figure, 
     lw_figure_add(&figure, (lw_series){NULL, LW_PATH, (int64_t)json_array_size(points),
                                        lw_figure_numbers(&figure, points, key),
                                        lw_figure_numbers(&figure, points, "mae")});
-    show_figure(page, &figure);
+    lw_page_figure(page, &figure);
 }
 
 static lw_table worst_table(const json_t *target) {
@@ -158,7 +148,7 @@ static void show_opening(const lw_result *result, const json_t *first, lw_page *
 static void page(const lw_result *result, lw_page *page) {
     const json_t *cv = result->json, *targets = json_object_get(cv, "targets");
     show_opening(result, json_array_get(targets, 0), page);
-    show_table(page, lw_molecule_error_table(result), "errors");
+    lw_page_table(page, lw_molecule_error_table(result), "errors");
     for (size_t k = 0; k < json_array_size(targets); k++)
         show_parity(result, (int64_t)k, json_array_get(targets, k), page);
     show_curve(json_object_get(cv, "learning_curve"), "training",
@@ -172,10 +162,10 @@ static void page(const lw_result *result, lw_page *page) {
     for (size_t k = 0; k < json_array_size(targets); k++) {
         const json_t *target = json_array_get(targets, k);
         lw_page_heading(page, "The worst molecules for %s", lw_json_get_string(target, "name"));
-        show_table(page, worst_table(target), "worst-molecules");
+        lw_page_table(page, worst_table(target), "worst-molecules");
     }
     lw_page_heading(page, "Folds");
-    show_table(page, fold_table(cv), "folds");
+    lw_page_table(page, fold_table(cv), "folds");
 }
 
 const lw_report_kind lw_report_molecules_cv = {.text = text, .page = page};

@@ -171,7 +171,6 @@ static void draw_curves(const json_t *top, lw_page *page) {
     lw_figure_add(&figure, (lw_series){"kept at random", LW_LINE, 2, (double[]){0, 1},
                                        (double[]){error, error}, .guide = true});
     lw_page_figure(page, &figure);
-    lw_figure_free(&figure);
 }
 
 static void page(const lw_result *result, lw_page *page) {
@@ -194,14 +193,12 @@ static void page(const lw_result *result, lw_page *page) {
     draw_curves(top, page);
     lw_table table = {0}, doubted = {0};
     fill_layers(top, &table);
-    lw_page_table(page, &table, "layers");
+    lw_page_table(page, table, "layers");
     lw_page_heading(page, "The test rows to trust least");
     lw_page_paragraph(page, "By layer '%s'. Rows are counted from 1.",
                       lw_json_get_string(top, "best"));
     fill_doubted(top, PAGE_ROWS, &doubted);
-    lw_page_table(page, &doubted, "least-trusted");
-    lw_table_free(&table);
-    lw_table_free(&doubted);
+    lw_page_table(page, doubted, "least-trusted");
 }
 
 const lw_report_kind lw_report_reliability = {.text = text, .page = page};

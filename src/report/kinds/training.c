@@ -51,7 +51,6 @@ static void draw_history(lw_page *page, const json_t *history, const char *key, 
                                        lw_figure_numbers(&figure, history, "step"),
                                        lw_figure_numbers(&figure, history, key)});
     lw_page_figure(page, &figure);
-    lw_figure_free(&figure);
 }
 
 /* One line for each layer of the entries' list `group`. */
@@ -71,7 +70,6 @@ static void draw_layers(lw_page *page, const json_t *history, const char *group,
         lw_figure_add(&figure, (lw_series){name, LW_LINE, count, steps, values});
     }
     lw_page_figure(page, &figure);
-    lw_figure_free(&figure);
 }
 
 static void write_page(const lw_result *result, lw_page *page) {
