@@ -1,8 +1,9 @@
 """Predicting the properties of molecules from their geometries.
 
-Molecules are files or folders, ASE `Atoms`, pairs (elements, positions), or the two padded arrays
-(Z, R). `target`, `folds` and `groups` name properties or hold a value for each molecule. Every
-flag of `layerwise molecules` is a keyword; `--lambda` is `lambda_`.
+Molecules are files or folders, ASE `Atoms`, RDKit `Mol`s, pairs (elements, positions), or the two
+padded arrays (Z, R). `target`, `folds` and `groups` name properties or hold a value for each
+molecule. The flags of `layerwise molecules` are keywords, with `lambda_` for --lambda; only `train`
+takes `out`.
 """
 
 from __future__ import annotations

@@ -20,11 +20,6 @@ const lw_report_kind *lw_report_kind_of(const lw_result *result) {
     return NULL;
 }
 
-static int append_json(const char *bytes, size_t length, void *text) {
-    lw_text_append(text, bytes, (int64_t)length);
-    return 0;
-}
-
 static void add_lines(const char *prefix, const json_t *sentences, lw_text *out) {
     for (size_t i = 0; i < json_array_size(sentences); i++) {
         lw_text_format(out, "%s: ", prefix);
@@ -108,8 +103,10 @@ lw_status lw_result_render(const lw_result *result, const char *format, char **t
     lw_text out = {0};
     *text = NULL;
     if (strcmp(format, "json") == 0) {
-        if (json_dump_callback(result->json, append_json, &out, JSON_ENSURE_ASCII) != 0)
-            out.failed = true;
+        char *json = lw_json_dump(result->json, JSON_ENSURE_ASCII);
+        if (!json) return lw_fail_memory(err);
+        int64_t length = (int64_t)strlen(json);
+        out = (lw_text){json, length, length + 1};
         lw_text_format(&out, "\n");
     } else if (strcmp(format, "text") == 0) {
         render_text(result, &out);
