@@ -1,0 +1,63 @@
+"""The three paths that users wait for most, as shares of the machine's matrix-product rate.
+
+A path's operations are those of the plain dense method, and its time is the whole process's.
+"""
+
+from __future__ import annotations
+
+import tempfile
+import timeit
+from pathlib import Path
+
+import numpy as np
+from timing import FASHION, PROGRAM, fastest
+
+IMAGES, LABELS = FASHION / "t10k-images-idx3-ubyte.gz", FASHION / "t10k-labels-idx1-ubyte.gz"
+PIXELS = 784
+
+
+def product_rate(dtype: str) -> float:
+    a, b = np.random.default_rng(0).random((2, 3000, 3000)).astype(dtype)
+    return float(2 * 3000**3 / min(timeit.repeat(lambda: a @ b, number=1, repeat=5)))
+
+
+def report(name: str, operations: float, words: list[object], dtype: str) -> None:
+    rate, seconds = product_rate(dtype), fastest([PROGRAM, *words]).seconds
+    ours = operations / seconds
+    print(
+        f"  {name:<32} {seconds:6.2f} s {ours / 1e9:4.0f} GFLOP/s, "
+        f"{ours / rate:4.0%} of {rate / 1e9:.0f} in {dtype}",
+        flush=True,
+    )
+
+
+def analysis() -> None:
+    """Five repeats of 2000 rows: the distances, and a reduction for each of three widths."""
+    operations = 5 * (2000**2 * PIXELS + 3 * 4 * 2000**3 / 3)
+    report("analyze, by default", operations, ["analyze", IMAGES, "--labels", LABELS], "float32")
+
+
+def boltzmann(folder: Path) -> None:
+    """Five products an update: up from data and model, down, and both correlations."""
+    words: list[object] = ["train", "rbm", "--inputs", IMAGES, "--binarize", "threshold"]
+    words += ["--hidden", 500, "--batch", 25, "--steps", 6000, "--out", folder / "rbm.model"]
+    report("train rbm, 6000 updates", 6000 * 5 * 2 * 25 * PIXELS * 500, words, "float32")
+
+
+def ridge(folder: Path, rows: int, features: int = 276) -> None:
+    """The distances and one Cholesky factorisation."""
+    x = np.random.default_rng(0).normal(size=(rows, features))
+    np.savez(folder / "ridge.npz", x=x, y=np.sin(x[:, 0]))
+    words: list[object] = ["train", "ridge", "--inputs", f"{folder}/ridge.npz:x"]
+    words += ["--labels", f"{folder}/ridge.npz:y", "--kernel", "gaussian", "--width", 500]
+    words += ["--lambda", 1e-3, "--out", folder / "ridge.model"]
+    report(f"train ridge, {rows} rows", rows**2 * features + rows**3 / 3, words, "float64")
+
+
+if __name__ == "__main__":
+    print("Shares of NumPy's matrix-product rate, on all cores")
+    with tempfile.TemporaryDirectory() as name:
+        analysis()
+        boltzmann(Path(name))
+        for count in 6000, 12000:
+            ridge(Path(name), count)
