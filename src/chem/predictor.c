@@ -124,9 +124,13 @@ static lw_status fit_ridge(lw_molecule_model *model, lw_matrix targets, const in
     LW_TRY(lw_predictor_recall(model, err));
     int64_t *row_groups = LW_NEW(pool, int64_t, model->known.count);
     lw_ridge_problem problem = {
-        model->known,     lw_matrix_raw(pool, LW_FLOAT64, model->known.count, targets.columns),
-        row_groups,       settings->width,
-        settings->lambda, .seed = model->layout.seed};
+        model->known,
+        lw_matrix_raw(pool, LW_FLOAT64, model->known.count, targets.columns),
+        row_groups,
+        settings->width,
+        settings->lambda,
+        .seed = model->layout.seed,
+        .copies = settings->describe.copies};
     if (pool->failed) return lw_fail_memory(err);
     for (int64_t row = 0; row < model->known.count; row++) {
         int64_t i = row / settings->describe.copies;

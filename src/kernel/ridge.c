@@ -7,7 +7,7 @@
 #include "linalg/blas.h"
 #include "linalg/schur.h"
 
-enum { ASKED_AT_ONCE = 1024, KNOWN_AT_ONCE = 8192, LARGEST_SEARCH = 6000 };
+enum { ASKED_AT_ONCE = 1024, KNOWN_AT_ONCE = 8192 };
 
 lw_items lw_items_range(lw_pool *pool, int64_t first, int64_t count) {
     int64_t *at = lw_pool_raw(pool, count, sizeof *at);
@@ -21,8 +21,8 @@ void lw_items_gather(lw_matrix from, lw_items items, lw_matrix to) {
 }
 
 double lw_ridge_memory(int64_t items, int64_t features, int64_t targets) {
-    double searched = (double)LW_MIN(items, LARGEST_SEARCH);
-    return fmax(16 * searched * searched, lw_triangle_memory(items) + 8192.0 * (double)items) +
+    double searched = (double)LW_MIN(items, LW_RIDGE_SEARCHED);
+    return fmax(18 * searched * searched, lw_triangle_memory(items) + 8192.0 * (double)items) +
            8.0 * (double)items * (3.0 * (double)targets + 2.0 * (double)LW_MIN(features, 1024));
 }
 

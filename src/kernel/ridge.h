@@ -57,6 +57,8 @@ typedef struct {
     double width, lambda;  /* NaN: to be chosen */
     bool squared_error;    /* choose by the squared error on held-out items, not the absolute */
     uint64_t seed;
+    int64_t
+        copies; /* if above 1, each run of so many items is one thing, predicted by their mean */
 } lw_ridge_problem;
 
 typedef struct {

@@ -29,6 +29,8 @@ typedef struct {
     lw_ridge_split split;
     int held_parts;
     lw_matrix gram, system, weights, residuals;
+    lw_matrix averaged; /* with copies: the held-out rows of the kernel, as means over them */
+    int64_t *siblings;
     double gram_width, losses[WIDTHS][LAMBDAS], least;
 } search;
 
@@ -59,11 +61,47 @@ static double held_out_loss(search *s, int64_t first, int64_t end, double lambda
                    lw_matrix_rows(s->split.targets, end, after));
     lw_cholesky_solve(system, weights);
     lw_matrix_copy(residuals, lw_matrix_rows(s->split.targets, first, held));
-    lw_multiply(-1, lw_matrix_block(s->gram, first, 0, held, first), LW_PLAIN, weights, LW_PLAIN, 1,
-                residuals);
-    lw_multiply(-1, lw_matrix_block(s->gram, end, first, after, held), LW_TRANSPOSED,
-                lw_matrix_rows(weights, first, after), LW_PLAIN, 1, residuals);
+    lw_matrix rows = lw_matrix_rows(s->averaged.data ? s->averaged : s->gram, first, held);
+    lw_multiply(-1, lw_matrix_columns(rows, 0, first), LW_PLAIN, weights, LW_PLAIN, 1, residuals);
+    lw_multiply(-1,
+                s->averaged.data ? lw_matrix_columns(rows, end, after)
+                                 : lw_matrix_block(s->gram, end, first, after, held),
+                s->averaged.data ? LW_PLAIN : LW_TRANSPOSED, lw_matrix_rows(weights, first, after),
+                LW_PLAIN, 1, residuals);
     return lw_ridge_loss(residuals, s->problem->squared_error);
+}
+
+/* Single copies would favour a kernel too wide, whose predictions vary less between them. */
+static lw_status average_copies(search *s, double width, lw_error *err) {
+    int64_t copies = s->problem->copies, held = s->split.starts[s->held_parts];
+    lw_matrix values = lw_matrix_rows(s->system, 0, held);
+    lw_matrix_clear(lw_matrix_rows(s->averaged, 0, held));
+    for (int64_t copy = 0; copy < copies; copy++) {
+        for (int64_t i = 0; i < held; i++)
+            s->siblings[i] = s->problem->items.at[s->split.positions[i] / copies * copies + copy];
+        LW_TRY(s->kernel->fill(s->kernel, width, (lw_items){s->siblings, held}, s->split.items,
+                               values, err));
+        for (int64_t i = 0; i < held; i++) {
+            const double *from = lw_matrix_row(values, i);
+            double *to = lw_matrix_row(s->averaged, i);
+            for (int64_t j = 0; j < values.columns; j++) to[j] += from[j] / (double)copies;
+        }
+    }
+    return LW_OK;
+}
+
+static lw_status fill_gram(search *s, double width, lw_error *err) {
+    s->gram_width = width;
+    LW_TRY(s->kernel->fill(s->kernel, width, s->split.items, (lw_items){0}, s->gram, err));
+    return s->averaged.data ? average_copies(s, width, err) : LW_OK;
+}
+
+/* The loss is nearly level along a valley of widths, and the more items there are beyond the
+ * largest sample, the more they can make of its narrow end. With eight times as many, a doubled
+ * width must gain 0.8%. */
+static double handicap(const search *s, point p) {
+    double beyond = fmax(1, (double)s->problem->items.count / LW_RIDGE_SEARCHED);
+    return pow(beyond, 0.004 * p.width);
 }
 
 /* Each width of a costly kernel is computed anew, in the search and then for every fold that
@@ -79,13 +117,11 @@ static lw_status visit(search *s, point p, lw_error *err) {
     if (p.width < 0 || p.width >= WIDTHS || p.lambda < 0 || p.lambda >= LAMBDAS) return LW_OK;
     double *loss = &s->losses[p.width][p.lambda], width = width_at(s, p);
     if (!isnan(*loss)) return LW_OK;
-    if (width != s->gram_width)
-        LW_TRY(s->kernel->fill(s->kernel, width, s->split.items, (lw_items){0}, s->gram, err));
-    s->gram_width = width;
+    if (width != s->gram_width) LW_TRY(fill_gram(s, width, err));
     *loss = 0;
     for (int part = 0; part < s->held_parts && *loss < s->least; part++)
-        *loss +=
-            held_out_loss(s, s->split.starts[part], s->split.starts[part + 1], lambda_at(s, p));
+        *loss += handicap(s, p) * held_out_loss(s, s->split.starts[part], s->split.starts[part + 1],
+                                                lambda_at(s, p));
     bool dear = is_costly(s) && abs(p.width - USUAL_WIDTH) > abs(s->best.width - USUAL_WIDTH);
     if (*loss < (dear ? 0.93 : 0.998) * s->least) {
         s->least = *loss;
@@ -125,14 +161,13 @@ static lw_status descend(search *s, lw_error *err) {
 static const struct {
     int64_t items;
     int held_parts;
-} rounds[] = {{400, LW_RIDGE_PARTS}, {1500, 3}, {6000, 1}};
+} rounds[] = {{400, LW_RIDGE_PARTS}, {1500, 3}, {LW_RIDGE_SEARCHED, 1}};
 
 static lw_status explore(search *s, int round, lw_error *err) {
     for (int i = 0; i < WIDTHS; i++)
         for (int j = 0; j < LAMBDAS; j++) s->losses[i][j] = NAN;
     s->least = INFINITY;
     s->gram_width = NAN;
-    s->held_parts = LW_MIN(s->split.parts, rounds[round].held_parts);
     if (round == 0) LW_TRY(scan(s, err));
     if (round == 1) {
         /* A signal too weak for the first round leaves it anywhere, so offer a second start. */
@@ -152,6 +187,11 @@ static lw_status run_round(search *s, int round, lw_error *err) {
     s->system = lw_matrix_raw(&pool, LW_FLOAT64, count, count);
     s->weights = lw_matrix_new(&pool, LW_FLOAT64, count, targets);
     s->residuals = lw_matrix_new(&pool, LW_FLOAT64, count, targets);
+    s->held_parts = LW_MIN(s->split.parts, rounds[round].held_parts);
+    if (s->problem->copies > 1) {
+        s->averaged = lw_matrix_raw(&pool, LW_FLOAT64, s->split.starts[s->held_parts], count);
+        s->siblings = LW_NEW(&pool, int64_t, count);
+    }
     lw_status status = pool.failed ? lw_fail_memory(err) : LW_OK;
     if (status == LW_OK && s->split.parts > 1) status = explore(s, round, err);
     lw_pool_free(&pool);

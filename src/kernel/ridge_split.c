@@ -67,7 +67,8 @@ lw_ridge_split lw_ridge_split_sample(const lw_ridge_problem *problem, int64_t mo
     int64_t *positions = LW_NEW(pool, int64_t, all), *items = LW_NEW(pool, int64_t, count);
     ticket *tickets = LW_NEW(pool, ticket, count);
     lw_matrix means = lw_matrix_new(pool, LW_FLOAT64, 1, problem->targets.columns);
-    lw_ridge_split split = {{items, count}, lw_matrix_new(pool, LW_FLOAT64, count, means.columns)};
+    lw_ridge_split split = {
+        {items, count}, positions, lw_matrix_new(pool, LW_FLOAT64, count, means.columns)};
     if (pool->failed) return split;
 
     lw_random random = lw_random_stream(problem->seed, "ridge sample", 0);

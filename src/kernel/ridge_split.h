@@ -4,12 +4,13 @@
 
 #include "kernel/ridge.h"
 
-enum { LW_RIDGE_PARTS = 5 };
+enum { LW_RIDGE_PARTS = 5, LW_RIDGE_SEARCHED = 6000 /* items at the most */ };
 
 /* A random sample of the problem, in an order in which each part is a run of items. */
 typedef struct {
     lw_items items;
-    lw_matrix targets; /* centred, and of unit variance */
+    const int64_t *positions; /* of those among the problem's items */
+    lw_matrix targets;        /* centred, and of unit variance */
     int64_t starts[LW_RIDGE_PARTS + 1];
     int parts; /* below 2, nothing can be held out */
 } lw_ridge_split;

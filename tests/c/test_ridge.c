@@ -153,6 +153,28 @@ TEST(a_linear_model_finds_a_plane) {
     lw_pool_free(&e.pool);
 }
 
+TEST(the_mean_over_equal_copies_leads_to_the_choice_that_single_ones_do) {
+    enum { COPIES = 3, ROWS = 100 * COPIES };
+    lw_error err;
+    example e = make_example(ROWS, 0.05);
+    int64_t groups[ROWS];
+    for (int64_t i = 0; i < ROWS; i++) {
+        groups[i] = i / COPIES;
+        if (i % COPIES == 0) continue;
+        lw_matrix_copy(lw_matrix_rows(e.x, i, 1), lw_matrix_rows(e.x, i - i % COPIES, 1));
+        lw_matrix_set(e.problem.targets, i, 0, lw_matrix_get(e.problem.targets, i - i % COPIES, 0));
+    }
+    e.problem.groups = groups;
+    lw_ridge_rows rows = lw_ridge_over_rows(LW_SQUARED_EUCLIDEAN, e.x);
+    lw_ridge_problem single = e.problem, averaged = e.problem;
+    averaged.copies = COPIES;
+    assert_ok(lw_ridge_choose(&rows.kernel, &single, NULL, &err));
+    assert_ok(lw_ridge_choose(&rows.kernel, &averaged, NULL, &err));
+    assert_close(averaged.width, single.width, 0);
+    assert_close(averaged.lambda, single.lambda, 0);
+    lw_pool_free(&e.pool);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(strips_of_any_height_solve_the_system),
@@ -161,6 +183,7 @@ int main(void) {
         cmocka_unit_test(the_choice_follows_the_noise),
         cmocka_unit_test(a_group_is_held_out_whole),
         cmocka_unit_test(a_linear_model_finds_a_plane),
+        cmocka_unit_test(the_mean_over_equal_copies_leads_to_the_choice_that_single_ones_do),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
