@@ -53,7 +53,9 @@ void lw_model_free(lw_model *model) {
 }
 
 lw_status lw_model_status(const lw_model *model, lw_error *err) {
-    if (model->failure.status == LW_OK) return model->pool.failed ? lw_fail_memory(err) : LW_OK;
+    /* This comes first, since a name that could not be made passes for a missing tensor. */
+    if (model->pool.failed) return lw_fail_memory(err);
+    if (model->failure.status == LW_OK) return LW_OK;
     if (err) *err = model->failure;
     return model->failure.status;
 }

@@ -140,6 +140,7 @@ static void show_opening(const lw_result *result, const json_t *first, lw_page *
                     lw_json_get_string(first, "name"), decimals, mae,
                     lw_json_get(first, "deviation"));
     lw_page_paragraph(page, "%s.", line.failed ? "" : line.data);
+    page->body.failed |= line.failed;
     free(line.data);
     for (size_t i = 0; i < json_array_size(warnings); i++)
         lw_page_warning(page, "%s", json_string_value(json_array_get(warnings, i)));
