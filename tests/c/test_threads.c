@@ -32,7 +32,7 @@ typedef struct {
     const char *const *options; /* names and values by turns */
     const char *kind;
     lw_model *model;
-    uint32_t alone;
+    uint64_t alone;
 } job;
 
 #define OPTIONS(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -88,7 +88,7 @@ static lw_options *options_of(const char *const *pairs) {
 }
 
 /* Of the result's JSON and numeric arrays. */
-static lw_status checksum(const job *j, uint32_t *sum, lw_error *fault) {
+static lw_status checksum(const job *j, uint64_t *sum, lw_error *fault) {
     lw_options *options = options_of(j->options);
     lw_result *result = NULL;
     char *json = NULL;
@@ -119,7 +119,7 @@ static void *work(void *data) {
     worker *w = data;
     for (int i = 0; i < ROUNDS * w->count; i++) {
         const job *j = &w->jobs[(i + w->ahead) % w->count];
-        uint32_t sum;
+        uint64_t sum;
         pthread_barrier_wait(w->start);
         if (checksum(j, &sum, &w->fault) == LW_OK && sum != j->alone)
             lw_error_set(&w->fault, LW_ERR_NUMERIC, NULL, 0, "job %d differs", (int)(j - w->jobs));

@@ -228,5 +228,7 @@ def test_the_breast_cancer_table(shared):
 
 @pytest.mark.parametrize("separator", [";", "\t"])
 def test_one_column_of_decimal_commas_among_text(separator):
-    Path("t.csv").write_text("name;kind;weight\nTom;cat;3,5\nRex;dog;21,25\n".replace(";", separator))
+    Path("t.csv").write_text(
+        "name;kind;weight\nTom;cat;3,5\nRex;dog;21,25\n".replace(";", separator)
+    )
     same(read("t.csv").ravel(), [3.5, 21.25])

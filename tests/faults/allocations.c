@@ -28,7 +28,7 @@ void __sanitizer_set_death_callback(void (*callback)(void));
 /* Reusing memory saves page faults, and a short quarantine still spans most runs. */
 LW_VISIBLE const char *__asan_default_options(void) {
     return "quarantine_size_mb=2:allocator_release_to_os_interval_ms=-1:malloc_context_size=6:"
-"handle_abort=1:print_suppressions=0";
+           "handle_abort=1:print_suppressions=0";
 }
 
 /* The sanitizer overlooks what the dynamic loader keeps only if that calls its malloc directly. */

@@ -54,13 +54,13 @@ static lw_status write_arrays(lw_random *random, lw_error *err) {
     } arrays[] = {{"layers/x.npy", pictures, 3, {ROWS, SIDE, SIDE}},
                   {"layers/top.npy", top, 2, {ROWS, 2}},
                   {"course/1.npy", top, 2, {ROWS, 2}},
-{"course/2.npy", top, 2, {ROWS, 2}},
-{"course/3.npy", noise, 1, {ROWS}},
-{"course/4.npy", zeros, 1, {ROWS}},
-{"many.npy", many, 1, {MANY}},
-{"few.npy", many, 1, {MOLECULES}},
-{"one-hot.npy", one_hot, 2, {ROWS, 3}},
-{"x.npy", pictures, 3, {ROWS, SIDE, SIDE}},
+                  {"course/2.npy", top, 2, {ROWS, 2}},
+                  {"course/3.npy", noise, 1, {ROWS}},
+                  {"course/4.npy", zeros, 1, {ROWS}},
+                  {"many.npy", many, 1, {MANY}},
+                  {"few.npy", many, 1, {MOLECULES}},
+                  {"one-hot.npy", one_hot, 2, {ROWS, 3}},
+                  {"x.npy", pictures, 3, {ROWS, SIDE, SIDE}},
                   {"top.npy", top, 2, {ROWS, 2}},
                   {"bits.npy", bits, 3, {ROWS, SIDE, SIDE}},
                   {"gram.npy", gram, 2, {ROWS, ROWS}},
@@ -97,7 +97,11 @@ static lw_status write_tables(lw_random *random, lw_error *err) {
                        : k % 2 ? "cat"
                        : k % 6 ? "dog"
                                : "Dog",
-                       k / 2, k, k % 2 ? "big|old" : k % 3 ? "big" : "old", k % 12);
+                       k / 2, k,
+                       k % 2   ? "big|old"
+                       : k % 3 ? "big"
+                               : "old",
+                       k % 12);
     }
     gzFile packed = gzopen("table.csv.gz", "wb");
     gzwrite(packed, rows.data, rows.length);

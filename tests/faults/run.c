@@ -97,7 +97,7 @@ static FILE *capture(char *text, size_t size) {
 static int call(const char **words) {
     int count = 0;
     while (words[count]) count++;
-    if (strcmp(words[1], "binding") != 0) return __real_main(count, words);
+    if (count != 2 || strcmp(words[1], "binding") != 0) return __real_main(count, words);
     if (call_as_binding(&last_error) == LW_OK) return EXIT_SUCCESS;
     fputs(last_error.cause, stderr);
     return EXIT_FAILURE;

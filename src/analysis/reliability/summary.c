@@ -119,7 +119,8 @@ typedef struct {
 
 static lw_status add_array(const columns *to, const char *key, lw_type type, int64_t width,
                            lw_array **array, void **data, lw_error *err) {
-    const char *name = !to->prefix ? NULL : lw_pool_format(&to->arrays->pool, "%s%s", to->prefix, key);
+    const char *name =
+        !to->prefix ? NULL : lw_pool_format(&to->arrays->pool, "%s%s", to->prefix, key);
     if (!name) return lw_fail_memory(err);
     LW_TRY(
         lw_array_create(type, width > 1 ? 2 : 1, (int64_t[]){to->rows, width}, array, data, err));
