@@ -251,5 +251,6 @@ def test_resume_after_a_kill_but_not_after_a_change(rng):
 
 def test_another_file_is_not_taken_for_a_checkpoint(rng):
     words = save(*blobs(rng))
-    assert "no checkpoint" in refusal("analyze", *words, "--checkpoint", "labels.npy")
-    assert len(np.load("labels.npy")) == 300
+    shutil.copy("labels.npy", "other.npy")
+    assert "no checkpoint" in refusal("analyze", *words, "--checkpoint", "other.npy")
+    assert len(np.load("other.npy")) == 300
