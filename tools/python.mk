@@ -17,8 +17,15 @@ $(BUILD)/torch/ready:
 test-torch: all
 	$(or $(TORCH_PYTHON),$(error PyTorch could not be installed)) -m pytest -q tests/pytorch
 
-install: all
+# Under sudo the checkout's owner builds, since files of root's would stop that user's next build.
+IS_ROOT = $(filter 0,$(shell id -u))
+AS_OWNER = $(and $(IS_ROOT),$(SUDO_USER),sudo -u $(shell stat -c %U .))
+
+install:
+	@$(AS_OWNER) $(MAKE) --no-print-directory all BUILD=$(BUILD)
 	cmake --install $(BUILD) --prefix $(PREFIX)
+	@chown --reference=$(BUILD) $(BUILD)/install_manifest.txt
+	$(and $(IS_ROOT),$(if $(DESTDIR),,ldconfig))
 
 deb: all
 	@tools/setup.sh package
