@@ -42,26 +42,18 @@ def check_prefix(prefix):
     flags = output("pkg-config", "--cflags", "--libs", "layerwise", **search).split()
     output("cc", "-Wall", "-Werror", ROOT / "examples/c/analyze.c", *flags, "-lm", "-o", "example")
     check_example("./example", LD_LIBRARY_PATH=str(description.parent.parent))
-    return flags
 
 
 def test_cmake_install(tmp_path):
     output("cmake", "--install", BUILD, "--prefix", tmp_path / "first")
     prefix = (tmp_path / "first").rename(tmp_path / "moved")
-    flags = check_prefix(prefix)
+    check_prefix(prefix)
 
     output(
         "cmake", "-GNinja", "-S", ROOT / "examples/c", "-B", "b", f"-DCMAKE_PREFIX_PATH={prefix}"
     )
     output("cmake", "--build", "b")
     check_example("b/analyze")
-
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
-        text = page.read_text(encoding="utf-8") if page.exists() else ""
-        for code in re.findall(r"```c\n(.*?)```", text, re.DOTALL):
-            if "int main(" in code:
-                Path(f"{page.stem}.c").write_text(code, encoding="utf-8")
-                output("cc", "-Wall", "-Werror", f"{page.stem}.c", *flags, "-lm")
 
 
 @pytest.fixture

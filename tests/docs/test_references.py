@@ -1,0 +1,127 @@
+"""The manual names all that is public, and nothing that the program lacks."""
+
+import re
+import shlex
+from functools import cache
+
+import pytest
+from pages import FENCE, NEEDS_REAL_DATA, PAGES, bash, blocks
+from program import ROOT, run
+
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def public(name):
+    """A list of tests/public/, which tests/structure/ holds equal to what is built."""
+    lines = (ROOT / "tests/public" / f"{name}.txt").read_text().splitlines()
+    return {key: words.split() for key, _, words in (line.partition(":") for line in lines)}
+
+
+# From "layerwise train" to its kinds, from a command to its flags, and from a flag to its choices.
+OFFERS = public("flags")
+FLAGS = {word for words in OFFERS.values() for word in words if word.startswith("--")}
+
+
+def prose(page):
+    return FENCE.sub("", page.read_text(encoding="utf-8"))
+
+
+def quoted(*pages):
+    """What stands between backticks in the text."""
+    return [" ".join(s.split()) for page in pages for s in re.findall(r"`([^`]+)`", prose(page))]
+
+
+def words_quoted(*names):
+    return set(re.findall(r"\w+", " ".join(quoted(*(ROOT / "docs" / name for name in names)))))
+
+
+@cache
+def experiments():
+    return [line.split()[0] for line in run("reproduce", "list").stdout.splitlines()[1:]]
+
+
+def test_the_c_reference_has_every_function():
+    named = {word for word in words_quoted("c.md") if word.startswith("lw_")}
+    assert named - {"lw_status", "lw_error"} == set(public("symbols"))
+
+
+def test_the_python_reference_has_every_name():
+    names = {name.split(".")[-1] for name in public("python")}
+    assert names - words_quoted("python.md", "estimators.md") == set()
+
+
+def test_the_command_reference_has_every_command():
+    spans = [f"{span} " for span in quoted(ROOT / "docs/command-line.md")]
+    for command in (key for key in OFFERS if " " in key and "--" not in key):
+        name = command.removeprefix("layerwise ").removeprefix("train ")
+        assert any(span.startswith(f"{name} ") for span in spans), command
+
+
+def test_the_table_of_the_papers_has_every_experiment():
+    assert set(experiments()) - set(quoted(ROOT / "docs/papers.md")) == set()
+
+
+def test_the_readme_leads_to_every_page():
+    text = "".join(prose(ROOT / name) for name in ["README.md", "docs/reproduce.md"])
+    assert [p.name for p in PAGES[1:] if not re.search(rf"[(/]{p.name}\)", text)] == []
+
+
+def is_placeholder(word):
+    return bool(re.search(r"[A-Z]{2}|[|…]|\.\.\.", word))
+
+
+def check_command(words):
+    """`words` follow "layerwise"."""
+    command = "layerwise"
+    while words and not words[0].startswith("-") and f"{command} {words[0]}" in OFFERS:
+        command += f" {words.pop(0)}"
+    is_whole = "--help" in OFFERS[command]
+    if not is_whole:
+        assert not words or words[0].startswith("-") or is_placeholder(words[0]), words
+    for word, value in zip(words, [*words[1:], "ANY"], strict=False):
+        if is_whole and word.startswith("--"):
+            assert word in OFFERS[command], f"{command} has no {word}"
+            choices = OFFERS.get(f"{command} {word}", [value])
+            assert value in choices or is_placeholder(value), f"{command} {word} {value}"
+    if command == "layerwise reproduce":
+        known = {"all", "list", *experiments(), *(name[0] for name in experiments())}
+        for name in " ".join(words).split("--")[0].split():
+            assert name in known or is_placeholder(name), f"there is no experiment {name}"
+
+
+@each_page
+def test_commands_and_flags_exist(page):
+    spans = [span.removeprefix("layerwise ") for span in quoted(page)]
+    commands = [span for span in spans if span.split()[0] in OFFERS["layerwise"]]
+    for language, code in blocks(page):
+        if language == "sh" and NEEDS_REAL_DATA.search(code) and "make " not in code:
+            commands += bash(f'layerwise() {{ echo "$@"; }}\n{code}').splitlines()
+    for command in commands:
+        check_command(shlex.split(re.sub(r"[][]", "", command)))
+    for span in (span for span in spans if span.startswith("--")):
+        assert set(re.findall(r"--[a-z-]+", span)) <= FLAGS | {"--version"}, span
+
+
+@each_page
+def test_make_targets_exist(page):
+    rules = "".join(path.read_text() for path in [ROOT / "Makefile", *ROOT.glob("tools/*.mk")])
+    code = "\n".join(quoted(page) + [code for language, code in blocks(page) if language == "sh"])
+    for target in re.findall(r"\bmake ([a-z][\w-]*)", code):
+        assert f"\n{target}:" in rules
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@each_page
+def test_links_and_paths_lead_somewhere(page):
+    for link in re.findall(r"(?:\]\(|src=\")(?!http)([^)\"]+)", prose(page)):
+        path, _, anchor = link.partition("#")
+        target = page.parent / (path or page.name)
+        assert target.exists(), link
+        assert not anchor or anchor in anchors(target), link
+    for span in quoted(page):
+        if re.fullmatch(r"(bench|cli|examples|experiments|src|tests|tools)/[a-z_./-]*", span):
+            assert (ROOT / span).exists(), span
