@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "core/error.h"
+#include "core/sort.h"
 #include "kernel/gram.h"
 #include "kernel/ridge.h"
 
@@ -46,11 +47,6 @@ static lw_status fill(lw_ridge_kernel *self, double width, lw_items rows, lw_ite
     return LW_OK;
 }
 
-static int ascending(const void *a, const void *b) {
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
 /* The median of the distances that are not zero. */
 static lw_status usual_width(lw_ridge_kernel *self, lw_items items, double *width, lw_error *err) {
     double *pairs = lw_allocate(lw_product(items.count, items.count), sizeof *pairs);
@@ -61,7 +57,7 @@ static lw_status usual_width(lw_ridge_kernel *self, lw_items items, double *widt
     for (int64_t i = 0; status == LW_OK && i < items.count; i++)
         for (int64_t j = 0; j < i; j++)
             if (pairs[i * items.count + j] > 0) pairs[count++] = pairs[i * items.count + j];
-    qsort(pairs, count, sizeof *pairs, ascending);
+    lw_sort_ascending(pairs, count);
     *width = count ? pairs[count / 2] : 1;
     free(pairs);
     return status;
