@@ -33,6 +33,14 @@ def test_defaults_work_on_unscaled_features_and_targets(rng):
     assert score()["rmse"] == pytest.approx(1e4 * plain, rel=0.02)
 
 
+def test_dropping_inputs_shrinks_a_linear_fit_as_ridge_regression_does(rng):
+    x = rng.standard_normal((4000, 3))
+    y = x @ [1, -2, 3]
+    put(x, y)
+    train("mlp", "--hidden", 0, "--input-dropout", 0.3, "--rate", 0.02, "--steps", 2000)
+    assert score()["rmse"] == pytest.approx(0.3 * y.std(), rel=0.05)
+
+
 def test_several_labels_a_row(rng):
     x = rng.standard_normal((400, 4))
     put(x, (x[:, :3] > 0).astype(int))

@@ -4,6 +4,8 @@
 static const lw_setting table[] = {
     {"hidden", LW_SET_INTEGERS, offsetof(lw_network, hidden), "N,N,...", "100",
      "units in each hidden layer, or 0 for none", 0, 1e8},
+    {"input-dropout", LW_SET_REAL, offsetof(lw_network, input_dropout), "SHARE", "0",
+     "inputs that each step leaves out", 0, 0.95},
     {"network", LW_SET_GROUP, .group = lw_network_table},
     {0},
 };

@@ -40,7 +40,7 @@ typedef struct {
     int activation, initialisation, recipe;
     bool center, scale_derivatives, zero_output;
     bool no_center, no_scale_derivatives; /* only to overrule a recipe */
-    double center_rate, unit_offset, output_noise, dropout;
+    double center_rate, unit_offset, output_noise, dropout, input_dropout;
     lw_optimizer optimizer;
     int64_t kernel, pool;
     int pooling, padding, cell;
@@ -86,5 +86,10 @@ lw_status lw_network_stack(const lw_model *model, lw_pool *pool, lw_stack *stack
     .labels = LW_NEEDS_LABELS, .size = sizeof(lw_network), .build = lw_network_build,              \
     .start = lw_network_start, .step = lw_network_step, .statistics = lw_network_statistics,       \
     .encode = lw_network_encode, .predict = lw_network_predict, .filters = lw_network_filters
+
+/* The share of a dense layer's inputs that a step leaves out. */
+static inline double lw_network_dropout(const lw_network *net, int layer) {
+    return layer > 0 ? net->dropout : net->input_dropout;
+}
 
 #endif

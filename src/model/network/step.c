@@ -35,8 +35,8 @@ static void draw_noise(const lw_model *model, int64_t number) {
         draws->normal(&random, noise.columns, row);
         for (int64_t j = 0; j < noise.columns; j++) row[j] *= (float)net->output_noise;
     }
-    float share = (float)net->dropout, kept = 1 / (1 - share);
     for (int layer = 0; layer < net->count; layer++) {
+        float share = (float)lw_network_dropout(net, layer), kept = 1 / (1 - share);
         lw_matrix mask = values_of(net, net->wiring.layers[layer].mask);
         for (int64_t i = 0; i < mask.rows; i++) {
             float *row = lw_row(mask, i);
@@ -66,7 +66,7 @@ double lw_network_step(lw_model *model, const lw_step *step) {
     lw_graph *graph = net->wiring.graph;
     lw_network_feed(model, &net->wiring, step->batch.inputs);
     lw_graph_vertex(graph, net->wiring.target)->values = step->batch.targets;
-    if (net->dropout > 0 || net->output_noise > 0) draw_noise(model, step->number);
+    if (net->dropout + net->input_dropout + net->output_noise > 0) draw_noise(model, step->number);
     graph->steps = step->index;
     lw_graph_step(graph, step->rate);
     for (int i = 1; i < net->count; i++)

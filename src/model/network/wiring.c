@@ -26,7 +26,7 @@ static lw_node wire_dense(const plan *p, int index, lw_node x) {
         x = lw_graph_subtract(graph, x, lw_graph_bind(graph, layer->offset, false));
     if (index > 0 && p->net->unit_offset != 0)
         x = lw_graph_affine(graph, x, 1, p->net->unit_offset);
-    if (index > 0 && p->training && p->net->dropout > 0) {
+    if (p->training && lw_network_dropout(p->net, index) > 0) {
         lw_node mask = p->wiring->layers[index].mask = lw_graph_input(graph, weights.rows);
         x = lw_graph_multiply(graph, x, mask);
     }
