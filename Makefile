@@ -51,7 +51,7 @@ bench: configure $(VENV)/ready
 	@tools/setup.sh bench
 	@$(VENV)/bin/pip install --quiet --disable-pip-version-check -r bench/requirements.txt
 	@cmake --build $(BUILD)
-	@for name in $(BENCH); do \
+	@export TORCH_PYTHON=$(TORCH_PYTHON); for name in $(BENCH); do \
 		env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(VENV)/bin/python bench/bench_$$name.py || exit; \
 	done
 

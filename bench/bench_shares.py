@@ -1,10 +1,12 @@
 """The three paths that users wait for most, as shares of the machine's matrix-product rate.
 
 A path's operations are those of the plain dense method, and its time is the whole process's.
+A processor with AVX-512 runs the paths a second time, held to AVX2.
 """
 
 from __future__ import annotations
 
+import os
 import tempfile
 import timeit
 from pathlib import Path
@@ -54,10 +56,18 @@ def ridge(folder: Path, rows: int, features: int = 276) -> None:
     report(f"train ridge, {rows} rows", rows**2 * features + rows**3 / 3, words, "float64")
 
 
-if __name__ == "__main__":
-    print("Shares of NumPy's matrix-product rate, on all cores")
+def paths() -> None:
     with tempfile.TemporaryDirectory() as name:
         analysis()
         boltzmann(Path(name))
         for count in 6000, 12000:
             ridge(Path(name), count)
+
+
+if __name__ == "__main__":
+    print("Shares of NumPy's matrix-product rate, on all cores")
+    paths()
+    if "avx512vl" in Path("/proc/cpuinfo").read_text():
+        print("The same with layerwise and its OpenBLAS held to AVX2")
+        os.environ.update(LAYERWISE_ISA="avx2", OPENBLAS_CORETYPE="Haswell")
+        paths()
