@@ -18,7 +18,7 @@ static lw_status run(lw_lab *lab, lw_error *err) {
         lw_zoo_add_layers(lab, &figure, lw_pool_format(&lab->pool, "rate %g", lw_zoo_rates[r]),
                           lines[r]);
     lw_lab_figure(lab, &figure);
-    lw_lab_claim(lab, swings[2] > swings[1] && swings[1] > swings[0],
+    lw_lab_claim(lab, swings[2] > 0 && swings[2] > swings[1] && swings[1] > swings[0],
                  "a higher rate gives stronger oscillations",
                  "layer 2 lies %+.4f, %+.4f and %+.4f above its neighbours", swings[0], swings[1],
                  swings[2]);
