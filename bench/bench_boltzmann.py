@@ -1,6 +1,6 @@
 """PCD updates a second, at batch 25 on binary images, against hand-written float32 peers.
 
-Each figure is the best of three runs.
+Each figure is the best of five runs. The sides take turns, so that a slow spell hits both.
 usage: bench_boltzmann.py [rbm|dbm]... [THREADS]...
 The PyTorch peers run in the Python that TORCH_PYTHON names, or else in this one.
 """
@@ -18,7 +18,7 @@ from pathlib import Path
 import numpy as np
 from timing import DATA, FASHION, PROGRAM, peer, run_once
 
-OUR_STEPS, PEER_STEPS, RUNS = 3000, 300, 3
+OUR_STEPS, PEER_STEPS, RUNS = 3000, 300, 5
 TORCH = os.environ.get("TORCH_PYTHON", sys.executable)
 MODELS = {"rbm": ("500", ["numpy", "torch", "sklearn"]), "dbm": ("400,100", ["torch-dbm"])}
 
@@ -45,8 +45,21 @@ def theirs(name: str, images: Path, threads: int) -> float:
     return float(run_once(command).output)
 
 
+def compare(kind: str, images: Path, threads: int, has_torch: bool) -> None:
+    others = [name for name in MODELS[kind][1] if has_torch or not name.startswith("torch")]
+    runs = [
+        [ours(kind, images, threads), *(theirs(name, images, threads) for name in others)]
+        for _ in range(RUNS)
+    ]
+    rates = np.max(runs, axis=0)
+    for name, rate in zip(["layerwise", *others], rates, strict=True):
+        print(f"  {name:<10} {rate:6.0f}/s {rates[0] / rate:5.1f}x", flush=True)
+
+
 def main(words: list[str]) -> None:
     has_torch = subprocess.run([TORCH, "-c", "import torch"], capture_output=True).returncode == 0
+    if not has_torch:
+        print("PyTorch is not installed, so its peers are skipped")
     counts = [int(word) for word in words if word.isdigit()] or sorted({1, os.cpu_count() or 1})
     with tempfile.TemporaryDirectory() as folder:
         images = Path(folder) / "images.npy"
@@ -55,16 +68,8 @@ def main(words: list[str]) -> None:
             for threads in counts:
                 for variable in ("OMP", "OPENBLAS", "MKL"):
                     os.environ[f"{variable}_NUM_THREADS"] = str(threads)
-                rate = max(ours(kind, images, threads) for _ in range(RUNS))
-                print(f"{kind} 784,{MODELS[kind][0]} on {name}, {threads} threads: {rate:.0f}/s")
-                for other in MODELS[kind][1]:
-                    if other.startswith("torch") and not has_torch:
-                        print(f"  {other:<10} skipped: PyTorch is not installed")
-                        continue
-                    their_rate = max(theirs(other, images, threads) for _ in range(RUNS))
-                    print(
-                        f"  {other:<10} {their_rate:6.0f}/s {rate / their_rate:5.1f}x", flush=True
-                    )
+                print(f"{kind} 784,{MODELS[kind][0]} on {name}, {threads} threads")
+                compare(kind, images, threads, has_torch)
 
 
 if __name__ == "__main__":
