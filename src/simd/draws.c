@@ -68,13 +68,6 @@ static void uniform_block(lw_random *random, vec out[BLOCK_VECTORS]) {
     random->position += COUNTERS;
 }
 
-LW_INLINE void put(float *to, vec value, int64_t left) {
-    if (left >= LANES)
-        store(to, value);
-    else
-        store_some(to, value, left);
-}
-
 LW_INLINE vec one_where(vec_mask mask) {
     return (vec)(mask & (vec_mask)splat(1));
 }

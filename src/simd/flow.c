@@ -212,39 +212,27 @@ static void sum_rows(const float *from, int64_t rows, int64_t stride, int64_t co
         for (int64_t i = 0; i < rows; i++) sums[j] += from[i * stride + j];
 }
 
-LW_INLINE vec load_part(const float *from, int64_t count) {
-    return count == LANES ? load(from) : load_some(from, count);
-}
-
-LW_INLINE void store_part(float *to, vec value, int64_t count) {
-    if (count == LANES)
-        store(to, value);
-    else
-        store_some(to, value, count);
-}
-
 LW_INLINE void pool_one(lw_windows w, const float *image, float *pooled, int64_t count) {
     vec found = splat(w.mean ? 0 : -INFINITY);
     for (int64_t y = 0; y < w.height; y++) {
         for (int64_t x = 0; x < w.width; x++) {
-            vec value = load_part(image + y * w.line + x * w.channels, count);
+            vec value = take(image + y * w.line + x * w.channels, count);
             found = w.mean ? found + value : choose(found > value, found, value);
         }
     }
-    store_part(pooled, w.mean ? found * (1 / (float)(w.height * w.width)) : found, count);
+    put(pooled, w.mean ? found * (1 / (float)(w.height * w.width)) : found, count);
 }
 
 LW_INLINE void unpool_one(lw_windows w, const float *image, const float *pooled,
                           const float *gradient, float *sink, int64_t count) {
-    vec best = load_part(pooled, count), left = load_part(gradient, count);
+    vec best = take(pooled, count), left = take(gradient, count);
     if (w.mean) left *= 1 / (float)(w.height * w.width);
     for (int64_t y = 0; y < w.height; y++) {
         for (int64_t x = 0; x < w.width; x++) {
             int64_t at = y * w.line + x * w.channels;
-            vec given =
-                w.mean ? left : choose(load_part(image + at, count) == best, left, splat(0));
+            vec given = w.mean ? left : choose(take(image + at, count) == best, left, splat(0));
             if (!w.mean) left -= given;
-            store_part(sink + at, load_part(sink + at, count) + given, count);
+            put(sink + at, take(sink + at, count) + given, count);
         }
     }
 }

@@ -17,10 +17,7 @@ static void thermometer(const double *values, double factor, const double *first
         double height = factor * values[k] - firsts[k];
         for (int64_t level = 0; level < (int64_t)counts[k]; level += LANES) {
             vec heights = (float)(height - (double)level) - stairs;
-            if (at + level + LANES <= length)
-                store(out + at + level, heights);
-            else
-                store_some(out + at + level, heights, length - at - level);
+            put(out + at + level, heights, length - at - level);
         }
     }
     int64_t j = 0;

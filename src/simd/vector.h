@@ -88,6 +88,13 @@ LW_INLINE vec take(const real *from, int64_t left) {
     return left >= LANES ? load(from) : load_some(from, left);
 }
 
+LW_INLINE void put(real *to, vec value, int64_t left) {
+    if (left >= LANES)
+        store(to, value);
+    else
+        store_some(to, value, left);
+}
+
 LW_INLINE vec splat(real value) {
     return value - (vec){0};
 }

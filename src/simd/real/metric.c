@@ -59,16 +59,13 @@ LW_INLINE vec larger(vec a, vec b) {
 #endif
 }
 
-LW_INLINE void put(bool summed, bool extend, vec value, real *to, int64_t count) {
+LW_INLINE void record(bool summed, bool extend, vec value, real *to, int64_t count) {
     if (count <= 0) return;
     if (extend) {
-        vec before = count >= LANES ? load(to) : load_some(to, count);
+        vec before = take(to, count);
         value = summed ? before + value : larger(before, value);
     }
-    if (count >= LANES)
-        store(to, value);
-    else
-        store_some(to, value, count);
+    put(to, value, count);
 }
 
 /* |a - b| = 2 max(a, b) - a - b takes two instructions for each feature instead of three, and they
@@ -108,7 +105,7 @@ LW_INLINE void panels(bool summed, const real *a, const real *b, int64_t depth, 
                 real *to = (real *)out.data + (row + i) * out.stride + column;
                 int64_t count = LW_MIN(out.columns, row + i + diagonal + 1) - column;
                 LW_UNROLL for (int j = 0; j < VECTORS; j++)
-                    put(summed, extend, found[i][j], to + j * LANES, count - j * LANES);
+                    record(summed, extend, found[i][j], to + j * LANES, count - j * LANES);
             }
         }
     }
