@@ -9,9 +9,9 @@
 
 #include <layerwise/read.h>
 
+#include "base/job.h"
 #include "chem/molecules.h"
-#include "core/cells.h"
-#include "core/job.h"
+#include "data/cells.h"
 #include "kernel/gram.h"
 #include "kernel/pairwise.h"
 

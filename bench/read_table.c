@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "core/cells.h"
-#include "core/job.h"
+#include "base/job.h"
+#include "data/cells.h"
 #include "io/read.h"
 
 int main(int count, const char **names) {

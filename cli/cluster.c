@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 
-#include "core/error.h"
+#include "base/error.h"
 
 lw_status cli_cluster_join(lw_team *team, const cli_cluster **cluster, lw_error *err) {
     const char *size = getenv("OMPI_COMM_WORLD_SIZE");

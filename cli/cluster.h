@@ -3,7 +3,7 @@
 #ifndef LW_CLI_CLUSTER_H
 #define LW_CLI_CLUSTER_H
 
-#include "core/team.h"
+#include "base/team.h"
 
 /* What the module exports, under the name cli_cluster_module. */
 typedef struct {

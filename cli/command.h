@@ -5,8 +5,8 @@
 
 #include <layerwise.h>
 
-#include "core/error.h"
-#include "core/result.h"
+#include "base/error.h"
+#include "data/result.h"
 
 enum { CLI_MANY = 1 << 30, CLI_MOST_OPTIONS = 256 };
 

@@ -6,10 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "cli/cluster.h"
 #include "cli/command.h"
 #include "cli/progress.h"
-#include "core/text.h"
 #include "report/kind.h"
 
 enum { EXIT_USAGE = 2, EXIT_SIGNAL = 128 };

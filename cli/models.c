@@ -2,8 +2,8 @@
 
 #include <stdio.h>
 
-#include "io/output.h"
-#include "io/write.h"
+#include "io/write/output.h"
+#include "io/write/write.h"
 #include "model/settings.h"
 
 enum { HELP_LIMIT = 200 };

@@ -3,7 +3,7 @@
 #define LW_CLI_MODELS_H
 
 #include "cli/command.h"
-#include "io/png.h"
+#include "io/write/png.h"
 #include "model/kind.h"
 
 #define CLI_INPUTS_FLAG                                                                            \

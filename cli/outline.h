@@ -3,8 +3,8 @@
 #ifndef LW_CLI_OUTLINE_H
 #define LW_CLI_OUTLINE_H
 
+#include "base/text.h"
 #include "cli/command.h"
-#include "core/text.h"
 
 typedef struct {
     cli_command command;

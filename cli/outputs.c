@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 
 #include "cli/command.h"
-#include "io/write.h"
+#include "io/write/write.h"
 
 static const char *const OUTPUTS[] = {"out", "report", "filters", "log", "checkpoint"};
 

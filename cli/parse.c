@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "cli/command.h"
-#include "core/text.h"
 #include "io/read.h"
 
 #define ENTRY(name) extern const cli_command cli_##name;

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "core/job.h"
+#include "base/job.h"
 
 enum { BAR_WIDTH = 24 };
 

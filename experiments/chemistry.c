@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "chem/columns.h"
+#include "chem/io/columns.h"
 #include "kernel/kpca.h"
 
 lw_status lw_lab_with_molecules(lw_lab *lab, const char *file, lw_molecule_experiment *run,

@@ -2,7 +2,7 @@
 #ifndef LW_EXPERIMENTS_CHEMISTRY_H
 #define LW_EXPERIMENTS_CHEMISTRY_H
 
-#include "chem/descriptor.h"
+#include "chem/descriptors/descriptor.h"
 #include "experiments/lab.h"
 
 #define LW_QM7 "qm7.xyz.gz"

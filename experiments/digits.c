@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "core/error.h"
-#include "core/random.h"
+#include "base/error.h"
+#include "base/random.h"
 
 enum { SIDE = LW_DRAWN_SIDE, MOST_POINTS = 16 };
 

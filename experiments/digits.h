@@ -2,7 +2,7 @@
 #ifndef LW_EXPERIMENTS_DIGITS_H
 #define LW_EXPERIMENTS_DIGITS_H
 
-#include "core/array.h"
+#include "base/array.h"
 
 enum { LW_DRAWN_SIDE = 20 };
 

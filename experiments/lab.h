@@ -8,7 +8,7 @@
 
 #include <layerwise.h>
 
-#include "model/train.h"
+#include "model/train/train.h"
 #include "report/page.h"
 
 typedef struct {

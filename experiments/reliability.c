@@ -4,7 +4,7 @@
 
 #include <layerwise/reliability.h>
 
-#include "core/error.h"
+#include "base/error.h"
 
 const char *const lw_method_words[] = {"gp", "parzen", "lrde"};
 const char *const lw_method_titles[] = {"Gaussian process", "Parzen window", "local RDE"};

@@ -6,8 +6,8 @@
 #include <strings.h>
 
 #include "experiments/lab.h"
-#include "io/make_folder.h"
-#include "io/output.h"
+#include "io/write/make_folder.h"
+#include "io/write/output.h"
 
 #define ENTRY(name) extern const lw_experiment lw_experiment_##name;
 #include "experiments.inc"

@@ -2,7 +2,7 @@
 #ifndef LW_EXPERIMENTS_REPRODUCE_H
 #define LW_EXPERIMENTS_REPRODUCE_H
 
-#include "core/result.h"
+#include "data/result.h"
 
 extern const lw_setting lw_reproduce_table[];
 

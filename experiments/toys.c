@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "core/sort.h"
+#include "base/sort.h"
 #include "linalg/lapack.h"
 
 lw_matrix lw_toy_normal(lw_lab *lab, int64_t count) {

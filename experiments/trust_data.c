@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "chem/coulomb.h"
-#include "core/cells.h"
-#include "core/sort.h"
+#include "base/sort.h"
+#include "chem/descriptors/coulomb.h"
+#include "data/cells.h"
 
 enum { CANCER_COLUMNS = 11, MOLECULES = 500, LARGEST_ENTRIES = 12 };
 

@@ -2,7 +2,7 @@
 #ifndef LW_EXPERIMENTS_TUTORIAL_H
 #define LW_EXPERIMENTS_TUTORIAL_H
 
-#include "core/moments.h"
+#include "data/moments.h"
 #include "experiments/lab.h"
 
 enum { LW_DIGIT_SIDE = 28, LW_DIGIT_PIXELS = LW_DIGIT_SIDE * LW_DIGIT_SIDE };

@@ -7,8 +7,8 @@
 #include "analysis/hash.h"
 #include "analysis/settings.h"
 #include "cli/command.h"
-#include "io/output.h"
-#include "io/write.h"
+#include "io/write/output.h"
+#include "io/write/write.h"
 
 /* Asks for what the report shows, and checks that --out and what fills it come together. */
 static lw_status prepare_outputs(cli_call *call, lw_error *err) {

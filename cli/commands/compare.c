@@ -1,5 +1,5 @@
-#include "analysis/compare/settings.h"
 #include "cli/command.h"
+#include "compare/settings.h"
 
 static lw_status run(cli_call *call, lw_result **result, lw_error *err) {
     bool between = cli_flag(call, "with");

@@ -1,9 +1,9 @@
 #include "cli/command.h"
 #include "experiments/digits.h"
 #include "experiments/lab.h"
-#include "io/make_folder.h"
-#include "io/png.h"
-#include "io/write.h"
+#include "io/write/make_folder.h"
+#include "io/write/png.h"
+#include "io/write/write.h"
 
 enum { TRAINING_DIGITS = 10000, TEST_DIGITS = 1500, SHOWN_DIGITS = 100 };
 

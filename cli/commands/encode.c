@@ -1,5 +1,5 @@
 #include "cli/models.h"
-#include "io/write.h"
+#include "io/write/write.h"
 #include "model/use.h"
 
 static const lw_setting flags[] = {

@@ -1,8 +1,8 @@
 /* The manual page, in roff, from the tables that also parse the options. */
 #include <string.h>
 
+#include "base/job.h"
 #include "cli/outline.h"
-#include "core/job.h"
 
 static const char opening[] =
     ".TH LAYERWISE 1 \"\" \"layerwise " LW_VERSION "\" \"User Commands\"\n"

@@ -1,7 +1,7 @@
 #include "chem/settings.h"
 #include "cli/command.h"
-#include "io/output.h"
-#include "io/write.h"
+#include "io/write/output.h"
+#include "io/write/write.h"
 
 typedef struct {
     lw_molecules *molecules;

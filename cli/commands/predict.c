@@ -1,9 +1,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "cli/models.h"
-#include "core/text.h"
-#include "io/write.h"
+#include "io/write/write.h"
 
 static const lw_setting flags[] = {
     CLI_INPUTS_FLAG,

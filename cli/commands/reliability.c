@@ -1,8 +1,8 @@
-#include "analysis/reliability/settings.h"
 #include "cli/command.h"
-#include "io/output.h"
 #include "io/read.h"
-#include "io/write.h"
+#include "io/write/output.h"
+#include "io/write/write.h"
+#include "reliability/settings.h"
 
 static lw_status check_out(const char *path, lw_error *err) {
     return cli_ends_in(path, ".json") ? lw_output_check(path, err) : lw_write_check(path, 2, err);

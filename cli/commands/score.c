@@ -1,5 +1,5 @@
 #include "cli/models.h"
-#include "io/write.h"
+#include "io/write/write.h"
 
 static const lw_setting flags[] = {
     CLI_INPUTS_FLAG,

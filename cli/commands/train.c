@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "cli/models.h"
-#include "io/output.h"
-#include "model/train.h"
+#include "io/write/output.h"
+#include "model/train/train.h"
 
 enum { MOST_KINDS = 64 };
 

@@ -21,7 +21,7 @@ if(LAYERWISE_HDF5 AND NOT SKBUILD AND hdf5_FOUND AND matio_FOUND)
         string(TOUPPER ${name} upper)
         list(APPEND hdf5_definitions LW_${upper}_LIBRARY="${soname}")
     endforeach()
-    file(GLOB hdf5_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/io/optional/*.c)
+    file(GLOB hdf5_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/io/formats/optional/*.c)
     set_source_files_properties(${hdf5_sources} PROPERTIES
         COMPILE_DEFINITIONS "${hdf5_definitions}"
         INCLUDE_DIRECTORIES "${hdf5_INCLUDE_DIRS};${matio_INCLUDE_DIRS}")

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "audio/spectrogram.h"
+#include "experiments/boltzmann/spectrogram.h"
 #include "io/bytes.h"
 
 /* A member of a tar archive. */

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "io/make_folder.h"
-#include "io/output.h"
+#include "io/write/make_folder.h"
+#include "io/write/output.h"
 
 enum { EMULATED_INPUTS = 1600, RATE_STEPS = 48000, FILTERS_SHOWN = 36, NEAR = 3 };
 

@@ -2,7 +2,7 @@
  */
 #include <math.h>
 
-#include "chem/thermometer.h"
+#include "chem/descriptors/thermometer.h"
 #include "experiments/chemistry.h"
 
 static lw_status binarised_plane(lw_lab *lab, lw_matrix rows, double step, lw_matrix *plane,

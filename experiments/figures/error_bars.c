@@ -1,8 +1,8 @@
 /* Figure C.1: the three kinds of error bars on two problems in one dimension. */
 #include <math.h>
 
-#include "core/error.h"
-#include "core/random.h"
+#include "base/error.h"
+#include "base/random.h"
 #include "experiments/reliability.h"
 
 enum { ROWS = 500, GRID = 161 };

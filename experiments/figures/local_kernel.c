@@ -1,7 +1,7 @@
 /* Figure C.2: a Gaussian kernel and its localised form, each with three principal components. */
 #include <math.h>
 
-#include "core/error.h"
+#include "base/error.h"
 #include "experiments/lab.h"
 #include "linalg/lapack.h"
 

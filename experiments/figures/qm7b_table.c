@@ -2,7 +2,7 @@
  * three of the fourteen properties, and coordinates that are rounded to 0.01 ångström. */
 #include <math.h>
 
-#include "core/random.h"
+#include "base/random.h"
 #include "experiments/chemistry.h"
 
 #define KCAL_PER_EV 23.0605

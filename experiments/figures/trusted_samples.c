@@ -1,9 +1,9 @@
 /* Figure C.3: whether the rows that each method trusts are the ones that it gets right. */
 #include <math.h>
 
-#include "core/cells.h"
-#include "core/error.h"
-#include "core/random.h"
+#include "base/error.h"
+#include "base/random.h"
+#include "data/cells.h"
 #include "experiments/reliability.h"
 #include "experiments/trust_data.h"
 

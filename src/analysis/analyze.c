@@ -3,7 +3,7 @@
 
 #include "analysis/checkpoint.h"
 #include "analysis/measures/measures.h"
-#include "core/error.h"
+#include "base/error.h"
 
 /* Among this many trials, the four small ones that judge more labels cost about 2%. */
 enum { MANY_TRIALS = 10 };

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "analysis/curve.h"
-#include "core/error.h"
+#include "base/error.h"
 #include "linalg/blas.h"
 
 /* The landmarks' distances stand in for the sample's, as far as the warnings go. */

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "core/error.h"
-#include "core/missing.h"
-#include "core/select.h"
+#include "base/error.h"
+#include "base/select.h"
+#include "data/missing.h"
 
 static void measure_distances(const lw_cells *cells, const lw_labels *labels, lw_matrix row,
                               double *centre, double *distances) {

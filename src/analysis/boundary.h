@@ -2,7 +2,7 @@
 #ifndef LW_ANALYSIS_BOUNDARY_H
 #define LW_ANALYSIS_BOUNDARY_H
 
-#include "core/dataset.h"
+#include "data/dataset.h"
 
 /* Marks as excluded all but the `kept` rows that lie nearest, in the first layer, to the mean of
  * the class means. Rows that are excluded already do not count. */

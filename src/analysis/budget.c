@@ -5,7 +5,7 @@
 
 #include "analysis/study.h"
 #include "analysis/widths.h"
-#include "core/error.h"
+#include "base/error.h"
 
 /* The lists of rows, classes and groups, for each repeat. */
 static const double BYTES_PER_ROW = 64;

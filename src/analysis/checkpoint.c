@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "analysis/hash.h"
-#include "core/error.h"
-#include "io/output.h"
-#include "io/safetensors.h"
+#include "base/error.h"
+#include "io/formats/safetensors.h"
+#include "io/write/output.h"
 
 /* A run shorter than this writes nothing; a longer one spends at most a twentieth on writing. */
 static const double LEAST_INTERVAL = 1, PAUSE_PER_SECOND_WRITING = 20;

@@ -2,7 +2,7 @@
 #ifndef LW_ANALYSIS_FINDING_H
 #define LW_ANALYSIS_FINDING_H
 
-#include "core/result.h"
+#include "data/result.h"
 
 /* Takes over `sentence`. `which` lists `count` positions among `layers`. */
 static inline void lw_finding_add(lw_result *result, const char *kind, const lw_layers *layers,

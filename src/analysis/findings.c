@@ -6,7 +6,7 @@
 
 #include "analysis/finding.h"
 #include "analysis/study.h"
-#include "core/text.h"
+#include "base/text.h"
 
 static const double LEAST_RATIO = 1.1, LEAST_CHANGE = 0.005; /* of a rise or a fall */
 static const double IDLE_ERROR = 0.03, IDLE_COMPONENTS = 0.1;

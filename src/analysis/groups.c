@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/error.h"
-#include "core/missing.h"
+#include "base/error.h"
+#include "data/missing.h"
 
 enum { CHUNK = 1024 };
 

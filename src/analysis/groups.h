@@ -2,7 +2,7 @@
 #ifndef LW_ANALYSIS_GROUPS_H
 #define LW_ANALYSIS_GROUPS_H
 
-#include "core/dataset.h"
+#include "data/dataset.h"
 
 /* The positions in a list of rows, group by group. Groups are in the order of their first rows. */
 typedef struct {

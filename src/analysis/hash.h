@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "core/cells.h"
+#include "data/cells.h"
 
 static inline uint64_t lw_hash(uint64_t hash, uint64_t bits) {
     __uint128_t mixed = (__uint128_t)((hash + 0x2545f4914f6cdd1dU) ^ bits) * 0x9e3779b97f4a7c15U;

@@ -6,7 +6,7 @@
 #include <math.h>
 
 #include "analysis/curve.h"
-#include "core/error.h"
+#include "base/error.h"
 #include "linalg/blas.h"
 
 /* A component with less than this share outside the group cannot be fitted, and is passed over. */

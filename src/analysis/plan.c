@@ -4,7 +4,7 @@
 #include "analysis/boundary.h"
 #include "analysis/repeated.h"
 #include "analysis/study.h"
-#include "core/error.h"
+#include "base/error.h"
 
 enum { FEWEST_ROWS = 4, DEFAULT_REPEATS = 5, DEFAULT_RANK = 512 };
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "analysis/hash.h"
-#include "core/error.h"
+#include "base/error.h"
 
 typedef struct {
     uint64_t hash;

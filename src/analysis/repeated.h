@@ -2,7 +2,7 @@
 #ifndef LW_ANALYSIS_REPEATED_H
 #define LW_ANALYSIS_REPEATED_H
 
-#include "core/layers.h"
+#include "data/layers.h"
 
 /* Marks each row that equals one earlier row in every layer, and counts them. */
 lw_status lw_repeated_rows(const lw_layers *layers, int64_t rows, bool *repeated, int64_t *count,

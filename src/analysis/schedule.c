@@ -7,8 +7,8 @@
 
 #include "analysis/checkpoint.h"
 #include "analysis/widths.h"
-#include "core/error.h"
-#include "core/missing.h"
+#include "base/error.h"
+#include "data/missing.h"
 
 /* A layer up to this size is searched for missing values whole; a larger one where it is used. */
 static const int64_t SEARCHED_WHOLE = INT64_C(1) << 28;

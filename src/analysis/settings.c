@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "core/error.h"
+#include "base/error.h"
 
 #define MEASURE_WORDS                                                                              \
     "ridge, knn, effective-dimension, loo, logistic, class-errors, suspects, more-labels, "        \

@@ -3,7 +3,7 @@
 #define LW_ANALYSIS_SETTINGS_H
 
 #include "analysis/solver.h"
-#include "core/dataset.h"
+#include "data/dataset.h"
 #include "kernel/features.h"
 
 typedef enum { LW_PRECISION_AUTO, LW_PRECISION_DOUBLE } lw_precision;

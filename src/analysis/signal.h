@@ -4,7 +4,7 @@
 
 #include "analysis/groups.h"
 #include "analysis/targets.h"
-#include "core/random.h"
+#include "base/random.h"
 
 /* The labels have signal if none of this many shuffles fits as well as they do. */
 enum { LW_SHUFFLES = 99 };

@@ -7,8 +7,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "core/error.h"
-#include "core/text.h"
+#include "base/error.h"
+#include "base/text.h"
 #include "kernel/nystrom.h"
 
 enum {

@@ -2,7 +2,7 @@
 #ifndef LW_ANALYSIS_SOLVER_H
 #define LW_ANALYSIS_SOLVER_H
 
-#include "core/result.h"
+#include "data/result.h"
 
 typedef enum { LW_SOLVER_AUTO, LW_SOLVER_EXACT, LW_SOLVER_NYSTROM } lw_solver_kind;
 

@@ -7,7 +7,7 @@
 #include "analysis/settings.h"
 #include "analysis/subsample.h"
 #include "analysis/targets.h"
-#include "core/result.h"
+#include "data/result.h"
 #include "kernel/distances.h"
 
 /* One subsample. */

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "core/error.h"
-#include "core/random.h"
-#include "core/sort.h"
+#include "base/error.h"
+#include "base/random.h"
+#include "base/sort.h"
 
 static int64_t class_size(const lw_sampling *plan, int64_t slot) {
     return plan->starts[slot + 1] - plan->starts[slot];

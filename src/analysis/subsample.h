@@ -2,7 +2,7 @@
 #ifndef LW_ANALYSIS_SUBSAMPLE_H
 #define LW_ANALYSIS_SUBSAMPLE_H
 
-#include "core/labels.h"
+#include "data/labels.h"
 
 /* A class needs about this many rows before the analysis can judge it. */
 enum { LW_ROWS_PER_CLASS = 20 };

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "analysis/measures/measures.h"
-#include "core/moments.h"
+#include "data/moments.h"
 
 static void set_with_spread(json_t *object, const char *key, json_t *mean, json_t *spread,
                             bool *failed) {

@@ -2,7 +2,7 @@
 #ifndef LW_ANALYSIS_TARGETS_H
 #define LW_ANALYSIS_TARGETS_H
 
-#include "core/labels.h"
+#include "data/labels.h"
 
 typedef struct {
     lw_matrix y; /* float64; a label that is constant in the subsample has no column */

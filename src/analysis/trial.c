@@ -7,7 +7,7 @@
 #include "analysis/measures/measures.h"
 #include "analysis/signal.h"
 #include "analysis/widths.h"
-#include "core/error.h"
+#include "base/error.h"
 
 typedef struct {
     lw_trial *trial;

@@ -1,6 +1,6 @@
 /* The best layer, and those that the data cannot tell from it. */
 #include "analysis/study.h"
-#include "core/moments.h"
+#include "data/moments.h"
 
 bool lw_layer_has_signal(const lw_study *study, int64_t layer) {
     int64_t found = 0;

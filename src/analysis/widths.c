@@ -6,7 +6,7 @@
 
 #include "analysis/approximation.h"
 #include "analysis/curve.h"
-#include "core/error.h"
+#include "base/error.h"
 
 enum {
     SMALL_PROBLEM = 3000, /* rows */

@@ -3,11 +3,11 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "base/random.h"
 #include "chem/errors.h"
 #include "chem/folds.h"
-#include "chem/predictor.h"
-#include "core/moments.h"
-#include "core/random.h"
+#include "chem/models/predictor.h"
+#include "data/moments.h"
 
 enum { SMALLEST_CURVE_POINT = 8 };
 

@@ -4,8 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/sort.h"
 #include "chem/folds.h"
-#include "core/sort.h"
 
 #define ALIKE 1e-4 /* relative; coordinates with four decimals stay within it */
 

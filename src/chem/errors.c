@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "core/moments.h"
+#include "data/moments.h"
 
 enum { WORST = 10 };
 

@@ -2,7 +2,7 @@
 #ifndef LW_CHEM_ERRORS_H
 #define LW_CHEM_ERRORS_H
 
-#include "chem/columns.h"
+#include "chem/io/columns.h"
 
 /* Sets "molecules", and "mae" and "rmse" of one target. `predicted` has a row for every
  * molecule of the set. */

@@ -1,6 +1,6 @@
 /* Descriptors and a network's layers as arrays, with the targets beside them for `analyze`. */
-#include "chem/columns.h"
-#include "chem/network.h"
+#include "chem/io/columns.h"
+#include "chem/models/network.h"
 
 static lw_status add_array(lw_chem_data *data, const char *name, lw_type type, int axes,
                            const int64_t *shape, void **elements, lw_error *err) {

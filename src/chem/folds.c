@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "core/random.h"
+#include "base/random.h"
 
 /* A group, or a molecule by itself. */
 typedef struct {

@@ -2,7 +2,7 @@
 #ifndef LW_CHEM_FOLDS_H
 #define LW_CHEM_FOLDS_H
 
-#include "chem/columns.h"
+#include "chem/io/columns.h"
 
 /* `given` is a key, or a number of folds that each span the range of the first target. `groups`
  * (perhaps with no classes) stay whole. Warns of whatever leaks from one fold into another. */

@@ -4,11 +4,11 @@
 
 #include <layerwise/molecules.h>
 
+#include "base/array.h"
+#include "base/error.h"
+#include "base/settings.h"
+#include "base/text.h"
 #include "chem/elements.h"
-#include "core/array.h"
-#include "core/error.h"
-#include "core/settings.h"
-#include "core/text.h"
 
 enum { LW_MOST_ATOMS = 1000 };
 

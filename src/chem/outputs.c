@@ -1,5 +1,5 @@
 /* The arrays of a result that are columns of a table with a row for each molecule. */
-#include "chem/columns.h"
+#include "chem/io/columns.h"
 
 static lw_status add_texts(const lw_chem_data *data, const char *name, const char *const *texts,
                            lw_items items, lw_error *err) {

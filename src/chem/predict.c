@@ -3,7 +3,7 @@
 #include <strings.h>
 
 #include "chem/errors.h"
-#include "chem/predictor.h"
+#include "chem/models/predictor.h"
 
 /* A list of numbers for one target, and of rows for several. */
 static void record_values(lw_result *result, const char *key, lw_matrix values) {

@@ -2,7 +2,7 @@
 #ifndef LW_CHEM_SETTINGS_H
 #define LW_CHEM_SETTINGS_H
 
-#include "chem/descriptor.h"
+#include "chem/descriptors/descriptor.h"
 
 typedef enum {
     LW_MEAN,

@@ -1,6 +1,6 @@
 /* lw_molecules_train: one fit to all the molecules. */
-#include "chem/columns.h"
-#include "chem/stored.h"
+#include "chem/io/columns.h"
+#include "chem/models/stored.h"
 
 typedef struct {
     lw_chem_train_settings settings;

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/job.h"
-#include "core/random.h"
+#include "base/job.h"
+#include "base/random.h"
 
 static void set_up(lw_graph *graph, lw_pool *pool, lw_pool *lasting) {
     graph->pool = pool;

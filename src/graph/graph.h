@@ -6,8 +6,8 @@
 
 #include <layerwise/graph.h>
 
-#include "core/error.h"
-#include "core/picture.h"
+#include "base/error.h"
+#include "data/picture.h"
 #include "graph/optimizer.h"
 
 enum { LW_OPERANDS = 3 };

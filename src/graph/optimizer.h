@@ -2,8 +2,8 @@
 #ifndef LW_GRAPH_OPTIMIZER_H
 #define LW_GRAPH_OPTIMIZER_H
 
-#include "core/matrix.h"
-#include "core/settings.h"
+#include "base/settings.h"
+#include "data/matrix.h"
 #include "simd/flow.h"
 
 typedef enum { LW_ADAM, LW_SGD } lw_optimizer_method;

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/job.h"
+#include "base/job.h"
 #include "graph/graph.h"
 
 static const double OPERATIONS_FOR_A_THREAD = 1e6; /* fewer do not repay waking it */

@@ -1,8 +1,8 @@
 /* Files and strings, for a binding to another language. */
 #include <layerwise/binding.h>
 
-#include "core/cells.h"
-#include "core/error.h"
+#include "base/error.h"
+#include "data/cells.h"
 #include "io/read.h"
 
 int lw_read_takes(const char *option) {

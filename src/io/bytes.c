@@ -9,7 +9,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "core/error.h"
+#include "base/error.h"
 
 enum { STEP = 1 << 20, ALWAYS_UNPACKED = 1 << 30, UNPACKING_RATIO = 500 };
 

@@ -2,7 +2,7 @@
 #ifndef LW_IO_BYTES_H
 #define LW_IO_BYTES_H
 
-#include "core/array.h"
+#include "base/array.h"
 
 enum { LW_DEFLATE_RATIO = 1032 }; /* the most that deflate can shrink data by */
 

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "core/error.h"
+#include "base/error.h"
 #include "io/reading.h"
 
 enum { FILE_LIMIT = 10000 };

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/axis.h"
-#include "core/error.h"
-#include "io/elements.h"
+#include "base/error.h"
+#include "data/axis.h"
+#include "io/formats/elements.h"
 #include "io/reading.h"
 
 typedef struct {

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "core/error.h"
+#include "base/error.h"
 #include "io/reading.h"
 
 static size_t without(const char *path, size_t length, const char *ending) {

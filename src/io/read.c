@@ -4,10 +4,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "core/axis.h"
-#include "core/error.h"
-#include "io/column_names.h"
+#include "base/error.h"
+#include "data/axis.h"
 #include "io/reading.h"
+#include "io/table/column_names.h"
 
 #define AT(member) offsetof(lw_read_settings, member)
 

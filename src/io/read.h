@@ -4,8 +4,8 @@
 
 #include <layerwise/read.h>
 
-#include "core/layers.h"
-#include "core/settings.h"
+#include "base/settings.h"
+#include "data/layers.h"
 
 /* The options of lw_array_read and lw_layers_read. */
 extern const lw_setting lw_read_table[];

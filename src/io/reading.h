@@ -4,9 +4,9 @@
 
 #include <sys/types.h>
 
-#include "core/terms.h"
-#include "io/format.h"
-#include "io/sheet.h"
+#include "base/terms.h"
+#include "io/formats/format.h"
+#include "io/table/sheet.h"
 
 typedef struct {
     const char *layers, *sample_axis, *ignore, *id, *header;

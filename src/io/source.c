@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/cells.h"
-#include "core/error.h"
+#include "base/error.h"
+#include "data/cells.h"
 #include "io/reading.h"
 
 static bool find_file(const char *path, struct stat *about) {

@@ -4,8 +4,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "core/error.h"
-#include "core/missing.h"
+#include "base/error.h"
+#include "data/missing.h"
 #include "kernel/pairwise.h"
 #include "linalg/blas.h"
 #include "simd/pairs.h"

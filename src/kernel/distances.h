@@ -2,7 +2,7 @@
 #ifndef LW_KERNEL_DISTANCES_H
 #define LW_KERNEL_DISTANCES_H
 
-#include "core/job.h"
+#include "base/job.h"
 #include "kernel/features.h"
 
 typedef struct {

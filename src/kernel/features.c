@@ -3,8 +3,8 @@
 #include <float.h>
 #include <math.h>
 
-#include "core/error.h"
-#include "core/missing.h"
+#include "base/error.h"
+#include "data/missing.h"
 
 enum {
     BLOCK = 1024, /* features in a block */

@@ -3,7 +3,7 @@
 #ifndef LW_KERNEL_FEATURES_H
 #define LW_KERNEL_FEATURES_H
 
-#include "core/cells.h"
+#include "data/cells.h"
 
 typedef enum {
     LW_KERNEL_GAUSSIAN,

@@ -3,9 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "core/error.h"
-#include "core/random.h"
-#include "core/select.h"
+#include "base/error.h"
+#include "base/random.h"
+#include "base/select.h"
 #include "simd/pairs.h"
 
 typedef struct {

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "core/error.h"
+#include "base/error.h"
 #include "kernel/gram.h"
 #include "kernel/pairwise.h"
 #include "linalg/blas.h"

@@ -1,8 +1,8 @@
 #include "kernel/landmarks.h"
 
-#include "core/error.h"
-#include "core/missing.h"
-#include "core/random.h"
+#include "base/error.h"
+#include "base/random.h"
+#include "data/missing.h"
 #include "kernel/pairwise.h"
 #include "linalg/blas.h"
 

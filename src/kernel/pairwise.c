@@ -2,7 +2,7 @@
 
 #include <float.h>
 
-#include "core/error.h"
+#include "base/error.h"
 #include "linalg/blas.h"
 #include "simd/metric.h"
 #include "simd/pairs.h"

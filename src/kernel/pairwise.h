@@ -6,7 +6,7 @@
 #ifndef LW_KERNEL_PAIRWISE_H
 #define LW_KERNEL_PAIRWISE_H
 
-#include "core/matrix.h"
+#include "data/matrix.h"
 
 typedef enum { LW_SQUARED_EUCLIDEAN, LW_MANHATTAN, LW_CHEBYSHEV } lw_metric;
 

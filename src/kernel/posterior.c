@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "core/error.h"
+#include "base/error.h"
 
 enum { ASKED_AT_ONCE = 512 };
 

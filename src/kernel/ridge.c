@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "core/error.h"
+#include "base/error.h"
 #include "kernel/ridge_split.h"
 #include "linalg/blas.h"
 #include "linalg/schur.h"

@@ -1,7 +1,7 @@
 /* Linear ridge regression through the normal equations, whose size is that of the features. */
 #include <math.h>
 
-#include "core/error.h"
+#include "base/error.h"
 #include "kernel/ridge_split.h"
 #include "linalg/blas.h"
 #include "linalg/lapack.h"

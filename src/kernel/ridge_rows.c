@@ -1,8 +1,8 @@
 /* The Gaussian and the Laplacian kernel over the rows of a matrix. */
 #include <stdlib.h>
 
-#include "core/error.h"
-#include "core/sort.h"
+#include "base/error.h"
+#include "base/sort.h"
 #include "kernel/gram.h"
 #include "kernel/ridge.h"
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/error.h"
+#include "base/error.h"
 #include "kernel/ridge_split.h"
 #include "linalg/blas.h"
 #include "linalg/lapack.h"

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "core/random.h"
+#include "base/random.h"
 
 typedef struct {
     uint64_t key; /* random, and equal within a group */

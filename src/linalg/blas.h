@@ -2,7 +2,7 @@
 #ifndef LW_LINALG_BLAS_H
 #define LW_LINALG_BLAS_H
 
-#include "core/matrix.h"
+#include "data/matrix.h"
 
 typedef enum { LW_PLAIN, LW_TRANSPOSED } lw_orientation;
 

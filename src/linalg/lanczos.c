@@ -2,8 +2,8 @@
 #include <float.h>
 #include <math.h>
 
-#include "core/error.h"
-#include "core/random.h"
+#include "base/error.h"
+#include "base/random.h"
 #include "linalg/blas.h"
 #include "linalg/lapack.h"
 #include "linalg/spectrum.h"

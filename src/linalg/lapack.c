@@ -3,7 +3,7 @@
 
 #include <cblas.h>
 
-#include "core/error.h"
+#include "base/error.h"
 
 typedef void syevd(const char *job, const char *triangle, const int *n, void *a, const int *stride,
                    void *values, void *work, const int *work_size, int *integers,

@@ -2,7 +2,7 @@
 #ifndef LW_LINALG_LAPACK_H
 #define LW_LINALG_LAPACK_H
 
-#include "core/matrix.h"
+#include "data/matrix.h"
 
 /* All eigenpairs of a symmetric matrix given by its lower triangle. The values descend, and the
  * rows of `a` become their vectors. */

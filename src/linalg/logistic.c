@@ -4,7 +4,7 @@
 #include <limits.h>
 #include <math.h>
 
-#include "core/error.h"
+#include "base/error.h"
 #include "linalg/blas.h"
 #include "simd/pairs.h"
 

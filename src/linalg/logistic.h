@@ -5,8 +5,8 @@
 #ifndef LW_LINALG_LOGISTIC_H
 #define LW_LINALG_LOGISTIC_H
 
-#include "core/job.h"
-#include "core/matrix.h"
+#include "base/job.h"
+#include "data/matrix.h"
 
 typedef struct {
     lw_matrix x;            /* float32, a sample a row; centred features converge sooner */

@@ -3,7 +3,7 @@
 #include <float.h>
 #include <math.h>
 
-#include "core/error.h"
+#include "base/error.h"
 #include "linalg/blas.h"
 #include "linalg/lapack.h"
 

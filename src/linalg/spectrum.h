@@ -2,8 +2,8 @@
 #ifndef LW_LINALG_SPECTRUM_H
 #define LW_LINALG_SPECTRUM_H
 
-#include "core/job.h"
-#include "core/matrix.h"
+#include "base/job.h"
+#include "data/matrix.h"
 
 typedef struct {
     int64_t rank;     /* how many leading eigenvalues are wanted */

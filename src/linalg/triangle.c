@@ -2,7 +2,7 @@
 
 #include <cblas.h>
 
-#include "core/error.h"
+#include "base/error.h"
 #include "linalg/blas.h"
 #include "linalg/lapack.h"
 

@@ -5,8 +5,8 @@
 #ifndef LW_LINALG_TRIANGLE_H
 #define LW_LINALG_TRIANGLE_H
 
-#include "core/job.h"
-#include "core/matrix.h"
+#include "base/job.h"
+#include "data/matrix.h"
 
 typedef struct {
     int64_t size, height, count; /* rows in all, rows of a full strip, and strips */

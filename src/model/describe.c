@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/text.h"
+#include "base/text.h"
 #include "model/use.h"
 
 void lw_model_describe(const lw_model *model, lw_result *result) {

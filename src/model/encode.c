@@ -1,5 +1,5 @@
 /* A model's layers for all rows, into the result's arrays or straight into a file. */
-#include "io/write.h"
+#include "io/write/write.h"
 #include "model/learner.h"
 #include "model/use.h"
 

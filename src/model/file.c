@@ -6,8 +6,8 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "core/text.h"
-#include "io/safetensors.h"
+#include "base/text.h"
+#include "io/formats/safetensors.h"
 #include "model/kind.h"
 
 enum { FORMAT = 1 };

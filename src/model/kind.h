@@ -10,7 +10,7 @@
 
 #include <layerwise/graph.h>
 
-#include "model/feed.h"
+#include "model/input/feed.h"
 
 /* One run of training. Its pool, and what a kind has put there, ends with the run. */
 typedef struct {

@@ -2,8 +2,8 @@
 #ifndef LW_MODEL_LEARNER_H
 #define LW_MODEL_LEARNER_H
 
+#include "model/input/principal.h"
 #include "model/kind.h"
-#include "model/principal.h"
 
 /* The scaled features of a feed. */
 lw_row_source lw_feed_source(const lw_feed *feed);

@@ -4,10 +4,10 @@
 
 #include <layerwise/model.h>
 
-#include "core/dataset.h"
-#include "core/error.h"
-#include "core/picture.h"
-#include "core/result.h"
+#include "base/error.h"
+#include "data/dataset.h"
+#include "data/picture.h"
+#include "data/result.h"
 
 enum { LW_MODEL_LAYERS = 2 * LW_LIST_LIMIT + 2, LW_MODEL_SETTINGS = 128 };
 

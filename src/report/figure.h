@@ -9,9 +9,9 @@
 #ifndef LW_REPORT_FIGURE_H
 #define LW_REPORT_FIGURE_H
 
-#include "core/json.h"
-#include "core/matrix.h"
-#include "core/text.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "data/matrix.h"
 
 typedef struct {
     const char *label;

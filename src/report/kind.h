@@ -3,7 +3,7 @@
 #ifndef LW_REPORT_KIND_H
 #define LW_REPORT_KIND_H
 
-#include "core/result.h"
+#include "data/result.h"
 #include "report/page.h"
 
 typedef struct {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/memory.h"
+#include "base/memory.h"
 
 static void escape(lw_text *out, const char *text, int64_t length) {
     static const char special[] = "<>&\"'";

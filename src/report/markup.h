@@ -2,8 +2,8 @@
 #ifndef LW_REPORT_MARKUP_H
 #define LW_REPORT_MARKUP_H
 
-#include "core/json.h"
-#include "core/text.h"
+#include "base/json.h"
+#include "base/text.h"
 
 /* Appends any text so that it stays text, in an element or in a quoted attribute. */
 void lw_markup_text(lw_text *out, const char *text);

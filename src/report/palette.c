@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "core/memory.h"
+#include "base/memory.h"
 
 /* Okabe and Ito's set without its yellow, which is faint on white, and three of Paul Tol's. */
 static const unsigned distinct[] = {0x0072b2, 0xe69f00, 0x009e73, 0xd55e00, 0xcc79a7,

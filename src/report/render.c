@@ -3,9 +3,9 @@
 #include <string.h>
 #include <strings.h>
 
-#include "core/error.h"
-#include "io/output.h"
-#include "io/write.h"
+#include "base/error.h"
+#include "io/write/output.h"
+#include "io/write/write.h"
 #include "report/kind.h"
 
 #define ENTRY(name) extern const lw_report_kind lw_report_##name;

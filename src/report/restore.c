@@ -3,7 +3,7 @@
 
 #include <layerwise/binding.h>
 
-#include "core/error.h"
+#include "base/error.h"
 #include "report/kind.h"
 
 const char *lw_result_kind(const lw_result *result) {

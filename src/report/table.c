@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/csv_field.h"
+#include "io/write/csv_field.h"
 #include "report/markup.h"
 
 enum { BAR_BLOCKS = 12, BAR_PIXELS = 110 };

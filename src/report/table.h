@@ -2,8 +2,8 @@
 #ifndef LW_REPORT_TABLE_H
 #define LW_REPORT_TABLE_H
 
-#include "core/memory.h"
-#include "core/text.h"
+#include "base/memory.h"
+#include "base/text.h"
 
 typedef struct {
     enum { LW_CELL_TEXT, LW_CELL_FIGURE, LW_CELL_BAR } kind;

@@ -3,7 +3,7 @@
 #ifndef LW_SIMD_BAND_H
 #define LW_SIMD_BAND_H
 
-#include "core/matrix.h"
+#include "data/matrix.h"
 #include "simd/isa.h"
 
 /* The half-width of the band, and the width of the blocks that `multiply` takes. */

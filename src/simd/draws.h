@@ -6,7 +6,7 @@
 #ifndef LW_SIMD_DRAWS_H
 #define LW_SIMD_DRAWS_H
 
-#include "core/random.h"
+#include "base/random.h"
 #include "simd/isa.h"
 
 /* So many numbers are made at a time, four from each position of the stream. */

@@ -2,7 +2,7 @@
 #ifndef LW_SIMD_FACTORS_H
 #define LW_SIMD_FACTORS_H
 
-#include "core/matrix.h"
+#include "data/matrix.h"
 #include "simd/isa.h"
 
 typedef struct {

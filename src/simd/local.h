@@ -6,7 +6,7 @@
 #ifndef LW_SIMD_LOCAL_H
 #define LW_SIMD_LOCAL_H
 
-#include "core/matrix.h"
+#include "data/matrix.h"
 #include "simd/isa.h"
 
 static inline int64_t lw_triangle_length(int64_t row) {

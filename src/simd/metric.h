@@ -5,7 +5,7 @@
 #ifndef LW_SIMD_METRIC_H
 #define LW_SIMD_METRIC_H
 
-#include "core/matrix.h"
+#include "data/matrix.h"
 #include "simd/isa.h"
 
 enum { LW_PANEL = 16 };

@@ -6,7 +6,7 @@
 #ifndef LW_SIMD_PLANS_H
 #define LW_SIMD_PLANS_H
 
-#include "core/matrix.h"
+#include "data/matrix.h"
 #include "simd/isa.h"
 
 /* `value` times the row `index` of the right operand. */

@@ -2,7 +2,7 @@
 #ifndef LW_SIMD_SYMMETRIC_H
 #define LW_SIMD_SYMMETRIC_H
 
-#include "core/matrix.h"
+#include "data/matrix.h"
 #include "simd/isa.h"
 
 typedef struct {

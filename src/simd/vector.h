@@ -15,7 +15,7 @@
 #endif
 #include <sleef.h>
 
-#include "core/memory.h"
+#include "base/memory.h"
 
 #define LW_JOIN_(a, b) a##b
 #define LW_JOIN(a, b) LW_JOIN_(a, b)

@@ -1,10 +1,10 @@
 /* Reading arrays, random numbers, text and sizes. */
 #include "check.h"
 
-#include "core/cells.h"
-#include "core/moments.h"
-#include "core/random.h"
-#include "core/text.h"
+#include "base/random.h"
+#include "base/text.h"
+#include "data/cells.h"
+#include "data/moments.h"
 
 TEST(every_half_widens_exactly) {
     static uint16_t halves[1 << 16];

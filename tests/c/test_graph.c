@@ -2,8 +2,8 @@
  * updates against the textbook's. */
 #include <malloc.h>
 
+#include "base/random.h"
 #include "check.h"
-#include "core/random.h"
 #include "graph/graph.h"
 #include "linalg/blas.h"
 

@@ -1,6 +1,6 @@
 /* Kernel PCA and the logistic fit, against the equations that define them. */
+#include "base/random.h"
 #include "check.h"
-#include "core/random.h"
 #include "kernel/kpca.h"
 #include "linalg/logistic.h"
 

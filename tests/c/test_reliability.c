@@ -1,13 +1,13 @@
 /* Selection, the loops of local RDE, and error bars for ridge regression, against plain forms. */
 #include <layerwise/reliability.h>
 
-#include "analysis/reliability/leading.h"
+#include "base/random.h"
+#include "base/select.h"
 #include "check.h"
-#include "core/random.h"
-#include "core/result.h"
-#include "core/select.h"
+#include "data/result.h"
 #include "kernel/posterior.h"
 #include "linalg/lapack.h"
+#include "reliability/leading.h"
 
 static lw_error err;
 

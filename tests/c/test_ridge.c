@@ -1,5 +1,5 @@
+#include "base/random.h"
 #include "check.h"
-#include "core/random.h"
 #include "kernel/ridge_split.h"
 #include "linalg/schur.h"
 

@@ -1,6 +1,6 @@
 #include "check.h"
 
-#include "audio/spectrogram.h"
+#include "experiments/boltzmann/spectrogram.h"
 
 enum { SIDE = LW_MEL_SIDE };
 

@@ -3,7 +3,7 @@
 
 #include <omp.h>
 
-#include "core/random.h"
+#include "base/random.h"
 #include "linalg/blas.h"
 #include "linalg/spectrum.h"
 

@@ -6,10 +6,10 @@
 
 #include <layerwise.h>
 
-#include "core/error.h"
-#include "core/random.h"
-#include "core/result.h"
-#include "io/safetensors.h"
+#include "base/error.h"
+#include "base/random.h"
+#include "data/result.h"
+#include "io/formats/safetensors.h"
 #include "tests/c/check.h"
 
 enum { ROWS = 96, SIDE = 4, MOLECULES = ROWS / 3, MOST_JOBS = 128, ROUNDS = 2 };

@@ -1,6 +1,6 @@
 /* The training loop, seen through a kind that only records what it is given. */
 #include "check.h"
-#include "model/run.h"
+#include "model/train/run.h"
 
 enum { ROWS = 13, MOST_STEPS = 400 };
 

@@ -2,10 +2,10 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "io/csv_field.h"
+#include "io/formats/safetensors.h"
 #include "io/read.h"
-#include "io/safetensors.h"
-#include "io/write.h"
+#include "io/write/csv_field.h"
+#include "io/write/write.h"
 #include "tests/c/check.h"
 
 static lw_error err;

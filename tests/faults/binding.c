@@ -2,8 +2,8 @@
 
 #include <layerwise.h>
 
-#include "core/error.h"
-#include "core/memory.h"
+#include "base/error.h"
+#include "base/memory.h"
 #include "tests/faults/run.h"
 
 enum { SIZES, ELEMENTS, POSITIONS, NAMES, ARRAYS };

@@ -6,13 +6,13 @@
 
 #include <layerwise.h>
 
-#include "core/error.h"
-#include "core/options.h"
-#include "core/random.h"
-#include "core/text.h"
-#include "io/make_folder.h"
-#include "io/output.h"
-#include "io/write.h"
+#include "base/error.h"
+#include "base/options.h"
+#include "base/random.h"
+#include "base/text.h"
+#include "io/write/make_folder.h"
+#include "io/write/output.h"
+#include "io/write/write.h"
 #include "tests/faults/run.h"
 
 enum { ROWS = 24, SIDE = 4, MOLECULES = 12, MANY = 1000 /* rows, for Lanczos's method */ };

@@ -1,8 +1,8 @@
 /* XYZ in all its forms, and SDF. Whatever is accepted must have a finite Coulomb matrix. */
 #include <math.h>
 
-#include "chem/coulomb.h"
-#include "chem/parse.h"
+#include "chem/descriptors/coulomb.h"
+#include "chem/io/parse.h"
 #include "tests/fuzz/support/arrays.h"
 
 static void use(const lw_molecules *set, int64_t index) {

@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "io/sheet.h"
+#include "io/table/sheet.h"
 #include "tests/fuzz/support/arrays.h"
 
 /* The short way through a row of numbers must agree with splitting it, and with strtod. */

@@ -12,9 +12,13 @@ PAGE = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
 FOLDERS = re.findall(r"^\| `([a-z/]+/)` \|", PAGE, re.MULTILINE)
 
 # Neither of a pair uses the other, whichever stands higher.
-STRANGERS = [{"src/analysis/", folder} for folder in ("src/graph/", "src/model/", "src/chem/")]
+STRANGERS = [
+    {job, folder}
+    for job in ("src/analysis/", "src/compare/", "src/reliability/")
+    for folder in ("src/graph/", "src/model/", "src/chem/")
+]
 # These show and store what others computed.
-COMPUTE_NOTHING = {"src/report/": {"include/", "src/core/", "src/io/"}}
+COMPUTE_NOTHING = {"src/report/": {"include/", "src/base/", "src/data/", "src/io/"}}
 
 BLAS = re.compile(r"cblas_.*|openblas_.*|gotoblas_.*|LAPACKE_.*|[a-z0-9]+_")
 PRINTS_OR_EXITS = re.compile(
@@ -23,7 +27,7 @@ PRINTS_OR_EXITS = re.compile(
 )
 SHARES_STATE = {"rand", "srand", "drand48", "strtok", "setlocale", "lgamma", "localtime", "chdir"}
 # HDF5 is not safe for threads, so all of them must share one lock.
-GLOBALS = {("src/io/optional/guard.c", "lock")}
+GLOBALS = {("src/io/formats/optional/guard.c", "lock")}
 
 
 def folder_of(path):
@@ -34,7 +38,8 @@ def folder_of(path):
 def family_of(path):
     """The folder within src/model/, or None for what all families share."""
     parts = Path(path).parts
-    return parts[2] if parts[:2] == ("src", "model") and len(parts) > 3 else None
+    inside = parts[:2] == ("src", "model") and len(parts) > 3
+    return parts[2] if inside and parts[2] not in ("input", "train") else None
 
 
 def may_use(user, used):
@@ -77,9 +82,9 @@ def needs(symbols):
 
 
 def test_the_rule_tells_up_from_down():
-    assert may_use("src/kernel/a.c", "src/core/a.h")
+    assert may_use("src/kernel/a.c", "src/base/a.h")
     assert may_use("src/model/kinds/a.c", "src/model/network/a.h")
-    assert not may_use("src/core/a.c", "src/kernel/a.h")
+    assert not may_use("src/base/a.c", "src/kernel/a.h")
     assert not may_use("src/model/a.c", "src/analysis/a.h")
     assert not may_use("src/model/a.c", "src/model/network/a.h")
     assert not may_use("src/report/a.c", "src/linalg/a.h")

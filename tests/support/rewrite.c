@@ -2,9 +2,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "core/error.h"
+#include "base/error.h"
 #include "io/read.h"
-#include "io/write.h"
+#include "io/write/write.h"
 
 static lw_status rewrite(const char *from, const char *to, const char *const *keys,
                          lw_layers *layers, lw_error *err) {

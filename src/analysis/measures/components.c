@@ -3,7 +3,7 @@
 
 #include "analysis/held_out.h"
 #include "analysis/measures/measures.h"
-#include "core/error.h"
+#include "base/error.h"
 #include "linalg/logistic.h"
 
 /* Just enough to keep the weights finite where the classes can be separated. */

@@ -5,8 +5,8 @@
 
 #include "analysis/finding.h"
 #include "analysis/measures/measures.h"
-#include "core/error.h"
-#include "core/random.h"
+#include "base/error.h"
+#include "base/random.h"
 
 enum { QUARTERS = 4, FEWEST_ROWS = 80 };
 static const double HELPS = 0.25, HARDLY_HELPS = 0.10;

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "analysis/measures/measures.h"
-#include "core/error.h"
+#include "base/error.h"
 #include "linalg/blas.h"
 #include "linalg/lapack.h"
 

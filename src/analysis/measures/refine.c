@@ -3,9 +3,9 @@
 #include <math.h>
 
 #include "analysis/measures/measures.h"
-#include "core/error.h"
-#include "core/moments.h"
-#include "core/random.h"
+#include "base/error.h"
+#include "base/random.h"
+#include "data/moments.h"
 #include "linalg/blas.h"
 #include "linalg/lapack.h"
 #include "linalg/logistic.h"

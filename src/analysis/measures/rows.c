@@ -5,8 +5,8 @@
 
 #include "analysis/held_out.h"
 #include "analysis/measures/judge.h"
-#include "core/error.h"
-#include "core/missing.h"
+#include "base/error.h"
+#include "data/missing.h"
 #include "kernel/kpca.h"
 #include "linalg/blas.h"
 

@@ -3,9 +3,9 @@
 #include <math.h>
 
 #include "analysis/measures/measures.h"
-#include "core/error.h"
-#include "core/random.h"
-#include "core/sort.h"
+#include "base/error.h"
+#include "base/random.h"
+#include "base/sort.h"
 #include "kernel/kpca.h"
 
 enum { MOST_POINTS = 500, MOST_SETS = 10, BINS = 5 };

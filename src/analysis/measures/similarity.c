@@ -1,9 +1,9 @@
 /* The similarity map of an analysis: `compare` with its defaults, on part of the first subsample.
  */
-#include "analysis/compare/comparison.h"
 #include "analysis/measures/measures.h"
-#include "core/error.h"
-#include "core/random.h"
+#include "base/error.h"
+#include "base/random.h"
+#include "compare/comparison.h"
 
 enum { MOST_ROWS = 1000 };
 

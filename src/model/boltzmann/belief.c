@@ -4,7 +4,7 @@
 #include <omp.h>
 #include <string.h>
 
-#include "core/job.h"
+#include "base/job.h"
 
 lw_belief lw_belief_new(lw_chains *chains, int top, uint64_t seed, lw_pool *pool) {
     lw_belief belief = {chains, top, seed, .turned = LW_NEW(pool, lw_matrix, top)};

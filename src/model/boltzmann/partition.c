@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "core/error.h"
-#include "core/moments.h"
+#include "base/error.h"
+#include "data/moments.h"
 
 enum { STATES_AT_ONCE = 256, SETTLING_SWEEPS = 50 };
 

@@ -2,7 +2,7 @@
 #ifndef LW_MODEL_BOLTZMANN_PARTITION_H
 #define LW_MODEL_BOLTZMANN_PARTITION_H
 
-#include "core/job.h"
+#include "base/job.h"
 #include "model/boltzmann/chains.h"
 
 /* About how many units an exact sum visits: over all layers, or over all but the first. */

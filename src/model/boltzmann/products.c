@@ -3,7 +3,7 @@
 #include <omp.h>
 #include <string.h>
 
-#include "core/job.h"
+#include "base/job.h"
 
 /* A term of a plan costs about twice as much as one of BLAS's. */
 static const double DENSE = 0.55;

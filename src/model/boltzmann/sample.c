@@ -5,7 +5,7 @@
 
 #include "model/boltzmann/belief.h"
 #include "model/boltzmann/family.h"
-#include "model/columns.h"
+#include "model/input/columns.h"
 
 enum { BLOCK = 256, WHITE = 255, TOP_HALF = 0, BOTTOM_HALF, LEFT_HALF, RIGHT_HALF };
 

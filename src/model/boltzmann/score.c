@@ -1,7 +1,7 @@
 /* The likelihood of a trained machine: each row's free energy or a bound on it, less log Z. */
 #include <math.h>
 
-#include "core/moments.h"
+#include "data/moments.h"
 #include "model/boltzmann/family.h"
 #include "model/boltzmann/partition.h"
 

@@ -6,7 +6,7 @@
 #ifndef LW_MODEL_BOLTZMANN_UNITS_H
 #define LW_MODEL_BOLTZMANN_UNITS_H
 
-#include "core/matrix.h"
+#include "data/matrix.h"
 #include "simd/draws.h"
 
 typedef struct lw_unit_kind lw_unit_kind;

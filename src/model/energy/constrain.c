@@ -3,7 +3,7 @@
  * filters W reaches 1. */
 #include <math.h>
 
-#include "core/error.h"
+#include "base/error.h"
 #include "linalg/blas.h"
 #include "linalg/lapack.h"
 #include "model/energy/energy.h"

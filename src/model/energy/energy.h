@@ -13,7 +13,7 @@
 #ifndef LW_MODEL_ENERGY_ENERGY_H
 #define LW_MODEL_ENERGY_ENERGY_H
 
-#include "core/matrix.h"
+#include "data/matrix.h"
 #include "model/energy/windows.h"
 #include "simd/draws.h"
 

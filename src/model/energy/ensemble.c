@@ -1,7 +1,7 @@
 #include "model/energy/ensemble.h"
 
-#include "core/error.h"
-#include "core/job.h"
+#include "base/error.h"
+#include "base/job.h"
 
 /* Below so many bytes of work for each, threads cost more than they save. */
 static const double LEAST_SHARE = 32768;

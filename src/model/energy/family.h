@@ -3,8 +3,8 @@
 #define LW_MODEL_ENERGY_FAMILY_H
 
 #include "model/energy/ensemble.h"
+#include "model/input/whitening.h"
 #include "model/learner.h"
-#include "model/whitening.h"
 
 typedef enum { LW_PERSISTENT_CHAINS, LW_CHAINS_FROM_DATA } lw_chain_start;
 

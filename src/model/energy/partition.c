@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "core/error.h"
-#include "core/moments.h"
+#include "base/error.h"
+#include "data/moments.h"
 
 enum { GRID = 1201, ANNEALING_LEAPS = 5 };
 

@@ -2,7 +2,7 @@
 #ifndef LW_MODEL_ENERGY_PARTITION_H
 #define LW_MODEL_ENERGY_PARTITION_H
 
-#include "core/job.h"
+#include "base/job.h"
 #include "model/energy/ensemble.h"
 
 /* By quadrature. NaN for more than two features, or where the quadrature does not settle. */

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "core/error.h"
+#include "base/error.h"
 
 static int64_t places(int64_t length, int64_t side, int64_t stride) {
     return (length - side + stride - 1) / stride + 1;

@@ -2,8 +2,8 @@
 #ifndef LW_MODEL_ENERGY_WINDOWS_H
 #define LW_MODEL_ENERGY_WINDOWS_H
 
-#include "core/memory.h"
-#include "core/picture.h"
+#include "base/memory.h"
+#include "data/picture.h"
 
 typedef struct {
     int64_t count, size; /* the windows, and the values in each */

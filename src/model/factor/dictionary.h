@@ -3,8 +3,8 @@
 #ifndef LW_MODEL_FACTOR_DICTIONARY_H
 #define LW_MODEL_FACTOR_DICTIONARY_H
 
-#include "core/matrix.h"
-#include "core/random.h"
+#include "base/random.h"
+#include "data/matrix.h"
 
 typedef struct {
     lw_matrix atoms; /* rows of length 1 */

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "core/error.h"
-#include "core/random.h"
+#include "base/error.h"
+#include "base/random.h"
 #include "linalg/blas.h"
 #include "linalg/lapack.h"
 #include "simd/factors.h"

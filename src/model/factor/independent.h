@@ -3,7 +3,7 @@
 #ifndef LW_MODEL_FACTOR_INDEPENDENT_H
 #define LW_MODEL_FACTOR_INDEPENDENT_H
 
-#include "model/principal.h"
+#include "model/input/principal.h"
 
 typedef struct {
     int64_t iterations; /* at most; afterwards, how many were made */

@@ -5,9 +5,9 @@
 #include <math.h>
 
 #include "linalg/blas.h"
+#include "model/input/whitening.h"
 #include "model/learner.h"
-#include "model/optimizer_state.h"
-#include "model/whitening.h"
+#include "model/train/optimizer_state.h"
 
 enum { FINE_TUNED, GREEDY, JOINT, SCORED_ROWS = 512 };
 

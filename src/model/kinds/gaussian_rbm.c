@@ -1,5 +1,5 @@
 #include "model/boltzmann/family.h"
-#include "model/whitening.h"
+#include "model/input/whitening.h"
 
 static const char *const defaults[] = {"units", "gaussian", "batch", "50", "rate", "0.03", NULL};
 

@@ -7,7 +7,7 @@
 #include "linalg/blas.h"
 #include "model/factor/independent.h"
 #include "model/factor/linear.h"
-#include "model/patches.h"
+#include "model/input/patches.h"
 
 typedef struct {
     int64_t hidden, iterations;

@@ -3,8 +3,8 @@
 
 #include <inttypes.h>
 
+#include "model/input/patches.h"
 #include "model/learner.h"
-#include "model/patches.h"
 
 typedef struct {
     int64_t hidden, samples;

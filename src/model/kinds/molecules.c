@@ -1,4 +1,4 @@
-/* What holds a model of molecules that is no network; chem/stored.c fills and reads it. */
+/* What holds a model of molecules that is no network; chem/models/stored.c fills and reads it. */
 #include "model/kind.h"
 
 static lw_status build(lw_model *model, lw_error *err) {

@@ -4,8 +4,8 @@
 
 #include "linalg/blas.h"
 #include "model/factor/dictionary.h"
+#include "model/input/whitening.h"
 #include "model/learner.h"
-#include "model/whitening.h"
 
 enum { SCORED_ROWS = 512, REVIVE_EVERY = 25 };
 

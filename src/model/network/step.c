@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "model/network/network.h"
-#include "model/optimizer_state.h"
+#include "model/train/optimizer_state.h"
 #include "simd/draws.h"
 
 /* A cross-entropy, or a squared error of standardised targets, that nothing recovers from. */

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "core/cells.h"
+#include "data/cells.h"
 #include "report/molecules.h"
 
 /* The result's arrays: names, folds, and then each target's true and predicted values. */

@@ -1,7 +1,7 @@
 /* The result of lw_model_predict: a line for each row, where they were not written to a file. */
 #include <stdlib.h>
 
-#include "io/csv_field.h"
+#include "io/write/csv_field.h"
 #include "report/model.h"
 
 static void header(const json_t *classes, lw_text *out) {

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/cells.h"
-#include "io/format.h"
+#include "data/cells.h"
+#include "io/formats/format.h"
 
 static inline lw_array *fuzz_bytes(const uint8_t *data, size_t size) {
     lw_array *bytes;

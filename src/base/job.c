@@ -1,0 +1,68 @@
+#include "base/job.h"
+
+#include <math.h>
+#include <omp.h>
+
+#include "base/error.h"
+
+static const double SECONDS_BETWEEN_REPORTS = 0.05;
+
+const lw_setting lw_job_table[] = {
+    {"seed", LW_SET_INTEGER, offsetof(lw_job, seed), "N", "0", "seed of all random choices", 0,
+     INFINITY},
+    {"threads", LW_SET_INTEGER, offsetof(lw_job, threads), "N", NULL,
+     "threads to use (default: all cores)", 1, 1024},
+    {0},
+};
+
+int lw_threads(void) {
+    return omp_in_parallel() ? 1 : omp_get_max_threads();
+}
+
+double lw_seconds(void) {
+    return omp_get_wtime();
+}
+
+lw_status lw_job_begin(lw_job *job, const lw_options *options, const lw_setting *table,
+                       void *settings, lw_error *err) {
+    *job = (lw_job){.table = table, .settings = settings, .owner = pthread_self(), .stage = ""};
+    LW_TRY(lw_settings_refuse_unknown((const lw_setting *[]){lw_job_table, table, NULL}, options,
+                                      err));
+    LW_TRY(lw_settings_parse(lw_job_table, options, job, err));
+    LW_TRY(lw_settings_parse(table, options, settings, err));
+    if (options) {
+        job->progress = options->progress;
+        job->user = options->user;
+        job->team = options->team;
+    }
+    /* OpenMP keeps this number for each calling thread, and OpenBLAS follows it. */
+    job->threads_before = omp_get_max_threads();
+    if (job->threads == LW_UNSET) job->threads = job->threads_before;
+    omp_set_num_threads((int)job->threads);
+    return LW_OK;
+}
+
+void lw_job_end(lw_job *job) {
+    omp_set_num_threads(job->threads_before);
+}
+
+void lw_job_stage(lw_job *job, const char *stage, int64_t total) {
+    if (!job) return;
+    job->stage = stage;
+    job->total = total;
+    job->told_at = -INFINITY;
+    atomic_store(&job->done, 0);
+    lw_job_advance(job, 0);
+}
+
+bool lw_job_advance(lw_job *job, int64_t units) {
+    if (!job || !job->progress) return true;
+    int64_t done = atomic_fetch_add(&job->done, units) + units;
+    if (pthread_equal(job->owner, pthread_self()) && !atomic_load(&job->cancelled) &&
+        lw_seconds() - job->told_at >= SECONDS_BETWEEN_REPORTS) {
+        job->told_at = lw_seconds();
+        double share = job->total > 0 ? fmin(1, (double)done / (double)job->total) : 0;
+        if (job->progress(job->user, job->stage, share)) atomic_store(&job->cancelled, true);
+    }
+    return !atomic_load(&job->cancelled);
+}

@@ -1,0 +1,88 @@
+/* Stored models hold geometries, not descriptors: changing a constant here changes their format. */
+#include "chem/descriptors/many_body.h"
+
+#include <math.h>
+
+enum { SIZES = 8, ANGLES = LW_THREE_BODY / SIZES };
+
+/* In ångström. Bins are even in the logarithm of the distance, so they are finest at bond lengths.
+ */
+#define PAIR_FIRST 0.8
+#define PAIR_CUTOFF 5.5
+#define TRIPLE_FIRST 1.0
+#define TRIPLE_LAST 3.0
+#define TRIPLE_CUTOFF 3.8
+#define TRIPLE_WEIGHT 2.0
+
+typedef struct {
+    double direction[3], distance, weight;
+    int place;
+} neighbour;
+
+lw_palette lw_palette_of(const int counts[LW_ELEMENTS]) {
+    lw_palette palette = {0};
+    for (int element = 0; element < LW_ELEMENTS; element++) {
+        palette.places[element] = (int8_t)(counts[element] ? palette.count : -1);
+        if (counts[element]) palette.elements[palette.count++] = (uint8_t)element;
+    }
+    return palette;
+}
+
+/* Falls from 1 to 0, and arrives level. */
+static double fade(double distance, double cutoff) {
+    return 0.5 + 0.5 * cos(M_PI * distance / cutoff);
+}
+
+/* bins[k] = exp(-(position - k)^2 / (2 spread^2)); each follows from the last by two products. */
+static void gaussian_bins(double position, double spread, int count, double *bins) {
+    double sharpness = 1 / (spread * spread), change = exp(-sharpness);
+    double value = exp(-0.5 * sharpness * position * position);
+    double ratio = exp(sharpness * (position - 0.5));
+    for (int k = 0; k < count; k++) {
+        bins[k] = value;
+        value *= ratio;
+        ratio *= change;
+    }
+}
+
+static double bin_position(double distance, double first, double last, int count) {
+    return log(distance / first) / log(last / first) * (count - 1);
+}
+
+static void add_pair(double distance, double *part) {
+    double bins[LW_TWO_BODY], weight = fade(distance, PAIR_CUTOFF) / (distance * distance);
+    gaussian_bins(bin_position(distance, PAIR_FIRST, PAIR_CUTOFF, LW_TWO_BODY), 1, LW_TWO_BODY,
+                  bins);
+    for (int k = 0; k < LW_TWO_BODY; k++) part[k] += weight * bins[k];
+}
+
+/* The mean of the two legs in bins, times the cosines of 0, 1 and 2 times the angle between. */
+static void add_triple(const neighbour *a, const neighbour *b, double *out) {
+    double bins[SIZES], cosine = 0, weight = TRIPLE_WEIGHT * a->weight * b->weight;
+    for (int axis = 0; axis < 3; axis++) cosine += a->direction[axis] * b->direction[axis];
+    double angles[ANGLES] = {1, cosine, 2 * cosine * cosine - 1};
+    gaussian_bins(bin_position((a->distance + b->distance) / 2, TRIPLE_FIRST, TRIPLE_LAST, SIZES),
+                  0.7, SIZES, bins);
+    double *part =
+        out + lw_three_body_start(LW_MAX(a->place, b->place), LW_MIN(a->place, b->place));
+    for (int m = 0; m < ANGLES; m++)
+        for (int k = 0; k < SIZES; k++) part[m * SIZES + k] += weight * angles[m] * bins[k];
+}
+
+void lw_many_body_add(lw_molecule molecule, int centre, const lw_palette *palette, double *out) {
+    neighbour near[LW_MOST_ATOMS];
+    int count = 0;
+    const lw_atom *middle = &molecule.atoms[centre];
+    for (const lw_atom *other = molecule.atoms; other < molecule.atoms + molecule.count; other++) {
+        double distance = lw_atom_distance(middle, other);
+        if (other == middle || distance >= PAIR_CUTOFF) continue;
+        neighbour found = {.distance = distance, .place = palette->places[other->element]};
+        add_pair(distance, out + lw_two_body_start(found.place));
+        if (distance >= TRIPLE_CUTOFF) continue;
+        found.weight = fade(distance, TRIPLE_CUTOFF) / (distance * distance);
+        for (int axis = 0; axis < 3; axis++)
+            found.direction[axis] = (other->at[axis] - middle->at[axis]) / distance;
+        for (int i = 0; i < count; i++) add_triple(&near[i], &found, out);
+        near[count++] = found;
+    }
+}

@@ -1,0 +1,39 @@
+/* The surroundings of each atom as smooth histograms: of the distances to its neighbours, and of
+ * the triangles that it makes with two of them. The family is that of FCHL and SOAP.
+ *
+ * A vector has a two-body part for each element and a three-body part for each pair. It is laid out
+ * over a palette, so a molecule need only carry the parts of its own elements. */
+#ifndef LW_CHEM_DESCRIPTORS_MANY_BODY_H
+#define LW_CHEM_DESCRIPTORS_MANY_BODY_H
+
+#include "chem/molecules.h"
+
+enum { LW_TWO_BODY = 20, LW_THREE_BODY = 24 };
+
+typedef struct {
+    int count;
+    uint8_t elements[LW_ELEMENTS]; /* ascending */
+    int8_t places[LW_ELEMENTS];    /* of each element in that list, or -1 */
+} lw_palette;
+
+/* Of the elements whose count is not 0. */
+lw_palette lw_palette_of(const int counts[LW_ELEMENTS]);
+
+/* The length of a vector over this many elements. */
+static inline int64_t lw_many_body_length(int64_t elements) {
+    return elements * LW_TWO_BODY + elements * (elements + 1) / 2 * LW_THREE_BODY;
+}
+
+/* Where the part of the element at `place` starts, and that of a pair with `low` <= `high`. */
+static inline int64_t lw_two_body_start(int place) {
+    return lw_many_body_length(place);
+}
+
+static inline int64_t lw_three_body_start(int high, int low) {
+    return lw_many_body_length(high) + LW_TWO_BODY + (int64_t)low * LW_THREE_BODY;
+}
+
+/* Adds the vector of one atom to `out`. The palette has all the molecule's elements. */
+void lw_many_body_add(lw_molecule molecule, int centre, const lw_palette *palette, double *out);
+
+#endif

@@ -1,0 +1,195 @@
+/* The sums of the local kernel, as matrix products.
+ *
+ * Molecules are sorted into blocks of one palette. Between two blocks only the parts of the shared
+ * elements enter the products, so a rare element costs the other molecules nothing. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "chem/models/local_kernel.h"
+#include "linalg/blas.h"
+#include "simd/pairs.h"
+
+/* A block takes molecules until it has this many atoms. */
+enum { BLOCK_ATOMS = 1024 };
+
+typedef struct {
+    const lw_surroundings *molecule;
+    int64_t position; /* among the rows or columns of the output */
+} member;
+
+typedef struct {
+    const member *members;
+    int count, atoms;
+} block;
+
+typedef struct {
+    block *blocks;
+    int64_t count;
+    int most_atoms, most_members, most_elements;
+} blocking;
+
+/* The atoms of one element in a block. */
+typedef struct {
+    lw_matrix vectors;
+    double *norms;
+    int *starts; /* of each member's */
+} side;
+
+typedef struct {
+    side left, right;
+    lw_matrix products, sums;
+    double *row;
+} workspace;
+
+static int compare_palettes(const member *a, const member *b) {
+    return memcmp(a->molecule->palette.elements, b->molecule->palette.elements, LW_ELEMENTS);
+}
+
+static int by_palette(const void *first, const void *second) {
+    const member *a = first, *b = second;
+    int order = compare_palettes(a, b);
+    return order ? order : (a->position > b->position) - (a->position < b->position);
+}
+
+static blocking make_blocks(const lw_local_kernel *self, lw_items items, lw_pool *pool) {
+    member *members = LW_NEW(pool, member, items.count);
+    blocking b = {LW_NEW(pool, block, items.count)};
+    if (pool->failed) return b;
+    for (int64_t i = 0; i < items.count; i++)
+        members[i] = (member){lw_local_item(self, items.at[i]), i};
+    qsort(members, items.count, sizeof *members, by_palette);
+    block *last = NULL;
+    for (const member *m = members; m < members + items.count; m++) {
+        if (!last || last->atoms >= BLOCK_ATOMS || compare_palettes(m, m - 1)) {
+            last = &b.blocks[b.count++];
+            last->members = m;
+        }
+        last->count++;
+        last->atoms += m->molecule->starts[m->molecule->palette.count];
+        b.most_atoms = LW_MAX(b.most_atoms, last->atoms);
+        b.most_members = LW_MAX(b.most_members, last->count);
+        b.most_elements = LW_MAX(b.most_elements, m->molecule->palette.count);
+    }
+    return b;
+}
+
+static lw_palette shared_palette(block a, block b) {
+    int both[LW_ELEMENTS];
+    for (int e = 0; e < LW_ELEMENTS; e++)
+        both[e] = a.members->molecule->palette.places[e] >= 0 &&
+                  b.members->molecule->palette.places[e] >= 0;
+    return lw_palette_of(both);
+}
+
+static void copy_shared_parts(const double *from, const lw_palette *own, const lw_palette *shared,
+                              double *to) {
+    /* Most often they are the molecule's first elements, whose parts lie at the start. */
+    if (own->places[shared->elements[shared->count - 1]] == shared->count - 1) {
+        memcpy(to, from, lw_many_body_length(shared->count) * sizeof *to);
+        return;
+    }
+    for (int i = 0; i < shared->count; i++) {
+        int high = (uint8_t)own->places[shared->elements[i]];
+        memcpy(to + lw_two_body_start(i), from + lw_two_body_start(high), LW_TWO_BODY * sizeof *to);
+        for (int j = 0; j <= i; j++)
+            memcpy(to + lw_three_body_start(i, j),
+                   from + lw_three_body_start(high, own->places[shared->elements[j]]),
+                   LW_THREE_BODY * sizeof *to);
+    }
+}
+
+static lw_matrix gather(block b, int element, const lw_palette *shared, const side *s) {
+    const lw_palette *own = &b.members->molecule->palette;
+    int64_t length = lw_many_body_length(own->count);
+    int place = (uint8_t)own->places[element], row = 0;
+    lw_matrix rows =
+        lw_matrix_over(s->vectors.data, LW_FLOAT64, 0, lw_many_body_length(shared->count));
+    for (int i = 0; i < b.count; i++) {
+        const lw_surroundings *m = b.members[i].molecule;
+        for (int atom = m->starts[place]; atom < m->starts[place + 1]; atom++, row++) {
+            const double *vector = m->vectors + atom * length;
+            s->norms[row] = m->norms[atom];
+            copy_shared_parts(vector, own, shared, lw_matrix_row(rows, row));
+        }
+        s->starts[i + 1] = row;
+    }
+    rows.rows = row;
+    return rows;
+}
+
+static void add_element(block a, block b, int element, const lw_palette *shared, double width,
+                        const workspace *w) {
+    const lw_pair_loops *loops = lw_simd_pairs(LW_FLOAT64);
+    lw_matrix left = gather(a, element, shared, &w->left);
+    lw_matrix right = gather(b, element, shared, &w->right);
+    lw_matrix products = lw_matrix_over(w->products.data, LW_FLOAT64, left.rows, right.rows);
+    lw_multiply(1, left, LW_PLAIN, right, LW_TRANSPOSED, 0, products);
+    double *row = w->row;
+    for (int i = 0; i < a.count; i++) {
+        memset(row, 0, right.rows * sizeof *row);
+        for (int atom = w->left.starts[i]; atom < w->left.starts[i + 1]; atom++) {
+            double *values = lw_matrix_row(products, atom);
+            loops->to_distances(values, right.rows, w->left.norms[atom], w->right.norms, 0);
+            loops->exponential(values, right.rows, -1 / width, values);
+#pragma omp simd
+            for (int64_t k = 0; k < right.rows; k++) row[k] += values[k];
+        }
+        double *sums = lw_matrix_row(w->sums, i);
+        for (int j = 0; j < b.count; j++)
+            for (int k = w->right.starts[j]; k < w->right.starts[j + 1]; k++) sums[j] += row[k];
+    }
+}
+
+static void compare_blocks(block a, block b, double width, bool lower, const workspace *w,
+                           lw_matrix out) {
+    lw_palette shared = shared_palette(a, b);
+    lw_matrix_clear(lw_matrix_block(w->sums, 0, 0, a.count, b.count));
+    for (int i = 0; i < shared.count; i++) add_element(a, b, shared.elements[i], &shared, width, w);
+    for (int i = 0; i < a.count; i++) {
+        for (int j = 0; j < b.count; j++) {
+            int64_t row = a.members[i].position, column = b.members[j].position;
+            bool flip = lower && column > row;
+            lw_matrix_set(out, flip ? column : row, flip ? row : column,
+                          lw_matrix_get(w->sums, i, j));
+        }
+    }
+}
+
+static side new_side(const blocking *b, lw_pool *pool) {
+    return (side){
+        lw_matrix_raw(pool, LW_FLOAT64, b->most_atoms, lw_many_body_length(b->most_elements)),
+        LW_NEW(pool, double, b->most_atoms), LW_NEW(pool, int, b->most_members + 1)};
+}
+
+/* One thread's share of the pairs of blocks. False if it had no memory. */
+static bool work(const blocking *rows, const blocking *columns, double width, lw_job *job,
+                 lw_matrix out) {
+    lw_pool pool = {0};
+    workspace w = {new_side(rows, &pool), new_side(columns, &pool),
+                   lw_matrix_raw(&pool, LW_FLOAT64, rows->most_atoms, columns->most_atoms),
+                   lw_matrix_raw(&pool, LW_FLOAT64, rows->most_members, columns->most_members),
+                   LW_NEW(&pool, double, columns->most_atoms)};
+    bool lower = rows == columns, ready = !pool.failed;
+#pragma omp for schedule(dynamic)
+    for (int64_t pair = 0; pair < rows->count * columns->count; pair++) {
+        int64_t i = pair / columns->count, j = pair % columns->count;
+        if (ready && !(lower && j > i) && lw_job_advance(job, 0))
+            compare_blocks(rows->blocks[i], columns->blocks[j], width, lower, &w, out);
+    }
+    lw_pool_free(&pool);
+    return ready;
+}
+
+lw_status lw_local_sums(const lw_local_kernel *self, double width, lw_items rows, lw_items columns,
+                        lw_matrix out, lw_error *err) {
+    lw_pool pool = {0};
+    blocking left = make_blocks(self, rows, &pool), right = make_blocks(self, columns, &pool);
+    int failures = pool.failed;
+    if (!failures) {
+#pragma omp parallel reduction(+ : failures)
+        failures += !work(&left, columns.at ? &right : &left, width, self->job, out);
+    }
+    lw_pool_free(&pool);
+    if (failures) return lw_fail_memory(err);
+    return lw_job_advance(self->job, 0) ? LW_OK : lw_fail_cancelled(err);
+}

@@ -1,0 +1,46 @@
+/* Layers against layers, over one subsample after another. */
+#ifndef LW_COMPARE_COMPARISON_H
+#define LW_COMPARE_COMPARISON_H
+
+#include "analysis/solver.h"
+#include "data/moments.h"
+#include "data/result.h"
+#include "kernel/features.h"
+
+typedef struct {
+    /* Set by the caller, with the rest zero. */
+    const lw_layers *layers;
+    int64_t split;    /* the layers before it are compared with those from it on; 0 for all pairs */
+    lw_sample sample; /* the number of rows and the kernel */
+    int64_t rank;
+    double quantile;
+    bool always_double;
+    bool in_full; /* also RSA, and the whole curves */
+    lw_solver_settings settings;
+    lw_job *job;
+
+    lw_solver solver;
+    double straying; /* the most that an approximation's vectors may be off; NaN if exact */
+    int64_t rows, columns;
+    lw_moments *curves, *cka, *rsa; /* for each row and column; a curve has rank + 1 points */
+    bool *constant;                 /* for each layer */
+    lw_matrix centred, ranks;       /* a row for each layer, a column for each pair of samples */
+    lw_pool pool;
+} lw_comparison;
+
+static inline int64_t lw_comparison_rank(int64_t n) {
+    return LW_MAX(LW_MIN(n / 10, 100), 1);
+}
+
+/* Free the comparison also on failure. */
+lw_status lw_comparison_begin(lw_comparison *comparison, int64_t repeats, lw_error *err);
+lw_status lw_comparison_add(lw_comparison *comparison, const int64_t *rows, lw_error *err);
+void lw_comparison_free(lw_comparison *comparison);
+
+/* Sets the matrices, their spreads and their chance levels. */
+void lw_comparison_write(const lw_comparison *comparison, json_t *object, bool *failed);
+
+/* Adds to the result's "findings" an oscillation among the layers of one model. */
+void lw_comparison_findings(const lw_comparison *comparison, lw_result *result);
+
+#endif

@@ -1,0 +1,175 @@
+#include "compare/profile.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+#include "analysis/curve.h"
+#include "base/error.h"
+#include "linalg/blas.h"
+
+enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
+
+typedef struct {
+    lw_profile *profile;
+    int64_t rank;
+} request;
+
+static lw_status keep_components(void *context, int width, const lw_spectrum *spectrum,
+                                 lw_error *err) {
+    const request *asked = context;
+    lw_profile *profile = asked->profile;
+    int64_t n = spectrum->vectors.columns, known = lw_known_components(spectrum, n), kept = 0;
+    (void)width;
+    profile->knots = LW_NEW(&profile->pool, int64_t, asked->rank + 2);
+    if (!profile->knots) return lw_fail_memory(err);
+    for (profile->knot_count = 1; kept < LW_MIN(asked->rank, known);) {
+        int64_t end = lw_tie_end(spectrum->values, known, kept, spectrum->vectors.type);
+        if (end == n) break;
+        profile->knots[profile->knot_count++] = kept = end;
+    }
+    profile->knots[profile->knot_count++] = n;
+    profile->vectors = lw_matrix_new(&profile->pool, LW_FLOAT32, kept, n);
+    if (!profile->vectors.data) return lw_fail_memory(err);
+    lw_matrix_copy(profile->vectors, lw_matrix_rows(spectrum->vectors, 0, kept));
+    return LW_OK;
+}
+
+/* Values whose norm is within rounding of `scale` become 0. */
+static void normalise(float *values, int64_t count, double scale) {
+    double squares = 0;
+#pragma omp simd reduction(+ : squares)
+    for (int64_t i = 0; i < count; i++) squares += (double)values[i] * values[i];
+    float factor = sqrt(squares / (double)count) > 1e-6 * scale ? (float)(1 / sqrt(squares)) : 0;
+    for (int64_t i = 0; i < count; i++) values[i] *= factor;
+}
+
+/* Returns the mean distance, or 1 if that is 0. */
+static double centre_distances(lw_matrix pairs, double *sums, float *centred) {
+    int64_t n = pairs.rows, count = n * (n - 1) / 2;
+    double all = 0;
+    for (int64_t i = 1; i < n; i++) {
+        double sum = 0;
+        for (int64_t j = 0; j < i; j++) {
+            sum += lw_matrix_get(pairs, i, j);
+            sums[j] += lw_matrix_get(pairs, i, j);
+        }
+        sums[i] = sum;
+        all += 2 * sum;
+    }
+    double mean = all > 0 ? all / (double)(2 * count) : 1, share = 1 / (double)(n - 2);
+    for (int64_t i = 1, at = 0; i < n; i++) {
+        double shift = (sums[i] - all / (double)(n - 1)) * share;
+        for (int64_t j = 0; j < i; j++)
+            centred[at++] =
+                (float)((lw_matrix_get(pairs, i, j) - shift - sums[j] * share) * (1 / mean));
+    }
+    normalise(centred, count, 1);
+    return mean;
+}
+
+/* Sorts by the upper 32 bits, in three passes, so the outcome is in `spare`. */
+static void radix_sort(uint64_t *items, uint64_t *spare, int64_t count) {
+    for (int shift = 32; shift < 64; shift += DIGIT_BITS) {
+        int64_t starts[DIGITS + 1] = {0};
+        for (int64_t i = 0; i < count; i++) starts[(items[i] >> shift & (DIGITS - 1)) + 1]++;
+        for (int digit = 0; digit < DIGITS; digit++) starts[digit + 1] += starts[digit];
+        for (int64_t i = 0; i < count; i++)
+            spare[starts[items[i] >> shift & (DIGITS - 1)]++] = items[i];
+        uint64_t *sorted = spare;
+        spare = items;
+        items = sorted;
+    }
+}
+
+static float distance_in(uint64_t item) {
+    uint32_t bits = item >> 32;
+    float distance;
+    memcpy(&distance, &bits, sizeof distance);
+    return distance;
+}
+
+/* Distances that are equal but for rounding share their mean rank. */
+static lw_status rank_distances(lw_matrix pairs, double mean, lw_pool *pool, float *ranks,
+                                lw_error *err) {
+    int64_t count = pairs.rows * (pairs.rows - 1) / 2;
+    uint64_t *items = lw_pool_raw(pool, count, sizeof *items);
+    uint64_t *sorted = lw_pool_raw(pool, count, sizeof *sorted);
+    if (pool->failed) return lw_fail_memory(err);
+    for (int64_t i = 1, at = 0; i < pairs.rows; i++)
+        for (int64_t j = 0; j < i; j++, at++) {
+            float distance = (float)(lw_matrix_get(pairs, i, j) * (1 / mean));
+            uint32_t bits; /* floats that are not negative sort as their bits do */
+            memcpy(&bits, &distance, sizeof bits);
+            items[at] = (uint64_t)bits << 32 | (uint64_t)at;
+        }
+    radix_sort(items, sorted, count);
+    float slack = pairs.type == LW_FLOAT32 ? 32 * FLT_EPSILON : 2 * FLT_EPSILON;
+    for (int64_t first = 0, end; first < count; first = end) {
+        float limit = distance_in(sorted[first]) + slack * fmaxf(distance_in(sorted[first]), 0.1F);
+        for (end = first + 1; end < count && distance_in(sorted[end]) <= limit;) end++;
+        for (int64_t i = first; i < end; i++)
+            ranks[(uint32_t)sorted[i]] = (float)(first + end - count);
+    }
+    normalise(ranks, count, 0);
+    return LW_OK;
+}
+
+lw_status lw_profile_compute(lw_widths *widths, lw_profile *profile, float *centred, float *ranks,
+                             lw_error *err) {
+    int64_t n = widths->sample.count;
+    widths->vectors = widths->keep_distances = true;
+    LW_TRY(lw_widths_solve(widths, (lw_matrix){.type = LW_FLOAT64, .rows = n}, keep_components,
+                           &(request){profile, widths->rank}, err));
+    profile->constant = widths->distances.features.varying == 0;
+    LW_TRY(lw_widths_euclidean(widths, err));
+    lw_pool pool = {0};
+    double *sums = LW_NEW(&pool, double, n);
+    if (!sums) return lw_fail_memory(err);
+    double mean = centre_distances(widths->distances.pairs, sums, centred);
+    lw_status status =
+        ranks ? rank_distances(widths->distances.pairs, mean, &pool, ranks, err) : LW_OK;
+    lw_pool_free(&pool);
+    return status;
+}
+
+/* The sum of the squared products of the first i components of one layer and the first j of the
+ * other. All n of either hold the whole of each of the other's. */
+static double shared(lw_matrix sums, int64_t n, int64_t i, int64_t j) {
+    return i == n || j == n ? (double)LW_MIN(i, j) : lw_matrix_get(sums, i, j);
+}
+
+static void interpolate(const int64_t *a, const int64_t *b, lw_matrix sums, int64_t n, int64_t rank,
+                        double *curve) {
+    for (int64_t d = 0; d <= rank; d++) {
+        a += d > a[1];
+        b += d > b[1];
+        double s = (double)(d - a[0]) / (double)(a[1] - a[0]);
+        double t = (double)(d - b[0]) / (double)(b[1] - b[0]);
+        curve[d] =
+            ((1 - s) * ((1 - t) * shared(sums, n, a[0], b[0]) + t * shared(sums, n, a[0], b[1])) +
+             s * ((1 - t) * shared(sums, n, a[1], b[0]) + t * shared(sums, n, a[1], b[1]))) /
+            (double)n;
+    }
+}
+
+lw_status lw_profile_similarity(const lw_profile *a, const lw_profile *b, int64_t rank,
+                                double *curve, lw_error *err) {
+    lw_pool pool = {0};
+    lw_matrix products = lw_matrix_new(&pool, LW_FLOAT32, a->vectors.rows, b->vectors.rows);
+    lw_matrix sums = lw_matrix_new(&pool, LW_FLOAT64, products.rows + 1, products.columns + 1);
+    lw_status status = pool.failed ? lw_fail_memory(err) : LW_OK;
+    if (status == LW_OK) {
+        lw_multiply(1, a->vectors, LW_PLAIN, b->vectors, LW_TRANSPOSED, 0, products);
+        for (int64_t i = 0; i < products.rows; i++) {
+            double along = 0;
+            for (int64_t j = 0; j < products.columns; j++) {
+                along += pow(lw_matrix_get(products, i, j), 2);
+                lw_matrix_set(sums, i + 1, j + 1, lw_matrix_get(sums, i, j + 1) + along);
+            }
+        }
+        interpolate(a->knots, b->knots, sums, a->vectors.columns, rank, curve);
+    }
+    lw_pool_free(&pool);
+    return status;
+}

@@ -1,0 +1,54 @@
+#include "data/axis.h"
+
+#include "base/error.h"
+#include "data/cells.h"
+
+int lw_axis_of_length(const lw_array *array, int64_t length) {
+    int64_t shape[LW_MAX_AXES];
+    int axes = lw_array_shape(array, shape);
+    for (int axis = 1; axis < axes; axis++)
+        if (shape[axis] == length) return axis;
+    return 0;
+}
+
+static lw_status copy_selection(const lw_array *array, lw_array **copy, lw_error *err) {
+    int64_t shape[LW_MAX_AXES];
+    int axes = lw_array_shape(array, shape);
+    bool text = array->type == LW_TEXT;
+    void *data;
+    lw_cells cells;
+    LW_TRY(lw_cells_open(&cells, array, err));
+    lw_status status = lw_array_create(text ? LW_TEXT : LW_FLOAT64, axes, shape, copy, &data, err);
+    if (status == LW_OK) {
+        for (int64_t i = 0; text && i < array->rows * array->columns; i++)
+            ((const char **)data)[i] =
+                lw_cells_text(&cells, i / array->columns, i % array->columns);
+        if (!text)
+            lw_cells_read(&cells, 0, 0,
+                          lw_matrix_over(data, LW_FLOAT64, array->rows, array->columns));
+        (*copy)->file = array->file;
+        (*copy)->key = array->key;
+        (*copy)->parent = lw_array_hold(array);
+    }
+    lw_cells_close(&cells);
+    return status;
+}
+
+lw_status lw_axis_put_first(const lw_array *array, int axis, lw_array **moved, lw_error *err) {
+    if (axis == 0 || (!array->row_map && !array->column_map))
+        return lw_array_move_axis(array, axis, moved, err);
+    lw_array *copy;
+    LW_TRY(copy_selection(array, &copy, err));
+    lw_status status = lw_array_move_axis(copy, axis, moved, err);
+    lw_array_free(copy);
+    return status;
+}
+
+lw_status lw_axis_orient_labels(const lw_array *array, int64_t rows, lw_array **oriented,
+                                lw_error *err) {
+
+    int axis = array->columns == rows && array->rows < rows ? lw_axis_of_length(array, rows) : 0;
+    if (axis) return lw_axis_put_first(array, axis, oriented, err);
+    *oriented = lw_array_hold(array);
+    return LW_OK;
+}

@@ -1,0 +1,38 @@
+/* Reading blocks of an array's rows and columns, whatever its type, order and home. */
+#ifndef LW_DATA_CELLS_H
+#define LW_DATA_CELLS_H
+
+#include "base/array.h"
+#include "data/matrix.h"
+
+/* An array whose elements are at hand. Reading cannot fail, and threads may share it. */
+typedef struct {
+    const lw_array *array;
+    const char *data;
+    void *loaded;
+} lw_cells;
+
+lw_status lw_cells_open(lw_cells *cells, const lw_array *array, lw_error *err);
+
+/* Safe on {0}, and after a failed open. */
+void lw_cells_close(lw_cells *cells);
+
+/* Fills `out` from the listed rows, starting at `column`. Text reads as NaN. */
+void lw_cells_gather(const lw_cells *cells, const int64_t *rows, int64_t column, lw_matrix out);
+
+/* Fills `out` from the block whose corner is at `row` and `column`. */
+void lw_cells_read(const lw_cells *cells, int64_t row, int64_t column, lw_matrix out);
+
+double lw_cells_number(const lw_cells *cells, int64_t row, int64_t column);
+
+/* For an array of LW_TEXT. NULL is a missing value. */
+const char *lw_cells_text(const lw_cells *cells, int64_t row, int64_t column);
+
+/* The whole array as a new matrix in `pool`. */
+lw_status lw_array_to_matrix(const lw_array *array, lw_type type, lw_pool *pool, lw_matrix *out,
+                             lw_error *err);
+
+/* A new array of two axes with a copy of the matrix. */
+lw_status lw_array_from_matrix(lw_matrix m, lw_array **array, lw_error *err);
+
+#endif

@@ -1,0 +1,33 @@
+/* Named arrays in order, with the notes that reading them gave rise to. */
+#ifndef LW_DATA_LAYERS_H
+#define LW_DATA_LAYERS_H
+
+#include "base/array.h"
+#include "base/json.h"
+
+typedef struct {
+    const char *name;
+    lw_array *array;
+} lw_layer;
+
+struct lw_layers {
+    lw_layer *items;
+    int64_t count, capacity;
+    json_t *positions; /* from name to index */
+    json_t *notes;     /* sentences for the user, which jobs pass on in their results */
+    lw_pool pool;
+};
+
+/* The index of the layer with this name, or -1. */
+int64_t lw_layers_find(const lw_layers *layers, const char *name);
+
+/* As lw_layers_add, but gives up the caller's hold on `array`, also on failure. */
+lw_status lw_layers_take(lw_layers *layers, const char *name, lw_array *array, lw_error *err);
+
+/* Takes over `sentence`, as made by lw_json_format. */
+lw_status lw_layers_note(lw_layers *layers, json_t *sentence, lw_error *err);
+
+/* The first few names, for a message: "conv1, conv2, ...". */
+lw_phrase lw_layers_listing(const lw_layers *layers);
+
+#endif

@@ -1,0 +1,116 @@
+#include "data/missing.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/error.h"
+#include "base/terms.h"
+#include "base/text.h"
+
+enum { CHUNK = 1024 };
+
+/* The first column from `start` on whose value is missing, or the number of columns. */
+static int64_t next_missing(const lw_cells *cells, int64_t row, int64_t start) {
+    const lw_array *array = cells->array;
+    if (array->type == LW_TEXT) {
+        while (start < array->columns && lw_cells_text(cells, row, start)) start++;
+        return start;
+    }
+    if (array->type > LW_BFLOAT16) return array->columns;
+    /* Chunks start short, so that a row full of gaps is not read over and over. */
+    for (int64_t count = 8; start < array->columns; start += count) {
+        double values[CHUNK], probe = 0;
+        count = LW_MIN(LW_MIN(4 * count, CHUNK), array->columns - start);
+        lw_cells_read(cells, row, start, lw_matrix_over(values, LW_FLOAT64, 1, count));
+#pragma omp simd reduction(+ : probe)
+        for (int64_t j = 0; j < count; j++) probe += values[j] * 0;
+        for (int64_t j = 0; isnan(probe) && j < count; j++)
+            if (!isfinite(values[j])) return start + j;
+    }
+    return array->columns;
+}
+
+void lw_missing_mark(const lw_cells *cells, bool *rows, bool *columns) {
+    const lw_array *array = cells->array;
+    for (int64_t i = 0; i < array->rows; i++) {
+        for (int64_t j = 0; (j = next_missing(cells, i, j)) < array->columns; j++) {
+            if (rows) rows[i] = true;
+            if (!columns) break;
+            columns[j] = true;
+        }
+    }
+}
+
+lw_status lw_missing_mark_array(const lw_array *array, bool *rows, bool *columns, lw_error *err) {
+    lw_cells cells;
+    if (!array) return LW_OK;
+    LW_TRY(lw_cells_open(&cells, array, err));
+    lw_missing_mark(&cells, rows, columns);
+    lw_cells_close(&cells);
+    return LW_OK;
+}
+
+static bool is_mark(const lw_cells *cells, int64_t row, int64_t column, const char *mark) {
+    bool for_gaps =
+        strcasecmp(mark, "NaN") == 0 || strcmp(mark, "NA") == 0 || strcmp(mark, "?") == 0;
+    if (cells->array->type == LW_TEXT) {
+        const char *text = lw_cells_text(cells, row, column);
+        return text ? strcmp(text, mark) == 0 : for_gaps;
+    }
+    char *end;
+    double value = lw_cells_number(cells, row, column), marked = lw_parse_real(mark, &end);
+    if (cells->array->type == LW_FLOAT32) marked = (float)marked;
+    return isnan(value) ? for_gaps : !*end && value == marked;
+}
+
+lw_status lw_missing_mark_unlabelled(const lw_array *labels, const char *marks, bool *rows,
+                                     int64_t *count, lw_error *err) {
+    lw_cells cells;
+    lw_pool pool = {0};
+    LW_TRY(lw_cells_open(&cells, labels, err));
+    lw_terms terms = lw_terms_split(*marks ? marks : "NaN", &pool);
+    *count = 0;
+    for (int64_t i = 0; i < labels->rows; i++) {
+        bool marked = true;
+        for (int64_t j = 0; marked && j < labels->columns; j++) {
+            marked = false;
+            for (int64_t k = 0; k < terms.count; k++)
+                marked |= is_mark(&cells, i, j, terms.items[k]);
+        }
+        *count += rows[i] = marked;
+    }
+    lw_status status = pool.failed ? lw_fail_memory(err) : LW_OK;
+    lw_cells_close(&cells);
+    lw_pool_free(&pool);
+    return status;
+}
+
+lw_status lw_missing_refuse(const lw_cells *cells, const int64_t *rows, int64_t count,
+                            const char *what, lw_error *err) {
+    const lw_array *array = cells->array;
+    for (int64_t i = 0; i < count; i++) {
+        int64_t row = rows ? rows[i] : i, column = next_missing(cells, row, 0);
+        if (column == array->columns) continue;
+        int64_t stored = lw_array_stored_row(array, row);
+        return lw_fail_at(err, LW_ERR_DATA, array->file, array->lines ? array->lines[stored] : 0,
+                          "%s has %s in row %" PRId64
+                          ", %s (counted from 1); --drop-missing leaves such rows "
+                          "out, and --drop-missing-columns such features",
+                          what,
+                          isinf(lw_cells_number(cells, row, column)) ? "an infinity"
+                          : array->lines || array->type == LW_TEXT   ? "a missing value"
+                                                                     : "a missing value (NaN)",
+                          stored + 1, lw_array_column_title(array, column).text);
+    }
+    return LW_OK;
+}
+
+lw_status lw_missing_refuse_layer(const lw_cells *cells, const int64_t *rows, int64_t count,
+                                  const char *name, lw_error *err) {
+    lw_phrase what;
+    snprintf(what.text, sizeof what.text, "layer '%.200s'", name);
+    return lw_missing_refuse(cells, rows, count, what.text, err);
+}

@@ -1,0 +1,95 @@
+#include "data/result.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/text.h"
+
+enum { JSON_FORMAT = 1 };
+
+lw_status lw_result_create(const char *kind, const lw_job *job, lw_result **result, lw_error *err) {
+    lw_result *made = *result = calloc(1, sizeof *made);
+    if (!made) return lw_fail_memory(err);
+    made->kind = kind;
+    made->json = json_object();
+    made->arrays = lw_layers_create();
+    made->failed = !made->arrays;
+    lw_result_set(made, "format", json_integer(JSON_FORMAT));
+    lw_result_set(made, "version", json_string(LW_VERSION));
+    made->settings = lw_result_set(made, "settings", json_object());
+    made->notes = lw_result_set(made, "notes", json_array());
+    if (job) {
+        lw_settings_record(job->table, job->settings, made->settings, &made->failed);
+        lw_settings_record(lw_job_table, job, made->settings, &made->failed);
+    }
+    return lw_result_finish(result, LW_OK, err);
+}
+
+void lw_result_free(lw_result *result) {
+    if (!result) return;
+    json_decref(result->json);
+    lw_layers_free(result->arrays);
+    free(result);
+}
+
+json_t *lw_result_set(lw_result *result, const char *key, json_t *value) {
+    return lw_json_set(result->json, key, value, &result->failed);
+}
+
+void lw_result_note(lw_result *result, const char *format, ...) {
+    lw_text text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    lw_text_vformat(&text, format, arguments);
+    va_end(arguments);
+    lw_json_add(result->notes, text.failed ? NULL : lw_json_string(text.data), &result->failed);
+    free(text.data);
+}
+
+void lw_result_notes(lw_result *result, const json_t *sentences) {
+    for (size_t i = 0; i < json_array_size(sentences); i++)
+        lw_json_add(result->notes, json_copy(json_array_get(sentences, i)), &result->failed);
+}
+
+lw_status lw_result_finish(lw_result **result, lw_status status, lw_error *err) {
+    if (status == LW_OK && (*result)->failed) status = lw_fail_memory(err);
+    if (status == LW_OK) return LW_OK;
+    lw_result_free(*result);
+    *result = NULL;
+    return status;
+}
+
+LW_PRINTF(2, 0)
+static const json_t *follow(const lw_result *result, const char *format, va_list arguments) {
+    char path[1024], *rest = NULL;
+    vsnprintf(path, sizeof path, format, arguments);
+    const json_t *value = result->json;
+    for (char *step = strtok_r(path, "/", &rest); step; step = strtok_r(NULL, "/", &rest)) {
+        char *end;
+        size_t index = strtoul(step, &end, 10);
+        value = json_is_array(value) && !*end ? json_array_get(value, index)
+                                              : json_object_get(value, step);
+    }
+    return value;
+}
+
+double lw_result_number(const lw_result *result, const char *path, ...) {
+    va_list arguments;
+    va_start(arguments, path);
+    const json_t *value = follow(result, path, arguments);
+    va_end(arguments);
+    return json_is_array(value) ? (double)json_array_size(value) : lw_json_number(value);
+}
+
+const char *lw_result_string(const lw_result *result, const char *path, ...) {
+    va_list arguments;
+    va_start(arguments, path);
+    const json_t *value = follow(result, path, arguments);
+    va_end(arguments);
+    return json_string_value(value);
+}
+
+const lw_layers *lw_result_arrays(const lw_result *result) {
+    return result->arrays;
+}

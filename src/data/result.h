@@ -1,0 +1,33 @@
+/* Building a result. Jobs write into it without checks, and lw_result_finish checks once. */
+#ifndef LW_DATA_RESULT_H
+#define LW_DATA_RESULT_H
+
+#include <layerwise/result.h>
+
+#include "base/job.h"
+#include "data/layers.h"
+
+struct lw_result {
+    const char *kind;         /* the file in report/kinds that renders it */
+    json_t *json;             /* starts with "format", "version", "settings" and "notes" */
+    json_t *settings, *notes; /* those two members, borrowed */
+    lw_layers *arrays;
+    bool failed; /* memory ran out while it was being built */
+};
+
+/* Records the job's settings as they stand, so settle any that depend on the data first. `job` may
+ * be NULL. */
+lw_status lw_result_create(const char *kind, const lw_job *job, lw_result **result, lw_error *err);
+
+/* Sets a key of the top object; takes over `value` and returns it, borrowed. */
+json_t *lw_result_set(lw_result *result, const char *key, json_t *value);
+
+/* Adds one sentence, or a list of them, to "notes": what was read, dropped or assumed. */
+void lw_result_note(lw_result *result, const char *format, ...) LW_PRINTF(2, 3);
+void lw_result_notes(lw_result *result, const json_t *sentences);
+
+/* Returns `status`, or a memory error if building failed. On any failure, frees and clears
+ * `*result`. */
+lw_status lw_result_finish(lw_result **result, lw_status status, lw_error *err);
+
+#endif

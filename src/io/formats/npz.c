@@ -1,0 +1,179 @@
+/* NumPy's .npz: a zip archive of .npy files. A stored member is mapped, and a compressed one is
+ * unpacked only while it is being read. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <zip.h>
+
+#include "base/error.h"
+#include "io/formats/format.h"
+#include "io/formats/npy.h"
+
+enum { LOCAL_RECORD = 30, LONGEST_DESCRIPTOR = 24 };
+
+typedef struct {
+    const lw_array *bytes;
+    zip_uint64_t index;
+    lw_npy_header header;
+} member;
+
+/* libzip's own codes often hide a failed allocation, so errno is watched from here on. */
+static lw_status open_archive(const lw_array *bytes, zip_t **archive, lw_error *err) {
+    errno = 0;
+    zip_source_t *source = zip_source_buffer_create(bytes->data, bytes->rows, 0, NULL);
+    if (!source) return lw_fail_memory(err);
+    *archive = zip_open_from_source(source, ZIP_RDONLY, NULL);
+    if (*archive) return LW_OK;
+    zip_source_free(source);
+    if (errno == ENOMEM) return lw_fail_memory(err);
+    return lw_fail_in(err, LW_ERR_FORMAT, bytes->file,
+                      "the npz archive is truncated or damaged; save or copy it again");
+}
+
+static lw_status fail_damaged(const member *damaged, zip_t *archive, lw_error *err) {
+    if (errno == ENOMEM) return lw_fail_memory(err);
+    const char *name = zip_get_name(archive, damaged->index, ZIP_FL_ENC_RAW);
+    return lw_fail_in(err, LW_ERR_FORMAT, damaged->bytes->file,
+                      "the member '%.200s' is truncated or damaged; save or copy the file again",
+                      name ? name : "");
+}
+
+static lw_status unpack(const member *wanted, zip_t *archive, void **data, lw_error *err) {
+    int64_t skipped = wanted->header.length, size = wanted->header.data_size;
+    LW_TRY(lw_bytes_check_unpacking(wanted->bytes, size, err));
+    char *block = lw_allocate(LW_MAX(size, skipped), 1), end;
+    if (!block) return lw_fail_memory(err);
+    zip_file_t *file = zip_fopen_index(archive, wanted->index, 0);
+    /* Reading to the end makes libzip compare the checksum. */
+    bool whole = file && zip_fread(file, block, skipped) == skipped &&
+                 zip_fread(file, block, size) == size && zip_fread(file, &end, 1) >= 0;
+    if (file) zip_fclose(file);
+    if (whole) {
+        *data = block;
+        return LW_OK;
+    }
+    free(block);
+    return fail_damaged(wanted, archive, err);
+}
+
+static lw_status load_member(void *context, void **data, lw_error *err) {
+    const member *wanted = context;
+    zip_t *archive;
+    LW_TRY(open_archive(wanted->bytes, &archive, err));
+    lw_status status = unpack(wanted, archive, data, err);
+    zip_discard(archive);
+    return status;
+}
+
+static lw_status defer(const member *found, lw_array **array, lw_error *err) {
+    const lw_npy_header *header = &found->header;
+    LW_TRY(lw_array_describe(header->type, header->axes, header->shape, array, err));
+    lw_npy_arrange(header, *array);
+    return lw_bytes_defer(found->bytes, load_member, found, sizeof *found, array, err);
+}
+
+static lw_status unpack_now(const member *found, zip_t *archive, lw_array **array, lw_error *err) {
+    void *data = NULL;
+    LW_TRY(unpack(found, archive, &data, err));
+    lw_array unpacked = {.data = data, .rows = found->header.data_size};
+    lw_status status = lw_npy_array(&found->header, &unpacked, 0, array, err);
+    free(data);
+    return status;
+}
+
+/* libzip does not tell where a member lies, so this follows the records from `*next` on. Returns -1
+ * where they are not in the directory's order. */
+static int64_t locate(const lw_array *bytes, const zip_stat_t *about, int64_t *next) {
+    const char *data = bytes->data;
+    int64_t room = LW_MIN(bytes->rows - *next, LONGEST_DESCRIPTOR + 4);
+    const char *record = memmem(data + *next, room, "PK\3\4", 4);
+    if (!record || data + bytes->rows - record < LOCAL_RECORD) return -1;
+    size_t name_length = lw_little_endian(record + 26, 2);
+    int64_t start = record - data + LOCAL_RECORD + name_length + lw_little_endian(record + 28, 2);
+    if (start > bytes->rows || about->comp_size > (uint64_t)(bytes->rows - start) ||
+        name_length != strlen(about->name) ||
+        memcmp(record + LOCAL_RECORD, about->name, name_length) != 0)
+        return -1;
+    *next = start + (int64_t)about->comp_size;
+    return start;
+}
+
+static lw_status read_header(member *found, zip_t *archive, lw_error *err) {
+    char start[LW_NPY_HEADER_LIMIT];
+    zip_file_t *file = zip_fopen_index(archive, found->index, 0);
+    int64_t size = file ? zip_fread(file, start, sizeof start) : -1;
+    if (file) zip_fclose(file);
+    return size < 0 ? fail_damaged(found, archive, err)
+                    : lw_npy_parse(start, size, found->bytes->file, &found->header, err);
+}
+
+static lw_status add_array(member *found, zip_t *archive, const zip_stat_t *about, int64_t start,
+                           const char *key, lw_contents *contents, lw_error *err) {
+    const lw_npy_header *header = &found->header;
+    LW_TRY(read_header(found, archive, err));
+    if (header->refusal) return lw_contents_refuse(contents, key, header->refusal, err);
+    uint64_t size = (uint64_t)header->data_size + header->length;
+    bool stored = about->comp_method == ZIP_CM_STORE;
+    if (size > about->size || about->comp_size > (uint64_t)found->bytes->rows ||
+        size / (stored ? 1 : LW_DEFLATE_RATIO) > about->comp_size)
+        return fail_damaged(found, archive, err);
+    lw_array *array;
+    if (stored && start >= 0)
+        LW_TRY(lw_npy_array(header, found->bytes, start + header->length, &array, err));
+    else
+        LW_TRY(header->converted ? unpack_now(found, archive, &array, err)
+                                 : defer(found, &array, err));
+    return lw_layers_take(contents->arrays, key, array, err);
+}
+
+static bool ends_with(const char *text, const char *ending) {
+    size_t length = strlen(text), tail = strlen(ending);
+    return length >= tail && strcmp(text + length - tail, ending) == 0;
+}
+
+static lw_status add_member(member found, zip_t *archive, int64_t *next, lw_contents *contents,
+                            lw_error *err) {
+    zip_stat_t about;
+    if (zip_stat_index(archive, found.index, ZIP_FL_ENC_RAW, &about) != 0 || !about.name)
+        return fail_damaged(&found, archive, err);
+    int64_t start = locate(found.bytes, &about, next);
+    if (ends_with(about.name, "/data.pkl")) return lw_refuse_torch(found.bytes->file, err);
+    if (strcmp(about.name, "xl/workbook.xml") == 0 || strcmp(about.name, "content.xml") == 0)
+        return lw_refuse_workbook(found.bytes->file, err);
+    if (ends_with(about.name, "/") || strncmp(about.name, "__MACOSX/", 9) == 0) return LW_OK;
+    if (!ends_with(about.name, ".npy"))
+        return lw_contents_refuse(contents, about.name, "is no npy file; unzip the archive", err);
+    const char *key =
+        lw_pool_format(&contents->arrays->pool, "%.*s", (int)strlen(about.name) - 4, about.name);
+    return key ? add_array(&found, archive, &about, start, key, contents, err)
+               : lw_fail_memory(err);
+}
+
+static bool recognises(const lw_array *bytes) {
+    return lw_bytes_start_with(bytes, "PK\3\4", 4) || lw_bytes_start_with(bytes, "PK\5\6", 4);
+}
+
+/* Its members would pass for layers, and give figures that mean nothing. */
+static bool is_sparse_matrix(const lw_layers *arrays) {
+    return arrays->count <= 6 && lw_layers_find(arrays, "format") >= 0 &&
+           lw_layers_find(arrays, "shape") >= 0 && lw_layers_find(arrays, "data") >= 0 &&
+           (lw_layers_find(arrays, "indptr") >= 0 || lw_layers_find(arrays, "row") >= 0);
+}
+
+static lw_status read_npz(const lw_array *bytes, lw_contents *contents, lw_error *err) {
+    zip_t *archive;
+    LW_TRY(open_archive(bytes, &archive, err));
+    int64_t count = zip_get_num_entries(archive, 0), next = 0;
+    lw_status status = lw_check_nesting(0, count, err);
+    for (int64_t i = 0; status == LW_OK && i < count; i++)
+        status = add_member((member){bytes, i}, archive, &next, contents, err);
+    zip_discard(archive);
+    if (status == LW_OK && !contents->key && is_sparse_matrix(contents->arrays))
+        return lw_fail(err, LW_ERR_FORMAT,
+                       "this is a sparse matrix of SciPy's; convert it in Python: "
+                       "numpy.save('converted.npy', scipy.sparse.load_npz('%.200s').toarray())",
+                       bytes->file);
+    return status;
+}
+
+const lw_format lw_format_npz = {recognises, read_npz};

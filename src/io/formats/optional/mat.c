@@ -1,0 +1,210 @@
+/* MATLAB's MAT files of versions 5 to 7.3, through matio. A plain array is unpacked only while it
+ * is being read; a struct or a cell is read whole. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "io/formats/format.h"
+#include "io/formats/optional/library.h"
+
+enum { HEADER = 128, TAG = 8, MOST_WIDENING = 8 /* doubles may be stored as bytes */ };
+
+static bool recognises(const lw_array *bytes) {
+    if (bytes->rows < HEADER)
+        return lw_bytes_start_with(bytes, "MATLAB 5.0 MAT", 14) ||
+               lw_bytes_start_with(bytes, "MATLAB 7.3 MAT", 14);
+    const char *version = (const char *)bytes->data + HEADER - 4;
+    return memcmp(version, "\0\1IM", 4) == 0 || memcmp(version, "\1\0MI", 4) == 0 ||
+           memcmp(version, "\0\2IM", 4) == 0;
+}
+
+#ifdef LW_MATIO_LIBRARY
+#include "io/formats/optional/mat.h"
+
+typedef struct {
+    const lw_array *bytes;
+    const char *name;
+    int64_t size;
+} deferred;
+
+typedef struct {
+    matvar_t **items;
+    int64_t count, capacity;
+} variables;
+
+static lw_status fail_file(const lw_array *bytes, lw_error *err) {
+    return lw_fail_in(err, LW_ERR_FORMAT, bytes->file,
+                      "the MAT file is truncated or damaged; save or copy it again");
+}
+
+lw_status lw_mat_fail_damaged(const lw_mat_reader *reader, const char *name, lw_error *err) {
+    return lw_fail_in(err, LW_ERR_FORMAT, reader->bytes->file,
+                      "'%.200s' is truncated or damaged; save or copy the file again", name);
+}
+
+static bool is_hdf5(const lw_array *bytes) {
+    return ((const char *)bytes->data)[HEADER - 3] == 2;
+}
+
+static lw_status open_file(const lw_array *bytes, lw_mat_reader *reader, lw_error *err) {
+    static const char *const names[] = {LW_MATIO_CALLS(LW_CALL_NAME) NULL};
+    *reader = (lw_mat_reader){.bytes = bytes};
+    if (bytes->rows < HEADER) return fail_file(bytes, err);
+    LW_TRY(lw_library_check_file(bytes, err));
+    LW_TRY(lw_library_bind(LW_MATIO_LIBRARY, names, reader, err));
+    reader->file = reader->Mat_Open(bytes->file, MAT_ACC_RDONLY);
+    return reader->file ? LW_OK : fail_file(bytes, err);
+}
+
+static lw_status load_now(const deferred *wanted, void **data, lw_error *err) {
+    lw_mat_reader reader;
+    LW_TRY(lw_bytes_check_unpacking(wanted->bytes, wanted->size, err));
+    LW_TRY(open_file(wanted->bytes, &reader, err));
+    matvar_t *variable = reader.Mat_VarRead(reader.file, wanted->name);
+    bool whole = variable && variable->data && lw_mat_is_numeric(variable) &&
+                 variable->nbytes == (size_t)wanted->size;
+    if (whole) {
+        *data = variable->data;
+        variable->data = NULL;
+    }
+    reader.Mat_VarFree(variable);
+    reader.Mat_Close(reader.file);
+    return whole ? LW_OK : lw_mat_fail_damaged(&reader, wanted->name, err);
+}
+
+static lw_status load(void *context, void **data, lw_error *err) {
+    lw_hdf5_guard guard;
+    LW_TRY(lw_hdf5_enter(&guard, err));
+    lw_status status = load_now(context, data, err);
+    lw_hdf5_leave(&guard);
+    return status;
+}
+
+/* matio takes a truncated file for a shorter one. Returns the number of variables, or -1. */
+static int64_t count_elements(const lw_array *bytes) {
+    const char *data = bytes->data;
+    uint64_t (*integer)(const void *, int) =
+        data[HEADER - 2] == 'I' ? lw_little_endian : lw_big_endian;
+    int64_t at = HEADER, count = 0;
+    for (; at + TAG <= bytes->rows; count++) at += TAG + (int64_t)integer(data + at + 4, 4);
+    return at == bytes->rows ? count : -1;
+}
+
+static lw_status keep(const lw_mat_reader *reader, matvar_t *variable, variables *found,
+                      lw_error *err) {
+    bool named = variable && variable->name && *variable->name;
+    if (named && lw_reserve(&found->items, &found->capacity, found->count + 1, sizeof variable)) {
+        found->items[found->count++] = variable;
+        return LW_OK;
+    }
+    reader->Mat_VarFree(variable);
+    return named ? lw_fail_memory(err) : LW_OK;
+}
+
+static lw_status list_version_5(lw_mat_reader *reader, variables *found, lw_error *err) {
+    int64_t count = count_elements(reader->bytes);
+    if (count < 0) return fail_file(reader->bytes, err);
+    LW_TRY(lw_check_nesting(0, count, err));
+    for (int64_t i = 0; i < count; i++) {
+        matvar_t *variable = reader->Mat_VarReadNextInfo(reader->file);
+        if (!variable) return fail_file(reader->bytes, err);
+        bool object = variable->class_type == MAT_C_OPAQUE && !variable->name;
+        LW_TRY(keep(reader, variable, found, err));
+        if (object) LW_TRY(lw_contents_refuse(reader->contents, LW_NAMELESS, LW_MAT_OBJECT, err));
+    }
+    return LW_OK;
+}
+
+static lw_status list_version_7_3(lw_mat_reader *reader, variables *found, lw_error *err) {
+    size_t count = 0;
+    char **names = reader->Mat_GetDir(reader->file, &count);
+    if (!names || count == 0) return fail_file(reader->bytes, err);
+    LW_TRY(lw_check_nesting(0, (int64_t)count, err));
+    for (size_t i = 0; i < count; i++) {
+        if (!names[i]) continue;
+        matvar_t *variable = reader->Mat_VarReadInfo(reader->file, names[i]);
+        LW_TRY(variable ? keep(reader, variable, found, err)
+                        : lw_contents_refuse(reader->contents, names[i], LW_MAT_OBJECT, err));
+    }
+    return LW_OK;
+}
+
+static int compare_names(const void *a, const void *b) {
+    return lw_natural_compare((*(matvar_t *const *)a)->name, (*(matvar_t *const *)b)->name);
+}
+
+/* MATLAB saves a whole workspace in the order of the alphabet, which is nobody's choice. */
+static void sort_unless_chosen(variables *found) {
+    for (int64_t i = 1; i < found->count; i++)
+        if (strcmp(found->items[i - 1]->name, found->items[i]->name) > 0) return;
+    if (found->count) qsort(found->items, found->count, sizeof *found->items, compare_names);
+}
+
+static lw_status defer(const lw_mat_reader *reader, const matvar_t *variable, lw_error *err) {
+    lw_array *array;
+    LW_TRY(lw_mat_describe(variable, &array, err));
+    deferred later = {reader->bytes, lw_pool_format(&array->pool, "%s", variable->name),
+                      array->rows * array->columns * lw_type_size(array->type)};
+    if (!later.name) {
+        lw_array_free(array);
+        return lw_fail_memory(err);
+    }
+    LW_TRY(lw_bytes_defer(reader->bytes, load, &later, sizeof later, &array, err));
+    return lw_layers_take(reader->contents->arrays, variable->name, array, err);
+}
+
+static lw_status add_variable(lw_mat_reader *reader, matvar_t *variable, lw_error *err) {
+    const char *key = reader->contents->key, *name = variable->name;
+    if (key && !lw_key_covers(name, key)) return LW_OK;
+    if (variable->class_type == MAT_C_EMPTY && lw_mat_count(variable) > 0)
+        return lw_contents_refuse(
+            reader->contents, name,
+            LW_MAT_OBJECT " (or, if hdf5storage wrote the file, save with scipy.io.savemat)", err);
+    if (lw_mat_is_object(variable))
+        return lw_contents_refuse(reader->contents, name, LW_MAT_OBJECT, err);
+    double size = lw_mat_size(reader, variable, 0);
+    if (size > (double)reader->bytes->rows * LW_DEFLATE_RATIO * MOST_WIDENING)
+        return lw_mat_fail_damaged(reader, name, err);
+    LW_TRY(lw_bytes_check_ratio(reader->bytes, size, err));
+    if (lw_mat_is_numeric(variable) && size > 0) return defer(reader, variable, err);
+    LW_TRY(lw_bytes_check_unpacking(reader->bytes, size, err));
+    if (lw_mat_count(variable) > 0 && reader->Mat_VarReadDataAll(reader->file, variable) != 0)
+        return lw_mat_fail_damaged(reader, name, err);
+    return lw_mat_walk(reader, variable, name, 1, err);
+}
+
+static lw_status read_now(const lw_array *bytes, lw_contents *contents, lw_error *err) {
+    lw_mat_reader reader;
+    variables found = {0};
+    LW_TRY(open_file(bytes, &reader, err));
+    reader.contents = contents;
+    lw_status status = (is_hdf5(bytes) ? list_version_7_3 : list_version_5)(&reader, &found, err);
+    sort_unless_chosen(&found);
+    for (int64_t i = 0; i < found.count; i++) {
+        if (status == LW_OK) status = add_variable(&reader, found.items[i], err);
+        reader.Mat_VarFree(found.items[i]);
+    }
+    free(found.items);
+    reader.Mat_Close(reader.file);
+    return status;
+}
+
+static lw_status read_mat(const lw_array *bytes, lw_contents *contents, lw_error *err) {
+    lw_hdf5_guard guard;
+    LW_TRY(lw_hdf5_enter(&guard, err));
+    lw_status status = read_now(bytes, contents, err);
+    lw_hdf5_leave(&guard);
+    return status;
+}
+
+#else
+
+static lw_status read_mat(const lw_array *bytes, lw_contents *contents, lw_error *err) {
+    (void)bytes, (void)contents;
+    return lw_library_absent("scipy.io.loadmat (h5py for version 7.3)", err);
+}
+
+#endif
+
+const lw_format lw_format_mat = {recognises, read_mat};

@@ -1,0 +1,277 @@
+/* safetensors: the length of a JSON header in 8 bytes, the header, and the elements without gaps.
+ */
+#include "io/formats/safetensors.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <zlib.h>
+
+#include "base/error.h"
+#include "io/formats/elements.h"
+#include "io/formats/format.h"
+#include "io/write/writer.h"
+
+enum { HEADER_LIMIT = 16 << 20, ALIGNMENT = 64 };
+
+static const char METADATA[] = "__metadata__", ORDER[] = "layerwise_order";
+
+static const char *const type_names[] = {
+    [LW_FLOAT32] = "F32", [LW_FLOAT64] = "F64", [LW_FLOAT16] = "F16", [LW_BFLOAT16] = "BF16",
+    [LW_INT8] = "I8",     [LW_INT16] = "I16",   [LW_INT32] = "I32",   [LW_INT64] = "I64",
+    [LW_UINT8] = "U8",    [LW_UINT16] = "U16",  [LW_UINT32] = "U32",  [LW_UINT64] = "U64",
+    [LW_BOOL] = "BOOL"};
+
+typedef struct {
+    const char *name;
+    lw_array *array;
+    int64_t offset, place;
+} tensor;
+
+static bool recognises(const lw_array *bytes) {
+    const char *data = bytes->data;
+    return bytes->rows > 8 && data[8] == '{' && data[6] == 0 && data[7] == 0;
+}
+
+static int64_t whole_at(const json_t *list, size_t index) {
+    const json_t *item = json_array_get(list, index);
+    return json_is_integer(item) ? json_integer_value(item) : -1;
+}
+
+static lw_status view_tensor(const lw_array *bytes, int64_t data_start, const json_t *about,
+                             tensor *found, lw_error *err) {
+    const char *type_name = lw_json_get_string(about, "dtype");
+    const json_t *lengths = json_object_get(about, "shape"),
+                 *offsets = json_object_get(about, "data_offsets");
+    int64_t shape[LW_MAX_AXES], start = whole_at(offsets, 0), end = whole_at(offsets, 1);
+    if (!type_name || !json_is_array(lengths) || start < 0 || end < start)
+        return lw_fail_in(err, LW_ERR_FORMAT, bytes->file,
+                          "the safetensors header is damaged at '%.100s'", found->name);
+    int type = 0, axes = (int)json_array_size(lengths);
+    while (type < LW_COUNT(type_names) && strcmp(type_names[type], type_name) != 0) type++;
+    if (type == LW_COUNT(type_names))
+        return lw_fail_in(err, LW_ERR_FORMAT, bytes->file,
+                          "'%.100s' has the type %.20s, which is not read; save tensor.float()",
+                          found->name, type_name);
+    for (int axis = 0; axis < LW_MIN(axes, LW_MAX_AXES); axis++)
+        shape[axis] = whole_at(lengths, axis);
+    found->offset = start;
+    LW_TRY(lw_bytes_view(bytes, data_start + LW_MIN(start, bytes->rows), type, axes, shape,
+                         &found->array, err));
+    found->array->swapped = LW_BIG_ENDIAN_HOST;
+    if (found->array->rows * found->array->columns * lw_type_size(type) != end - start)
+        return lw_fail_in(err, LW_ERR_FORMAT, bytes->file,
+                          "the shape of '%.100s' does not match its size; the file is damaged",
+                          found->name);
+    return lw_array_set_origin(found->array, bytes->file, found->name, err);
+}
+
+static int compare_places(const void *first, const void *second) {
+    const tensor *a = first, *b = second;
+    if (a->place != b->place) return a->place < b->place ? -1 : 1;
+    return lw_natural_compare(a->name, b->name);
+}
+
+/* The usual writer sorts by type and then by name, which says nothing of the layers' order. Only
+ * where the data lies in some other order has someone chosen it. */
+static void sort_by_data(tensor *tensors, int64_t count) {
+    for (int64_t i = 0; i < count; i++) tensors[i].place = tensors[i].offset;
+    qsort(tensors, count, sizeof *tensors, compare_places);
+    for (const tensor *at = tensors + 1; at < tensors + count; at++)
+        if (at[-1].array->type == at->array->type && at[-1].offset < at->offset &&
+            strcmp(at[-1].name, at->name) > 0)
+            return;
+    for (int64_t i = 0; i < count; i++) tensors[i].place = 0;
+    qsort(tensors, count, sizeof *tensors, compare_places);
+}
+
+static lw_status sort_tensors(tensor *tensors, int64_t count, const json_t *order, lw_error *err) {
+    json_t *names;
+    LW_TRY(lw_json_parse(json_string_value(order), json_string_length(order), 0, &names, err));
+    json_t *places = json_object();
+    bool failed = false;
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        const char *name = json_string_value(json_array_get(names, i));
+        if (name) lw_json_set(places, name, json_integer((json_int_t)i), &failed);
+    }
+    for (int64_t i = 0; i < count; i++) {
+        const json_t *place = json_object_get(places, tensors[i].name);
+        tensors[i].place = place ? json_integer_value(place) : INT64_MAX;
+    }
+    if (json_object_size(places))
+        qsort(tensors, count, sizeof *tensors, compare_places);
+    else
+        sort_by_data(tensors, count);
+    json_decref(names);
+    json_decref(places);
+    return failed ? lw_fail_memory(err) : LW_OK;
+}
+
+static lw_status add_tensors(const lw_array *bytes, int64_t data_start, json_t *header,
+                             lw_layers *entries, lw_error *err) {
+    LW_TRY(lw_check_nesting(0, (int64_t)json_object_size(header), err));
+    tensor *tensors = calloc(json_object_size(header) + 1, sizeof *tensors);
+    if (!tensors) return lw_fail_memory(err);
+    lw_status status = LW_OK;
+    int64_t count = 0;
+    const char *name;
+    json_t *about;
+    json_object_foreach(header, name, about) {
+        if (status != LW_OK || strcmp(name, METADATA) == 0) continue;
+        tensors[count].name = name;
+        status = view_tensor(bytes, data_start, about, &tensors[count++], err);
+    }
+    if (status == LW_OK)
+        status = sort_tensors(tensors, count,
+                              json_object_get(json_object_get(header, METADATA), ORDER), err);
+    for (int64_t i = 0; i < count; i++) {
+        if (status == LW_OK)
+            status = lw_layers_add(entries, tensors[i].name, tensors[i].array, err);
+        lw_array_free(tensors[i].array);
+    }
+    free(tensors);
+    return status;
+}
+
+static lw_status parse(const lw_array *bytes, lw_layers *entries, json_t **metadata,
+                       lw_error *err) {
+    if (!recognises(bytes))
+        return lw_fail_in(err, LW_ERR_FORMAT, bytes->file, "not a safetensors file");
+    int64_t length = (int64_t)lw_little_endian(bytes->data, 8);
+    if (length > LW_MIN(bytes->rows - 8, HEADER_LIMIT))
+        return lw_fail_in(err, LW_ERR_FORMAT, bytes->file,
+                          "the safetensors header is truncated, or longer than 16 MB");
+    json_t *header;
+    LW_TRY(
+        lw_json_parse((const char *)bytes->data + 8, length, JSON_REJECT_DUPLICATES, &header, err));
+    if (!header)
+        return lw_fail_in(err, LW_ERR_FORMAT, bytes->file,
+                          "the safetensors header is damaged; save or copy the file again");
+    lw_status status = add_tensors(bytes, 8 + length, header, entries, err);
+    if (status == LW_OK && metadata) {
+        json_t *given = json_object_get(header, METADATA);
+        *metadata = json_is_object(given) ? json_incref(given) : json_object();
+        json_object_del(*metadata, ORDER);
+        if (!*metadata) status = lw_fail_memory(err);
+    }
+    json_decref(header);
+    return status;
+}
+
+static lw_status read_entries(const lw_array *bytes, lw_contents *contents, lw_error *err) {
+    return parse(bytes, contents->arrays, NULL, err);
+}
+
+const lw_format lw_format_safetensors = {recognises, read_entries};
+
+lw_status lw_safetensors_read(const char *path, lw_layers **tensors, json_t **metadata,
+                              lw_error *err) {
+    lw_array *bytes;
+    *tensors = NULL;
+    if (metadata) *metadata = NULL;
+    LW_TRY(lw_bytes_read(path, &bytes, err));
+    lw_layers *made = lw_layers_create();
+    lw_status status = made ? parse(bytes, made, metadata, err) : lw_fail_memory(err);
+    lw_array_free(bytes);
+    if (status == LW_OK) {
+        *tensors = made;
+    } else {
+        lw_layers_free(made);
+        if (err) lw_error_set(err, status, path, 0, "%s", err->cause);
+    }
+    return status;
+}
+
+/* Wide elements go first, which aligns every tensor without a gap. */
+static void place_tensors(lw_writer *writer) {
+    int64_t offset = 0;
+    for (int64_t size = 8; size > 0; size /= 2) {
+        for (lw_write_slot *slot = writer->slots; slot < writer->slots + writer->count; slot++) {
+            if (slot->element_size != size) continue;
+            slot->start = offset;
+            offset += lw_write_slot_size(slot);
+        }
+    }
+}
+
+static json_t *describe_tensor(const lw_write_slot *slot, bool *failed) {
+    json_t *shape = json_array();
+    for (int axis = 0; axis < slot->entry.axes; axis++)
+        lw_json_add(shape, json_integer(slot->entry.shape[axis]), failed);
+    json_int_t start = slot->start, end = start + lw_write_slot_size(slot);
+    return json_pack("{ss so s[II]}", "dtype", type_names[slot->entry.type], "shape", shape,
+                     "data_offsets", start, end);
+}
+
+static char *make_header(const lw_writer *writer) {
+    bool failed = false;
+    json_t *header = json_object(), *order = json_array();
+    json_t *metadata =
+        lw_json_set(header, METADATA,
+                    writer->metadata ? json_deep_copy(writer->metadata) : json_object(), &failed);
+    for (const lw_write_slot *slot = writer->slots; slot < writer->slots + writer->count; slot++) {
+        json_t *name = lw_json_add(order, lw_json_string(slot->entry.name), &failed);
+        lw_json_set(header, json_string_value(name), describe_tensor(slot, &failed), &failed);
+    }
+    char *names = lw_json_dump(order, JSON_COMPACT);
+    lw_json_set(metadata, ORDER, json_string(names), &failed);
+    char *text = failed ? NULL : lw_json_dump(header, JSON_COMPACT);
+    free(names);
+    json_decref(order);
+    json_decref(header);
+    return text;
+}
+
+static lw_status begin(lw_writer *writer, lw_error *err) {
+    for (const lw_write_slot *slot = writer->slots; slot < writer->slots + writer->count; slot++)
+        if (slot->entry.type == LW_TEXT || strcmp(slot->entry.name, METADATA) == 0)
+            return lw_fail_in(err, LW_ERR_ARGUMENT, writer->output.path,
+                              "safetensors cannot hold %s '%s'; end the name in .npz or .csv",
+                              slot->entry.type == LW_TEXT ? "the text in" : "an array named",
+                              slot->entry.name);
+    place_tensors(writer);
+    char *header = make_header(writer);
+    if (!header) return lw_fail_memory(err);
+    int64_t end = lw_round_up(8 + (int64_t)strlen(header), ALIGNMENT);
+    char *padded = lw_pool_format(&writer->pool, "%8s%-*s", "", (int)end - 8, header);
+    free(header);
+    if (!padded) return lw_fail_memory(err);
+    if (end - 8 > HEADER_LIMIT)
+        return lw_fail_in(err, LW_ERR_DATA, writer->output.path,
+                          "the names and metadata take more than the limit of 16 MB");
+    for (int byte = 0; byte < 8; byte++) padded[byte] = (char)((end - 8) >> 8 * byte);
+    for (int64_t i = 0; i < writer->count; i++)
+        writer->slots[i].data_start = end + writer->slots[i].start;
+    return lw_writer_put(writer, 0, padded, end, err);
+}
+
+const lw_write_format lw_write_safetensors = {.begin = begin};
+
+lw_status lw_safetensors_write(const char *path, const lw_layers *tensors, const json_t *metadata,
+                               lw_error *err) {
+    const char *key;
+    json_t *value;
+    json_object_foreach((json_t *)metadata, key, value) {
+        if (!json_is_string(value))
+            return lw_fail(err, LW_ERR_ARGUMENT, "the metadata '%s' is not a string", key);
+    }
+    return lw_write_layers_as(&lw_write_safetensors, path, tensors, metadata, err);
+}
+
+lw_status lw_safetensors_checksum(const lw_layers *tensors, uint32_t *checksum, lw_error *err) {
+    *checksum = 0;
+    for (const lw_layer *at = tensors->items; at < tensors->items + tensors->count; at++) {
+        int64_t size = at->array->columns * lw_type_size(at->array->type);
+        lw_cells cells;
+        LW_TRY(lw_cells_open(&cells, at->array, err));
+        char *row = lw_allocate(at->array->rows ? size : 0, 1);
+        *checksum = crc32_z(*checksum, (const Bytef *)at->name, strlen(at->name) + 1);
+        for (int64_t i = 0; row && size && i < at->array->rows; i++) {
+            lw_elements_copy(&cells, i, 1, row);
+            *checksum = crc32_z(*checksum, (const Bytef *)row, size);
+        }
+        lw_cells_close(&cells);
+        if (!row) return lw_fail_memory(err);
+        free(row);
+    }
+    return LW_OK;
+}

@@ -1,0 +1,86 @@
+#include "io/table/column_names.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/error.h"
+#include "base/terms.h"
+
+static int differs_from_pattern(const char *term, const char *name) {
+    return fnmatch(term, name, 0);
+}
+
+static int64_t mark_names(const lw_array *table, const char *term,
+                          int (*differ)(const char *, const char *), bool *marks) {
+    int64_t count = 0;
+    for (int64_t j = 0; table->column_names && j < table->columns; j++) {
+        if (differ(term, table->column_names[j]) != 0) continue;
+        if (marks) marks[j] = true;
+        count++;
+    }
+    return count;
+}
+
+/* "3", "#3", "2-10", "2-" or "last". */
+static int64_t mark_numbers(const lw_array *table, const char *term, bool *marks) {
+    int64_t first = table->columns, last = first;
+    if (strcasecmp(term, "last") != 0 && strcmp(term, "-1") != 0) {
+        char *end;
+        if (!isdigit((unsigned char)term[*term == '#'])) return 0;
+        first = last = strtoll(term + (*term == '#'), &end, 10);
+        if (*end == '-') last = *++end ? strtoll(end, &end, 10) : table->columns;
+        if (*end || first < 1 || last < first || last > table->columns) return 0;
+    }
+    for (int64_t j = first - 1; j < last; j++) marks[j] = true;
+    return last - first + 1;
+}
+
+int64_t lw_columns_mark(const lw_array *table, const char *term, bool *marks) {
+    int64_t count = mark_names(table, term, strcmp, marks);
+    if (!count) count = mark_names(table, term, strcasecmp, marks);
+    if (!count) count = mark_numbers(table, term, marks);
+    return count ? count : mark_names(table, term, differs_from_pattern, marks);
+}
+
+lw_phrase lw_columns_listing(const lw_array *table) {
+    lw_phrase listing;
+    const char *const *names = table->column_names;
+    int used =
+        snprintf(listing.text, sizeof listing.text, "%" PRId64 " column%s%s", table->columns,
+                 table->columns == 1 ? "" : "s, counted from 1", names ? ": " : ", and no header");
+    /* Labels are often last, so the last column is always shown. */
+    for (int64_t j = 0; names && j < table->columns; j++) {
+        bool cut = used > 150 && j < table->columns - 1;
+        if (cut) j = table->columns - 1;
+        used += snprintf(listing.text + used, sizeof listing.text - used, "%s%s'%.40s'",
+                         j ? ", " : "", cut ? "..., " : "", names[j]);
+    }
+    return listing;
+}
+
+static lw_status mark_term(const lw_array *table, const char *term, bool *marks, lw_error *err) {
+    if (mark_names(table, term, strcmp, NULL) > 1)
+        return lw_fail_in(err, LW_ERR_DATA, table->file,
+                          "several columns are named '%.100s'; give the number of one", term);
+    if (lw_columns_mark(table, term, marks)) return LW_OK;
+    return lw_fail_in(err, LW_ERR_DATA, table->file,
+                      "there is no column '%.100s'; the table has %s", term,
+                      lw_columns_listing(table).text);
+}
+
+lw_status lw_columns_mark_list(const lw_array *table, const char *list, bool *marks,
+                               lw_error *err) {
+    if (mark_names(table, list, strcasecmp, NULL)) return mark_term(table, list, marks, err);
+    lw_pool pool = {0};
+    lw_terms terms = lw_terms_split(list, &pool);
+    lw_status status = terms.count ? LW_OK : mark_term(table, list, marks, err);
+    for (int64_t i = 0; status == LW_OK && i < terms.count; i++)
+        status = mark_term(table, terms.items[i], marks, err);
+    lw_pool_free(&pool);
+    return status;
+}

@@ -1,0 +1,51 @@
+/* Telling from its first rows how a text table is laid out. */
+#ifndef LW_IO_TABLE_LAYOUT_H
+#define LW_IO_TABLE_LAYOUT_H
+
+#include "base/json.h"
+#include "io/table/records.h"
+
+/* The rows that are looked at: this many, or fewer, though at least a few, if they are long. */
+enum { LW_SAMPLE_ROWS = 200, LW_SAMPLE_FEWEST = 12, LW_SAMPLE_BYTES = 1 << 18 };
+
+static inline bool lw_sample_wants(const lw_cursor *start, const lw_cursor *now, int64_t rows) {
+    return rows < LW_SAMPLE_FEWEST ||
+           (rows < LW_SAMPLE_ROWS && now->at - start->at < LW_SAMPLE_BYTES);
+}
+
+typedef enum { LW_HEADER_GUESS = -1, LW_HEADER_NO, LW_HEADER_YES } lw_header_choice;
+
+/* What the user said of a table. */
+typedef struct {
+    const char *names; /* columns that were asked for, with commas between; may be NULL */
+    lw_header_choice header;
+    char separator, decimal; /* 0 to find out */
+    bool named_csv;          /* or .tsv, so blanks are unlikely to part its columns */
+} lw_table_hints;
+
+typedef struct {
+    lw_cursor body, header; /* `header.at` is NULL where there is none */
+    int64_t columns;
+    int64_t skipped;     /* rows above the body, apart from the header */
+    bool numeric_header; /* it was taken for the header though it is mostly numbers */
+    bool only_words;     /* so the first row may be a header without looking like one */
+} lw_layout;
+
+/* Sets the cursor's separator, and `*columns` to the usual number of fields. */
+lw_status lw_find_separator(lw_cursor *cursor, const lw_table_hints *hints, int64_t *columns,
+                            lw_error *err);
+
+/* Finds the header and the body in the text at `start`. */
+lw_status lw_find_header(lw_cursor start, int64_t columns, const lw_table_hints *hints,
+                         lw_layout *layout, lw_error *err);
+
+/* Sets the decimal mark of the layout's body. */
+lw_status lw_find_decimal(lw_layout *layout, const lw_table_hints *hints, lw_error *err);
+
+/* For use before the decimal mark is known: a number by either is a number. */
+lw_cell_kind lw_field_guess(lw_field field, double *value);
+
+/* The error for a record that has `failed`. */
+lw_status lw_record_fail(const lw_record *record, lw_error *err);
+
+#endif

@@ -1,0 +1,177 @@
+#include "io/table/number.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "io/formats/elements.h"
+
+enum { MOST_DIGITS = 19, LONGEST_NUMBER = 400 };
+
+static bool is_digit(char c) {
+    return (unsigned char)(c - '0') < 10;
+}
+
+static inline const char *add_digits(const char *at, const char *end, uint64_t *digits) {
+    for (; at < end && is_digit(*at); at++) *digits = *digits * 10 + (*at - '0');
+    return at;
+}
+
+/* Long fractions are most of a table of activations, so they go eight digits at a time. */
+static inline const char *add_many_digits(const char *at, const char *end, uint64_t *digits) {
+    const uint64_t each = 0x0101010101010101U;
+    for (uint64_t word; !LW_BIG_ENDIAN_HOST && end - at >= 8; at += 8) {
+        memcpy(&word, at, 8);
+        word ^= '0' * each;
+        if ((word | (word + 6 * each)) & 0xf0 * each) break;
+        word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ffU;
+        word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffffU;
+        *digits = *digits * 100000000 + (uint32_t)(word * 10000 + (word >> 32));
+    }
+    return add_digits(at, end, digits);
+}
+
+/* One operation on exact operands rounds correctly (Clinger, 1990). A long double holds 19 digits
+ * exactly, and rounding its result again is safe unless that lies halfway between two doubles. */
+static inline bool scale(uint64_t digits, int64_t exponent, double *value) {
+    static const double tens[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                  1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                  1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+    int64_t size = exponent < 0 ? -exponent : exponent;
+    if (digits >> DBL_MANT_DIG == 0 && size <= 22) {
+        double whole = (double)(int64_t)digits;
+        *value = exponent < 0 ? whole / tens[size] : whole * tens[size];
+        return true;
+    }
+    if (LDBL_MANT_DIG < 64 || size > 27) return false;
+    long double power = (long double)tens[size / 2] * tens[size - size / 2];
+    long double wide = exponent < 0 ? digits / power : digits * power;
+    *value = (double)wide;
+    long double mirrored = wide + (wide - *value);
+    return wide == *value || mirrored != (double)mirrored;
+}
+
+const char *lw_number_scan(const char *at, const char *end, char decimal, double *value) {
+    if (at == end) return NULL;
+    bool negative = *at == '-';
+    at += negative | (*at == '+');
+    uint64_t digits = 0;
+    const char *start = at;
+    at = add_digits(at, end, &digits);
+    int64_t count = at - start, exponent = 0;
+    if (at < end && *at == decimal) {
+        const char *fraction = at + 1;
+        at = add_many_digits(fraction, end, &digits);
+        exponent = fraction - at;
+        count -= exponent;
+    }
+    if (count == 0) return NULL;
+    for (; count > MOST_DIGITS && (*start == '0' || *start == decimal); start++)
+        count -= *start == '0';
+    if (end - at > 1 && (*at | 0x20) == 'e') {
+        const char *first = at + 1 + (at[1] == '-' || at[1] == '+');
+        uint64_t power = 0;
+        const char *last = add_digits(first, end, &power);
+        if (last == first || last - first > 4) return NULL;
+        exponent += at[1] == '-' ? -(int64_t)power : (int64_t)power;
+        at = last;
+    }
+    if (count > MOST_DIGITS || !scale(digits, exponent, value)) return NULL;
+    *value = copysign(*value, 0.5 - negative); /* a branch here is mispredicted half the time */
+    return at;
+}
+
+bool lw_field_is(lw_field field, const char *word) {
+    /* Each word in a table is tried against many, and the first letter rules out nearly all. */
+    if (field.length && (*field.text | 0x20) != (*word | 0x20)) return false;
+    return field.length == (int64_t)strlen(word) &&
+           strncasecmp(field.text, word, field.length) == 0;
+}
+
+static bool is_among(lw_field field, const char *const *words) {
+    while (*words && !lw_field_is(field, *words)) words++;
+    return *words != NULL;
+}
+
+/* No spelling of a number, a truth value or a gap begins with a letter other than these four. */
+static bool is_surely_text(lw_field field) {
+    int c = field.length ? *field.text | 0x20 : 0;
+    return c >= 'a' && c <= 'z' && c != 'f' && c != 'i' && c != 'n' && c != 't';
+}
+
+bool lw_field_is_missing(lw_field field) {
+    static const char *const words[] = {"?", "N/A", "#N/A", "<NA>", NULL};
+    static const char *const in_this_case[] = {"NA", "NaN", "nan"}; /* "Na" is sodium */
+    if (is_surely_text(field)) return false;
+    for (int64_t i = 0; i < LW_COUNT(in_this_case); i++)
+        if (lw_field_is(field, in_this_case[i]))
+            return memcmp(field.text, in_this_case[i], field.length) == 0;
+    return field.length == 0 || is_among(field, words);
+}
+
+/* Moves past `word` if it comes next. */
+static bool skip(const char **at, const char *end, const char *word) {
+    int64_t length = (int64_t)strlen(word);
+    if (end - *at < length || memcmp(*at, word, length) != 0) return false;
+    *at += length;
+    return true;
+}
+
+static bool skip_group_mark(const char **at, const char *end, char decimal) {
+    const char *next = *at;
+    bool marked = skip(&next, end, decimal == '.' ? "," : ".") || skip(&next, end, "'") ||
+                  skip(&next, end, "\u00a0") || skip(&next, end, "\u202f") ||
+                  skip(&next, end, "\u2019");
+    uint64_t ignored = 0;
+    if (!marked || add_digits(next, end, &ignored) - next != 3) return false;
+    *at = next;
+    return true;
+}
+
+/* Respells the number for strtod: a minus sign, thousands, the decimal mark, Fortran's exponent. */
+static bool read_spelled(lw_field field, char decimal, double *value) {
+    const char *at = field.text, *end = at + field.length;
+    char plain[LONGEST_NUMBER + 1], *out = plain, *last;
+    if (field.length > LONGEST_NUMBER) return false;
+    if (skip(&at, end, "-") || skip(&at, end, "\u2212"))
+        *out++ = '-';
+    else
+        skip(&at, end, "+");
+    if (at == end || (!is_digit(*at) && *at != decimal)) return false;
+    const char *first = at;
+    while (at < end && is_digit(*at)) *out++ = *at++;
+    bool grouped = at > first && at - first <= 3 && *first != '0';
+    while (grouped && skip_group_mark(&at, end, decimal))
+        for (int i = 0; i < 3; i++) *out++ = *at++;
+    bool percent = at < end && end[-1] == '%';
+    for (end -= percent; percent && at < end && end[-1] == ' ';) end--;
+    for (; at < end; at++) {
+        bool signed_power = (*at | 0x20) == 'd' && end - at > 2 && (at[1] == '+' || at[1] == '-');
+        if (!signed_power && *at != decimal && !(*at && strchr("0123456789eE+-", *at)))
+            return false;
+        *out++ = (char)(signed_power ? 'e' : *at == decimal ? '.' : *at);
+    }
+    *out = '\0';
+    *value = lw_parse_real(plain, &last) / (percent ? 100 : 1);
+    return last > plain && last == out;
+}
+
+lw_cell_kind lw_field_value(lw_field field, char decimal, double *value) {
+    static const char *const infinite[] = {"inf", "+inf", "-inf", "infinity", "-infinity", NULL};
+    static const char *const missing[] = {"na", "nan",     "-nan",    "null",  "none", "-",
+                                          ".",  "#DIV/0!", "#VALUE!", "#NUM!", "#NV",  NULL};
+    const char *end = field.text + field.length;
+    *value = NAN;
+    if (is_surely_text(field)) return LW_CELL_TEXT;
+    if (lw_number_scan(field.text, end, decimal, value) == end) return LW_CELL_NUMBER;
+    if (read_spelled(field, decimal, value)) return LW_CELL_NUMBER;
+    *value = NAN;
+    if (lw_field_is(field, "true")) *value = 1;
+    if (lw_field_is(field, "false")) *value = 0;
+    if (is_among(field, infinite)) *value = *field.text == '-' ? -INFINITY : INFINITY;
+    if (!isnan(*value)) return LW_CELL_NUMBER;
+    return lw_field_is_missing(field) || is_among(field, missing) ? LW_CELL_MISSING : LW_CELL_TEXT;
+}

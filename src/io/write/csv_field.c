@@ -1,0 +1,46 @@
+#include "io/write/csv_field.h"
+
+#include <math.h>
+#include <string.h>
+
+static bool looks_like_formula(const char *text) {
+    const char *start = text + strspn(text, " ");
+    if (!*start || !strchr("=+-@\t\r\n", *start)) return false;
+    char *end;
+    lw_parse_real(start, &end);
+    return *end || start[strspn(start, "+-.0123456789eE")];
+}
+
+bool lw_csv_is_guarded(const char *text) {
+    return *text == '\'' && looks_like_formula(text + 1);
+}
+
+void lw_csv_text(lw_text *line, const char *text) {
+    if (!text) text = "";
+    size_t length = strlen(text);
+    /* Every usual separator is quoted, since the program that opens the file picks its own. */
+    bool quoted = strpbrk(text, "\",;\t\r\n") || (length && text[length - 1] == ' ');
+    quoted |= *text == ' ' || *text == '#' || *text == '%'; /* the last two could open a comment */
+    lw_text_append(line, "\"", quoted);
+    lw_text_append(line, "'", looks_like_formula(text));
+    for (const char *quote; (quote = strchr(text, '"')); text = quote + 1) {
+        lw_text_append(line, text, quote + 1 - text);
+        lw_text_append(line, "\"", 1);
+    }
+    lw_text_append(line, text, (int64_t)strlen(text));
+    lw_text_append(line, "\"", quoted);
+}
+
+void lw_csv_number(lw_text *line, double value, bool single) {
+    int64_t start = line->length;
+    if (isnan(value)) {
+        lw_text_append(line, "NaN", 3);
+        return;
+    }
+    lw_text_format(line, "%.*g", single ? 7 : 15, value);
+    if (line->failed) return;
+    double back = lw_parse_real(line->data + start, NULL);
+    if (single ? (float)back == (float)value : back == value) return;
+    line->length = start;
+    lw_text_format(line, "%.*g", single ? 9 : 17, value);
+}

@@ -1,0 +1,205 @@
+/* Opening a feed: arrays checked against a model, or giving it its shapes. */
+#include "model/input/feed.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "data/missing.h"
+#include "model/input/columns.h"
+#include "model/input/input_scaling.h"
+#include "model/kind.h"
+
+void lw_feed_close(lw_feed *feed) {
+    lw_cells_close(&feed->cells);
+    lw_dataset_free(&feed->data);
+    lw_pool_free(&feed->pool);
+    *feed = (lw_feed){0};
+}
+
+static lw_status open_arrays(lw_feed *feed, const lw_array *inputs, const lw_array *labels,
+                             const lw_dataset_settings *settings, lw_error *err) {
+    lw_layers *layers = lw_layers_create();
+    lw_status status = layers ? lw_layers_add(layers, "input", inputs, err) : lw_fail_memory(err);
+    if (status == LW_OK)
+        status = lw_dataset_prepare(layers, labels, NULL, settings, &feed->data, err);
+    lw_layers_free(layers);
+    LW_TRY(status);
+    feed->labelled = labels != NULL;
+    LW_TRY(lw_cells_open(&feed->cells, feed->data.layers->items[0].array, err));
+    return lw_missing_refuse(&feed->cells, NULL, feed->data.rows, "the input", err);
+}
+
+static lw_status count_samples(lw_feed *feed, lw_error *err) {
+    const lw_model *model = feed->model;
+    const lw_array *array = feed->cells.array;
+    feed->rows = array->rows;
+    if (model->kind->stage)
+        LW_TRY(model->kind->stage->count(model, array, &feed->rows, err));
+    else if (array->columns != model->columns)
+        return lw_fail_in(err, LW_ERR_DATA, array->file,
+                          "the model takes %" PRId64
+                          " values for each sample, and the input has %" PRId64 " rows of %" PRId64,
+                          model->columns, array->rows, array->columns);
+    if (feed->labelled && feed->rows != array->rows)
+        return lw_fail(err, LW_ERR_DATA,
+                       "labels belong to whole rows, so they cannot go with "
+                       "patches; leave out --labels");
+    return LW_OK;
+}
+
+/* "8 × 8 × 3", without axes of length 1. Empty where fewer than two remain: flat rows fit any
+ * shape. */
+typedef struct {
+    char text[LW_LIST_LIMIT * 24];
+} layout;
+
+static layout layout_of(const lw_list *shape) {
+    layout made = {""};
+    int axes = 0, length = 0;
+    for (int axis = 0; axis < shape->count; axis++)
+        if (shape->values[axis] != 1)
+            length += snprintf(made.text + length, sizeof made.text - length, "%s%" PRId64,
+                               axes++ ? " × " : "", (int64_t)shape->values[axis]);
+    return axes > 1 ? made : (layout){""};
+}
+
+static layout layout_of_rows(const lw_array *array) {
+    lw_list shape = {0};
+    for (int axis = 1; axis < array->axes && !array->column_map; axis++)
+        shape.values[shape.count++] = (double)array->shape[axis];
+    return layout_of(&shape);
+}
+
+/* The right number of values along other axes would be read without complaint, and scrambled. */
+static lw_status check_layout(const lw_model *model, const lw_array *array, lw_error *err) {
+    const lw_input_stage *stage = model->kind->stage;
+    if (stage && (!stage->changes || stage->changes(model))) return LW_OK;
+    layout trained = layout_of(&model->input.shape), given = layout_of_rows(array);
+    const char *overridden = lw_json_get_string(model->facts, "shape_given");
+    if (!*trained.text || !*given.text || strcmp(trained.text, given.text) == 0 ||
+        (overridden && strcmp(overridden, given.text) == 0))
+        return LW_OK;
+    return lw_fail_in(err, LW_ERR_DATA, array->file,
+                      "the model was trained on samples of %s, and these are %s; transpose them "
+                      "to the model's order of axes, or reshape them if the values are in that "
+                      "order already",
+                      trained.text, given.text);
+}
+
+/* Classes are matched by name, since a test set need not hold them all. */
+static lw_status match_labels(lw_feed *feed, const char *file, lw_error *err) {
+    const lw_model *model = feed->model;
+    const lw_labels *labels = &feed->data.labels;
+    if (!feed->labelled) return LW_OK;
+    if (model->task != LW_CLASSIFY) {
+        if (labels->columns == model->outputs) return LW_OK;
+        return lw_fail_in(err, LW_ERR_DATA, file,
+                          "the model has %" PRId64 " outputs, and the labels have %" PRId64
+                          " columns",
+                          model->outputs, labels->columns);
+    }
+    int64_t *outputs = LW_NEW(&feed->pool, int64_t, labels->columns), unknown = 0;
+    feed->classes = LW_NEW(&feed->pool, int64_t, labels->rows);
+    json_t *positions = json_object();
+    bool failed = feed->pool.failed;
+    for (int64_t j = 0; j < model->outputs; j++)
+        lw_json_set(positions, json_string_value(json_array_get(model->classes, j)),
+                    json_integer(j), &failed);
+    for (int64_t j = 0; !failed && j < labels->columns; j++) {
+        json_t *name = lw_json_string(labels->names[j]);
+        const json_t *position = name ? json_object_get(positions, json_string_value(name)) : NULL;
+        outputs[j] = position ? json_integer_value(position) : -1;
+        failed = !name;
+        json_decref(name);
+    }
+    json_decref(positions);
+    if (failed) return lw_fail_memory(err);
+    for (int64_t i = 0; i < labels->rows; i++)
+        unknown += (feed->classes[i] = outputs[labels->classes[i]]) < 0;
+    if (unknown == 0) return LW_OK;
+    if (unknown == labels->rows)
+        return lw_fail_in(
+            err, LW_ERR_DATA, file,
+            "none of these classes ('%.60s', ...) is one of the model's ('%.60s', ...)",
+            labels->names[0], json_string_value(json_array_get(model->classes, 0)));
+    return lw_layers_note(
+        feed->data.layers,
+        lw_json_format("%" PRId64 " rows are of classes that the model never saw", unknown), err);
+}
+
+lw_status lw_feed_open(lw_feed *feed, const lw_model *model, const lw_array *inputs,
+                       const lw_array *labels, lw_dataset_settings dropping, lw_error *err) {
+    *feed = (lw_feed){.model = model, .boost = 1};
+    if (!inputs) return lw_fail(err, LW_ERR_ARGUMENT, "the model needs inputs");
+    if (labels && model->outputs == 0)
+        return lw_fail(err, LW_ERR_DATA,
+                       "this %s was trained without labels, so it cannot be given any",
+                       model->kind->name);
+    lw_array *matched;
+    LW_TRY(lw_columns_match(model, inputs, &matched, err));
+    dropping.task = model->task;
+    lw_status status = open_arrays(feed, matched, labels, &dropping, err);
+    lw_array_free(matched);
+    LW_TRY(status);
+    LW_TRY(count_samples(feed, err));
+    LW_TRY(check_layout(model, feed->cells.array, err));
+    LW_TRY(match_labels(feed, labels ? labels->file : NULL, err));
+    return lw_inputs_check_scale(feed, err);
+}
+
+static lw_status adopt_shape(lw_model *model, const lw_array *array, lw_error *err) {
+    const lw_list *given = &model->input.shape;
+    int64_t shape[LW_LIST_LIMIT] = {array->columns}, size = 1;
+    int axes = given->count ? given->count : array->column_map ? 1 : array->axes - 1;
+    for (int axis = 0; axis < axes; axis++) {
+        if (given->count)
+            shape[axis] = (int64_t)given->values[axis];
+        else if (!array->column_map)
+            shape[axis] = array->shape[axis + 1];
+        size = lw_product(size, shape[axis]);
+    }
+    if (size != array->columns)
+        return lw_fail_in(err, LW_ERR_DATA, array->file,
+                          "the lengths in --shape must multiply to a row's %" PRId64 " values",
+                          array->columns);
+    model->columns = model->features = array->columns;
+    model->picture = lw_picture_of(axes, shape);
+    model->input.shape.count = axes;
+    for (int axis = 0; axis < axes; axis++) model->input.shape.values[axis] = (double)shape[axis];
+
+    /* Where --shape overrode the array's own axes, later arrays may have either. */
+    bool failed = false;
+    layout own = layout_of_rows(array);
+    if (*own.text && strcmp(own.text, layout_of(&model->input.shape).text) != 0)
+        lw_json_set(model->facts, "shape_given", json_string(own.text), &failed);
+    return failed ? lw_fail_memory(err) : LW_OK;
+}
+
+static lw_status adopt_labels(lw_model *model, const lw_labels *labels, const char *file,
+                              lw_error *err) {
+    if (labels->task == LW_CLASSIFY && labels->columns < 2)
+        return lw_fail_in(err, LW_ERR_DATA, file,
+                          "every row has the class '%.100s', so there is nothing to learn",
+                          labels->names[0]);
+    bool failed = false;
+    model->input.data.task = model->task = labels->task;
+    model->outputs = labels->columns;
+    model->classes = json_array();
+    for (int64_t j = 0; j < labels->columns; j++)
+        lw_json_add(model->classes, lw_json_string(labels->names[j]), &failed);
+    return failed ? lw_fail_memory(err) : LW_OK;
+}
+
+lw_status lw_feed_adopt(lw_feed *feed, lw_model *model, const lw_array *inputs,
+                        const lw_array *labels, lw_error *err) {
+    const lw_input_stage *stage = model->kind->stage;
+    *feed = (lw_feed){.model = model, .boost = 1};
+    LW_TRY(open_arrays(feed, inputs, labels, &model->input.data, err));
+    LW_TRY(lw_columns_remember(model, inputs, feed->cells.array, err));
+    LW_TRY(adopt_shape(model, feed->cells.array, err));
+    if (labels) LW_TRY(adopt_labels(model, &feed->data.labels, labels->file, err));
+    if (stage && stage->prepare) LW_TRY(stage->prepare(model, feed->cells.array, err));
+    LW_TRY(count_samples(feed, err));
+    return match_labels(feed, NULL, err);
+}

@@ -1,0 +1,222 @@
+#include "model/input/principal.h"
+
+#include <float.h>
+#include <math.h>
+
+#include "base/array.h"
+#include "base/error.h"
+#include "linalg/blas.h"
+#include "linalg/spectrum.h"
+
+enum { BLOCK = 1024, BLOCK_OF_DOUBLES = 256, WIDEST_FOR_EACH_THREAD = 2048 };
+
+static const char JOB[] = "principal component analysis";
+
+lw_type lw_precision_for(lw_type stored) {
+    return stored == LW_FLOAT32 || lw_type_size(stored) <= 2 ? LW_FLOAT32 : LW_FLOAT64;
+}
+
+static void subtract_row(lw_matrix m, lw_matrix row) {
+    for (int64_t i = 0; i < m.rows; i++) {
+        if (m.type == LW_FLOAT32) {
+            float *to = lw_matrix_row(m, i), *by = row.data;
+            for (int64_t j = 0; j < row.columns; j++) to[j] -= by[j];
+        } else {
+            double *to = lw_matrix_row(m, i), *by = row.data;
+            for (int64_t j = 0; j < row.columns; j++) to[j] -= by[j];
+        }
+    }
+}
+
+/* Taken from the first row, so that a constant column's mean is exactly its value. */
+static void column_means(lw_matrix m, lw_matrix mean) {
+    double *sums = mean.data;
+    lw_matrix_clear(mean);
+    for (int64_t i = 1; i < m.rows; i++)
+        for (int64_t j = 0; j < mean.columns; j++)
+            sums[j] += lw_matrix_get(m, i, j) - lw_matrix_get(m, 0, j);
+    for (int64_t j = 0; j < mean.columns; j++)
+        sums[j] = lw_matrix_get(m, 0, j) + sums[j] / (double)m.rows;
+}
+
+/* One thread's sums. Its block has a last column of ones, so the last row of sums is of the values.
+ * Products in float32 are added up in float64 block by block. */
+typedef struct {
+    lw_matrix block, products, sums;
+} tally;
+
+static void add_block(const lw_row_source *source, int64_t first, lw_matrix shift, tally *own) {
+    lw_matrix block = lw_matrix_rows(own->block, 0, LW_MIN(own->block.rows, source->rows - first));
+    source->read(source->source, first, lw_matrix_columns(block, 0, source->columns));
+    subtract_row(block, shift);
+    for (int64_t i = 0; i < block.rows; i++) lw_matrix_set(block, i, source->columns, 1);
+    if (block.type == LW_FLOAT64) {
+        lw_multiply_self(1, block, LW_TRANSPOSED, 1, own->sums);
+        return;
+    }
+    lw_multiply_self(1, block, LW_TRANSPOSED, 0, own->products);
+    for (int64_t i = 0; i < own->sums.rows; i++) {
+        const float *from = lw_matrix_row(own->products, i);
+        double *to = lw_matrix_row(own->sums, i);
+        for (int64_t j = 0; j <= i; j++) to[j] += from[j];
+    }
+}
+
+/* Leaves the lower triangle of the scatter about the mean in the first tally. */
+static void merge(const tally *tallies, int count, lw_matrix shift, int64_t rows, lw_matrix mean) {
+    int64_t d = mean.columns;
+    const double *totals = lw_matrix_row(tallies[0].sums, d);
+    for (int64_t i = d; i >= 0; i--) {
+        double *to = lw_matrix_row(tallies[0].sums, i);
+        for (int t = 1; t < count; t++) {
+            const double *from = lw_matrix_row(tallies[t].sums, i);
+            for (int64_t j = 0; j <= i; j++) to[j] += from[j];
+        }
+        if (i == d) continue;
+        double offset = totals[i] / (double)rows;
+        for (int64_t j = 0; j <= i; j++) to[j] -= offset * totals[j];
+        lw_matrix_set(mean, 0, i, lw_matrix_get(shift, 0, i) + offset);
+    }
+}
+
+/* In one pass, about the mean of the first rows, which is near enough to prevent cancellation. */
+static lw_status scatter_of_columns(const lw_row_source *source, lw_type type, lw_job *job,
+                                    lw_pool *pool, lw_matrix mean, lw_matrix *scatter,
+                                    lw_error *err) {
+    /* Short blocks stay in the cache, but in float32 each costs a pass over the sums. */
+    int64_t height = LW_MIN(type == LW_FLOAT32 ? BLOCK : BLOCK_OF_DOUBLES, source->rows);
+    int64_t d = source->columns, blocks = (source->rows + height - 1) / height;
+    int count = d > WIDEST_FOR_EACH_THREAD ? 1 : (int)LW_MIN(lw_threads(), blocks);
+    LW_TRY(lw_memory_check((12.0 * count + 24) * (double)d * (double)(d + BLOCK), JOB,
+                           "use fewer features", err));
+    lw_matrix shift = lw_matrix_new(pool, type, 1, d);
+    tally *tallies = LW_NEW(pool, tally, count);
+    for (int t = 0; tallies && t < count; t++) {
+        tallies[t].block = lw_matrix_raw(pool, type, height, d + 1);
+        tallies[t].products = lw_matrix_raw(pool, type, type == LW_FLOAT32 ? d + 1 : 0, d + 1);
+        tallies[t].sums = lw_matrix_new(pool, LW_FLOAT64, d + 1, d + 1);
+    }
+    if (!tallies || pool->failed) return lw_fail_memory(err);
+    lw_matrix head = lw_matrix_block(tallies[0].block, 0, 0, LW_MIN(height, 256), d);
+    source->read(source->source, 0, head);
+    column_means(head, mean);
+    lw_matrix_copy(shift, mean);
+
+    lw_job_stage(job, "covariance", blocks);
+#pragma omp parallel for schedule(static) if (count > 1)
+    for (int t = 0; t < count; t++)
+        for (int64_t b = t; b < blocks && lw_job_advance(job, 1); b += count)
+            add_block(source, b * height, shift, &tallies[t]);
+    if (!lw_job_advance(job, 0)) return lw_fail_cancelled(err);
+    merge(tallies, count, shift, source->rows, mean);
+    *scatter = lw_matrix_block(tallies[0].sums, 0, 0, d, d);
+    return LW_OK;
+}
+
+/* With more columns than rows, the products of the rows have the same eigenvalues. */
+static lw_status scatter_of_rows(const lw_row_source *source, lw_pool *pool, lw_matrix mean,
+                                 lw_matrix *centred, lw_matrix *scatter, lw_error *err) {
+    double n = (double)source->rows;
+    LW_TRY(lw_memory_check(8 * n * ((double)source->columns + 4 * n), JOB,
+                           "use fewer rows or features", err));
+    *centred = lw_matrix_raw(pool, LW_FLOAT64, source->rows, source->columns);
+    *scatter = lw_matrix_new(pool, LW_FLOAT64, source->rows, source->rows);
+    if (pool->failed) return lw_fail_memory(err);
+    source->read(source->source, 0, *centred);
+    column_means(*centred, mean);
+    subtract_row(*centred, mean);
+    lw_multiply_self(1, *centred, LW_PLAIN, 0, *scatter);
+    return LW_OK;
+}
+
+static double trace(lw_matrix m) {
+    double sum = 0;
+    for (int64_t i = 0; i < m.rows; i++) sum += lw_matrix_get(m, i, i);
+    return sum;
+}
+
+static void normalise_and_orient(double *axis, int64_t length) {
+    double squares = 0, largest = 0;
+    for (int64_t j = 0; j < length; j++) {
+        squares += axis[j] * axis[j];
+        if (fabs(axis[j]) > fabs(largest)) largest = axis[j];
+    }
+    double factor = squares > 0 ? copysign(1 / sqrt(squares), largest) : 0;
+    for (int64_t j = 0; j < length; j++) axis[j] *= factor;
+}
+
+/* `centred` has data if the scatter is of its rows. */
+static lw_status decompose(lw_matrix scatter, lw_matrix centred, lw_type type, int64_t rows,
+                           lw_job *job, lw_principal *out, lw_error *err) {
+    double sum = trace(scatter);
+    if (!isfinite(sum))
+        return lw_fail(err, LW_ERR_DATA,
+                       "the inputs' variance overflows; divide them by a constant");
+    if (!(sum > 0)) return lw_fail(err, LW_ERR_DATA, "all rows of the inputs are equal");
+    for (int64_t i = 0; i < scatter.rows; i++) {
+        double *row = lw_matrix_row(scatter, i);
+        for (int64_t j = 0; j <= i; j++) row[j] /= sum;
+    }
+    lw_spectrum spectrum = {0};
+    lw_spectrum_request request = {.rank = out->axes.rows, .vectors = true, .tolerance = 1e-9};
+    request.y = lw_matrix_columns(scatter, 0, 0);
+    request.job = job;
+    lw_job_stage(job, "principal axes", request.work = 100);
+    /* All vectors cost more than the spectrum alone, so Lanczos pays earlier than it does there. */
+    bool few = 6 * request.rank + 64 <= lw_lanczos_limit(scatter.rows, request.rank);
+    lw_status status = few ? lw_spectrum_by_lanczos(scatter, &request, &spectrum, err) : LW_OK;
+    if (status == LW_OK && spectrum.count == 0)
+        status = lw_spectrum_by_lapack(scatter, &request, &spectrum, err);
+    if (status == LW_OK) {
+        int64_t known = LW_MIN(spectrum.count, out->axes.rows);
+        double null = lw_null_level(scatter.rows, type) * spectrum.values[0];
+        out->total = sum / (double)(rows - 1);
+        lw_matrix_clear(out->variances);
+        lw_matrix_clear(out->axes);
+        for (out->rank = 0; out->rank < known && spectrum.values[out->rank] > null; out->rank++)
+            lw_matrix_set(out->variances, 0, out->rank, spectrum.values[out->rank] * out->total);
+        if (centred.data)
+            lw_multiply(1, lw_matrix_rows(spectrum.vectors, 0, out->rank), LW_PLAIN, centred,
+                        LW_PLAIN, 0, lw_matrix_rows(out->axes, 0, out->rank));
+        else
+            lw_matrix_copy(out->axes, lw_matrix_rows(spectrum.vectors, 0, known));
+        for (int64_t k = 0; k < known; k++)
+            normalise_and_orient(lw_matrix_row(out->axes, k), out->axes.columns);
+    }
+    lw_spectrum_free(&spectrum);
+    return status;
+}
+
+/* Squares in float32 overflow or vanish for values far from 1, and a column in much smaller units
+ * than another drowns in its rounding errors. */
+static bool needs_double(lw_matrix scatter) {
+    double sum = trace(scatter);
+    int64_t faint = 0, varying = 0;
+    for (int64_t i = 0; i < scatter.rows; i++) {
+        double own = lw_matrix_get(scatter, i, i);
+        varying += own > 0;
+        faint += own > 0 && own < sum * FLT_EPSILON;
+    }
+    return !(sum > 1e-15 && sum < 1e30) || (faint > 0 && varying <= 256);
+}
+
+lw_status lw_principal_fit(const lw_row_source *source, lw_job *job, lw_principal *principal,
+                           lw_error *err) {
+    if (source->rows < 2) return lw_fail(err, LW_ERR_DATA, "%s needs at least 2 rows", JOB);
+    lw_pool pool = {0};
+    lw_matrix scatter = {0}, centred = {0};
+    bool wide = source->columns > LW_MAX(source->rows, principal->axes.rows);
+    lw_type type = wide ? LW_FLOAT64 : source->precision;
+    lw_status status =
+        wide ? scatter_of_rows(source, &pool, principal->mean, &centred, &scatter, err)
+             : scatter_of_columns(source, type, job, &pool, principal->mean, &scatter, err);
+    if (status == LW_OK && type == LW_FLOAT32 && needs_double(scatter)) {
+        lw_pool_free(&pool);
+        type = LW_FLOAT64;
+        status = scatter_of_columns(source, type, job, &pool, principal->mean, &scatter, err);
+    }
+    if (status == LW_OK)
+        status = decompose(scatter, centred, type, source->rows, job, principal, err);
+    lw_pool_free(&pool);
+    return status;
+}

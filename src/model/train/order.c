@@ -1,0 +1,88 @@
+#include "model/train/order.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/sort.h"
+#include "data/missing.h"
+
+static const double FIRST_LESSON = 0.1; /* the share of rows that a curriculum starts with */
+
+typedef struct {
+    double difficulty;
+    int64_t place, row;
+} ranked;
+
+static int compare_ranked(const void *first, const void *second) {
+    const ranked *a = first, *b = second;
+    if (a->difficulty != b->difficulty) return a->difficulty < b->difficulty ? -1 : 1;
+    return (a->place > b->place) - (a->place < b->place);
+}
+
+/* The rows arrive shuffled, which breaks ties at random. */
+static lw_status sort_by_difficulty(lw_order *order, const lw_feed *feed, lw_pool *pool,
+                                    lw_error *err) {
+    const lw_array *array = order->model->loop.curriculum;
+    const int64_t *kept = feed->data.kept;
+    bool covers = kept ? feed->rows == feed->data.rows && array->rows > kept[feed->rows - 1]
+                       : array->rows == feed->rows;
+    if (!covers || array->columns != 1 || array->type == LW_TEXT)
+        return lw_fail_in(err, LW_ERR_DATA, array->file,
+                          "--curriculum needs one number for each row of the inputs");
+    ranked *list = LW_NEW(pool, ranked, order->count);
+    if (!list) return lw_fail_memory(err);
+    lw_cells cells;
+    LW_TRY(lw_cells_open(&cells, array, err));
+    lw_status status = lw_missing_refuse(&cells, NULL, array->rows, "the curriculum", err);
+    for (int64_t i = 0; i < order->count; i++)
+        list[i] = (ranked){lw_cells_number(&cells, kept ? kept[order->rows[i]] : order->rows[i], 0),
+                           i, order->rows[i]};
+    lw_cells_close(&cells);
+    LW_TRY(status);
+    qsort(list, order->count, sizeof *list, compare_ranked);
+    for (int64_t i = 0; i < order->count; i++) order->rows[i] = list[i].row;
+    return LW_OK;
+}
+
+lw_status lw_order_plan(lw_order *order, const lw_feed *feed, lw_pool *pool, lw_error *err) {
+    const lw_loop_settings *loop = &feed->model->loop;
+    int64_t total = feed->rows, held = (int64_t)ceil(loop->validation * (double)total);
+    if (held >= total)
+        return lw_fail(err, LW_ERR_DATA, "--validation leaves no row of %" PRId64 " to train on",
+                       total);
+    int64_t *all = LW_NEW(pool, int64_t, total), *shuffled = LW_NEW(pool, int64_t, total);
+    if (pool->failed) return lw_fail_memory(err);
+    *order = (lw_order){feed->model, all + held, total - held, all, held, shuffled, -1};
+    for (int64_t i = 0; i < total; i++) all[i] = i;
+    if (held == 0 && !loop->curriculum) return LW_OK;
+    lw_random random = lw_random_stream(feed->model->seed, "validation", 0);
+    lw_random_choose(&random, all, total, total);
+    lw_sort_integers(order->held, held);
+    if (loop->curriculum) return sort_by_difficulty(order, feed, pool, err);
+    lw_sort_integers(order->rows, order->count);
+    return LW_OK;
+}
+
+void lw_order_batch(lw_order *order, int64_t index, int64_t number, int64_t *rows) {
+    const lw_loop_settings *loop = &order->model->loop;
+    double lessons = loop->curriculum ? loop->curriculum_share * (double)loop->steps : 0;
+    if ((double)index < lessons) {
+        double share = FIRST_LESSON + (1 - FIRST_LESSON) * (double)index / lessons;
+        int64_t admitted = (int64_t)ceil(share * (double)order->count);
+        lw_random random = lw_random_stream(order->model->seed, "curriculum", number);
+        for (int64_t i = 0; i < loop->batch; i++)
+            rows[i] = order->rows[lw_random_below(&random, admitted)];
+        return;
+    }
+    for (int64_t i = 0; i < loop->batch; i++) {
+        uint64_t position = (uint64_t)number * loop->batch + i;
+        int64_t epoch = position / order->count, place = position % order->count;
+        if (!loop->no_shuffle && epoch != order->epoch) {
+            lw_random random = lw_random_stream(order->model->seed, "epoch", epoch);
+            lw_random_permutation(&random, order->shuffled, order->count);
+            order->epoch = epoch;
+        }
+        rows[i] = order->rows[loop->no_shuffle ? place : order->shuffled[place]];
+    }
+}

@@ -1,0 +1,21 @@
+/* Which rows are held out, and which make up each batch. A batch follows from the seed and the
+ * step's number alone, so a run can resume anywhere. */
+#ifndef LW_MODEL_TRAIN_ORDER_H
+#define LW_MODEL_TRAIN_ORDER_H
+
+#include "model/input/feed.h"
+
+typedef struct {
+    const lw_model *model;
+    int64_t *rows, count; /* for training: in stored order, or easiest first */
+    int64_t *held, held_count;
+    int64_t *shuffled, epoch; /* positions in `rows`, for the epoch at hand */
+} lw_order;
+
+lw_status lw_order_plan(lw_order *order, const lw_feed *feed, lw_pool *pool, lw_error *err);
+
+/* `index` counts within the stage, and `number` within the run. Epochs follow one another without
+ * a seam, so every batch is full. */
+void lw_order_batch(lw_order *order, int64_t index, int64_t number, int64_t *rows);
+
+#endif

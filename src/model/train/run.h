@@ -1,0 +1,59 @@
+/* One run of training, as train.c sets it up, loop.c steps it and checkpoint.c keeps it. */
+#ifndef LW_MODEL_TRAIN_RUN_H
+#define LW_MODEL_TRAIN_RUN_H
+
+#include "model/train/order.h"
+#include "model/train/train.h"
+
+/* Where the loop stands. It lies in a tensor, so that checkpoints carry it. */
+typedef struct {
+    double stage, index, number;
+    double loss_sum, loss_count;  /* since the last log entry */
+    double first_loss, last_loss; /* of the stage */
+    double averaged_at;           /* the index up to which the average reaches */
+    double best, best_number, stale, stopped;
+} lw_position;
+
+/* A learned tensor, with its running average and its best values where these are kept. */
+typedef struct {
+    lw_matrix values, average, best;
+} lw_shadowed;
+
+typedef struct {
+    lw_model *model;
+    const lw_lesson *lesson;
+    lw_job job;
+    lw_feed feed;
+    lw_training training;
+    lw_order order;
+
+    lw_position *at;
+    lw_shadowed *learned;
+    int64_t learned_count;
+    json_t *history;
+
+    lw_batch batch;
+    int64_t *rows, *classes;
+
+    uint32_t fingerprint; /* of the data */
+    double checkpoint_due, checkpoint_number;
+} lw_run;
+
+/* Settles the number of steps and what follows from it. */
+lw_status lw_loop_plan(lw_run *run, lw_error *err);
+lw_status lw_loop_run(lw_run *run, lw_error *err);
+
+/* The rate of a stage's step. */
+double lw_loop_rate(const lw_loop_settings *loop, int64_t index);
+
+/* Prepares for checkpoints, and under --resume restores the last one. */
+lw_status lw_checkpoint_begin(lw_run *run, lw_error *err);
+lw_status lw_checkpoint_write(lw_run *run, lw_error *err);
+
+/* The mean loss or error on the rows that are held out. */
+lw_status lw_validate(lw_run *run, double *score, lw_error *err);
+
+/* Whether all tensors are free of NaN and infinity, apart from the loop's own. */
+bool lw_model_is_finite(const lw_model *model);
+
+#endif

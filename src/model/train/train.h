@@ -1,0 +1,28 @@
+/* Training with callbacks, for callers inside the project. lw_model_train is this without any. */
+#ifndef LW_MODEL_TRAIN_TRAIN_H
+#define LW_MODEL_TRAIN_TRAIN_H
+
+#include "model/kind.h"
+
+typedef struct {
+    const lw_array *inputs, *labels;
+    const lw_model *init;  /* instead of the option "init" */
+    bool one_target_scale; /* numeric targets share one deviation */
+    void *user;
+
+    /* Makes a step's inputs in place of reading them: an endless stream of fresh versions of the
+     * listed rows, in the user's units. `inputs` still gives shapes, scaling and validation rows.
+     * The values must depend on `number` and `rows` alone. The rows may be replaced by others,
+     * whose labels are then used. */
+    void (*draw)(void *user, int64_t number, int64_t *rows, lw_matrix inputs);
+
+    /* Called for each entry of the log, the last of `history`, to which it may add. The model is
+     * as it would be returned now, and may be used. Setting "stop" to true ends the stage. */
+    lw_status (*monitor)(void *user, const lw_model *model, json_t *history, lw_error *err);
+} lw_lesson;
+
+/* `result` may be NULL. */
+lw_status lw_train(const lw_model_kind *kind, const lw_lesson *lesson, const lw_options *options,
+                   lw_model **model, lw_result **result, lw_error *err);
+
+#endif

@@ -1,0 +1,24 @@
+/* The training and test rows of every layer, checked against one another. */
+#ifndef LW_RELIABILITY_INPUTS_H
+#define LW_RELIABILITY_INPUTS_H
+
+#include "reliability/problem.h"
+
+typedef struct {
+    lw_dataset train; /* its layers' notes tell of all that was dropped or assumed */
+    lw_layers *test;  /* the same layers and columns, in the same order */
+    int64_t test_rows;
+    int64_t *complete, complete_count; /* the test rows that get an estimate */
+    lw_pool pool;
+} lw_inputs;
+
+/* Free the inputs also on failure. */
+lw_status lw_inputs_prepare(const lw_layers *train, const lw_array *labels, const lw_layers *test,
+                            const lw_dataset_settings *settings, lw_inputs *inputs, lw_error *err);
+void lw_inputs_free(lw_inputs *inputs);
+
+/* Reads one layer into `x`, `unit` and `test.x` of the problem. */
+lw_status lw_inputs_load(const lw_inputs *inputs, int64_t layer, lw_problem *problem,
+                         lw_error *err);
+
+#endif
