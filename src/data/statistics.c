@@ -1,0 +1,147 @@
+/* One pass of shifted sums (the origin is the first row, which keeps a large mean from cancelling),
+ * in a unit that follows each column's magnitude. The unit is a power of two, so it rounds nothing
+ * and only keeps the squares from overflowing or vanishing. */
+#include "data/statistics.h"
+
+#include <math.h>
+
+enum { HEIGHT = 16, WIDTH = 256, MAX_EXPONENT = 1000 }; /* a tile stays in the first cache */
+
+lw_statistics lw_statistics_start(int64_t columns, lw_pool *pool) {
+    return (lw_statistics){.columns = columns,
+                           .means = LW_NEW(pool, double, columns),
+                           .deviations = LW_NEW(pool, double, columns),
+                           .least = LW_NEW(pool, double, columns),
+                           .most = LW_NEW(pool, double, columns),
+                           .origins = LW_NEW(pool, double, columns),
+                           .scales = LW_NEW(pool, double, columns)};
+}
+
+/* Changes the unit of a column that has outgrown it. */
+static void shrink_scale(const lw_statistics *s, int64_t j, double magnitude) {
+    double scale = ldexp(1, -LW_MIN(ilogb(magnitude), MAX_EXPONENT)), ratio = scale / s->scales[j];
+    s->means[j] *= ratio;
+    s->deviations[j] *= ratio * ratio;
+    s->scales[j] = scale;
+}
+
+/* Adds a float64 tile whose corner is at row `top` and column `left` of the table. */
+static void add_tile(const lw_statistics *s, int64_t top, int64_t left, lw_matrix tile) {
+    double *sums = s->means + left, *squares = s->deviations + left, *least = s->least + left,
+           *most = s->most + left, *origins = s->origins + left, *scales = s->scales + left;
+    for (int64_t j = 0; top == 0 && j < tile.columns; j++) {
+        origins[j] = least[j] = most[j] = lw_matrix_get(tile, 0, j);
+        scales[j] = ldexp(1, MAX_EXPONENT);
+    }
+    for (int64_t i = 0; i < tile.rows; i++) {
+        const double *row = lw_matrix_row(tile, i);
+#pragma omp simd
+        for (int64_t j = 0; j < tile.columns; j++) {
+            least[j] = LW_MIN(least[j], row[j]);
+            most[j] = LW_MAX(most[j], row[j]);
+        }
+    }
+    for (int64_t j = 0; j < tile.columns; j++) {
+        double magnitude = LW_MAX(-least[j], most[j]);
+        if (magnitude * scales[j] >= 2) shrink_scale(s, left + j, magnitude);
+    }
+    for (int64_t i = 0; i < tile.rows; i++) {
+        const double *row = lw_matrix_row(tile, i);
+#pragma omp simd
+        for (int64_t j = 0; j < tile.columns; j++) {
+            double step = row[j] * scales[j] - origins[j] * scales[j];
+            sums[j] += step;
+            squares[j] += step * step;
+        }
+    }
+}
+
+/* A part of a matrix as float64: the part itself, or its copy in `buffer`. */
+static lw_matrix as_float64(lw_matrix part, double *buffer) {
+    if (part.type == LW_FLOAT64) return part;
+    lw_matrix copy = lw_matrix_over(buffer, LW_FLOAT64, part.rows, part.columns);
+    lw_matrix_copy(copy, part);
+    return copy;
+}
+
+void lw_statistics_add(lw_statistics *statistics, lw_matrix block) {
+    double buffer[HEIGHT * WIDTH];
+    for (int64_t top = 0; top < block.rows; top += HEIGHT) {
+        for (int64_t left = 0; left < block.columns; left += WIDTH) {
+            lw_matrix tile = lw_matrix_block(block, top, left, LW_MIN(HEIGHT, block.rows - top),
+                                             LW_MIN(WIDTH, block.columns - left));
+            add_tile(statistics, statistics->rows + top, left, as_float64(tile, buffer));
+        }
+    }
+    statistics->rows += block.rows;
+}
+
+void lw_statistics_finish(lw_statistics *statistics) {
+    const lw_statistics *s = statistics;
+    for (int64_t j = 0; s->rows > 0 && j < s->columns; j++) {
+        double step = s->means[j] / (double)s->rows, scale = s->scales[j];
+        s->means[j] = (s->origins[j] * scale + step) / scale;
+        s->deviations[j] = sqrt(fmax(0, s->deviations[j] / (double)s->rows - step * step)) / scale;
+    }
+}
+
+lw_statistics lw_statistics_of(lw_matrix x, lw_pool *pool) {
+    lw_statistics statistics = lw_statistics_start(x.columns, pool);
+    if (pool->failed) return statistics;
+    lw_statistics_add(&statistics, x);
+    lw_statistics_finish(&statistics);
+    return statistics;
+}
+
+lw_statistics lw_statistics_of_cells(const lw_cells *cells, const int64_t *rows, int64_t count,
+                                     lw_pool *pool) {
+    int64_t columns = cells->array->columns;
+    lw_statistics statistics = lw_statistics_start(columns, pool);
+    if (pool->failed) return statistics;
+#pragma omp parallel for if (columns > WIDTH)
+    for (int64_t left = 0; left < columns; left += WIDTH) {
+        double buffer[HEIGHT * WIDTH];
+        for (int64_t top = 0; top < count; top += HEIGHT) {
+            lw_matrix tile = lw_matrix_over(buffer, LW_FLOAT64, LW_MIN(HEIGHT, count - top),
+                                            LW_MIN(WIDTH, columns - left));
+            if (rows)
+                lw_cells_gather(cells, rows + top, left, tile);
+            else
+                lw_cells_read(cells, top, left, tile);
+            add_tile(&statistics, top, left, tile);
+        }
+    }
+    statistics.rows = count;
+    lw_statistics_finish(&statistics);
+    return statistics;
+}
+
+void lw_statistics_factors(const lw_statistics *statistics, double constant, double *factors) {
+    for (int64_t j = 0; j < statistics->columns; j++) {
+        double factor = 1 / statistics->deviations[j];
+        factors[j] = isfinite(factor) ? factor : constant;
+    }
+}
+
+bool lw_scale_columns(lw_matrix to, lw_matrix from, const double *shifts, const double *factors,
+                      double limit) {
+    double buffer[WIDTH], scaled[WIDTH], ones[WIDTH], probe = 0; /* NaN after a NaN or infinity */
+    for (int j = 0; !factors && j < WIDTH; j++) ones[j] = 1;
+    for (int64_t i = 0; i < from.rows; i++) {
+        for (int64_t left = 0; left < from.columns; left += WIDTH) {
+            int64_t width = LW_MIN(WIDTH, from.columns - left);
+            const double *values =
+                as_float64(lw_matrix_block(from, i, left, 1, width), buffer).data;
+            const double *shift = shifts + left, *factor = factors ? factors + left : ones;
+#pragma omp simd reduction(+ : probe)
+            for (int64_t j = 0; j < width; j++) {
+                double value = (values[j] - shift[j]) * factor[j];
+                scaled[j] = LW_MAX(-limit, LW_MIN(limit, value));
+                probe += values[j] * 0;
+            }
+            lw_matrix_copy(lw_matrix_block(to, i, left, 1, width),
+                           lw_matrix_over(scaled, LW_FLOAT64, 1, width));
+        }
+    }
+    return probe == 0;
+}
