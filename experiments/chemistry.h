@@ -4,6 +4,7 @@
 
 #include "chem/descriptors/descriptor.h"
 #include "experiments/lab.h"
+#include "kernel/pairwise.h"
 
 #define LW_QM7 "qm7.xyz.gz"
 

@@ -1,6 +1,6 @@
 /* Figure 5.2: the clouds that random Coulomb matrices make of a few molecules. */
 #include "experiments/chemistry.h"
-#include "kernel/ridge_split.h"
+#include "kernel/ridge/split.h"
 
 enum { MOLECULES = 8, COPIES = 40 };
 

@@ -1,5 +1,6 @@
 /* Figure 5.3: the error that is asked for is tiny beside the range of the energies. */
 #include "experiments/chemistry.h"
+#include "kernel/ridge/ridge.h"
 
 static lw_status plot(lw_lab *lab, const lw_molecules *set, double error, lw_error *err) {
     lw_matrix rows, energies;

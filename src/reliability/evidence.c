@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/random.h"
 #include "kernel/gram.h"
-#include "kernel/ridge.h"
+#include "kernel/ridge/ridge.h"
 #include "linalg/lapack.h"
 #include "reliability/problem.h"
 

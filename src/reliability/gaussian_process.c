@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/error.h"
-#include "kernel/posterior.h"
+#include "kernel/ridge/posterior.h"
 #include "linalg/blas.h"
 #include "reliability/problem.h"
 

@@ -5,7 +5,7 @@
 #include "base/select.h"
 #include "check.h"
 #include "data/result.h"
-#include "kernel/posterior.h"
+#include "kernel/ridge/posterior.h"
 #include "linalg/lapack.h"
 #include "reliability/leading.h"
 

@@ -1,6 +1,6 @@
 #include "base/random.h"
 #include "check.h"
-#include "kernel/ridge_split.h"
+#include "kernel/ridge/split.h"
 #include "linalg/schur.h"
 
 typedef struct {

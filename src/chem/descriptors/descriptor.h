@@ -3,7 +3,7 @@
 #define LW_CHEM_DESCRIPTORS_DESCRIPTOR_H
 
 #include "chem/molecules.h"
-#include "kernel/ridge.h"
+#include "data/partition.h"
 
 typedef enum { LW_SORTED_COULOMB, LW_RANDOM_COULOMB, LW_BAG_OF_BONDS, LW_MANY_BODY } lw_descriptor;
 

@@ -4,7 +4,7 @@
 #define LW_CHEM_MODELS_LOCAL_KERNEL_H
 
 #include "chem/descriptors/many_body.h"
-#include "kernel/ridge.h"
+#include "kernel/ridge/ridge.h"
 
 /* A molecule's many-body vectors, over its own elements, with its atoms ordered by element. */
 typedef struct {

@@ -5,7 +5,7 @@
 
 #include "chem/descriptors/coulomb.h"
 #include "data/cells.h"
-#include "kernel/ridge_split.h"
+#include "kernel/ridge/split.h"
 #include "model/train/train.h"
 
 enum {

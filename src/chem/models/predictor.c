@@ -5,8 +5,8 @@
 #include <stdio.h>
 
 #include "chem/models/network.h"
-#include "kernel/posterior.h"
-#include "kernel/ridge_split.h"
+#include "kernel/ridge/posterior.h"
+#include "kernel/ridge/split.h"
 
 /* Rows of descriptors that a prediction holds at a time. */
 enum { ROWS_AT_ONCE = 4096 };

@@ -1,5 +1,5 @@
 /* Kernel ridge regression on the rows of any array, which the model keeps. */
-#include "kernel/ridge.h"
+#include "kernel/ridge/ridge.h"
 
 #include <math.h>
 

@@ -1,24 +1,13 @@
-#include "kernel/ridge.h"
+#include "kernel/ridge/ridge.h"
 
 #include <math.h>
 
 #include "base/error.h"
-#include "kernel/ridge_split.h"
+#include "kernel/ridge/split.h"
 #include "linalg/blas.h"
 #include "linalg/schur.h"
 
 enum { ASKED_AT_ONCE = 1024, KNOWN_AT_ONCE = 8192 };
-
-lw_items lw_items_range(lw_pool *pool, int64_t first, int64_t count) {
-    int64_t *at = lw_pool_raw(pool, count, sizeof *at);
-    for (int64_t i = 0; at && i < count; i++) at[i] = first + i;
-    return (lw_items){at, count};
-}
-
-void lw_items_gather(lw_matrix from, lw_items items, lw_matrix to) {
-    for (int64_t i = 0; i < items.count; i++)
-        lw_matrix_copy(lw_matrix_rows(to, i, 1), lw_matrix_rows(from, items.at[i], 1));
-}
 
 double lw_ridge_memory(int64_t items, int64_t features, int64_t targets) {
     double searched = (double)LW_MIN(items, LW_RIDGE_SEARCHED);

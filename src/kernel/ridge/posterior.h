@@ -1,8 +1,8 @@
 /* Error bars for kernel ridge regression, from reading it as a Gaussian process. */
-#ifndef LW_KERNEL_POSTERIOR_H
-#define LW_KERNEL_POSTERIOR_H
+#ifndef LW_KERNEL_RIDGE_POSTERIOR_H
+#define LW_KERNEL_RIDGE_POSTERIOR_H
 
-#include "kernel/ridge.h"
+#include "kernel/ridge/ridge.h"
 
 typedef struct {
     lw_ridge_kernel *kernel;

@@ -1,4 +1,4 @@
-#include "kernel/ridge_split.h"
+#include "kernel/ridge/split.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "kernel/ridge_split.h"
+#include "kernel/ridge/split.h"
 #include "linalg/blas.h"
 #include "linalg/lapack.h"
 

@@ -2,27 +2,12 @@
  *
  * A kernel is a family over numbered items, with a width to choose. lw_ridge_rows is the one over
  * the rows of a matrix; molecules bring another. The result is also a Gaussian process's mean. */
-#ifndef LW_KERNEL_RIDGE_H
-#define LW_KERNEL_RIDGE_H
+#ifndef LW_KERNEL_RIDGE_RIDGE_H
+#define LW_KERNEL_RIDGE_RIDGE_H
 
+#include "data/partition.h"
 #include "kernel/pairwise.h"
 #include "linalg/triangle.h"
-
-/* Some items of a kernel, by number. */
-typedef struct {
-    const int64_t *at;
-    int64_t count;
-} lw_items;
-
-static inline lw_items lw_items_part(lw_items items, int64_t first, int64_t count) {
-    return (lw_items){items.at + first, LW_MIN(count, items.count - first)};
-}
-
-/* first, first + 1, ... On failure the pool says so. */
-lw_items lw_items_range(lw_pool *pool, int64_t first, int64_t count);
-
-/* Copies the listed rows of `from` to the top of `to`. */
-void lw_items_gather(lw_matrix from, lw_items items, lw_matrix to);
 
 /* The first member of a struct that holds the items. */
 typedef struct lw_ridge_kernel {

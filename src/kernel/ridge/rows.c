@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "base/sort.h"
 #include "kernel/gram.h"
-#include "kernel/ridge.h"
+#include "kernel/ridge/ridge.h"
 
 enum { FEATURES_AT_ONCE = 768 };
 

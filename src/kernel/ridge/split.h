@@ -2,7 +2,7 @@
 #ifndef LW_KERNEL_RIDGE_SPLIT_H
 #define LW_KERNEL_RIDGE_SPLIT_H
 
-#include "kernel/ridge.h"
+#include "kernel/ridge/ridge.h"
 
 enum { LW_RIDGE_PARTS = 5, LW_RIDGE_SEARCHED = 6000 /* items at the most */ };
 

@@ -1,4 +1,4 @@
-#include "kernel/posterior.h"
+#include "kernel/ridge/posterior.h"
 
 #include <math.h>
 

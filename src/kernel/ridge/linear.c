@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "base/error.h"
-#include "kernel/ridge_split.h"
+#include "kernel/ridge/split.h"
 #include "linalg/blas.h"
 #include "linalg/lapack.h"
 
