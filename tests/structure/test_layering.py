@@ -3,10 +3,13 @@
 import json
 import re
 import subprocess
+from collections import Counter, defaultdict
 from pathlib import Path
 
+import numpy as np
 import pytest
 from program import BUILD, ROOT
+from scipy.sparse.csgraph import connected_components
 
 PAGE = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
 FOLDERS = re.findall(r"^\| `([a-z/]+/)` \|", PAGE, re.MULTILINE)
@@ -28,6 +31,13 @@ PRINTS_OR_EXITS = re.compile(
 SHARES_STATE = {"rand", "srand", "drand48", "strtok", "setlocale", "lgamma", "localtime", "chdir"}
 # HDF5 is not safe for threads, so all of them must share one lock.
 GLOBALS = {("src/io/formats/optional/guard.c", "lock")}
+MOST_FILES = 25
+
+
+def refuse(offences, between="\n"):
+    """Fails with every offence in full, where an assertion would shorten the list."""
+    if offences:
+        pytest.fail(between.join(sorted(offences)), pytrace=False)
 
 
 def folder_of(path):
@@ -68,9 +78,9 @@ def symbols():
     """(source, name, nm's letter, section) for the objects of the library and the program."""
     sources = {}
     for step in json.loads((BUILD / "compile_commands.json").read_text()):
-        source = Path(step["file"]).resolve().relative_to(ROOT)
-        if source.parts[0] in ("src", "experiments", "cli"):
-            sources[re.search(r" -o (\S+)", step["command"])[1]] = str(source)
+        made = re.search(r" -o (\S+)", step["command"])[1]
+        if re.match(r"CMakeFiles/(layerwise_(objects|program)|loops_\w+)\.dir/", made):
+            sources[made] = str(Path(step["file"]).resolve().relative_to(ROOT))
     listing = subprocess.check_output(["nm", "-A", "-f", "sysv", *sources], cwd=BUILD, text=True)
     rows = [[cell.strip() for cell in line.split("|")] for line in listing.splitlines()]
     found = [(*row[0].split(":"), row[2], row[6]) for row in rows if len(row) == 7]
@@ -125,3 +135,83 @@ def test_the_library_keeps_no_global_state(symbols):
     }
     assert writable == GLOBALS
     assert [need for need in needs(library) if need[1] in SHARES_STATE] == []
+
+
+def module_of(path):
+    """A source and its header count as one."""
+    return str(Path(path).with_suffix(""))
+
+
+def cycles(edges):
+    """The groups of modules that reach one another: the strongly connected components."""
+    names = sorted({name for edge in edges for name in edge})
+    index = {name: position for position, name in enumerate(names)}
+    matrix = np.zeros((len(names), len(names)), dtype=bool)
+    for user, used in edges:
+        matrix[index[user], index[used]] = True
+    count, labels = connected_components(matrix, connection="strong")
+    groups = [{names[i] for i in np.flatnonzero(labels == label)} for label in range(count)]
+    return [group for group in groups if len(group) > 1]
+
+
+def is_registered(user, used):
+    """Whether `user` reaches `used` through a list that cmake/registries.cmake generates."""
+    script = (ROOT / "cmake/registries.cmake").read_text()
+    folders = re.findall(r"^layerwise_registry\((\w+) (\S+)\)", script, re.MULTILINE)
+    lists = [f'"{name}.inc"' for name, folder in folders if Path(used).parent == Path(folder)]
+    return any(name in (ROOT / user).read_text(encoding="utf-8") for name in lists)
+
+
+def test_the_search_finds_a_cycle():
+    assert cycles({("a", "b"), ("b", "c"), ("c", "a"), ("c", "d"), ("d", "d")}) == [set("abc")]
+
+
+def test_no_files_form_a_cycle(symbols):
+    homes = {name: source for source, name, letter, _ in symbols if letter in "TDRB"}
+    uses = [(user, used, "#include") for user, used in includes()]
+    uses += [(user, homes[name], name) for user, name in needs(symbols) if name in homes]
+    edges = defaultdict(set)
+    for user, used, reason in uses:
+        if module_of(user) != module_of(used) and not is_registered(user, used):
+            edges[module_of(user), module_of(used)].add(reason)
+    offences = [
+        "\n".join(
+            f"{user} -> {used}: {' '.join(sorted(reasons))}"
+            for (user, used), reasons in sorted(edges.items())
+            if {user, used} <= group
+        )
+        for group in cycles(edges)
+    ]
+    refuse(offences, "\n\n")
+
+
+def test_no_folder_is_crowded():
+    counts = Counter(path.parent for path in (ROOT / "src").rglob("*") if path.is_file())
+    refuse([f"{path.relative_to(ROOT)}: {n} files" for path, n in counts.items() if n > MOST_FILES])
+
+
+def type_names(text):
+    """The types that a source defines. `typedef struct a a;` only declares one."""
+    text = re.sub(r"/\*.*?\*/", "", text, flags=re.DOTALL)
+    text = re.sub(r"^typedef (struct|union) (\w+) \2;", "", text, flags=re.MULTILINE)
+    forms = [
+        r"^(?:typedef )?(?:struct|union|enum) (\w+) \{",
+        r"^typedef [^;{]*\{(?:.*|(?s:.*?)\n)\} (\w+);",
+        r"^typedef [^;{(]*\(\*(\w+)\)",
+        r"^typedef [^;{(]*?(\w+) ?(?:;|\[|\((?!\*)|__attribute__)",
+    ]
+    return {name for form in forms for name in re.findall(form, text, re.MULTILINE)}
+
+
+def test_the_search_finds_every_form_of_type():
+    text = "typedef struct {\n    int x;\n} a;\ntypedef enum { X } b;\ntypedef int (*c)(int);\n"
+    text += "struct d {\n    int x;\n};\ntypedef float e;\ntypedef struct f f;\n"
+    assert type_names(text) == set("abcde")
+
+
+def test_no_type_name_is_defined_twice():
+    homes = defaultdict(list)
+    for path in sorted((ROOT / "src").rglob("*.[ch]")):
+        for name in type_names(path.read_text(encoding="utf-8")):
+            homes[name].append(str(path.relative_to(ROOT)))
+    refuse([f"{name}: {' '.join(paths)}" for name, paths in homes.items() if len(paths) > 1])
