@@ -7,7 +7,7 @@
 
 #include "linalg/blas.h"
 #include "linalg/spectrum.h"
-#include "simd/band.h"
+#include "simd/real/band.h"
 
 enum { RUNS = 5, CARRIED = 10 };
 

@@ -121,14 +121,15 @@ lw_status lw_lab_options(lw_lab *lab, lw_options **options, lw_error *err, const
     return parse_words(lab, text, options, err);
 }
 
-lw_status lw_lab_train(lw_lab *lab, const char *kind, const lw_lesson *lesson, lw_model **model,
-                       lw_result **record, lw_error *err, const char *words, ...) {
+lw_status lw_lab_train(lw_lab *lab, const char *kind, const lw_train_config *config,
+                       lw_model **model, lw_result **record, lw_error *err, const char *words,
+                       ...) {
     FORMAT_INTO(text, words);
     lw_options *options;
     lw_result *result;
     LW_TRY(parse_words(lab, text, &options, err));
     if (!lw_kind_named(kind)) return lw_fail(err, LW_ERR_DATA, "there is no kind '%s'", kind);
-    LW_TRY(lw_train(lw_kind_named(kind), lesson, options, model, &result, err));
+    LW_TRY(lw_train(lw_kind_named(kind), config, options, model, &result, err));
     if (record) *record = result;
     lw_status status = keep(lab, RESULT, result, err);
     LW_TRY(keep(lab, MODEL, *model, err));

@@ -53,8 +53,9 @@ lw_status lw_lab_options(lw_lab *lab, lw_options **options, lw_error *err, const
     LW_PRINTF(4, 5);
 
 /* The library's calls, with options as words. `record` may be NULL. */
-lw_status lw_lab_train(lw_lab *lab, const char *kind, const lw_lesson *lesson, lw_model **model,
-                       lw_result **record, lw_error *err, const char *words, ...) LW_PRINTF(7, 8);
+lw_status lw_lab_train(lw_lab *lab, const char *kind, const lw_train_config *config,
+                       lw_model **model, lw_result **record, lw_error *err, const char *words, ...)
+    LW_PRINTF(7, 8);
 lw_status lw_lab_encode(lw_lab *lab, const lw_model *model, const lw_array *inputs,
                         const lw_layers **layers, lw_error *err, const char *words, ...)
     LW_PRINTF(6, 7);

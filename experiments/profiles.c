@@ -34,8 +34,8 @@ lw_status lw_profile_model(lw_lab *lab, const lw_model *model, const lw_mnist *m
 lw_status lw_profile_mlp(lw_lab *lab, const lw_mnist *mnist, const char *name, const char *words,
                          lw_profile *profile, lw_error *err) {
     lw_model *model;
-    LW_TRY(lw_lab_train(lab, "mlp", &(lw_lesson){mnist->train, mnist->train_labels}, &model, NULL,
-                        err, "recipe=thesis scale=unit hidden=100,50,25 steps=%d %s",
+    LW_TRY(lw_lab_train(lab, "mlp", &(lw_train_config){mnist->train, mnist->train_labels}, &model,
+                        NULL, err, "recipe=thesis scale=unit hidden=100,50,25 steps=%d %s",
                         lab->quick ? QUICK_STEPS : STEPS, words));
     return lw_profile_model(lab, model, mnist, name, profile, err);
 }

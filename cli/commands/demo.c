@@ -53,8 +53,8 @@ static lw_status demonstrate(lw_lab *lab, lw_result **result, lw_error *err) {
     LW_TRY(draw(lab, "training digits", TRAINING_DIGITS, &digits.train, &digits.train_labels, err));
     LW_TRY(draw(lab, "test digits", TEST_DIGITS, &digits.test, &digits.test_labels, err));
     /* One thread trains so small a network about as fast, and cannot be held up by a busy core. */
-    LW_TRY(lw_lab_train(lab, "mlp", &(lw_lesson){digits.train, digits.train_labels}, &model, NULL,
-                        err, "hidden=100,50,25 epochs=15 threads=1"));
+    LW_TRY(lw_lab_train(lab, "mlp", &(lw_train_config){digits.train, digits.train_labels}, &model,
+                        NULL, err, "hidden=100,50,25 epochs=15 threads=1"));
     LW_TRY(lw_lab_score(lab, model, digits.test, digits.test_labels, &score, err, " "));
     LW_TRY(lw_lab_encode(lab, model, digits.test, &layers, err, " "));
     LW_TRY(lw_lab_options(lab, &options, err, "samples=1000 repeats=3 measures=report"));

@@ -72,14 +72,14 @@ static lw_status analyse(const session *s, const lw_model *model, json_t *entry,
 }
 
 /* After a resume the whole history is written again, so the log has no gap and no repeat. */
-static lw_status monitor(void *user, const lw_model *model, json_t *history, lw_error *err) {
+static lw_status monitor(void *user, const lw_model *model, lw_history *history, lw_error *err) {
     session *s = user;
-    size_t count = json_array_size(history);
-    if (s->probe) LW_TRY(analyse(s, model, json_array_get(history, count - 1), err));
+    size_t count = history->count;
+    if (s->probe) LW_TRY(analyse(s, model, history->last, err));
     if (!s->settings.log) return LW_OK;
     if (!s->log) s->log = fopen(s->settings.log, "we");
     for (; s->log && s->logged < count; s->logged++) {
-        char *line = lw_json_dump(json_array_get(history, s->logged), JSON_ENSURE_ASCII);
+        char *line = lw_json_dump(json_array_get(history->entries, s->logged), JSON_ENSURE_ASCII);
         if (!line) return lw_fail_memory(err);
         fprintf(s->log, "%s\n", line);
         free(line);
@@ -136,10 +136,10 @@ static lw_status train(cli_call *call, session *s, lw_result **result, lw_error 
     LW_TRY(check_outputs(call, kind, s, out, &checkpoint, err));
     LW_TRY(cli_read_inputs(call, &s->material, err));
     if (s->settings.analyze != LW_UNSET) LW_TRY(choose_probe(call, s, err));
-    lw_lesson lesson = {.inputs = s->material.inputs,
-                        .labels = kind->labels == LW_NO_LABELS ? NULL : s->material.labels,
-                        .user = s,
-                        .monitor = s->probe || s->settings.log ? monitor : NULL};
+    lw_train_config lesson = {.inputs = s->material.inputs,
+                              .labels = kind->labels == LW_NO_LABELS ? NULL : s->material.labels,
+                              .user = s,
+                              .monitor = s->probe || s->settings.log ? monitor : NULL};
     LW_TRY(lw_train(kind, &lesson, call->options, &s->material.model, result, err));
     if (s->material.labels && !lesson.labels && !s->probe)
         lw_result_note(*result, "the kind %s learns without labels, so they were not used",

@@ -34,10 +34,10 @@ typedef struct {
 } watch;
 
 /* After 1, 2, 4 ... epochs. */
-static lw_status measure(void *user, const lw_model *model, json_t *history, lw_error *err) {
+static lw_status measure(void *user, const lw_model *model, lw_history *history, lw_error *err) {
     const watch *w = user;
     lw_lab *lab = w->lab;
-    size_t epochs = json_array_size(history);
+    size_t epochs = history->count;
     if (epochs & (epochs - 1)) return LW_OK;
     int64_t kept = lab->kept_count;
     const lw_array *top;
@@ -48,7 +48,7 @@ static lw_status measure(void *user, const lw_model *model, json_t *history, lw_
     LW_TRY(lw_lab_rows(lab, w->corpus->test, NULL, SAMPLES, &inputs, err));
     LW_TRY(lw_lab_score(lab, model, inputs, NULL, &score, err, "estimator=ais runs=20 steps=%d",
                         lab->quick ? 10 : 1000));
-    json_t *entry = json_array_get(history, epochs - 1);
+    json_t *entry = history->last;
     lw_json_set(entry, "auc", lw_json_real(lw_json_get(figures, "auc")), &lab->failed);
     lw_json_set(entry, "log_likelihood", lw_json_real(lw_json_get(score->json, "log_likelihood")),
                 &lab->failed);
@@ -87,8 +87,8 @@ lw_status lw_centring_show(lw_lab *lab, const char *key, const char *label,
             lab->quick ? "40,30" : "400,100", local ? "local=6" : "", centred ? "" : "no-center",
             lab->quick ? 40 : EPOCH * EPOCHS, lab->quick ? 20 : EPOCH);
         if (!words) return lw_fail_memory(err);
-        lw_lesson lesson = {corpus.train, .user = &w, .monitor = measure};
-        LW_TRY(lw_zoo_train(lab, names[local][centred], "dbm", &lesson, words,
+        lw_train_config config = {corpus.train, .user = &w, .monitor = measure};
+        LW_TRY(lw_zoo_train(lab, names[local][centred], "dbm", &config, words,
                             &models[local][centred], err));
     }
     lw_figure figure = {.title = label, .x = {"epochs", .log = true}, .y = {label}};

@@ -27,9 +27,9 @@ lw_status lw_toy_make(lw_lab *lab, const lw_toy_plan *plan, lw_toy *toy, lw_erro
     toy->chances = LW_NEW(&lab->pool, double, toy->states);
     if (lab->pool.failed) return lw_fail_memory(err);
     lw_chains chains;
-    lw_machine_add(toy->machine, (lw_shelf){&lab->pool}, &lw_binomial_units, plan->units,
+    lw_machine_add(toy->machine, (lw_storage){&lab->pool}, &lw_binomial_units, plan->units,
                    LW_TOY_TRIALS);
-    lw_machine_add_lateral(toy->machine, (lw_shelf){&lab->pool}, 0);
+    lw_machine_add_lateral(toy->machine, (lw_storage){&lab->pool}, 0);
     lw_chains_init(&chains, toy->machine, BLOCK, &lab->pool);
     if (lab->pool.failed) return lw_fail_memory(err);
     set_parameters(plan, toy->machine);
@@ -39,7 +39,7 @@ lw_status lw_toy_make(lw_lab *lab, const lw_toy_plan *plan, lw_toy *toy, lw_erro
     for (int64_t first = 0; first < toy->states; first += BLOCK) {
         chains.rows = LW_MIN(BLOCK, toy->states - first);
         for (int64_t i = 0; i < chains.rows; i++) lw_enumerate_state(&chains, summed, i, first + i);
-        lw_chains_weigh(&chains, summed, NULL, toy->chances + first);
+        lw_chains_log_weights(&chains, summed, NULL, toy->chances + first);
     }
     for (int64_t s = 0; s < toy->states; s++) top = fmax(top, toy->chances[s]);
     for (int64_t s = 0; s < toy->states; s++) total += toy->chances[s] = exp(toy->chances[s] - top);

@@ -42,8 +42,9 @@ static lw_status store(const lw_model *model, const lw_result *record, const cha
     return lw_result_save(record, log_path, err);
 }
 
-lw_status lw_zoo_train(lw_lab *lab, const char *name, const char *kind, const lw_lesson *lesson,
-                       const char *words, lw_trained *trained, lw_error *err) {
+lw_status lw_zoo_train(lw_lab *lab, const char *name, const char *kind,
+                       const lw_train_config *config, const char *words, lw_trained *trained,
+                       lw_error *err) {
     const char *folder = lw_pool_format(&lab->pool, "%s/models", lab->out);
     const char *stem = lw_pool_format(&lab->pool, "%s/models/%s%s-%lld", lab->out,
                                       lab->quick ? "quick-" : "", name, (long long)lab->seed);
@@ -56,7 +57,7 @@ lw_status lw_zoo_train(lw_lab *lab, const char *name, const char *kind, const lw
     } else {
         lw_result *record;
         LW_TRY(lw_folder_make(folder, err));
-        LW_TRY(lw_lab_train(lab, kind, lesson, &trained->model, &record, err, "%s", words));
+        LW_TRY(lw_lab_train(lab, kind, config, &trained->model, &record, err, "%s", words));
         trained->history = json_object_get(record->json, "history");
         LW_TRY(store(trained->model, record, model_path, log_path, err));
     }
@@ -90,7 +91,7 @@ static lw_status train_as_in_thesis(lw_lab *lab, const lw_corpus *corpus, lw_zoo
                        (long long)steps, (long long)LW_MAX(10, LW_MIN(200, steps / 100)));
     if (!words) return lw_fail_memory(err);
     return lw_zoo_train(lab, name, which == LW_ZOO_DBM ? "dbm" : "stacked-rbm",
-                        &(lw_lesson){corpus->train}, words, trained, err);
+                        &(lw_train_config){corpus->train}, words, trained, err);
 }
 
 lw_status lw_zoo_thesis(lw_lab *lab, const lw_corpus *corpus, lw_zoo_model which,
@@ -103,7 +104,7 @@ lw_status lw_zoo_thesis(lw_lab *lab, const lw_corpus *corpus, lw_zoo_model which
     const lw_model *stack = trained->model;
     long long hidden = stack->layers[0].width, inputs = stack->features;
     trained->history = NULL;
-    return lw_lab_train(lab, "stacked-rbm", &(lw_lesson){corpus->train, .init = stack},
+    return lw_lab_train(lab, "stacked-rbm", &(lw_train_config){corpus->train, .init = stack},
                         &trained->model, NULL, err,
                         "stacking=tied hidden=%lld,%lld,%lld,%lld upward=%.2f steps=0 "
                         "shape=%lld,%lld binarize=sample",

@@ -11,8 +11,9 @@ typedef struct {
 
 /* Trains a model, and keeps it with its log as OUT/models/NAME-SEED.safetensors and .json. If those
  * are there already it takes them instead. Either way the page says how long it was trained. */
-lw_status lw_zoo_train(lw_lab *lab, const char *name, const char *kind, const lw_lesson *lesson,
-                       const char *words, lw_trained *trained, lw_error *err);
+lw_status lw_zoo_train(lw_lab *lab, const char *name, const char *kind,
+                       const lw_train_config *config, const char *words, lw_trained *trained,
+                       lw_error *err);
 
 typedef enum { LW_ZOO_DBM, LW_ZOO_PCD, LW_ZOO_CD, LW_ZOO_TIED } lw_zoo_model;
 

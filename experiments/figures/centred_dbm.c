@@ -32,7 +32,8 @@ static lw_status train(lw_lab *lab, const lw_corpus *corpus, int index, candidat
                        "schedule=constant weight-scale=0 binarize=sample",
                        lab->quick ? "20,10" : "200,25", bias, offsets, lab->quick ? 40 : STEPS);
     if (!words) return lw_fail_memory(err);
-    LW_TRY(lw_zoo_train(lab, c->name, "dbm", &(lw_lesson){corpus->train}, words, &c->trained, err));
+    LW_TRY(lw_zoo_train(lab, c->name, "dbm", &(lw_train_config){corpus->train}, words, &c->trained,
+                        err));
     return lw_centring_analyze_top(lab, corpus, c->trained.model, &c->top, &c->figures, err);
 }
 

@@ -67,8 +67,8 @@ static lw_status run(lw_lab *lab, lw_error *err) {
                .product = lw_matrix_new(pool, LW_FLOAT32, UNITS, UNITS),
                .hessian = lw_matrix_new(pool, LW_FLOAT64, directions, UNITS * UNITS),
                .gram = lw_matrix_new(pool, LW_FLOAT64, directions, directions)};
-    lw_machine_add(&s.machine, (lw_shelf){pool}, &lw_binomial_units, UNITS, 1);
-    lw_machine_add_lateral(&s.machine, (lw_shelf){pool}, 0);
+    lw_machine_add(&s.machine, (lw_storage){pool}, &lw_binomial_units, UNITS, 1);
+    lw_machine_add_lateral(&s.machine, (lw_storage){pool}, 0);
     lw_chains_init(&s.chains, &s.machine, SAMPLES, pool);
     if (pool->failed) return lw_fail_memory(err);
 

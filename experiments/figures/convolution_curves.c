@@ -8,8 +8,8 @@ static lw_status run(lw_lab *lab, lw_error *err) {
     lw_model *model;
     lw_profile found;
     LW_TRY(lw_lab_mnist_noisy(lab, &mnist, err));
-    LW_TRY(lw_lab_train(lab, "cnn", &(lw_lesson){mnist.train, mnist.train_labels}, &model, NULL,
-                        err,
+    LW_TRY(lw_lab_train(lab, "cnn", &(lw_train_config){mnist.train, mnist.train_labels}, &model,
+                        NULL, err,
                         "channels=16 kernel=5 pool=4 pooling=mean hidden=100 dropout=0 epochs=%d",
                         lab->quick ? 1 : 6));
     LW_TRY(lw_profile_model(lab, model, &mnist, "CNN on MNIST-noisy", &found, err));

@@ -37,20 +37,20 @@ typedef struct {
     double steps[MOST_ENTRIES];
 } curve;
 
-static lw_status monitor(void *user, const lw_model *model, json_t *history, lw_error *err) {
+static lw_status monitor(void *user, const lw_model *model, lw_history *history, lw_error *err) {
     curve *c = user;
-    size_t entry = json_array_size(history) - 1;
+    size_t entry = history->count - 1;
     double error;
     LW_TRY(lw_lab_percent_wrong(c->lab, model, c->test, &error, err));
     lw_moments_add(&c->errors[entry], error);
-    c->steps[entry] = lw_json_get(json_array_get(history, entry), "step");
+    c->steps[entry] = (double)history->step;
     return LW_OK;
 }
 
 static lw_status train(lw_lab *lab, lw_split data, const lw_array *difficulty, int64_t seed,
                        curve *c, lw_error *err) {
     int steps = lab->quick ? MOST_ENTRIES : 3000;
-    lw_lesson lesson = {data.inputs, data.labels, .user = c, .monitor = monitor};
+    lw_train_config config = {data.inputs, data.labels, .user = c, .monitor = monitor};
     lw_options *options;
     lw_model *model;
     LW_TRY(lw_lab_options(lab, &options, err,
@@ -58,7 +58,7 @@ static lw_status train(lw_lab *lab, lw_split data, const lw_array *difficulty, i
                           "steps=%d log-every=%d seed=%lld",
                           steps, steps / MOST_ENTRIES, (long long)seed));
     if (difficulty) LW_TRY(lw_options_set_array(options, "curriculum", difficulty, err));
-    LW_TRY(lw_train(lw_kind_named("mlp"), &lesson, options, &model, NULL, err));
+    LW_TRY(lw_train(lw_kind_named("mlp"), &config, options, &model, NULL, err));
     lw_model_free(model);
     return LW_OK;
 }

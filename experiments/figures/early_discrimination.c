@@ -21,13 +21,13 @@ typedef struct {
     double error; /* on the training rows, at the last check */
 } study;
 
-static lw_status stop_when_good(void *user, const lw_model *model, json_t *history, lw_error *err) {
+static lw_status stop_when_good(void *user, const lw_model *model, lw_history *history,
+                                lw_error *err) {
     study *s = user;
     lw_result *score;
     LW_TRY(lw_lab_score(s->lab, model, s->mnist.train, s->mnist.train_labels, &score, err, " "));
     s->error = lw_result_number(score, "error");
-    lw_json_set(json_array_get(history, json_array_size(history) - 1), "stop",
-                json_boolean(s->error <= ENOUGH), &s->lab->failed);
+    history->stop = s->error <= ENOUGH;
     return LW_OK;
 }
 
@@ -53,12 +53,12 @@ static lw_status try_network(study *s, bool convolutional, int width, double err
     lw_lab *lab = s->lab;
     int64_t kept = lab->kept_count;
     const char *kind = convolutional ? "cnn" : "mlp";
-    lw_lesson lesson = {s->mnist.train, s->mnist.train_labels, .user = s,
-                        .monitor = stop_when_good};
+    lw_train_config config = {s->mnist.train, s->mnist.train_labels, .user = s,
+                              .monitor = stop_when_good};
     lw_model *model;
     lw_result *record;
     LW_TRY(lw_lab_train(
-        lab, kind, &lesson, &model, &record, err,
+        lab, kind, &config, &model, &record, err,
         "optimizer=sgd rate=1 schedule=constant batch=20 weights=normal activation=tanh "
         "scale-derivatives scale=global dropout=0 steps=%d log-every=%d %s=%d,%d",
         lab->quick ? QUICK_STEPS : MOST_STEPS, CHECK_EVERY,

@@ -29,9 +29,9 @@ typedef struct {
     study *s;
 } watcher;
 
-static lw_status monitor(void *user, const lw_model *model, json_t *history, lw_error *err) {
+static lw_status monitor(void *user, const lw_model *model, lw_history *history, lw_error *err) {
     watcher *w = user;
-    return snapshot(w->lab, model, w->s->weights[json_array_size(history)], err);
+    return snapshot(w->lab, model, w->s->weights[history->count], err);
 }
 
 /* `replaced` is a part, or -1 for none; that run's weights are recorded. */
@@ -45,9 +45,9 @@ static lw_status train(lw_lab *lab, study *s, int replaced, bool learns, int64_t
     LW_TRY(lw_lab_rows(lab, s->stream.inputs, rows, count, &inputs, err));
     LW_TRY(lw_lab_rows(lab, s->stream.labels, rows, count, &labels, err));
     watcher w = {lab, s};
-    lw_lesson lesson = {inputs, labels, .user = &w, .monitor = replaced < 0 ? monitor : NULL};
+    lw_train_config config = {inputs, labels, .user = &w, .monitor = replaced < 0 ? monitor : NULL};
     long long steps = s->part_rows / 25;
-    return lw_lab_train(lab, "mlp", &lesson, model, NULL, err,
+    return lw_lab_train(lab, "mlp", &config, model, NULL, err,
                         "hidden=100,100,100 activation=tanh optimizer=sgd rate=0.1 scale=unit "
                         "schedule=constant no-shuffle batch=25 steps=%lld log-every=%lld seed=%lld",
                         learns ? PARTS * steps : 0, steps, (long long)seed);

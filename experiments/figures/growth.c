@@ -6,16 +6,16 @@ enum { MOST_UNITS = 16, SIDE = 3, PATTERNS = 2 * (1 << SIDE) - 2 };
 /* Each machine starts from the one before, with a new unit of small weights. */
 static lw_status grow(lw_lab *lab, const lw_array *inputs, int count, const char *recipe,
                       double *likelihoods, lw_error *err) {
-    lw_lesson lesson = {inputs};
+    lw_train_config config = {inputs};
     for (int units = 1; units <= count; units++) {
         lw_model *model;
         lw_result *score;
-        LW_TRY(lw_lab_train(lab, "rbm", &lesson, &model, NULL, err, "hidden=%d seed=%lld %s %s",
+        LW_TRY(lw_lab_train(lab, "rbm", &config, &model, NULL, err, "hidden=%d seed=%lld %s %s",
                             units, (long long)lab->seed + units, recipe,
                             lab->quick ? "steps=50" : ""));
         LW_TRY(lw_lab_score(lab, model, inputs, NULL, &score, err, "estimator=exact"));
         likelihoods[units - 1] = lw_result_number(score, "log_likelihood");
-        lesson.init = model;
+        config.init = model;
     }
     return LW_OK;
 }

@@ -19,12 +19,12 @@ static double figure_at(const lw_result *record, int entry, int layer, const cha
 
 static lw_status run_trial(lw_lab *lab, const lw_digits *digits, int unit, int start, trial *out,
                            lw_error *err) {
-    lw_lesson lesson = {digits->train.inputs, digits->train.labels};
+    lw_train_config config = {digits->train.inputs, digits->train.labels};
     int steps = lab->quick ? MOST_ENTRIES : 2000;
     lw_model *model;
     lw_result *records[2];
     for (int whole = 0; whole < 2; whole++)
-        LW_TRY(lw_lab_train(lab, "mlp", &lesson, &model, &records[whole], err,
+        LW_TRY(lw_lab_train(lab, "mlp", &config, &model, &records[whole], err,
                             "hidden=%s activation=%s weights=%s optimizer=sgd rate=0.05 "
                             "schedule=constant batch=50 steps=%d log-every=%d",
                             lab->quick ? "20,20,20,20,20" : "200,200,200,200,200", units[unit],

@@ -35,12 +35,12 @@ enum { LEARNERS = LW_COUNT(learners) };
 static lw_status add_features(lw_lab *lab, int i, const lw_digits *digits, lw_layers *all,
                               lw_error *err) {
     int width = lab->quick ? 8 : 100;
-    lw_lesson lesson = {digits->train.inputs};
+    lw_train_config config = {digits->train.inputs};
     lw_model *model;
     const lw_layers *layers;
     const char *lower = learners[i].deep ? lw_pool_format(&lab->pool, "%d,", 2 * width) : "";
     if (!lower) return lw_fail_memory(err);
-    LW_TRY(lw_lab_train(lab, learners[i].kind, &lesson, &model, NULL, err, "hidden=%s%d %s %s",
+    LW_TRY(lw_lab_train(lab, learners[i].kind, &config, &model, NULL, err, "hidden=%s%d %s %s",
                         lower, width, learners[i].words,
                         lab->quick && learners[i].stepped ? "steps=5" : ""));
     LW_TRY(lw_lab_encode(lab, model, digits->test.inputs, &layers, err, "no-input"));

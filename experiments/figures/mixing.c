@@ -46,12 +46,12 @@ typedef struct {
     lw_moments *memory;
 } watcher;
 
-static lw_status monitor(void *user, const lw_model *model, json_t *history, lw_error *err) {
+static lw_status monitor(void *user, const lw_model *model, lw_history *history, lw_error *err) {
     watcher *w = user;
     lw_matrix particles = lw_model_find(model, "learner1.particles0");
     if (particles.rows != w->before.rows)
         return lw_fail(err, LW_ERR_DATA, "the RBM has no particles");
-    if (json_array_size(history) > 1) lw_moments_add(w->memory, correlation(w->before, particles));
+    if (history->count > 1) lw_moments_add(w->memory, correlation(w->before, particles));
     lw_matrix_copy(w->before, particles);
     return LW_OK;
 }
@@ -94,9 +94,10 @@ static lw_status follow(lw_lab *lab, study *s, const lw_model *model, int noise,
 static lw_status run_method(lw_lab *lab, study *s, int method, lw_error *err) {
     watcher w = {s->before, &s->particles[method]};
     bool watched = method == PCD || method == LARGE_RATE;
-    lw_lesson lesson = {s->digits.train.inputs, .user = &w, .monitor = watched ? monitor : NULL};
+    lw_train_config config = {s->digits.train.inputs, .user = &w,
+                              .monitor = watched ? monitor : NULL};
     lw_model *model;
-    LW_TRY(lw_lab_train(lab, "rbm", &lesson, &model, NULL, err,
+    LW_TRY(lw_lab_train(lab, "rbm", &config, &model, NULL, err,
                         "hidden=%d binarize=threshold batch=%d rate=0.02 steps=%d log-every=%d %s",
                         lab->quick ? 8 : 200, CHAINS, lab->quick ? 3 * LAG : 10000, LAG,
                         recipes[method]));

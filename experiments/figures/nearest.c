@@ -29,12 +29,12 @@ static lw_status show(lw_lab *lab, const char *title, lw_matrix samples, lw_matr
 
 static lw_status examine(lw_lab *lab, int m, const lw_digits *digits, lw_matrix known,
                          lw_matrix unseen, const lw_moments *real, lw_error *err) {
-    lw_lesson lesson = {digits->train.inputs};
+    lw_train_config config = {digits->train.inputs};
     lw_model *model;
     lw_options *options;
     lw_matrix samples;
     const char *quick = lab->quick ? "steps=5" : "";
-    LW_TRY(lw_lab_train(lab, models[m].kind, &lesson, &model, NULL, err, "%s %s",
+    LW_TRY(lw_lab_train(lab, models[m].kind, &config, &model, NULL, err, "%s %s",
                         models[m].training, quick));
     LW_TRY(lw_lab_options(lab, &options, err, "count=%d %s %s", COUNT, models[m].sampling, quick));
     LW_TRY(lw_lab_samples(lab, model, options, &samples, err));

@@ -11,15 +11,14 @@ typedef struct {
     double error;
 } watch;
 
-static lw_status stop_when_fitted(void *user, const lw_model *model, json_t *history,
+static lw_status stop_when_fitted(void *user, const lw_model *model, lw_history *history,
                                   lw_error *err) {
     watch *w = user;
     lw_result *score;
     LW_TRY(
         lw_lab_score(w->lab, model, w->inputs, w->labels, &score, err, "threads=%d", lw_threads()));
     w->error = lw_json_get(score->json, "error");
-    lw_json_set(json_array_get(history, json_array_size(history) - 1), "stop",
-                json_boolean(w->error <= TRAINING_ERROR), &w->lab->failed);
+    history->stop = w->error <= TRAINING_ERROR;
     return LW_OK;
 }
 
@@ -39,8 +38,8 @@ static lw_status run(lw_lab *lab, lw_error *err) {
         lw_pool_format(&lab->pool, "hidden=%s method=cd batch=50 rate=0.1 hidden-bias=-2 epochs=%d",
                        hidden, lab->quick ? 1 : 5);
     if (!words) return lw_fail_memory(err);
-    LW_TRY(
-        lw_zoo_train(lab, "wide-stack", "stacked-rbm", &(lw_lesson){w.inputs}, words, &stack, err));
+    LW_TRY(lw_zoo_train(lab, "wide-stack", "stacked-rbm", &(lw_train_config){w.inputs}, words,
+                        &stack, err));
     lw_page_paragraph(lab->page,
                       "Both networks learn from %d images by plain gradient descent, until 2.5%% "
                       "of them are misclassified.",
@@ -50,10 +49,10 @@ static lw_status run(lw_lab *lab, lw_error *err) {
         const lw_layers *layers;
         lw_array *inputs, *labels;
         lw_result *analysis;
-        lw_lesson lesson = {w.inputs, w.labels, .init = pretrained ? stack.model : NULL, .user = &w,
-                            .monitor = stop_when_fitted};
+        lw_train_config config = {w.inputs, w.labels, .init = pretrained ? stack.model : NULL,
+                                  .user = &w, .monitor = stop_when_fitted};
         LW_TRY(lw_lab_train(
-            lab, "mlp", &lesson, &network, NULL, err,
+            lab, "mlp", &config, &network, NULL, err,
             "hidden=%s %s optimizer=sgd rate=0.1 schedule=constant batch=20 epochs=%d", hidden,
             pretrained ? "" : "activation=tanh scale=unit", lab->quick ? 1 : 30));
         lw_lab_number(lab, w.error, "%s: training error", names[pretrained]);

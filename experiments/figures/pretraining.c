@@ -24,8 +24,8 @@ static const char *layers_of(lw_lab *lab, const study *s, int depth) {
 
 static lw_status fine_tune(lw_lab *lab, const study *s, int start, const lw_model *init, int depth,
                            double rate, int64_t seed, lw_model **model, lw_error *err) {
-    lw_lesson lesson = {s->digits.train.inputs, s->digits.train.labels, init};
-    return lw_lab_train(lab, "mlp", &lesson, model, NULL, err,
+    lw_train_config config = {s->digits.train.inputs, s->digits.train.labels, init};
+    return lw_lab_train(lab, "mlp", &config, model, NULL, err,
                         "hidden=%s scale=unit batch=50 epochs=%g rate=%g seed=%lld %s",
                         layers_of(lab, s, depth), s->epochs, rate, (long long)seed,
                         start == MODERN ? "" : "activation=sigmoid optimizer=sgd");
@@ -53,12 +53,12 @@ static lw_status measure(lw_lab *lab, study *s, int start, const lw_model *init,
 /* A greedy stack's lower layers do not depend on those above, so one serves every depth. */
 static lw_status run_seed(lw_lab *lab, study *s, int64_t seed, lw_error *err) {
     lw_model *stacks[STARTS] = {0};
-    lw_lesson lesson = {s->digits.train.inputs};
+    lw_train_config config = {s->digits.train.inputs};
     const char *layers = layers_of(lab, s, s->depths);
-    LW_TRY(lw_lab_train(lab, "stacked-rbm", &lesson, &stacks[RBMS], NULL, err,
+    LW_TRY(lw_lab_train(lab, "stacked-rbm", &config, &stacks[RBMS], NULL, err,
                         "hidden=%s method=cd batch=50 rate=0.1 epochs=%g seed=%lld", layers,
                         s->epochs, (long long)seed));
-    LW_TRY(lw_lab_train(lab, "autoencoder", &lesson, &stacks[DENOISING], NULL, err,
+    LW_TRY(lw_lab_train(lab, "autoencoder", &config, &stacks[DENOISING], NULL, err,
                         "hidden=%s scale=unit mask=0.25 tied stacking=greedy batch=50 rate=0.01 "
                         "epochs=%g seed=%lld",
                         layers, s->epochs, (long long)seed));

@@ -8,7 +8,7 @@
 #include "data/missing.h"
 #include "kernel/pairwise.h"
 #include "linalg/blas.h"
-#include "simd/pairs.h"
+#include "simd/real/pairs.h"
 
 void lw_distances_free(lw_distances *distances) {
     lw_pool_free(&distances->pool);

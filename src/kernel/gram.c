@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "base/random.h"
 #include "base/select.h"
-#include "simd/pairs.h"
+#include "simd/real/pairs.h"
 
 typedef struct {
     double *values;

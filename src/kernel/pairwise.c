@@ -4,8 +4,8 @@
 
 #include "base/error.h"
 #include "linalg/blas.h"
-#include "simd/metric.h"
-#include "simd/pairs.h"
+#include "simd/real/metric.h"
+#include "simd/real/pairs.h"
 
 /* Features taken at a time, and the panels of a block: a block of each side fits the L2 cache. */
 enum { DEEPEST = 384, BLOCK_PANELS = 8 };

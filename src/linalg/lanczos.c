@@ -7,7 +7,7 @@
 #include "linalg/blas.h"
 #include "linalg/lapack.h"
 #include "linalg/spectrum.h"
-#include "simd/band.h"
+#include "simd/real/band.h"
 
 enum { BLOCK = LW_BAND, MOST_ROUNDS = 6 };
 

@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "linalg/blas.h"
-#include "simd/pairs.h"
+#include "simd/real/pairs.h"
 
 typedef struct {
     const lw_logistic *problem;

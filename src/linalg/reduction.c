@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "linalg/spectrum.h"
-#include "simd/chase.h"
+#include "simd/real/chase.h"
 
 enum { ROWS_PER_THREAD = 256 };
 

@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "linalg/blas.h"
 #include "linalg/lapack.h"
-#include "simd/symmetric.h"
+#include "simd/real/symmetric.h"
 
 /* Of the residual, as a share of the right-hand side: far below any model's own error. */
 #define TOLERANCE 1e-6

@@ -35,11 +35,11 @@ static lw_status open_arrays(lw_use *use, outputs *out, lw_error *err) {
     double row_bytes = 0;
     for (int i = 0; i < out->count; i++)
         row_bytes += (double)(out->blocks[i].columns * lw_type_size(type));
-    LW_TRY(lw_memory_check(row_bytes * (double)use->feed.rows, "encoding",
+    LW_TRY(lw_memory_check(row_bytes * (double)use->loader.rows, "encoding",
                            "encode fewer rows at a time, or to a file with 'layerwise encode'",
                            err));
     for (int i = 0; i < out->count; i++) {
-        int64_t shape[] = {use->feed.rows, out->blocks[i].columns};
+        int64_t shape[] = {use->loader.rows, out->blocks[i].columns};
         LW_TRY(lw_use_array(use, out->names[i], type, 2, shape, &out->wholes[i], err));
     }
     return LW_OK;
@@ -50,7 +50,7 @@ static lw_status open_file(lw_use *use, outputs *out, lw_error *err) {
     if (!entries) return lw_fail_memory(err);
     for (int i = 0; i < out->count; i++)
         entries[i] = (lw_write_entry){
-            out->names[i], out->blocks[i].type, 2, {use->feed.rows, out->blocks[i].columns}};
+            out->names[i], out->blocks[i].type, 2, {use->loader.rows, out->blocks[i].columns}};
     return lw_writer_open(use->path, entries, out->count, &out->writer, err);
 }
 
@@ -60,7 +60,7 @@ static lw_status encode_rows(lw_use *use, outputs *out, lw_error *err) {
     int64_t done = 0;
     lw_matrix block = lw_use_block(use, model->features);
     if (!block.data) return lw_fail_memory(err);
-    lw_job_stage(&use->job, "encoding", use->feed.rows);
+    lw_job_stage(&use->job, "encoding", use->loader.rows);
     while (lw_use_next_block(use, &block, &done)) {
         for (int i = 0; i < out->count; i++) out->blocks[i].rows = block.rows;
         /* A copy, since the kind may overwrite its inputs. */
@@ -71,7 +71,7 @@ static lw_status encode_rows(lw_use *use, outputs *out, lw_error *err) {
             lw_matrix_copy(lw_matrix_rows(out->wholes[i], use->request.first, block.rows),
                            out->blocks[i]);
     }
-    return done < use->feed.rows ? lw_fail_cancelled(err) : LW_OK;
+    return done < use->loader.rows ? lw_fail_cancelled(err) : LW_OK;
 }
 
 static lw_status describe(const lw_use *use, const outputs *out, lw_error *err) {
@@ -80,7 +80,7 @@ static lw_status describe(const lw_use *use, const outputs *out, lw_error *err) 
     json_t *shapes = lw_result_set(result, "shapes", json_object());
     for (int i = 0; i < out->count; i++) {
         json_t *shape = lw_json_set(shapes, out->names[i], json_array(), &result->failed);
-        lw_json_add(shape, json_integer(use->feed.rows), &result->failed);
+        lw_json_add(shape, json_integer(use->loader.rows), &result->failed);
         lw_json_add(shape, json_integer(out->blocks[i].columns), &result->failed);
     }
     if (use->path) lw_result_set(result, "written", lw_json_string(use->path));

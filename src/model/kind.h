@@ -10,12 +10,12 @@
 
 #include <layerwise/graph.h>
 
-#include "model/input/feed.h"
+#include "model/input/loader.h"
 
 /* One run of training. Its pool, and what a kind has put there, ends with the run. */
 typedef struct {
     lw_job *job;
-    const lw_feed *feed;
+    const lw_loader *loader;
     const lw_model *init; /* the model of --init, or NULL */
     int stages;           /* 1, unless `start` raises it; each has all the steps and the schedule */
     lw_result *result;    /* for notes and figures of the kind's own */
@@ -34,7 +34,7 @@ typedef struct {
  * tensors; then a resumed run equals an unbroken one. */
 typedef struct {
     lw_batch batch;
-    const int64_t *rows; /* the batch's rows in the feed */
+    const int64_t *rows; /* the batch's rows in the loader */
     int stage;
     int64_t index, number; /* from 0: within the stage, and within the run */
     double rate;           /* as scheduled */
@@ -46,12 +46,12 @@ typedef enum { LW_ENCODE, LW_PREDICT, LW_SCORE, LW_SAMPLE, LW_INSPECT, LW_VERBS 
 /* One use of a trained model. Hooks leave the model as it is, and work in `pool`. */
 typedef struct {
     lw_job *job;
-    void *settings;      /* by the kind's table for this verb */
-    const lw_feed *feed; /* NULL for sample and inspect */
-    lw_result *result;   /* top-level numbers, strings and lists of them are printed */
-    int64_t first;       /* the block's first row */
-    lw_matrix rebuilt;   /* for the block's reconstruction; no data unless that is asked for */
-    void *scratch;       /* NULL at the first block, which is the largest; then the hook's own */
+    void *settings;          /* by the kind's table for this verb */
+    const lw_loader *loader; /* NULL for sample and inspect */
+    lw_result *result;       /* top-level numbers, strings and lists of them are printed */
+    int64_t first;           /* the block's first row */
+    lw_matrix rebuilt;       /* for the block's reconstruction; no data unless that is asked for */
+    void *scratch; /* NULL at the first block, which is the largest; then the hook's own */
     lw_pool pool;
 } lw_request;
 
@@ -74,14 +74,14 @@ typedef struct {
     lw_status (*prepare)(lw_model *model, const lw_array *inputs, lw_error *err);
     lw_status (*build)(lw_model *model, lw_error *err);
 
-    /* In training, after build and before the scaling is fitted; may call lw_feed_features. */
+    /* In training, after build and before the scaling is fitted; may call lw_loader_features. */
     lw_status (*fit)(lw_model *model, lw_training *training, lw_error *err);
 
     /* Checks an array's shape, in training and in use, and tells how many samples it yields. */
     lw_status (*count)(const lw_model *model, const lw_array *inputs, int64_t *samples,
                        lw_error *err);
 
-    /* As lw_feed_features. */
+    /* As lw_loader_features. */
     void (*read)(const lw_model *model, const lw_cells *cells, const int64_t *samples,
                  int64_t first, lw_matrix out);
 
@@ -111,7 +111,7 @@ typedef struct lw_model_kind {
     } verbs[LW_VERBS]; /* options of its own; they fill request->settings */
 
     /* Checks settings against the data's shapes, and settles those that depend on them, the
-     * loop's among them. The feed cannot be read yet. */
+     * loop's among them. The loader cannot be read yet. */
     lw_status (*prepare)(lw_model *model, lw_training *training, lw_error *err);
 
     /* Declares tensors and layers from settings, shapes and facts alone. These may come from a
@@ -151,7 +151,7 @@ typedef struct lw_model_kind {
     /* Adds figures such as "log_likelihood", after any errors of `predict` on given labels. */
     lw_status (*score)(const lw_model *model, lw_request *request, lw_error *err);
 
-    /* Fills all rows with scaled features. To clamp some, open a feed on an array setting. */
+    /* Fills all rows with scaled features. To clamp some, open a loader on an array setting. */
     lw_status (*sample)(const lw_model *model, lw_request *request, lw_matrix samples,
                         lw_error *err);
 

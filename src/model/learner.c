@@ -4,25 +4,25 @@
 
 #include "simd/draws.h"
 
-static void read_inputs(const void *feed, int64_t first, lw_matrix out) {
-    lw_feed_inputs(feed, NULL, first, 0, out);
+static void read_inputs(const void *loader, int64_t first, lw_matrix out) {
+    lw_loader_inputs(loader, NULL, first, 0, out);
 }
 
-lw_row_source lw_feed_source(const lw_feed *feed) {
-    return (lw_row_source){feed->rows, feed->model->features,
-                           lw_precision_for(feed->cells.array->type), feed, read_inputs};
+lw_row_source lw_loader_source(const lw_loader *loader) {
+    return (lw_row_source){loader->rows, loader->model->features,
+                           lw_precision_for(loader->cells.array->type), loader, read_inputs};
 }
 
 lw_status lw_request_visit(const lw_model *model, lw_request *request, int64_t height,
                            lw_block_visit *visit, void *sums, lw_error *err) {
-    int64_t rows = request->feed->rows;
+    int64_t rows = request->loader->rows;
     lw_matrix block = lw_matrix_new(&request->pool, model->kind->precision, LW_MIN(height, rows),
                                     model->features);
     if (!block.data) return lw_fail_memory(err);
     lw_job_stage(request->job, "scoring", rows);
     for (request->first = 0; request->first < rows; request->first += block.rows) {
         block.rows = LW_MIN(height, rows - request->first);
-        lw_feed_inputs(request->feed, NULL, request->first, 0, block);
+        lw_loader_inputs(request->loader, NULL, request->first, 0, block);
         LW_TRY(visit(model, request, block, sums, err));
         if (!lw_job_advance(request->job, block.rows)) return lw_fail_cancelled(err);
     }
@@ -41,7 +41,7 @@ double lw_unscaled_squares(const lw_model *model, lw_matrix differences) {
 }
 
 void lw_request_set_rmse(const lw_model *model, lw_request *request, double squares) {
-    double values = (double)request->feed->rows * (double)model->features;
+    double values = (double)request->loader->rows * (double)model->features;
     lw_result_set(request->result, "rmse", lw_json_real(sqrt(squares / values)));
 }
 

@@ -5,10 +5,10 @@
 #include "model/input/principal.h"
 #include "model/kind.h"
 
-/* The scaled features of a feed. */
-lw_row_source lw_feed_source(const lw_feed *feed);
+/* The scaled features of a loader. */
+lw_row_source lw_loader_source(const lw_loader *loader);
 
-/* Calls `visit` on all rows of the request's feed, at most `height` at a time, in a padded matrix
+/* Calls `visit` on all rows of the request's loader, at most `height` at a time, in a padded matrix
  * that it may overwrite. */
 typedef lw_status lw_block_visit(const lw_model *model, lw_request *request, lw_matrix block,
                                  void *sums, lw_error *err);

@@ -32,12 +32,12 @@ typedef enum {
     LW_SCALE_GLOBAL,   /* one mean and one deviation */
     LW_SCALE_CENTER,   /* each feature's mean, and one deviation */
     LW_SCALE_STANDARD, /* each feature's mean and deviation */
-} lw_scale;
+} lw_input_scale;
 
 typedef enum { LW_BINARIZE_NONE, LW_BINARIZE_THRESHOLD, LW_BINARIZE_SAMPLE } lw_binarize;
 
 typedef struct {
-    int scale, binarize; /* an lw_scale and an lw_binarize */
+    int scale, binarize; /* an lw_input_scale and an lw_binarize */
     lw_list shape;
     lw_dataset_settings data;
 } lw_input_settings;

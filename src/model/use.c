@@ -5,16 +5,16 @@
 
 enum { MOST_ROWS = 512, BLOCK_VALUES = 1 << 21 };
 
-static void describe_rows(const lw_feed *feed, lw_verb verb, lw_result *result) {
-    lw_result_notes(result, feed->data.layers->notes);
-    lw_result_set(result, "rows", json_integer(feed->rows));
-    if (!feed->data.kept || verb == LW_SCORE) return;
+static void describe_rows(const lw_loader *loader, lw_verb verb, lw_result *result) {
+    lw_result_notes(result, loader->data.layers->notes);
+    lw_result_set(result, "rows", json_integer(loader->rows));
+    if (!loader->data.kept || verb == LW_SCORE) return;
     json_t *kept = lw_result_set(result, "kept_rows", json_array());
-    for (int64_t i = 0; i < feed->data.rows; i++)
-        lw_json_add(kept, json_integer(feed->data.kept[i] + 1), &result->failed);
+    for (int64_t i = 0; i < loader->data.rows; i++)
+        lw_json_add(kept, json_integer(loader->data.kept[i] + 1), &result->failed);
 }
 
-static lw_status open_feed(lw_use *use, lw_verb verb, lw_error *err) {
+static lw_status open_loader(lw_use *use, lw_verb verb, lw_error *err) {
     const lw_model *reader = use->model;
     if (use->settings->no_binarize) {
         lw_model *view = LW_NEW(&use->request.pool, lw_model, 1);
@@ -25,9 +25,9 @@ static lw_status open_feed(lw_use *use, lw_verb verb, lw_error *err) {
     }
     lw_dataset_settings dropping = {.drop_missing = use->settings->drop_missing,
                                     .unlabelled = use->settings->unlabelled};
-    use->request.feed = &use->feed;
-    LW_TRY(lw_feed_open(&use->feed, reader, use->inputs, use->labels, dropping, err));
-    describe_rows(&use->feed, verb, use->request.result);
+    use->request.loader = &use->loader;
+    LW_TRY(lw_loader_open(&use->loader, reader, use->inputs, use->labels, dropping, err));
+    describe_rows(&use->loader, verb, use->request.result);
     return LW_OK;
 }
 
@@ -48,7 +48,7 @@ static lw_status begin_and_work(lw_use *use, lw_verb verb, const lw_options *opt
     LW_TRY(lw_job_begin(&use->job, options, table, settings, err));
     lw_status status = lw_result_create(reports[verb], &use->job, &use->request.result, err);
     if (status == LW_OK) lw_result_set(use->request.result, "kind", json_string(kind->name));
-    if (status == LW_OK && verb <= LW_SCORE) status = open_feed(use, verb, err);
+    if (status == LW_OK && verb <= LW_SCORE) status = open_loader(use, verb, err);
     if (status == LW_OK) status = work(use, err);
     lw_job_end(&use->job);
     return status;
@@ -60,7 +60,7 @@ lw_status lw_use_run(lw_use *use, lw_verb verb, const lw_options *options,
     lw_status status = use->model ? begin_and_work(use, verb, options, work, err)
                                   : lw_fail(err, LW_ERR_ARGUMENT, "no model was given");
     if (status == LW_OK && use->request.pool.failed) status = lw_fail_memory(err);
-    lw_feed_close(&use->feed);
+    lw_loader_close(&use->loader);
     lw_pool_free(&use->request.pool);
     *result = use->request.result;
     return lw_result_finish(result, status, err);
@@ -84,15 +84,15 @@ static int64_t total_width(const lw_model *model) {
 lw_matrix lw_use_block(lw_use *use, int64_t columns) {
     int64_t rows = LW_MAX(16, LW_MIN(MOST_ROWS, BLOCK_VALUES / total_width(use->model)));
     return lw_matrix_new(&use->request.pool, use->model->kind->precision,
-                         LW_MIN(rows, use->feed.rows), columns);
+                         LW_MIN(rows, use->loader.rows), columns);
 }
 
 bool lw_use_next_block(lw_use *use, lw_matrix *block, int64_t *done) {
     use->request.first = *done;
-    if (!lw_job_advance(&use->job, *done ? block->rows : 0) || *done == use->feed.rows)
+    if (!lw_job_advance(&use->job, *done ? block->rows : 0) || *done == use->loader.rows)
         return false;
-    block->rows = LW_MIN(block->rows, use->feed.rows - *done);
-    lw_feed_inputs(&use->feed, NULL, *done, 0, *block);
+    block->rows = LW_MIN(block->rows, use->loader.rows - *done);
+    lw_loader_inputs(&use->loader, NULL, *done, 0, *block);
     *done += block->rows;
     return true;
 }
@@ -112,17 +112,17 @@ static double decided(const lw_model *model, lw_matrix outputs, int64_t row, int
            lw_matrix_get(model->target_mean, 0, column);
 }
 
-void lw_errors_add(lw_errors *errors, const lw_feed *feed, const int64_t *rows, int64_t first,
+void lw_errors_add(lw_errors *errors, const lw_loader *loader, const int64_t *rows, int64_t first,
                    lw_matrix outputs) {
     for (int64_t i = 0; i < outputs.rows; i++) {
         int64_t row = rows ? rows[i] : first + i;
-        if (feed->classes) {
+        if (loader->classes) {
             errors->count++;
-            errors->wrong += largest_at(outputs, i) != feed->classes[row];
+            errors->wrong += largest_at(outputs, i) != loader->classes[row];
         }
-        for (int64_t j = 0; !feed->classes && j < outputs.columns; j++) {
-            double miss =
-                decided(feed->model, outputs, i, j) - lw_labels_value(&feed->data.labels, row, j);
+        for (int64_t j = 0; !loader->classes && j < outputs.columns; j++) {
+            double miss = decided(loader->model, outputs, i, j) -
+                          lw_labels_value(&loader->data.labels, row, j);
             errors->count++;
             errors->wrong += fabs(miss) > 0.5;
             errors->absolute += fabs(miss);
@@ -152,7 +152,7 @@ static lw_status predict(lw_use *use, lw_error *err) {
                        "this %s was trained without labels, so it predicts nothing; 'encode' gives "
                        "its layers",
                        model->kind->name);
-    int64_t shape[] = {use->feed.rows, model->outputs}, done = 0;
+    int64_t shape[] = {use->loader.rows, model->outputs}, done = 0;
     bool classes = model->task == LW_CLASSIFY;
     lw_matrix predictions, scores = {0};
     LW_TRY(lw_use_array(use, "predictions", classes ? LW_INT64 : LW_FLOAT64,
@@ -183,11 +183,11 @@ static lw_status score_predictions(lw_use *use, lw_error *err) {
     lw_matrix block = lw_use_block(use, model->features),
               outputs = lw_use_block(use, model->outputs);
     if (use->request.pool.failed) return lw_fail_memory(err);
-    lw_job_stage(&use->job, "predicting", use->feed.rows);
+    lw_job_stage(&use->job, "predicting", use->loader.rows);
     while (lw_use_next_block(use, &block, &done)) {
         outputs.rows = block.rows;
         LW_TRY(model->kind->predict(model, &use->request, block, outputs, err));
-        lw_errors_add(&errors, &use->feed, NULL, use->request.first, outputs);
+        lw_errors_add(&errors, &use->loader, NULL, use->request.first, outputs);
     }
     if (model->task == LW_REGRESS) {
         lw_result_set(result, "mae", lw_json_real(errors.absolute / errors.count));
@@ -197,7 +197,7 @@ static lw_status score_predictions(lw_use *use, lw_error *err) {
     }
     use->request.first = 0;
     use->request.scratch = NULL;
-    return done < use->feed.rows ? lw_fail_cancelled(err) : LW_OK;
+    return done < use->loader.rows ? lw_fail_cancelled(err) : LW_OK;
 }
 
 static lw_status score(lw_use *use, lw_error *err) {

@@ -9,12 +9,12 @@ typedef struct {
     const lw_array *inputs, *labels;
     const char *path; /* for encode: the file that gets the arrays, or NULL */
     lw_job job;
-    lw_feed feed;
+    lw_loader loader;
     lw_request request;
     const lw_verb_settings *settings;
 } lw_use;
 
-/* Parses the verb's options, opens a feed if the verb reads inputs, and calls `work`. */
+/* Parses the verb's options, opens a loader if the verb reads inputs, and calls `work`. */
 lw_status lw_use_run(lw_use *use, lw_verb verb, const lw_options *options,
                      lw_status (*work)(lw_use *use, lw_error *err), lw_result **result,
                      lw_error *err);
@@ -39,7 +39,7 @@ typedef struct {
 } lw_errors;
 
 /* `outputs` are as the kind gave them; the errors are in the user's units. */
-void lw_errors_add(lw_errors *errors, const lw_feed *feed, const int64_t *rows, int64_t first,
+void lw_errors_add(lw_errors *errors, const lw_loader *loader, const int64_t *rows, int64_t first,
                    lw_matrix outputs);
 
 /* Sets "kind", "features", "layers", "parameters", and with labels "task" and "classes". */

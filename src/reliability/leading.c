@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/random.h"
-#include "simd/chase.h"
+#include "simd/real/chase.h"
 
 /* The angle allowed between the space found and the true one. */
 static const double ANGLE = 1e-4;

@@ -7,7 +7,7 @@
 #include "base/select.h"
 #include "kernel/pairwise.h"
 #include "linalg/blas.h"
-#include "simd/pairs.h"
+#include "simd/real/pairs.h"
 
 enum {
     CACHED_TABLE = 4096,   /* rows whose table stays near the processor */

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "linalg/blas.h"
 #include "reliability/problem.h"
-#include "simd/pairs.h"
+#include "simd/real/pairs.h"
 
 enum { MOST_RATES = 64, GROUP = 16 };
 

@@ -39,10 +39,10 @@ static inline void build_machine(lw_machine *machine, shape form, double deviati
     *machine = (lw_machine){0};
     for (int l = 0; l < form.count; l++) {
         bool label = form.label && l + 1 == form.count;
-        lw_machine_add(machine, (lw_shelf){pool},
+        lw_machine_add(machine, (lw_storage){pool},
                        label ? &lw_categorical_units : &lw_binomial_units, form.sizes[l],
                        form.levels[l]);
-        if (form.lateral[l]) lw_machine_add_lateral(machine, (lw_shelf){pool}, l);
+        if (form.lateral[l]) lw_machine_add_lateral(machine, (lw_storage){pool}, l);
     }
     require(!pool->failed, "out of memory");
     lw_matrix parts[LW_MACHINE_PARTS];

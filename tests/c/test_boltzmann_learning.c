@@ -1,7 +1,7 @@
-/* The learner's step against finite differences of the exact likelihood. */
+/* The trainer's step against finite differences of the exact likelihood. */
 #include "small_machines.h"
 
-#include "model/boltzmann/learner.h"
+#include "model/boltzmann/trainer.h"
 
 enum { ROWS = 600, MOST_PARAMETERS = 64 };
 
@@ -38,7 +38,8 @@ static void centre(const lw_machine *machine, float sign) {
     }
 }
 
-static double objective(const lw_machine *centred, const lw_learning *rules, bool labelled) {
+static double objective(const lw_machine *centred, const lw_trainer_settings *rules,
+                        bool labelled) {
     double sum = 0;
     centre(centred, -1);
     for (int i = 0; i < 3; i++) {
@@ -78,15 +79,16 @@ static lw_step step_on_data(const lw_machine *machine, bool labelled, lw_pool *p
 }
 
 /* Steps are made and taken back, so that their mean is the gradient at one point. */
-static void check_gradient(shape form, lw_learning rules, int steps, double tolerance) {
+static void check_gradient(shape form, lw_trainer_settings rules, int steps, double tolerance) {
     lw_pool pool = {0};
     lw_machine machine;
-    static lw_learner learner;
+    static lw_trainer trainer;
     build_machine(&machine, form, 0.5, &pool);
     rules.particles = ROWS / LW_MAX(1, rules.temperatures / 2);
     rules.sweeps = 6;
     rules.branching = LW_MAX(1, rules.branching);
-    lw_learner_init(&learner, &machine, &rules, form.label, ROWS, (lw_shelf){&pool, .prefix = ""});
+    lw_trainer_init(&trainer, &machine, &rules, form.label, ROWS,
+                    (lw_storage){&pool, .prefix = ""});
     lw_step step = step_on_data(&machine, form.label, &pool);
     parameters all = parameters_of(&machine);
     double found[MOST_PARAMETERS] = {0};
@@ -99,7 +101,7 @@ static void check_gradient(shape form, lw_learning rules, int steps, double tole
     for (; step.index < settling + steps; step.number = ++step.index) {
         for (int k = 0; k < all.count; k++) *all.at[k] = plain[k];
         step.rate = step.index >= settling;
-        lw_learner_step(&learner, &step, lw_random_stream(1, "test", step.index));
+        lw_trainer_step(&trainer, &step, lw_random_stream(1, "test", step.index));
         centre(&machine, 1);
         for (int k = 0; k < all.count; k++) found[k] += (*all.at[k] - centred[k]) / steps;
     }
@@ -117,48 +119,49 @@ static void check_gradient(shape form, lw_learning rules, int steps, double tole
 
 TEST(persistent_chains_give_the_centred_gradient) {
     for (int s = 0; s < LW_COUNT(SHAPES); s++)
-        check_gradient(SHAPES[s], (lw_learning){LW_PCD, .gibbs_steps = 2}, 40,
+        check_gradient(SHAPES[s], (lw_trainer_settings){LW_PCD, .gibbs_steps = 2}, 40,
                        0.012 * SHAPES[s].levels[0]);
 }
 
 TEST(so_do_long_contrastive_divergence_tempering_and_states_alone) {
-    check_gradient(SHAPES[0], (lw_learning){LW_CD, .gibbs_steps = 8}, 30, 0.012);
-    check_gradient(SHAPES[0], (lw_learning){LW_PCD, .gibbs_steps = 1, .states_only = true}, 60,
-                   0.012);
+    check_gradient(SHAPES[0], (lw_trainer_settings){LW_CD, .gibbs_steps = 8}, 30, 0.012);
+    check_gradient(SHAPES[0], (lw_trainer_settings){LW_PCD, .gibbs_steps = 1, .states_only = true},
+                   60, 0.012);
     for (int s = 0; s < 5; s += 2)
-        check_gradient(SHAPES[s], (lw_learning){LW_TEMPERED, .gibbs_steps = 1, .temperatures = 4},
-                       80, 0.012);
+        check_gradient(SHAPES[s],
+                       (lw_trainer_settings){LW_TEMPERED, .gibbs_steps = 1, .temperatures = 4}, 80,
+                       0.012);
 }
 
 TEST(structural_sampling_divides_each_statistic_by_its_own_count) {
     for (int s = 1; s < 3; s++)
-        check_gradient(SHAPES[s], (lw_learning){LW_PCD, .gibbs_steps = 1, .branching = 2}, 20,
-                       0.012);
+        check_gradient(SHAPES[s], (lw_trainer_settings){LW_PCD, .gibbs_steps = 1, .branching = 2},
+                       20, 0.012);
 }
 
 TEST(the_discriminative_gradient_is_exact) {
-    check_gradient(SHAPES[6], (lw_learning){.objective = LW_DISCRIMINATIVE}, 1, 1e-4);
-    check_gradient(SHAPES[6], (lw_learning){LW_PCD, LW_HYBRID, 2, .generative_weight = 0.5}, 30,
-                   0.008);
+    check_gradient(SHAPES[6], (lw_trainer_settings){.objective = LW_DISCRIMINATIVE}, 1, 1e-4);
+    check_gradient(SHAPES[6], (lw_trainer_settings){LW_PCD, LW_HYBRID, 2, .generative_weight = 0.5},
+                   30, 0.008);
 }
 
 TEST(recentring_leaves_the_distribution_unchanged) {
     for (int s = 0; s < LW_COUNT(SHAPES); s++) {
         lw_pool pool = {0};
         lw_machine machine;
-        static lw_learner learner;
-        lw_learning rules = {LW_PCD,         .gibbs_steps = 1,       .particles = 10,
-                             .branching = 1, .moving_offsets = true, .offset_rate = 0.5};
+        static lw_trainer trainer;
+        lw_trainer_settings rules = {LW_PCD,         .gibbs_steps = 1,       .particles = 10,
+                                     .branching = 1, .moving_offsets = true, .offset_rate = 0.5};
         build_machine(&machine, SHAPES[s], 0.7, &pool);
-        lw_learner_init(&learner, &machine, &rules, SHAPES[s].label, ROWS,
-                        (lw_shelf){&pool, .prefix = ""});
+        lw_trainer_init(&trainer, &machine, &rules, SHAPES[s].label, ROWS,
+                        (lw_storage){&pool, .prefix = ""});
         lw_step step = step_on_data(&machine, SHAPES[s].label, &pool);
         double *before = LW_NEW(&pool, double, all_states(&machine));
         require(before, "out of memory");
         for (int64_t k = 0; k < all_states(&machine); k++)
             before[k] = plain_weight(&machine, state_at(&machine, k));
         for (; step.index < 20; step.index++)
-            lw_learner_step(&learner, &step, lw_random_stream(1, "test", step.index));
+            lw_trainer_step(&trainer, &step, lw_random_stream(1, "test", step.index));
         double mean = 0;
         for (int i = 0; i < 3; i++) mean += state_at(&machine, INPUTS[i]).of[0][0] / 3;
         assert_close(machine.layers[0].offset[0], mean, 1e-4);

@@ -63,7 +63,7 @@ TEST(the_sampler_visits_states_as_often_as_they_are_likely) {
         lw_chains_init(&chains, &machine, 200, &pool);
         double *counts = LW_NEW(&pool, double, all_states(&machine));
         require(!pool.failed, "out of memory");
-        lw_chains_scatter(&chains);
+        lw_chains_draw_base(&chains);
         lw_chains_sweep(&chains, 20, LW_DRAW);
         for (int sweep = 0; sweep < 500; sweep++) {
             lw_chains_sweep(&chains, 1, LW_DRAW);
@@ -114,7 +114,7 @@ static void check_annealing(shape form) {
     lw_pool pool = {0};
     lw_error err;
     lw_machine machine;
-    lw_estimate forward, reverse;
+    lw_log_z forward, reverse;
     lw_annealing plan = {.runs = 100, .steps = 400};
     build_machine(&machine, form, 1, &pool);
     double exact = plain_log_sum(&machine, -1, -1);

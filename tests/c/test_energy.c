@@ -91,8 +91,8 @@ static void check_differences(const lw_energy *e, lw_matrix v, lw_matrix values,
 static void check_gradients(design d, lw_picture picture, int64_t side) {
     lw_pool pool = {0};
     lw_energy e = random_energy(d, picture, side, &pool);
-    lw_ensemble chains;
-    assert_ok(lw_ensemble_create(&e, 3, 0, "test", "", &pool, &chains, &err));
+    lw_energy_chains chains;
+    assert_ok(lw_energy_chains_create(&e, 3, 0, "test", "", &pool, &chains, &err));
     lw_matrix v = chains.proposal, gradients[LW_ENERGY_PARTS];
     lw_fill_normal(v, 1, lw_random_stream(0, "v", 0));
     for (int p = 0; p < LW_ENERGY_PARTS; p++)
@@ -160,19 +160,20 @@ static void check_moments(lw_matrix states, const integrals *truth) {
                      4 * sqrt((truth->squares[m] - pow(truth->means[m], 2)) / states.rows));
 }
 
-static void check_hamiltonian(const lw_ensemble *chains, lw_matrix states, const integrals *truth) {
+static void check_hamiltonian(const lw_energy_chains *chains, lw_matrix states,
+                              const integrals *truth) {
     lw_trajectory path = {10, 0.5, 1};
     double accepted = 0;
-    lw_ensemble_draw_base(chains, states, 0);
+    lw_energy_chains_draw_base(chains, states, 0);
     for (path.number = 1; path.number <= 50; path.number++) {
-        accepted = lw_ensemble_hamiltonian(chains, states, &path);
+        accepted = lw_energy_chains_hamiltonian(chains, states, &path);
         path.step = lw_tuned_step(path.step, accepted);
     }
     assert_close(accepted, 0.9, 0.1);
     check_moments(states, truth);
 }
 
-static void check_log_z(const lw_ensemble *chains, lw_matrix samples, const integrals *truth) {
+static void check_log_z(const lw_energy_chains *chains, lw_matrix samples, const integrals *truth) {
     lw_job job = {0};
     double log_z, error;
     lw_energy_annealing plan = {500, 0.5};
@@ -191,10 +192,11 @@ TEST(samplers_and_log_z_agree_with_integration_in_the_plane) {
         lw_energy e = random_energy(designs[i], (lw_picture){1, 2, 1, false}, 0, &pool);
         integrals truth = integrate(&e);
         lw_matrix states = lw_matrix_new(&pool, LW_FLOAT32, CHAINS, 2);
-        lw_ensemble chains;
-        assert_ok(lw_ensemble_create(&e, CHAINS, 1, "test", "", &pool, &chains, &err));
+        lw_energy_chains chains;
+        assert_ok(lw_energy_chains_create(&e, CHAINS, 1, "test", "", &pool, &chains, &err));
         if (e.kind == LW_SPIKE_GATES) {
-            for (int sweep = 0; sweep < 150; sweep++) lw_ensemble_gibbs(&chains, states, sweep);
+            for (int sweep = 0; sweep < 150; sweep++)
+                lw_energy_chains_gibbs(&chains, states, sweep);
             check_moments(states, &truth);
         }
         check_hamiltonian(&chains, states, &truth);
@@ -208,9 +210,9 @@ TEST(convolutional_gibbs_sampling_meets_steins_identity) {
     lw_pool pool = {0};
     lw_energy e = random_energy(designs[2], (lw_picture){3, 4, 1, false}, 2, &pool);
     lw_matrix v = lw_matrix_new(&pool, LW_FLOAT32, CHAINS, e.features);
-    lw_ensemble chains;
-    assert_ok(lw_ensemble_create(&e, CHAINS, 1, "test", "", &pool, &chains, &err));
-    for (int sweep = 0; sweep < 60; sweep++) lw_ensemble_gibbs(&chains, v, sweep);
+    lw_energy_chains chains;
+    assert_ok(lw_energy_chains_create(&e, CHAINS, 1, "test", "", &pool, &chains, &err));
+    for (int sweep = 0; sweep < 60; sweep++) lw_energy_chains_gibbs(&chains, v, sweep);
     lw_energy_infer(&e, v, &chains.work, NULL);
     lw_energy_slope(&e, &chains.work, 1, chains.gradient);
     for (int64_t j = 0; j < e.features; j++) {

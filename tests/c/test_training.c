@@ -54,7 +54,7 @@ static recorder train(const char *const *pairs, bool curriculum, double *positio
     assert_ok(lw_array_wrap(numbers, LW_FLOAT64, 1, (int64_t[]){ROWS}, NULL, &inputs, &err));
     assert_ok(lw_options_set_all(options, pairs, &err));
     if (curriculum) assert_ok(lw_options_set_array(options, "curriculum", inputs, &err));
-    assert_ok(lw_train(&kind, &(lw_lesson){inputs}, options, &model, NULL, &err));
+    assert_ok(lw_train(&kind, &(lw_train_config){inputs}, options, &model, NULL, &err));
     recorder found = *(recorder *)model->own;
     *position = *(double *)found.position.data;
     lw_model_free(model);

@@ -1,8 +1,8 @@
 /* RBMs with Gaussian and Poisson inputs: the step against finite differences of the free energy. */
 #include "small_machines.h"
 
-#include "model/boltzmann/learner.h"
 #include "model/boltzmann/partition.h"
+#include "model/boltzmann/trainer.h"
 #include "model/boltzmann/visible.h"
 
 /* More inputs than the strip in which the precisions are learned. */
@@ -80,8 +80,8 @@ static double mean_slope(const lw_machine *machine, point p, int k, lw_matrix ro
 static lw_matrix build_rbm(lw_machine *machine, const lw_unit_kind *kind, lw_pool *pool) {
     lw_random random = lw_random_stream(3, "machine", 0);
     *machine = (lw_machine){0};
-    lw_machine_add(machine, (lw_shelf){pool}, kind, INPUTS, 1);
-    lw_machine_add(machine, (lw_shelf){pool}, &lw_binomial_units, HIDDEN, 1);
+    lw_machine_add(machine, (lw_storage){pool}, kind, INPUTS, 1);
+    lw_machine_add(machine, (lw_storage){pool}, &lw_binomial_units, HIDDEN, 1);
     lw_matrix data = lw_matrix_new(pool, LW_FLOAT32, ROWS, INPUTS);
     require(!pool->failed, "out of memory");
     randomise(machine->links[0].weights, 0.1, &random);
@@ -118,18 +118,18 @@ static void check_free_energy(const lw_machine *machine, lw_matrix data, lw_pool
 static void check_step(const lw_unit_kind *kind, lw_method method) {
     lw_pool pool = {0};
     lw_machine machine;
-    static lw_learner learner;
+    static lw_trainer trainer;
     lw_matrix data = build_rbm(&machine, kind, &pool);
     check_free_energy(&machine, data, &pool);
-    lw_learning rules = {method, .gibbs_steps = 1, .particles = ROWS, .branching = 1};
-    lw_learner_init(&learner, &machine, &rules, false, ROWS, (lw_shelf){&pool, .prefix = ""});
+    lw_trainer_settings rules = {method, .gibbs_steps = 1, .particles = ROWS, .branching = 1};
+    lw_trainer_init(&trainer, &machine, &rules, false, ROWS, (lw_storage){&pool, .prefix = ""});
     require(!pool.failed, "out of memory");
 
     point before = point_of(&machine);
     lw_step step = {{data}, .rate = RATE};
-    lw_learner_step(&learner, &step, lw_random_stream(1, "test", 0));
+    lw_trainer_step(&trainer, &step, lw_random_stream(1, "test", 0));
     point after = point_of(&machine);
-    lw_matrix samples = lw_chains_states(&learner.model, 0);
+    lw_matrix samples = lw_chains_states(&trainer.model, 0);
     for (int k = 0; k < (kind->learn ? PARAMETERS : LOG_PRECISIONS); k++) {
         double moved = after.at[k] - before.at[k];
         /* A precision is multiplied by 1 plus its step. */

@@ -7,7 +7,7 @@
 
 #include "chem/models/local_kernel.h"
 #include "linalg/blas.h"
-#include "simd/pairs.h"
+#include "simd/real/pairs.h"
 
 /* A block takes molecules until it has this many atoms. */
 enum { BLOCK_ATOMS = 1024 };

@@ -90,7 +90,7 @@ static void draw(void *user, int64_t number, int64_t *rows, lw_matrix inputs) {
     }
 }
 
-static lw_status watch(void *user, const lw_model *network, json_t *history, lw_error *err) {
+static lw_status watch(void *user, const lw_model *network, lw_history *history, lw_error *err) {
     course *c = user;
     double now = lw_seconds(), sum = 0;
     lw_items watched = c->lesson->watched;
@@ -100,9 +100,9 @@ static lw_status watch(void *user, const lw_model *network, json_t *history, lw_
     for (int64_t i = 0; i < watched.count; i++)
         sum += fabs(lw_matrix_get(c->predicted, i, 0) -
                     lw_matrix_get(c->lesson->targets, watched.at[i], 0));
-    const json_t *logged = json_array_get(history, json_array_size(history) - 1);
-    json_t *entry = json_pack("{sI so so}", "step", (json_int_t)lw_json_get(logged, "step"),
-                              "seconds", lw_json_real(now - c->started - c->watching), "mae",
+
+    json_t *entry = json_pack("{sI so so}", "step", (json_int_t)history->step, "seconds",
+                              lw_json_real(now - c->started - c->watching), "mae",
                               lw_json_real(sum / (double)watched.count));
     c->watching += lw_seconds() - now;
     return json_array_append_new(c->lesson->history, entry) ? lw_fail_memory(err) : LW_OK;
@@ -199,7 +199,7 @@ static lw_status set_options(const course *c, lw_options *options, lw_pool *pool
     return lw_options_set(options, "hidden", hidden, err);
 }
 
-static lw_status teach(course *c, lw_lesson lesson, lw_options *options, lw_pool *pool,
+static lw_status teach(course *c, lw_train_config lesson, lw_options *options, lw_pool *pool,
                        lw_error *err) {
     lw_molecule_model *model = c->model;
     LW_TRY(set_options(c, options, pool, err));
@@ -224,10 +224,11 @@ lw_status lw_chem_network_fit(lw_molecule_model *model, const lw_chem_lesson *le
     lw_status status = options ? make_inputs(model, pool, &inputs, err) : lw_fail_memory(err);
     if (status == LW_OK) status = make_labels(model, targets, pool, &labels, err);
     if (status == LW_OK)
-        status = teach(
-            &c,
-            (lw_lesson){.inputs = inputs, .labels = labels, .one_target_scale = true, .user = &c},
-            options, pool, err);
+        status =
+            teach(&c,
+                  (lw_train_config){
+                      .inputs = inputs, .labels = labels, .one_target_scale = true, .user = &c},
+                  options, pool, err);
     lw_array_free(inputs);
     lw_array_free(labels);
     lw_options_free(options);

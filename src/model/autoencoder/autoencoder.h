@@ -38,17 +38,17 @@ enum { LW_CODER_SQUARED, LW_CODER_CROSS_ENTROPY };
 typedef enum {
     LW_CODER_ENCODES,
     LW_CODER_REBUILDS,
-    LW_CODER_JUDGES, /* by the objective of training */
+    LW_CODER_VALIDATES, /* by the objective of training */
     LW_CODER_LEARNS,
 } lw_coder_task;
 
 /* Makes a graph that is yet to be planned. */
-lw_status lw_coder_wire(const lw_model *model, lw_coder_span span, lw_coder_task task,
-                        lw_pool *pool, lw_coder_graph *wired, lw_error *err);
+lw_status lw_coder_graph_build(const lw_model *model, lw_coder_span span, lw_coder_task task,
+                               lw_pool *pool, lw_coder_graph *nodes, lw_error *err);
 
 /* Lets the graph read these rows in place, and draws any corruption. */
-void lw_coder_feed(const lw_autoencoder *own, const lw_coder_graph *wired, lw_matrix inputs,
-                   lw_random random);
+void lw_coder_set_inputs(const lw_autoencoder *own, const lw_coder_graph *nodes, lw_matrix inputs,
+                         lw_random random);
 
 /* For each sample, the summed Kullback-Leibler divergence of the units' means over the batch from
  * `target`. The units lie between 0 and 1. */

@@ -22,10 +22,10 @@ lw_belief lw_belief_new(lw_chains *chains, int top, uint64_t seed, lw_pool *pool
 
 static void set_states(lw_chains *chains, int layer, lw_matrix states) {
     lw_matrix_copy(lw_chains_states(chains, layer), states);
-    lw_chains_touch(chains, layer);
+    lw_chains_invalidate(chains, layer);
 }
 
-void lw_belief_climb(lw_belief *belief) {
+void lw_belief_pass_up(lw_belief *belief) {
     for (int m = 0; m <= belief->top; m++) {
         lw_chains *chains = &belief->chains[m];
         if (m > 0) set_states(chains, 0, lw_chains_states(chains - 1, 1));
@@ -75,7 +75,7 @@ static void revise(lw_belief *belief, int m) {
 #pragma omp parallel for schedule(static) num_threads((int)belief->trials.rows)
     for (int64_t i = 0; i < lower->rows; i++)
         revise_row(belief, m, i, lw_random_stream(belief->seed, "revise", first + i));
-    lw_chains_touch(upper, 0);
+    lw_chains_invalidate(upper, 0);
     set_states(lower, 1, lw_chains_states(upper, 0));
 }
 

@@ -20,7 +20,7 @@ typedef struct {
 lw_belief lw_belief_new(lw_chains *chains, int top, uint64_t seed, lw_pool *pool);
 
 /* Sets all hidden layers by one pass up from the first RBM's inputs. */
-void lw_belief_climb(lw_belief *belief);
+void lw_belief_pass_up(lw_belief *belief);
 
 /* Updates each layer once, from the top down, and leaves the network's distribution unchanged. */
 void lw_belief_sweep(lw_belief *belief);

@@ -6,7 +6,7 @@
 
 enum { MOST_VISITS = 1000000 };
 
-static void settle_sizes(const lw_model *model, const lw_model *init) {
+static void resolve_sizes(const lw_model *model, const lw_model *init) {
     lw_boltzmann *self = model->own;
     if (self->hidden.count > 0) return;
     if (init)
@@ -27,7 +27,7 @@ static void inherit_units(const lw_model *model, const lw_boltzmann *init) {
         self->hidden_levels = init->hidden_levels;
 }
 
-static lw_status settle_inputs(lw_model *model, lw_error *err) {
+static lw_status resolve_inputs(lw_model *model, lw_error *err) {
     lw_boltzmann *self = model->own;
     if (self->units < 0) self->units = self->levels > 1 ? LW_BINOMIAL_INPUT : LW_BINARY_INPUT;
     const lw_visible_family *family = &lw_visible_families[self->units];
@@ -51,15 +51,15 @@ static lw_status settle_inputs(lw_model *model, lw_error *err) {
 
 lw_status lw_boltzmann_prepare(lw_model *model, lw_training *training, lw_error *err) {
     lw_boltzmann *self = model->own;
-    lw_learning *learning = &self->learning;
+    lw_trainer_settings *learning = &self->learning;
     const lw_model *init = training->init;
     if (init && init->kind->start != lw_boltzmann_start)
         return lw_fail(err, LW_ERR_ARGUMENT,
                        "--init needs a Boltzmann machine, not a model of kind %s",
                        init->kind->name);
-    settle_sizes(model, init);
+    resolve_sizes(model, init);
     if (init) inherit_units(model, init->own);
-    LW_TRY(settle_inputs(model, err));
+    LW_TRY(resolve_inputs(model, err));
     if (learning->objective < 0) learning->objective = model->outputs ? LW_HYBRID : LW_GENERATIVE;
     if (learning->objective == LW_HYBRID && (self->lateral || self->upward.count) &&
         !lw_options_find(model->options, "objective"))
@@ -148,32 +148,32 @@ static lw_status check_memory(const lw_model *model, lw_error *err) {
 }
 
 /* A tied stack stores its first RBM alone. */
-static lw_shelf shelf_for(lw_model *model, int machine) {
+static lw_storage storage_for(lw_model *model, int machine) {
     const lw_boltzmann *self = model->own;
-    if (machine >= lw_boltzmann_own_machines(self)) return (lw_shelf){&model->pool};
+    if (machine >= lw_boltzmann_own_machines(self)) return (lw_storage){&model->pool};
     const char *prefix = self->architecture == LW_STACK_OF_RBMS
                              ? lw_pool_format(&model->pool, "rbm%d.", machine + 1)
                              : NULL;
-    return (lw_shelf){&model->pool, model, LW_LEARNED, prefix ? prefix : ""};
+    return (lw_storage){&model->pool, model, LW_LEARNED, prefix ? prefix : ""};
 }
 
 static void add_hidden_layer(lw_model *model, int index) {
     lw_boltzmann *self = model->own;
-    lw_place place = lw_boltzmann_place(self, index);
+    lw_link_position place = lw_boltzmann_link(self, index);
     lw_machine *machine = place.machine;
-    lw_shelf shelf = shelf_for(model, (int)(machine - self->machines));
+    lw_storage storage = storage_for(model, (int)(machine - self->machines));
     if (index > 0 && place.link == 0) {
         const lw_unit_layer *below = &machine[-1].layers[1];
-        lw_machine_add(machine, shelf, below->kind, below->size, below->levels);
+        lw_machine_add(machine, storage, below->kind, below->size, below->levels);
     }
     if (self->stacking == LW_TIED && index % 2 == 1) {
         const lw_unit_layer *inputs = &self->machines->layers[0];
-        lw_machine_add(machine, shelf, inputs->kind, inputs->size, inputs->levels);
+        lw_machine_add(machine, storage, inputs->kind, inputs->size, inputs->levels);
     } else {
-        lw_machine_add(machine, shelf, &lw_binomial_units, (int64_t)self->hidden.values[index],
+        lw_machine_add(machine, storage, &lw_binomial_units, (int64_t)self->hidden.values[index],
                        self->hidden_levels);
     }
-    if (self->lateral & LW_HIDDEN_LATERAL) lw_machine_add_lateral(machine, shelf, place.link + 1);
+    if (self->lateral & LW_HIDDEN_LATERAL) lw_machine_add_lateral(machine, storage, place.link + 1);
     if (index < self->upward.count) machine->links[place.link].upward = self->upward.values[index];
     lw_model_layer(model, (int64_t)self->hidden.values[index], "hidden%d", index + 1);
 }
@@ -189,18 +189,18 @@ static lw_status build(lw_model *model, lw_architecture architecture, lw_error *
     self->machines = LW_NEW(&model->pool, lw_machine, self->count);
     if (!self->machines) return lw_fail_memory(err);
 
-    lw_shelf shelf = shelf_for(model, 0);
-    lw_machine_add(self->machines, shelf, lw_visible_families[self->units].kind, model->features,
+    lw_storage storage = storage_for(model, 0);
+    lw_machine_add(self->machines, storage, lw_visible_families[self->units].kind, model->features,
                    self->levels);
-    if (self->lateral & LW_VISIBLE_LATERAL) lw_machine_add_lateral(self->machines, shelf, 0);
+    if (self->lateral & LW_VISIBLE_LATERAL) lw_machine_add_lateral(self->machines, storage, 0);
     for (int index = 0; index < self->depth; index++) add_hidden_layer(model, index);
     if (self->labelled)
-        lw_machine_add(&self->machines[self->count - 1], shelf_for(model, self->count - 1),
+        lw_machine_add(&self->machines[self->count - 1], storage_for(model, self->count - 1),
                        &lw_categorical_units, model->outputs, model->outputs);
-    shelf.role = LW_FIXED;
+    storage.role = LW_FIXED;
     if (self->local > 0)
         self->machines->links[0].mask =
-            lw_shelf_matrix(shelf, model->features, self->machines->layers[1].size, "mask", 1);
+            lw_storage_matrix(storage, model->features, self->machines->layers[1].size, "mask", 1);
     return lw_model_status(model, err);
 }
 

@@ -29,13 +29,13 @@ double lw_chains_bytes(const lw_machine *machine, int64_t rows) {
     return row * rows;
 }
 
-void lw_chains_touch(lw_chains *chains, int layer) {
+void lw_chains_invalidate(lw_chains *chains, int layer) {
     if (layer > 0) chains->layers[layer - 1].above_known = false;
     if (layer + 1 < chains->machine->count) chains->layers[layer + 1].below_known = false;
 }
 
-void lw_chains_forget(lw_chains *chains) {
-    for (int l = 0; l < chains->machine->count; l++) lw_chains_touch(chains, l);
+void lw_chains_invalidate_all(lw_chains *chains) {
+    for (int l = 0; l < chains->machine->count; l++) lw_chains_invalidate(chains, l);
 }
 
 void lw_chains_clamp(lw_chains *chains, int layer, lw_matrix values) {
@@ -43,7 +43,7 @@ void lw_chains_clamp(lw_chains *chains, int layer, lw_matrix values) {
     chains->layers[layer].clamped = true;
     lw_matrix_copy(chains->layers[layer].state, values);
     lw_matrix_copy(chains->layers[layer].mean, values);
-    lw_chains_forget(chains);
+    lw_chains_invalidate_all(chains);
 }
 
 static void restore_held(const lw_chain_layer *layer, int64_t row) {
@@ -54,7 +54,7 @@ static void restore_held(const lw_chain_layer *layer, int64_t row) {
         if (!isnan(held[j])) state[j] = mean[j] = held[j];
 }
 
-void lw_chains_rest(lw_chains *chains) {
+void lw_chains_set_to_means(lw_chains *chains) {
     for (int l = 0; l < chains->machine->count; l++) {
         const lw_unit_layer *units = &chains->machine->layers[l];
         if (chains->layers[l].clamped) continue;
@@ -62,7 +62,7 @@ void lw_chains_rest(lw_chains *chains) {
             memcpy(lw_floats(chains->layers[l].state, i), units->mean, units->size * sizeof(float));
             restore_held(&chains->layers[l], i);
         }
-        lw_chains_touch(chains, l);
+        lw_chains_invalidate(chains, l);
     }
 }
 
@@ -79,7 +79,7 @@ static lw_random row_random(const lw_chains *chains, int64_t row) {
     return random;
 }
 
-void lw_chains_scatter(lw_chains *chains) {
+void lw_chains_draw_base(lw_chains *chains) {
     lw_chains_prepare_base(chains);
     for (int l = 0; l < chains->machine->count; l++) {
         const lw_unit_layer *units = &chains->machine->layers[l];
@@ -92,10 +92,10 @@ void lw_chains_scatter(lw_chains *chains) {
         }
         chains->random = row_random(chains, chains->rows);
     }
-    lw_chains_forget(chains);
+    lw_chains_invalidate_all(chains);
 }
 
-void lw_chains_hear_below(lw_chains *chains, int l) {
+void lw_chains_input_from_below(lw_chains *chains, int l) {
     lw_chain_layer *layer = &chains->layers[l];
     if (l == 0 || layer->below_known) return;
     const lw_link *link = &chains->machine->links[l - 1];
@@ -104,7 +104,7 @@ void lw_chains_hear_below(lw_chains *chains, int l) {
     layer->below_known = true;
 }
 
-static void hear_above(lw_chains *chains, int l) {
+static void input_from_above(lw_chains *chains, int l) {
     lw_chain_layer *layer = &chains->layers[l];
     if (l + 1 == chains->machine->count || layer->above_known) return;
     lw_products_field(&chains->products, lw_chains_states(chains, l + 1), 1,
@@ -135,8 +135,8 @@ static float *row_field(const lw_chains *chains, int l, int64_t row, double beta
 }
 
 lw_matrix lw_chains_field(lw_chains *chains, int layer) {
-    lw_chains_hear_below(chains, layer);
-    hear_above(chains, layer);
+    lw_chains_input_from_below(chains, layer);
+    input_from_above(chains, layer);
     for (int64_t i = 0; i < chains->rows; i++) row_field(chains, layer, i, 1);
     return lw_matrix_rows(chains->layers[layer].field, 0, chains->rows);
 }
@@ -197,8 +197,8 @@ static void update_row(const lw_chains *chains, int l, int64_t row, lw_update ho
 
 void lw_chains_update(lw_chains *chains, int l, lw_update how) {
     if (chains->layers[l].clamped) return;
-    lw_chains_hear_below(chains, l);
-    hear_above(chains, l);
+    lw_chains_input_from_below(chains, l);
+    input_from_above(chains, l);
     int threads = threads_for(chains, l);
     if (threads == 1) {
         for (int64_t i = 0; i < chains->rows; i++) update_row(chains, l, i, how);
@@ -207,7 +207,7 @@ void lw_chains_update(lw_chains *chains, int l, lw_update how) {
         for (int64_t i = 0; i < chains->rows; i++) update_row(chains, l, i, how);
     }
     chains->random = row_random(chains, chains->rows);
-    lw_chains_touch(chains, l);
+    lw_chains_invalidate(chains, l);
 }
 
 void lw_chains_alternate(lw_chains *chains, int first, lw_update how) {
@@ -246,11 +246,11 @@ static double weigh_layer(const lw_chains *chains, const bool *summed, int l, in
     return sum + beta * own_terms(chains, l, row, l > 0 && !summed[l - 1]);
 }
 
-void lw_chains_weigh(lw_chains *chains, const bool *summed, const double *beta, double *out) {
+void lw_chains_log_weights(lw_chains *chains, const bool *summed, const double *beta, double *out) {
     memset(out, 0, chains->rows * sizeof *out);
     for (int l = 0; l < chains->machine->count; l++) {
-        if (l > 0 && !summed[l - 1]) lw_chains_hear_below(chains, l);
-        if (summed[l]) hear_above(chains, l);
+        if (l > 0 && !summed[l - 1]) lw_chains_input_from_below(chains, l);
+        if (summed[l]) input_from_above(chains, l);
 #pragma omp parallel for schedule(static) num_threads(threads_for(chains, l))
         for (int64_t i = 0; i < chains->rows; i++)
             out[i] += weigh_layer(chains, summed, l, i, beta ? beta[i] : 1);
@@ -264,7 +264,7 @@ void lw_chains_bound(lw_chains *chains, double *out) {
     for (int l = 0; l < chains->machine->count; l++) {
         const lw_unit_layer *units = &chains->machine->layers[l];
         const lw_chain_layer *layer = &chains->layers[l];
-        lw_chains_hear_below(chains, l);
+        lw_chains_input_from_below(chains, l);
         for (int64_t i = 0; i < chains->rows; i++) {
             const float *state = lw_floats(layer->state, i), *field = lw_floats(layer->field, i);
             out[i] += own_terms(chains, l, i, l > 0);

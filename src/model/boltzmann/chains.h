@@ -37,15 +37,15 @@ void lw_chains_init(lw_chains *chains, const lw_machine *machine, int64_t rows, 
 double lw_chains_bytes(const lw_machine *machine, int64_t rows);
 
 /* To be called when the caller has changed a layer's states, or the machine's parameters. */
-void lw_chains_touch(lw_chains *chains, int layer);
-void lw_chains_forget(lw_chains *chains);
+void lw_chains_invalidate(lw_chains *chains, int layer);
+void lw_chains_invalidate_all(lw_chains *chains);
 
 /* Clamps a layer to `values`, and uses as many chains as that has rows. */
 void lw_chains_clamp(lw_chains *chains, int layer, lw_matrix values);
 
 /* Sets the free layers to their means under the data, or to independent draws with those means. */
-void lw_chains_rest(lw_chains *chains);
-void lw_chains_scatter(lw_chains *chains);
+void lw_chains_set_to_means(lw_chains *chains);
+void lw_chains_draw_base(lw_chains *chains);
 
 /* Works out the layers' `base` from the machine as it stands. */
 void lw_chains_prepare_base(lw_chains *chains);
@@ -65,14 +65,14 @@ void lw_chains_sweep(lw_chains *chains, int64_t count, lw_update how);
 void lw_chains_infer(lw_chains *chains, int64_t sweeps, lw_update how);
 
 /* Brings a layer's `from_below` up to date. */
-void lw_chains_hear_below(lw_chains *chains, int l);
+void lw_chains_input_from_below(lw_chains *chains, int l);
 
 /* A layer's field in the rows in use, before lateral input. */
 lw_matrix lw_chains_field(lw_chains *chains, int layer);
 
 /* Each row's unnormalised log-probability at the inverse temperatures `beta` (NULL for 1), with the
  * layers marked in `summed` summed out. */
-void lw_chains_weigh(lw_chains *chains, const bool *summed, const double *beta, double *out);
+void lw_chains_log_weights(lw_chains *chains, const bool *summed, const double *beta, double *out);
 
 /* After mean field: each row's lower bound on the unnormalised log-probability of the clamped. */
 void lw_chains_bound(lw_chains *chains, double *out);

@@ -24,7 +24,7 @@ static void take_in(lw_classifier *classifier, lw_chains *chains) {
         for (int64_t c = 0; c < classifier->biases.rows; c++)
             lw_floats(classifier->biases, c)[j] =
                 machine->layers[1].bias[j] + lw_floats(machine->links[1].weights, j)[c];
-    lw_chains_hear_below(chains, 1);
+    lw_chains_input_from_below(chains, 1);
 }
 
 /* Leaves each class's field in `fields`, and returns log p(`known` | input). */
@@ -52,7 +52,7 @@ void lw_classifier_predict(lw_classifier *classifier, lw_chains *chains, lw_matr
 }
 
 static void learn_row(lw_classifier *classifier, lw_chains *chains, int64_t row, int64_t known,
-                      double rate, lw_tally *tally) {
+                      double rate, lw_gradient *gradient) {
     const lw_unit_layer *hidden = &chains->machine->layers[1];
     const float *probabilities = lw_floats(chains->layers[2].field, row);
     float *truth = lw_floats(chains->layers[1].mean, row), *label = classifier->indicators.data;
@@ -61,22 +61,22 @@ static void learn_row(lw_classifier *classifier, lw_chains *chains, int64_t row,
 
     memcpy(classifier->expected, truth, hidden->size * sizeof *truth);
     for (int64_t c = 0; c < classifier->fields.rows; c++) {
-        double surprise = (c == known) - probabilities[c];
-        if (fabs(surprise) < NEGLIGIBLE) continue;
+        double residual = (c == known) - probabilities[c];
+        if (fabs(residual) < NEGLIGIBLE) continue;
         float *means = lw_floats(classifier->fields, c);
         hidden->kind->mean(hidden, means, means);
-        chains->products.loops->add(classifier->expected, (float)-surprise, means, hidden->size,
+        chains->products.loops->add(classifier->expected, (float)-residual, means, hidden->size,
                                     classifier->expected);
         label[c] = 1;
-        lw_tally_add(tally, 1, means, label, rate * surprise);
+        lw_gradient_add(gradient, 1, means, label, rate * residual);
         label[c] = 0;
     }
-    lw_tally_contrast(tally, 0, lw_floats(chains->layers[0].state, row), truth,
-                      classifier->expected, rate);
+    lw_gradient_contrast(gradient, 0, lw_floats(chains->layers[0].state, row), truth,
+                         classifier->expected, rate);
 }
 
 double lw_classifier_learn(lw_classifier *classifier, lw_chains *chains, const int64_t *classes,
-                           double rate, lw_tally *tally) {
+                           double rate, lw_gradient *gradient) {
     const lw_unit_layer *label = &chains->machine->layers[2];
     float *label_bias = lw_floats(classifier->indicators, 1);
     memcpy(label_bias, label->bias, label->size * sizeof *label_bias);
@@ -85,7 +85,7 @@ double lw_classifier_learn(lw_classifier *classifier, lw_chains *chains, const i
     for (int64_t i = 0; i < chains->rows; i++) {
         loss -= posterior(classifier, chains, label_bias, i, classes[i],
                           lw_floats(chains->layers[2].field, i));
-        learn_row(classifier, chains, i, classes[i], rate / chains->rows, tally);
+        learn_row(classifier, chains, i, classes[i], rate / chains->rows, gradient);
     }
     return loss / chains->rows;
 }

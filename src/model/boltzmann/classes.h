@@ -4,7 +4,7 @@
 #define LW_MODEL_BOLTZMANN_CLASSES_H
 
 #include "model/boltzmann/chains.h"
-#include "model/boltzmann/tally.h"
+#include "model/boltzmann/gradient.h"
 
 typedef struct {
     lw_matrix biases; /* the hidden units' bias under each class */
@@ -17,9 +17,9 @@ lw_classifier lw_classifier_new(const lw_machine *machine, lw_pool *pool);
 /* For chains whose input is clamped: a row of probabilities for each. */
 void lw_classifier_predict(lw_classifier *classifier, lw_chains *chains, lw_matrix probabilities);
 
-/* Adds `rate` times the gradient of the mean log p(class | input) to `tally`, and leaves the hidden
- * units' means under the true classes in the chains. Returns minus that mean. */
+/* Adds `rate` times the gradient of the mean log p(class | input) to `gradient`, and leaves the
+ * hidden units' means under the true classes in the chains. Returns minus that mean. */
 double lw_classifier_learn(lw_classifier *classifier, lw_chains *chains, const int64_t *classes,
-                           double rate, lw_tally *tally);
+                           double rate, lw_gradient *gradient);
 
 #endif

@@ -3,7 +3,7 @@
 #ifndef LW_MODEL_BOLTZMANN_FAMILY_H
 #define LW_MODEL_BOLTZMANN_FAMILY_H
 
-#include "model/boltzmann/learner.h"
+#include "model/boltzmann/trainer.h"
 #include "model/boltzmann/visible.h"
 
 typedef enum { LW_ONE_RBM, LW_STACK_OF_RBMS, LW_ONE_DBM } lw_architecture;
@@ -19,7 +19,7 @@ typedef struct {
     int64_t levels, hidden_levels, local;
     double hidden_bias, weight_scale, offset;
     bool no_center;
-    lw_learning learning;
+    lw_trainer_settings learning;
 
     lw_architecture architecture;
     int depth;     /* hidden layers */
@@ -28,7 +28,7 @@ typedef struct {
     lw_machine *machines;
 
     int adopted;          /* while training: the hidden layers that came from --init */
-    lw_learner *learners; /* while training */
+    lw_trainer *trainers; /* while training */
 
 } lw_boltzmann;
 
@@ -59,11 +59,12 @@ extern const lw_setting lw_inference_table[], lw_likelihood_table[], lw_sampling
 typedef struct {
     lw_machine *machine;
     int link;
-} lw_place;
+} lw_link_position;
 
-static inline lw_place lw_boltzmann_place(const lw_boltzmann *self, int index) {
-    if (self->architecture == LW_STACK_OF_RBMS) return (lw_place){&self->machines[index], 0};
-    return (lw_place){self->machines, index};
+static inline lw_link_position lw_boltzmann_link(const lw_boltzmann *self, int index) {
+    if (self->architecture == LW_STACK_OF_RBMS)
+        return (lw_link_position){&self->machines[index], 0};
+    return (lw_link_position){self->machines, index};
 }
 
 /* The machines that have parameters of their own, and so define the distribution. */
@@ -78,7 +79,7 @@ lw_status lw_dbm_build(lw_model *model, lw_error *err);
 void lw_boltzmann_refresh(lw_model *model);
 
 /* Refuses inputs that the visible units cannot take. */
-lw_status lw_boltzmann_check_inputs(const lw_model *model, const lw_feed *feed, lw_error *err);
+lw_status lw_boltzmann_check_inputs(const lw_model *model, const lw_loader *loader, lw_error *err);
 lw_status lw_boltzmann_check_rows(const lw_model *model, lw_matrix rows, int64_t first,
                                   const char *file, lw_error *err);
 lw_status lw_boltzmann_check_block(const lw_model *model, const lw_request *request, lw_matrix rows,
@@ -88,7 +89,7 @@ lw_status lw_boltzmann_check_block(const lw_model *model, const lw_request *requ
 lw_status lw_boltzmann_initialise(lw_model *model, lw_training *training, lw_error *err);
 
 /* Starts a machine of a stack from the means of the one below. */
-void lw_boltzmann_seat(const lw_boltzmann *self, int index);
+void lw_boltzmann_start_from_below(const lw_boltzmann *self, int index);
 
 lw_status lw_boltzmann_start(lw_model *model, lw_training *training, lw_error *err);
 double lw_boltzmann_step(lw_model *model, const lw_step *step);

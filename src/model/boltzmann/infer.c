@@ -6,19 +6,19 @@
 #include "model/boltzmann/chains.h"
 
 /* Mean field has settled when no sweep moves a unit by more. */
-static const float SETTLED = 1e-4F;
+static const float TOLERANCE = 1e-4F;
 
 enum { FEWEST_ROWS = 8, THREAD_SPAN_BITS = 52 };
 
 /* What a resting layer sends down is the same in every row, so one row is worked out. */
-static void hear_resting(lw_chains *chains, int l) {
+static void input_from_means(lw_chains *chains, int l) {
     if (l + 1 == chains->machine->count || chains->layers[l + 1].clamped) return;
-    lw_matrix weights = chains->machine->links[l].weights, heard = chains->layers[l].from_above;
+    lw_matrix weights = chains->machine->links[l].weights, input = chains->layers[l].from_above;
     for (int64_t j = 0; j < weights.rows; j++)
-        lw_floats(heard, 0)[j] = (float)chains->products.loops->dot(
+        lw_floats(input, 0)[j] = (float)chains->products.loops->dot(
             lw_floats(weights, j), chains->machine->layers[l + 1].mean, weights.columns);
     for (int64_t i = 1; i < chains->rows; i++)
-        memcpy(lw_floats(heard, i), heard.data, weights.rows * sizeof(float));
+        memcpy(lw_floats(input, i), input.data, weights.rows * sizeof(float));
     chains->layers[l].above_known = true;
 }
 
@@ -33,7 +33,7 @@ static bool has_feedback(const lw_chains *chains) {
 }
 
 /* One update by mean field; true if it changed next to nothing. */
-static bool settles(lw_chains *chains, int l) {
+static bool update_converges(lw_chains *chains, int l) {
     const lw_chain_layer *layer = &chains->layers[l];
     if (layer->clamped) return true;
     lw_matrix before = lw_matrix_rows(layer->before, 0, chains->rows);
@@ -41,7 +41,7 @@ static bool settles(lw_chains *chains, int l) {
     lw_chains_update(chains, l, LW_AVERAGE);
     for (int64_t i = 0; i < chains->rows; i++)
         for (int64_t j = 0; j < before.columns; j++)
-            if (fabsf(lw_floats(before, i)[j] - lw_floats(layer->state, i)[j]) > SETTLED)
+            if (fabsf(lw_floats(before, i)[j] - lw_floats(layer->state, i)[j]) > TOLERANCE)
                 return false;
     return true;
 }
@@ -49,7 +49,7 @@ static bool settles(lw_chains *chains, int l) {
 static void pass_upward(lw_chains *chains, lw_update how) {
     for (int l = 0; l < chains->machine->count; l++) {
         if (chains->layers[l].clamped) continue;
-        hear_resting(chains, l);
+        input_from_means(chains, l);
         lw_chains_update(chains, l, how);
     }
 }
@@ -59,20 +59,21 @@ static void sweep_with_feedback(lw_chains *chains, int64_t sweeps, lw_update how
         lw_chains_sweep(chains, sweeps, how);
         return;
     }
-    bool settled = false;
-    for (int64_t k = 0; k < sweeps && !settled; k++) {
-        settled = true;
+    bool converged = false;
+    for (int64_t k = 0; k < sweeps && !converged; k++) {
+        converged = true;
         for (int first = 0; first < 2; first++)
-            for (int l = first; l < chains->machine->count; l += 2) settled &= settles(chains, l);
+            for (int l = first; l < chains->machine->count; l += 2)
+                converged &= update_converges(chains, l);
     }
 }
 
-/* Narrows a copy of the chains to the calling thread's rows, workshop and random numbers. */
+/* Narrows a copy of the chains to the calling thread's rows, buffers and random numbers. */
 static void take_own_rows(lw_chains *part) {
     int64_t thread = omp_get_thread_num(), threads = omp_get_num_threads();
     int64_t first = part->rows * thread / threads;
     part->rows = part->rows * (thread + 1) / threads - first;
-    part->products.workshops += thread;
+    part->products.buffers += thread;
     part->products.threads = 1;
     part->random.position += (uint64_t)(thread + 1) << THREAD_SPAN_BITS;
     if (part->beta) part->beta += first;
@@ -89,7 +90,7 @@ static void take_own_rows(lw_chains *part) {
  * each product. */
 void lw_chains_infer(lw_chains *chains, int64_t sweeps, lw_update how) {
     bool feedback = has_feedback(chains);
-    if (feedback) lw_chains_rest(chains);
+    if (feedback) lw_chains_set_to_means(chains);
     int threads =
         lw_products_threads(&chains->products, chains->rows * lw_machine_width(chains->machine));
     threads = (int)LW_MIN(threads, chains->rows / FEWEST_ROWS);
@@ -98,7 +99,8 @@ void lw_chains_infer(lw_chains *chains, int64_t sweeps, lw_update how) {
         sweep_with_feedback(chains, feedback ? sweeps : 0, how);
         return;
     }
-    if (chains->layers[0].clamped && chains->machine->count > 1) lw_chains_hear_below(chains, 1);
+    if (chains->layers[0].clamped && chains->machine->count > 1)
+        lw_chains_input_from_below(chains, 1);
 #pragma omp parallel num_threads(threads)
     {
         lw_chains part = *chains;
@@ -108,5 +110,5 @@ void lw_chains_infer(lw_chains *chains, int64_t sweeps, lw_update how) {
     }
     chains->random.position += (uint64_t)(threads + 1) << THREAD_SPAN_BITS;
     for (int l = 0; l < chains->machine->count; l++)
-        if (!chains->layers[l].clamped) lw_chains_touch(chains, l);
+        if (!chains->layers[l].clamped) lw_chains_invalidate(chains, l);
 }

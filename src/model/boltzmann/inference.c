@@ -11,7 +11,7 @@ typedef struct {
     lw_classifier classifier;
     lw_matrix probabilities;
     float *scratch;
-} workspace;
+} inference;
 
 lw_chains *lw_boltzmann_chains(const lw_boltzmann *self, int64_t rows, lw_pool *pool) {
     lw_chains *chains = LW_NEW(pool, lw_chains, self->count);
@@ -30,7 +30,7 @@ static lw_status open_workspace(const lw_model *model, lw_request *request, int6
     const lw_boltzmann *self = model->own;
     const lw_machine *top = &self->machines[self->count - 1];
     if (request->scratch) return LW_OK;
-    workspace *work = LW_NEW(&request->pool, workspace, 1);
+    inference *work = LW_NEW(&request->pool, inference, 1);
     if (!work) return lw_fail_memory(err);
     int64_t width = 0;
     for (int m = 0; m < self->count; m++) width = LW_MAX(width, self->machines[m].layers[0].size);
@@ -44,7 +44,7 @@ static lw_status open_workspace(const lw_model *model, lw_request *request, int6
 }
 
 /* Passes means up through the machines below `last`, and clamps that one's input. */
-static lw_chains *reach(workspace *work, int last, lw_matrix inputs) {
+static lw_chains *reach(inference *work, int last, lw_matrix inputs) {
     for (int m = 0; m < last; m++) {
         lw_chains_clamp(&work->chains[m], 0, inputs);
         lw_chains_update(&work->chains[m], 1, LW_AVERAGE);
@@ -63,11 +63,11 @@ lw_status lw_boltzmann_encode(const lw_model *model, lw_request *request, lw_mat
             self->architecture == LW_ONE_DBM || self->lateral ? MEAN_FIELD : FEED_FORWARD;
     LW_TRY(lw_boltzmann_check_block(model, request, inputs, err));
     LW_TRY(open_workspace(model, request, inputs.rows, err));
-    workspace *work = request->scratch;
+    inference *work = request->scratch;
     lw_chains_infer(reach(work, self->count - 1, inputs),
                     settings->inference == MEAN_FIELD ? settings->sweeps : 0, LW_AVERAGE);
     for (int index = 0; index < self->depth; index++) {
-        lw_place place = lw_boltzmann_place(self, index);
+        lw_link_position place = lw_boltzmann_link(self, index);
         lw_matrix_copy(
             layers[index],
             lw_chains_states(&work->chains[place.machine - self->machines], place.link + 1));
@@ -75,7 +75,7 @@ lw_status lw_boltzmann_encode(const lw_model *model, lw_request *request, lw_mat
     return LW_OK;
 }
 
-static void classify(const lw_boltzmann *self, workspace *work, lw_matrix inputs,
+static void classify(const lw_boltzmann *self, inference *work, lw_matrix inputs,
                      lw_matrix outputs) {
     lw_chains *chains = reach(work, self->count - 1, inputs);
     if (classifies_exactly(self)) {
@@ -104,7 +104,7 @@ lw_status lw_boltzmann_loss(const lw_model *model, lw_request *request, int stag
                             const lw_batch *block, double *sum, lw_error *err) {
     const lw_boltzmann *self = model->own;
     LW_TRY(open_workspace(model, request, block->inputs.rows, err));
-    workspace *work = request->scratch;
+    inference *work = request->scratch;
     int last = self->stacking == LW_GREEDY ? stage : lw_boltzmann_own_machines(self) - 1;
     *sum = 0;
     if (self->labelled && last + 1 == self->count) {
@@ -124,7 +124,7 @@ lw_status lw_boltzmann_filters(const lw_model *model, lw_request *request, int l
                                lw_matrix *filters, lw_picture *picture, lw_error *err) {
     const lw_boltzmann *self = model->own;
     (void)picture;
-    lw_place place = lw_boltzmann_place(self, layer);
+    lw_link_position place = lw_boltzmann_link(self, layer);
     lw_matrix weights = place.machine->links[place.link].weights;
     *filters = lw_matrix_new(&request->pool, LW_FLOAT32, weights.columns, weights.rows);
     if (!filters->data) return lw_fail_memory(err);
@@ -132,7 +132,7 @@ lw_status lw_boltzmann_filters(const lw_model *model, lw_request *request, int l
         for (int64_t j = 0; j < weights.columns; j++)
             lw_floats(*filters, j)[i] = lw_floats(weights, i)[j];
     for (int index = layer - 1; index >= 0; index--) {
-        place = lw_boltzmann_place(self, index);
+        place = lw_boltzmann_link(self, index);
         weights = place.machine->links[place.link].weights;
         lw_matrix lower = lw_matrix_new(&request->pool, LW_FLOAT32, filters->rows, weights.rows);
         if (!lower.data) return lw_fail_memory(err);
@@ -147,7 +147,7 @@ lw_status lw_boltzmann_stack(const lw_model *model, lw_pool *pool, lw_stack *sta
     const lw_boltzmann *self = model->own;
     stack->count = self->depth;
     for (int index = 0; index < self->depth; index++) {
-        lw_place place = lw_boltzmann_place(self, index);
+        lw_link_position place = lw_boltzmann_link(self, index);
         const lw_link *link = &place.machine->links[place.link];
         const lw_unit_layer *lower = &place.machine->layers[place.link], *upper = lower + 1;
         if (upper->kind != &lw_binomial_units)

@@ -73,7 +73,7 @@ static lw_status start_inputs(const lw_model *model, lw_training *training, lw_e
     double *means = LW_NEW(&training->pool, double, units->size);
     double *variances = LW_NEW(&training->pool, double, units->size);
     if (training->pool.failed) return lw_fail_memory(err);
-    LW_TRY(lw_feed_moments(training->feed, means, variances, err));
+    LW_TRY(lw_loader_moments(training->loader, means, variances, err));
     for (int64_t j = 0; j < units->size; j++) {
         units->mean[j] = (float)means[j];
         units->bias[j] = (float)variances[j];
@@ -88,9 +88,9 @@ static void start_hidden(const lw_boltzmann *self, const lw_unit_layer *units) {
     units->kind->mean(units, units->bias, units->mean);
 }
 
-static void start_label(const lw_feed *feed, const lw_unit_layer *units) {
-    for (int64_t i = 0; i < feed->data.rows; i++)
-        units->mean[feed->classes[i]] += 1 / (float)feed->data.rows;
+static void start_label(const lw_loader *loader, const lw_unit_layer *units) {
+    for (int64_t i = 0; i < loader->data.rows; i++)
+        units->mean[loader->classes[i]] += 1 / (float)loader->data.rows;
     units->kind->field(units, units->mean, units->bias);
 }
 
@@ -112,7 +112,7 @@ static void make_biases_plain(const lw_machine *machine, bool about_offsets) {
         lw_machine_add_resting_input(&view, l, -1, view.layers[l].bias);
 }
 
-void lw_boltzmann_seat(const lw_boltzmann *self, int index) {
+void lw_boltzmann_start_from_below(const lw_boltzmann *self, int index) {
     const lw_machine *machine = &self->machines[index];
     const lw_unit_layer *inputs = &machine->layers[0];
     memcpy(inputs->mean, machine[-1].layers[1].mean, inputs->size * sizeof(float));
@@ -153,7 +153,8 @@ static lw_status adopt(const lw_model *model, const lw_model *init, lw_error *er
     bool joins = self->architecture == LW_ONE_DBM && other->architecture == LW_STACK_OF_RBMS;
     int depth = self->stacking == LW_TIED ? 1 : LW_MIN(self->depth, other->depth);
     for (int index = 0; index < depth; index++) {
-        lw_place to = lw_boltzmann_place(self, index), from = lw_boltzmann_place(other, index);
+        lw_link_position to = lw_boltzmann_link(self, index),
+                         from = lw_boltzmann_link(other, index);
         const lw_unit_layer *lower = &to.machine->layers[to.link];
         const lw_unit_layer *source = &from.machine->layers[from.link];
         if (!alike(source, lower) || !alike(source + 1, lower + 1))
@@ -191,7 +192,7 @@ lw_status lw_boltzmann_initialise(lw_model *model, lw_training *training, lw_err
         const lw_machine *machine = &self->machines[m];
         for (int l = m == 0 ? 1 : 0; l < machine->count; l++) {
             if (machine->layers[l].kind == &lw_categorical_units)
-                start_label(training->feed, &machine->layers[l]);
+                start_label(training->loader, &machine->layers[l]);
             else
                 start_hidden(self, &machine->layers[l]);
             if (l > 0) draw_weights(model, machine, l - 1, number++);

@@ -70,19 +70,19 @@ static bool needs_check(const lw_model *model) {
 lw_status lw_boltzmann_check_block(const lw_model *model, const lw_request *request, lw_matrix rows,
                                    lw_error *err) {
     if (!needs_check(model)) return LW_OK;
-    return lw_boltzmann_check_rows(model, rows, request->first, request->feed->cells.array->file,
+    return lw_boltzmann_check_rows(model, rows, request->first, request->loader->cells.array->file,
                                    err);
 }
 
-lw_status lw_boltzmann_check_inputs(const lw_model *model, const lw_feed *feed, lw_error *err) {
+lw_status lw_boltzmann_check_inputs(const lw_model *model, const lw_loader *loader, lw_error *err) {
     if (!needs_check(model)) return LW_OK;
     lw_pool pool = {0};
     lw_matrix block = lw_matrix_new(&pool, LW_FLOAT32, BLOCK, model->features);
     lw_status status = pool.failed ? lw_fail_memory(err) : LW_OK;
-    for (int64_t first = 0; status == LW_OK && first < feed->rows; first += BLOCK) {
-        block.rows = LW_MIN(BLOCK, feed->rows - first);
-        lw_feed_inputs(feed, NULL, first, 0, block);
-        status = lw_boltzmann_check_rows(model, block, first, feed->cells.array->file, err);
+    for (int64_t first = 0; status == LW_OK && first < loader->rows; first += BLOCK) {
+        block.rows = LW_MIN(BLOCK, loader->rows - first);
+        lw_loader_inputs(loader, NULL, first, 0, block);
+        status = lw_boltzmann_check_rows(model, block, first, loader->cells.array->file, err);
     }
     lw_pool_free(&pool);
     return status;

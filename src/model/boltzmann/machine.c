@@ -5,50 +5,50 @@
 
 #include "model/boltzmann/products.h"
 
-lw_matrix lw_shelf_matrix(lw_shelf shelf, int64_t rows, int64_t columns, const char *name,
-                          int number) {
-    if (!shelf.model) return lw_matrix_new(shelf.pool, LW_FLOAT32, rows, columns);
-    return lw_model_matrix(shelf.model, shelf.role, LW_FLOAT32, rows, columns, "%s%s%d",
-                           shelf.prefix, name, number);
+lw_matrix lw_storage_matrix(lw_storage storage, int64_t rows, int64_t columns, const char *name,
+                            int number) {
+    if (!storage.model) return lw_matrix_new(storage.pool, LW_FLOAT32, rows, columns);
+    return lw_model_matrix(storage.model, storage.role, LW_FLOAT32, rows, columns, "%s%s%d",
+                           storage.prefix, name, number);
 }
 
-float *lw_shelf_vector(lw_shelf shelf, int64_t length, const char *name, int number) {
-    if (!shelf.model) return LW_NEW(shelf.pool, float, length);
-    lw_matrix vector = lw_model_vector(shelf.model, shelf.role, LW_FLOAT32, length, "%s%s%d",
-                                       shelf.prefix, name, number);
+float *lw_storage_vector(lw_storage storage, int64_t length, const char *name, int number) {
+    if (!storage.model) return LW_NEW(storage.pool, float, length);
+    lw_matrix vector = lw_model_vector(storage.model, storage.role, LW_FLOAT32, length, "%s%s%d",
+                                       storage.prefix, name, number);
     return vector.data;
 }
 
-static void shelve_weights_and_bias(lw_machine *machine, lw_shelf shelf, int l) {
+static void allocate_weights_and_bias(lw_machine *machine, lw_storage storage, int l) {
     lw_unit_layer *units = &machine->layers[l];
     if (l > 0)
         machine->links[l - 1].weights =
-            lw_shelf_matrix(shelf, machine->layers[l - 1].size, units->size, "weights", l);
-    units->bias = lw_shelf_vector(shelf, units->size, "bias", l);
+            lw_storage_matrix(storage, machine->layers[l - 1].size, units->size, "weights", l);
+    units->bias = lw_storage_vector(storage, units->size, "bias", l);
 }
 
-void lw_machine_add(lw_machine *machine, lw_shelf shelf, const lw_unit_kind *kind, int64_t size,
+void lw_machine_add(lw_machine *machine, lw_storage storage, const lw_unit_kind *kind, int64_t size,
                     int64_t levels) {
     int l = machine->count++;
     lw_unit_layer *units = &machine->layers[l];
     *units = (lw_unit_layer){kind, lw_simd_draws(), size, levels};
     if (l > 0) machine->links[l - 1] = (lw_link){.upward = 1};
-    shelve_weights_and_bias(machine, shelf, l);
-    units->mean = lw_shelf_vector(shelf, size, "mean", l);
-    units->offset = lw_shelf_vector(shelf, size, "offset", l);
-    if (kind->learn) units->own = lw_shelf_vector(shelf, size, "own", l);
+    allocate_weights_and_bias(machine, storage, l);
+    units->mean = lw_storage_vector(storage, size, "mean", l);
+    units->offset = lw_storage_vector(storage, size, "offset", l);
+    if (kind->learn) units->own = lw_storage_vector(storage, size, "own", l);
 }
 
-void lw_machine_add_lateral(lw_machine *machine, lw_shelf shelf, int layer) {
+void lw_machine_add_lateral(lw_machine *machine, lw_storage storage, int layer) {
     lw_unit_layer *units = &machine->layers[layer];
-    units->lateral = lw_shelf_matrix(shelf, units->size, units->size, "lateral", layer);
+    units->lateral = lw_storage_matrix(storage, units->size, units->size, "lateral", layer);
 }
 
-lw_machine lw_machine_like(const lw_machine *machine, lw_shelf shelf) {
+lw_machine lw_machine_like(const lw_machine *machine, lw_storage storage) {
     lw_machine like = *machine;
     for (int l = 0; l < like.count; l++) {
-        shelve_weights_and_bias(&like, shelf, l);
-        if (like.layers[l].lateral.data) lw_machine_add_lateral(&like, shelf, l);
+        allocate_weights_and_bias(&like, storage, l);
+        if (like.layers[l].lateral.data) lw_machine_add_lateral(&like, storage, l);
     }
     return like;
 }

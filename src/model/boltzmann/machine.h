@@ -33,20 +33,20 @@ typedef struct {
     lw_model *model;
     lw_role role;
     const char *prefix;
-} lw_shelf;
+} lw_storage;
 
 /* Zeroed floats, or the stored ones while a model is loaded. The name ends with `number`. */
-lw_matrix lw_shelf_matrix(lw_shelf shelf, int64_t rows, int64_t columns, const char *name,
-                          int number);
-float *lw_shelf_vector(lw_shelf shelf, int64_t length, const char *name, int number);
+lw_matrix lw_storage_matrix(lw_storage storage, int64_t rows, int64_t columns, const char *name,
+                            int number);
+float *lw_storage_vector(lw_storage storage, int64_t length, const char *name, int number);
 
 /* Puts a layer on top, joined to the one below, with all parameters zero. */
-void lw_machine_add(lw_machine *machine, lw_shelf shelf, const lw_unit_kind *kind, int64_t size,
+void lw_machine_add(lw_machine *machine, lw_storage storage, const lw_unit_kind *kind, int64_t size,
                     int64_t levels);
-void lw_machine_add_lateral(lw_machine *machine, lw_shelf shelf, int layer);
+void lw_machine_add_lateral(lw_machine *machine, lw_storage storage, int layer);
 
 /* The same machine with zeroed weights and biases of its own. All else is shared. */
-lw_machine lw_machine_like(const lw_machine *machine, lw_shelf shelf);
+lw_machine lw_machine_like(const lw_machine *machine, lw_storage storage);
 
 /* The weights and biases, for code that treats them all alike. A bias is one row. */
 enum { LW_MACHINE_PARTS = 3 * LW_MACHINE_LAYERS };

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "data/moments.h"
 
-enum { STATES_AT_ONCE = 256, SETTLING_SWEEPS = 50 };
+enum { STATES_AT_ONCE = 256, BURN_IN = 50 };
 
 static const bool NONE[LW_MACHINE_LAYERS];
 
@@ -26,7 +26,7 @@ void lw_enumerate_state(lw_chains *chains, const bool *summed, int64_t row, int6
         if (summed[l] || chains->layers[l].clamped) continue;
         int64_t states = llround(exp(units->kind->log_states(units)));
         units->kind->state_at(units, index % states, lw_floats(chains->layers[l].state, row));
-        lw_chains_touch(chains, l);
+        lw_chains_invalidate(chains, l);
         index /= states;
     }
 }
@@ -45,7 +45,7 @@ lw_status lw_enumerate_partition(const lw_machine *machine, lw_job *job, double 
         double weights[STATES_AT_ONCE];
         chains.rows = LW_MIN(STATES_AT_ONCE, states - first);
         for (int64_t i = 0; i < chains.rows; i++) lw_enumerate_state(&chains, summed, i, first + i);
-        lw_chains_weigh(&chains, summed, NULL, weights);
+        lw_chains_log_weights(&chains, summed, NULL, weights);
         for (int64_t i = 0; i < chains.rows; i++) *log_z = lw_log_add(*log_z, weights[i]);
         if (!lw_job_advance(job, chains.rows)) status = lw_fail_cancelled(err);
     }
@@ -59,7 +59,7 @@ void lw_enumerate_free_layers(lw_chains *chains, double *out, double *scratch) {
     int64_t states = llround(exp(lw_machine_plan_sums(chains->machine, fixed, summed)));
     for (int64_t index = 0; index < states; index++) {
         for (int64_t i = 0; i < chains->rows; i++) lw_enumerate_state(chains, summed, i, index);
-        lw_chains_weigh(chains, summed, NULL, index == 0 ? out : scratch);
+        lw_chains_log_weights(chains, summed, NULL, index == 0 ? out : scratch);
         for (int64_t i = 0; index > 0 && i < chains->rows; i++)
             out[i] = lw_log_add(out[i], scratch[i]);
     }
@@ -88,7 +88,7 @@ static lw_status annealer_init(annealer *a, const lw_machine *machine, int64_t r
 
 static void add_weights(annealer *a, double beta, double sign) {
     for (int64_t i = 0; i < a->chains.rows; i++) a->beta[i] = beta;
-    lw_chains_weigh(&a->chains, a->summed, a->beta, a->scratch);
+    lw_chains_log_weights(&a->chains, a->summed, a->beta, a->scratch);
     for (int64_t i = 0; i < a->chains.rows; i++) a->weights[i] += sign * a->scratch[i];
 }
 
@@ -123,13 +123,13 @@ static double base_partition(const lw_chains *chains) {
     return sum;
 }
 
-lw_status lw_anneal(const lw_machine *machine, lw_annealing plan, lw_job *job,
-                    lw_estimate *estimate, lw_error *err) {
+lw_status lw_anneal(const lw_machine *machine, lw_annealing plan, lw_job *job, lw_log_z *estimate,
+                    lw_error *err) {
     annealer a = {0};
     lw_status status =
         annealer_init(&a, machine, plan.runs, lw_random_stream(plan.seed, "anneal", 0), err);
     if (status != LW_OK) goto out;
-    lw_chains_scatter(&a.chains);
+    lw_chains_draw_base(&a.chains);
     status = walk(&a, plan.steps, true, job, err);
     if (status != LW_OK) goto out;
 
@@ -145,13 +145,13 @@ out:
 }
 
 lw_status lw_anneal_reverse(const lw_machine *machine, lw_matrix inputs, lw_annealing plan,
-                            lw_job *job, lw_estimate *estimate, lw_error *err) {
+                            lw_job *job, lw_log_z *estimate, lw_error *err) {
     annealer a = {0};
     lw_status status =
         annealer_init(&a, machine, inputs.rows, lw_random_stream(plan.seed, "anneal", 1), err);
     if (status != LW_OK) goto out;
     lw_chains_clamp(&a.chains, 0, inputs);
-    lw_chains_infer(&a.chains, SETTLING_SWEEPS, LW_DRAW);
+    lw_chains_infer(&a.chains, BURN_IN, LW_DRAW);
     a.chains.layers[0].clamped = false;
     status = walk(&a, plan.steps, false, job, err);
     if (status != LW_OK) goto out;

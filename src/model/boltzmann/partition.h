@@ -20,7 +20,7 @@ void lw_enumerate_state(lw_chains *chains, const bool *summed, int64_t row, int6
 
 typedef struct {
     double log_z, error; /* the error is one standard error */
-} lw_estimate;
+} lw_log_z;
 
 typedef struct {
     int64_t runs, steps;
@@ -29,13 +29,13 @@ typedef struct {
 
 /* Anneals from independent units to the machine (Neal 2001; Salakhutdinov and Murray 2008). It
  * tends to put log Z too low, and so to flatter the machine. Advances `job` by the steps. */
-lw_status lw_anneal(const lw_machine *machine, lw_annealing plan, lw_job *job,
-                    lw_estimate *estimate, lw_error *err);
+lw_status lw_anneal(const lw_machine *machine, lw_annealing plan, lw_job *job, lw_log_z *estimate,
+                    lw_error *err);
 
 /* Anneals the other way, one run from each row of `inputs` (Burda, Grosse and Salakhutdinov 2015).
  * It tends to put log Z too high. */
 lw_status lw_anneal_reverse(const lw_machine *machine, lw_matrix inputs, lw_annealing plan,
-                            lw_job *job, lw_estimate *estimate, lw_error *err);
+                            lw_job *job, lw_log_z *estimate, lw_error *err);
 
 /* log(exp(a) + exp(b)), where `a` may be minus infinity. */
 double lw_log_add(double a, double b);

@@ -8,7 +8,7 @@
 /* A term of a plan costs about twice as much as one of BLAS's. */
 static const double DENSE = 0.55;
 
-enum { BLOCK = LW_PLAN_TERMS, GLANCE = 256, NUMBERS_A_THREAD = 4096, PRODUCTS_A_NUMBER = 64 };
+enum { BLOCK = LW_PLAN_TERMS, PROBES = 256, NUMBERS_A_THREAD = 4096, PRODUCTS_A_NUMBER = 64 };
 
 /* From this width of the result on, a good order of the rows saves more than finding it costs. */
 enum { WORTH_ORDERING = 256 };
@@ -25,12 +25,12 @@ static lw_plan *plans_new(lw_pool *pool, int64_t rows, int64_t width) {
 
 lw_products lw_products_new(lw_pool *pool, int64_t rows, int64_t width) {
     lw_products products = {lw_simd_sparse(), lw_simd_plans(), .threads = lw_threads()};
-    products.workshops = LW_NEW(pool, lw_workshop, products.threads);
-    for (int t = 0; products.workshops && t < products.threads; t++) {
-        lw_workshop *shop = &products.workshops[t];
-        shop->plans = plans_new(pool, rows, width);
-        shop->turned = LW_NEW(pool, float, LW_STRIP *LW_STRIP);
-        if (t > 0) shop->partial = lw_matrix_raw(pool, LW_FLOAT32, rows, width);
+    products.buffers = LW_NEW(pool, lw_product_buffers, products.threads);
+    for (int t = 0; products.buffers && t < products.threads; t++) {
+        lw_product_buffers *own = &products.buffers[t];
+        own->plans = plans_new(pool, rows, width);
+        own->turned = LW_NEW(pool, float, LW_STRIP *LW_STRIP);
+        if (t > 0) own->partial = lw_matrix_raw(pool, LW_FLOAT32, rows, width);
     }
     return products;
 }
@@ -43,7 +43,7 @@ int lw_products_threads(const lw_products *products, int64_t numbers) {
 /* From a glance at states all over the matrix. Either way the product is right. Since rows share
  * their ones, those cost half a term at the most. */
 static bool is_dense(lw_matrix states) {
-    int64_t count = LW_MIN(GLANCE, states.rows * states.columns), halves = 0;
+    int64_t count = LW_MIN(PROBES, states.rows * states.columns), halves = 0;
     uint32_t row = 0, column = 0; /* shares of the sides, in steps of two irrational numbers */
     for (int64_t k = 0; k < count; k++, row += 0xc13fa9a9, column += 0x91e10da5) {
         float state = lw_floats(states, row * states.rows >> 32)[column * states.columns >> 32];
@@ -60,9 +60,10 @@ typedef struct {
     float scale;
     int thread, threads;
     int64_t first, end;
-} share;
+} product_share;
 
-static void do_share(void (*work)(const share *), share own, int thread, int threads) {
+static void do_share(void (*work)(const product_share *), product_share own, int thread,
+                     int threads) {
     int64_t rows = own.weights.rows;
     own.thread = thread;
     own.threads = threads;
@@ -71,7 +72,7 @@ static void do_share(void (*work)(const share *), share own, int thread, int thr
     work(&own);
 }
 
-static void share_out(void (*work)(const share *), share all) {
+static void share_out(void (*work)(const product_share *), product_share all) {
     int64_t terms = all.states.rows * all.weights.rows * all.weights.columns;
     int threads = (int)LW_MIN(lw_products_threads(all.products, terms / PRODUCTS_A_NUMBER),
                               all.weights.rows / LW_STRIP);
@@ -85,52 +86,52 @@ static void share_out(void (*work)(const share *), share all) {
 }
 
 /* Where the last piece of a share starts, when it is cut into pieces of `size`. */
-static int64_t last_piece(const share *s, int64_t size) {
+static int64_t last_piece(const product_share *s, int64_t size) {
     return s->first + lw_round_up(s->end - s->first, size) - size;
 }
 
 /* Each thread sums over its own rows of the weights, and then the sums are added. */
-static void multiply_plain(const share *s) {
+static void multiply_plain(const product_share *s) {
     const lw_products *products = s->products;
-    const lw_workshop *shops = products->workshops, *shop = shops + s->thread;
+    const lw_product_buffers *all = products->buffers, *own = all + s->thread;
     lw_matrix out = s->others;
-    lw_matrix sums = s->thread ? lw_matrix_block(shop->partial, 0, 0, out.rows, out.columns) : out;
+    lw_matrix sums = s->thread ? lw_matrix_block(own->partial, 0, 0, out.rows, out.columns) : out;
     lw_matrix_clear(lw_matrix_columns(sums, 0, lw_round_up(sums.columns, LW_PAD)));
     for (int64_t k = s->first; k < s->end; k += BLOCK) {
         int64_t count = LW_MIN(BLOCK, s->end - k);
         products->planner->rows(lw_matrix_columns(s->states, k, count), s->scale,
-                                out.columns >= WORTH_ORDERING, shop->plans);
-        products->loops->multiply(*shop->plans, lw_matrix_rows(s->weights, k, count), sums);
+                                out.columns >= WORTH_ORDERING, own->plans);
+        products->loops->multiply(*own->plans, lw_matrix_rows(s->weights, k, count), sums);
     }
     if (s->threads == 1) return;
 #pragma omp barrier
 #pragma omp for schedule(static) nowait
     for (int64_t i = 0; i < out.rows; i++)
         for (int t = 1; t < s->threads; t++)
-            products->loops->add(lw_floats(out, i), 1, lw_floats(shops[t].partial, i), out.columns,
+            products->loops->add(lw_floats(out, i), 1, lw_floats(all[t].partial, i), out.columns,
                                  lw_floats(out, i));
 }
 
 /* Hidden states are too unlike each other to be worth ordering. */
-static void multiply_transposed(const share *s) {
-    const lw_workshop *shop = &s->products->workshops[s->thread];
+static void multiply_transposed(const product_share *s) {
+    const lw_product_buffers *own = &s->products->buffers[s->thread];
     int64_t inner = s->states.columns;
     for (int64_t k = 0; k < inner; k += LW_STRIP)
         s->products->planner->rows(lw_matrix_columns(s->states, k, LW_MIN(LW_STRIP, inner - k)),
-                                   s->scale, false, &shop->plans[k / LW_STRIP]);
+                                   s->scale, false, &own->plans[k / LW_STRIP]);
     for (int64_t j = last_piece(s, LW_STRIP); j >= s->first; j -= LW_STRIP) {
         int64_t width = LW_MIN(LW_STRIP, s->end - j);
         lw_matrix_clear(lw_matrix_columns(s->others, j, lw_round_up(width, LW_PAD)));
         for (int64_t k = 0; k < inner; k += LW_STRIP)
             s->products->loops->multiply_transposed(
-                shop->plans[k / LW_STRIP],
+                own->plans[k / LW_STRIP],
                 lw_matrix_block(s->weights, j, k, width, LW_MIN(LW_STRIP, inner - k)),
-                lw_matrix_columns(s->others, j, width), shop->turned);
+                lw_matrix_columns(s->others, j, width), own->turned);
     }
 }
 
-static void correlate(const share *s) {
-    lw_plan *plan = s->products->workshops[s->thread].plans;
+static void correlate(const product_share *s) {
+    lw_plan *plan = s->products->buffers[s->thread].plans;
     for (int64_t k = last_piece(s, BLOCK); k >= s->first; k -= BLOCK) {
         lw_matrix rows = lw_matrix_rows(s->weights, k, LW_MIN(BLOCK, s->end - k));
         for (int64_t i = 0; i < s->states.rows; i += BLOCK) {
@@ -147,7 +148,7 @@ void lw_products_field(lw_products *products, lw_matrix states, float scale, lw_
         lw_multiply(scale, states, LW_PLAIN, weights, weights_as, 0, out);
     else
         share_out(weights_as == LW_PLAIN ? multiply_plain : multiply_transposed,
-                  (share){products, states, weights, out, scale});
+                  (product_share){products, states, weights, out, scale});
 }
 
 void lw_products_correlate(lw_products *products, lw_matrix states, lw_matrix others,
@@ -155,5 +156,5 @@ void lw_products_correlate(lw_products *products, lw_matrix states, lw_matrix ot
     if (is_dense(states))
         lw_multiply(1, states, LW_TRANSPOSED, others, LW_PLAIN, 1, out);
     else
-        share_out(correlate, (share){products, states, out, others});
+        share_out(correlate, (product_share){products, states, out, others});
 }

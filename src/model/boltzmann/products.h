@@ -10,7 +10,7 @@ typedef struct {
     lw_plan *plans; /* one for each strip of the states; the first has room for any block */
     float *turned;
     lw_matrix partial;
-} lw_workshop;
+} lw_product_buffers;
 
 /* In every product a thread has the same rows of the weights, which so stay in its caches.
  * Upward products pass over them forwards and the others backwards, so that in training each
@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     const lw_sparse_loops *loops;
     const lw_plan_loops *planner;
-    lw_workshop *workshops;
+    lw_product_buffers *buffers;
     int threads;
 } lw_products;
 

@@ -71,7 +71,7 @@ static lw_status read_rows(const lw_model *model, const lw_array *array, const c
     LW_TRY(status);
     lw_matrix_copy(*rows, raw);
     if (model->input.scale == LW_SCALE_UNIT) match_range(model, *rows);
-    lw_feed_scale(model, NULL, 0, 0, *rows);
+    lw_scale_inputs(model, NULL, 0, 0, *rows);
     for (int64_t i = 0; i < raw.rows; i++)
         for (int64_t j = 0; j < raw.columns; j++) {
             if (isfinite(lw_floats(raw, i)[j])) continue;
@@ -152,7 +152,7 @@ static void begin(sampler *s, int64_t first, int64_t rows) {
     }
     if (s->clamp.data)
         s->chains->layers[0].held = cycle(s->clamp, first, lw_matrix_rows(s->given, 0, rows));
-    if (!s->start.data) lw_chains_scatter(s->clamp.data ? s->chains : top);
+    if (!s->start.data) lw_chains_draw_base(s->clamp.data ? s->chains : top);
 }
 
 /* Gibbs sweeps, the first `cooling` of them from a high temperature down. */
@@ -172,7 +172,7 @@ static lw_status walk(sampler *s, lw_chains *chains, int64_t steps, int64_t cool
 /* The first RBM alone does the cooling, since it is the one that knows the held inputs. */
 static lw_status walk_all_layers(sampler *s, int64_t steps, int64_t cooling, lw_error *err) {
     LW_TRY(walk(s, s->chains, cooling, cooling, err));
-    lw_belief_climb(&s->belief);
+    lw_belief_pass_up(&s->belief);
     for (int64_t k = cooling; k < steps; k++) {
         lw_belief_sweep(&s->belief);
         if (!lw_job_advance(s->job, s->chains->rows)) return lw_fail_cancelled(err);
@@ -188,7 +188,7 @@ static lw_status run(sampler *s, lw_error *err) {
     LW_TRY(walk(s, &s->chains[s->top], steps, cooling, err));
     for (int m = s->top - 1; m >= 0; m--) {
         lw_matrix_copy(s->chains[m].layers[1].state, lw_chains_states(&s->chains[m + 1], 0));
-        lw_chains_forget(&s->chains[m]);
+        lw_chains_invalidate_all(&s->chains[m]);
         lw_chains_update(&s->chains[m], 0, LW_DRAW);
     }
     return LW_OK;

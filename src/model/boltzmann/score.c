@@ -66,7 +66,7 @@ static void weigh_top(scoring *s, lw_matrix inputs) {
 
 /* Spreads the rows that annealing starts from over the whole array. */
 static void keep_starts(scoring *s, lw_matrix inputs, int64_t first) {
-    int64_t rows = s->request->feed->rows;
+    int64_t rows = s->request->loader->rows;
     for (int64_t run = 0; run < s->starts.rows; run++) {
         int64_t row = (int64_t)((run + 0.5) / s->starts.rows * rows) - first;
         if (row >= 0 && row < inputs.rows)
@@ -88,11 +88,11 @@ static void take_pseudo_likelihood(scoring *s, lw_matrix inputs, int64_t first) 
 }
 
 static lw_status weigh_rows(scoring *s, lw_error *err) {
-    const lw_feed *feed = s->request->feed;
-    lw_job_stage(s->request->job, "weighing the rows", feed->rows);
-    for (int64_t first = 0; first < feed->rows; first += BLOCK) {
-        lw_matrix inputs = lw_matrix_rows(s->inputs, 0, LW_MIN(BLOCK, feed->rows - first));
-        lw_feed_inputs(feed, NULL, first, 0, inputs);
+    const lw_loader *loader = s->request->loader;
+    lw_job_stage(s->request->job, "weighing the rows", loader->rows);
+    for (int64_t first = 0; first < loader->rows; first += BLOCK) {
+        lw_matrix inputs = lw_matrix_rows(s->inputs, 0, LW_MIN(BLOCK, loader->rows - first));
+        lw_loader_inputs(loader, NULL, first, 0, inputs);
         draw_bits(s, inputs, first);
         for (int m = 0; m < s->top; m++) {
             s->chains[m].random =
@@ -116,7 +116,7 @@ static lw_status report_rows(const scoring *s, const char *name, double sign, do
     lw_array *array;
     void *data;
     lw_moments moments = {0};
-    LW_TRY(lw_array_create(LW_FLOAT64, 1, &s->request->feed->rows, &array, &data, err));
+    LW_TRY(lw_array_create(LW_FLOAT64, 1, &s->request->loader->rows, &array, &data, err));
     for (int64_t i = 0; i < array->rows; i++) {
         ((double *)data)[i] = sign * s->values[i] + shift;
         lw_moments_add(&moments, ((double *)data)[i]);
@@ -125,7 +125,7 @@ static lw_status report_rows(const scoring *s, const char *name, double sign, do
     return lw_layers_take(s->request->result->arrays, name, array, err);
 }
 
-static lw_status anneal_both_ways(const scoring *s, lw_estimate *forward, lw_estimate *reverse,
+static lw_status anneal_both_ways(const scoring *s, lw_log_z *forward, lw_log_z *reverse,
                                   lw_error *err) {
     lw_job *job = s->request->job;
     lw_annealing plan = {s->settings->runs, s->settings->steps, job->seed};
@@ -138,7 +138,7 @@ static lw_status anneal_both_ways(const scoring *s, lw_estimate *forward, lw_est
 static lw_status report_likelihood(const lw_model *model, const scoring *s, bool exact_sum,
                                    lw_error *err) {
     lw_result *result = s->request->result;
-    lw_estimate forward = {0}, reverse = {0};
+    lw_log_z forward = {0}, reverse = {0};
     if (exact_sum)
         LW_TRY(lw_enumerate_partition(&s->self->machines[s->top], s->request->job, &forward.log_z,
                                       err));
@@ -182,7 +182,7 @@ static lw_status choose_sums(scoring *s, bool *exact_sum, lw_error *err) {
     double whole = lw_enumeration_cost(machine, false), one = lw_enumeration_cost(machine, true);
     double limit = estimator == LW_EXACT ? POSSIBLE : QUICK;
     bool cheap = machine->count - s->self->labelled == 2 && !machine->layers[1].lateral.data;
-    s->exact_rows = cheap || one * s->request->feed->rows <= limit;
+    s->exact_rows = cheap || one * s->request->loader->rows <= limit;
     *exact_sum = estimator != LW_AIS && whole <= limit;
     if (estimator == LW_EXACT && !(*exact_sum && s->exact_rows))
         return lw_fail(err, LW_ERR_ARGUMENT,
@@ -198,12 +198,12 @@ lw_status lw_boltzmann_score(const lw_model *model, lw_request *request, lw_erro
     scoring s = {self, request, request->settings, lw_boltzmann_own_machines(self) - 1};
     /* Whoever gives labels is after the error, and annealing would keep them waiting. */
     bool for_error =
-        self->labelled && request->feed->labelled && s.settings->estimator == LW_BEST_ESTIMATOR;
+        self->labelled && request->loader->labelled && s.settings->estimator == LW_BEST_ESTIMATOR;
     if (for_error) return LW_OK;
     bool exact_sum;
     LW_TRY(refuse_without_energy(self, err));
     LW_TRY(choose_sums(&s, &exact_sum, err));
-    LW_TRY(lw_boltzmann_check_inputs(model, request->feed, err));
+    LW_TRY(lw_boltzmann_check_inputs(model, request->loader, err));
     const lw_machine *top = &self->machines[s.top];
     LW_TRY(
         lw_memory_check(lw_chains_bytes(top, s.settings->runs), "annealing", "lower --runs", err));
@@ -212,7 +212,7 @@ lw_status lw_boltzmann_score(const lw_model *model, lw_request *request, lw_erro
     s.chains = lw_boltzmann_chains(self, BLOCK, pool);
     s.inputs = lw_matrix_new(pool, LW_FLOAT32, BLOCK, model->features);
     s.starts = lw_matrix_new(pool, LW_FLOAT32, s.settings->runs, top->layers[0].size);
-    s.values = LW_NEW(pool, double, request->feed->rows);
+    s.values = LW_NEW(pool, double, request->loader->rows);
     s.weights = LW_NEW(pool, double, BLOCK);
     s.scratch = LW_NEW(pool, double, BLOCK);
     if (pool->failed) return lw_fail_memory(err);

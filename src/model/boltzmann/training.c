@@ -5,9 +5,9 @@
 
 enum { ABSURD_LOG_RATE = 200 };
 
-static lw_learning rules_for(const lw_model *model, int machine) {
+static lw_trainer_settings rules_for(const lw_model *model, int machine) {
     const lw_boltzmann *self = model->own;
-    lw_learning rules = self->learning;
+    lw_trainer_settings rules = self->learning;
     if (rules.particles == LW_UNSET) rules.particles = model->loop.batch;
     rules.mean_field = self->inference == 1 && (self->depth > 1 || self->lateral);
     rules.means_suffice = self->machines[machine].count - self->labelled <= 2 && !self->lateral &&
@@ -25,23 +25,23 @@ lw_status lw_boltzmann_start(lw_model *model, lw_training *training, lw_error *e
     int count = lw_boltzmann_own_machines(self);
     double bytes = 0;
     for (int m = 0; m < count; m++) {
-        lw_learning rules = rules_for(model, m);
-        bytes += lw_learner_bytes(&self->machines[m], &rules, model->loop.batch);
+        lw_trainer_settings rules = rules_for(model, m);
+        bytes += lw_trainer_bytes(&self->machines[m], &rules, model->loop.batch);
     }
     LW_TRY(lw_memory_check(bytes, "training", "lower --batch, --particles or --hidden", err));
-    LW_TRY(lw_boltzmann_check_inputs(model, training->feed, err));
+    LW_TRY(lw_boltzmann_check_inputs(model, training->loader, err));
     LW_TRY(lw_boltzmann_initialise(model, training, err));
     self->adopted = training->init ? ((const lw_boltzmann *)training->init->own)->depth : 0;
     if (self->stacking == LW_GREEDY) training->stages = count;
 
-    self->learners = LW_NEW(&training->pool, lw_learner, count);
+    self->trainers = LW_NEW(&training->pool, lw_trainer, count);
     for (int m = 0; m < count && !training->pool.failed; m++) {
-        lw_learning rules = rules_for(model, m);
-        lw_shelf shelf = {&training->pool, model, LW_STATE,
-                          lw_pool_format(&training->pool, "learner%d.", m + 1)};
-        if (shelf.prefix)
-            lw_learner_init(&self->learners[m], &self->machines[m], &rules,
-                            self->labelled && m + 1 == count, model->loop.batch, shelf);
+        lw_trainer_settings rules = rules_for(model, m);
+        lw_storage storage = {&training->pool, model, LW_STATE,
+                              lw_pool_format(&training->pool, "learner%d.", m + 1)};
+        if (storage.prefix)
+            lw_trainer_init(&self->trainers[m], &self->machines[m], &rules,
+                            self->labelled && m + 1 == count, model->loop.batch, storage);
     }
     return training->pool.failed ? lw_fail_memory(err) : lw_model_status(model, err);
 }
@@ -61,29 +61,29 @@ double lw_boltzmann_step(lw_model *model, const lw_step *step) {
     bool greedy = self->stacking == LW_GREEDY;
     int last = greedy ? step->stage : lw_boltzmann_own_machines(self) - 1;
     if (greedy && step->index == 0 && last >= LW_MAX(1, self->adopted))
-        lw_boltzmann_seat(self, last);
+        lw_boltzmann_start_from_below(self, last);
 
     lw_step own = *step;
     double loss = 0;
     for (int m = 0; m <= last; m++) {
-        lw_learner *learner = &self->learners[m];
+        lw_trainer *trainer = &self->trainers[m];
         lw_random random =
             lw_random_stream(model->seed, "gibbs", step->number * LW_MACHINE_LAYERS + m);
         if (greedy && m < last) {
-            learner->data.random = random;
-            lw_chains_clamp(&learner->data, 0, own.batch.inputs);
-            lw_chains_update(&learner->data, 1, LW_DRAW);
+            trainer->data.random = random;
+            lw_chains_clamp(&trainer->data, 0, own.batch.inputs);
+            lw_chains_update(&trainer->data, 1, LW_DRAW);
         } else {
-            loss += lw_learner_step(learner, &own, random);
+            loss += lw_trainer_step(trainer, &own, random);
         }
-        own.batch.inputs = lw_chains_states(&learner->data, 1);
+        own.batch.inputs = lw_chains_states(&trainer->data, 1);
     }
     return has_run_away(self) ? NAN : loss;
 }
 
 lw_status lw_boltzmann_finish(lw_model *model, lw_training *training, lw_error *err) {
     (void)training, (void)err;
-    ((lw_boltzmann *)model->own)->learners = NULL;
+    ((lw_boltzmann *)model->own)->trainers = NULL;
     lw_boltzmann_refresh(model);
     return LW_OK;
 }
@@ -100,7 +100,7 @@ static void describe(const lw_boltzmann *self, float *scratch, json_t *object, b
     double interactions[LW_LIST_LIMIT], norms[LW_LIST_LIMIT];
     double total = lw_machine_lateral_interaction(self->machines, 0, scratch);
     for (int index = 0; index < self->depth; index++) {
-        lw_place place = lw_boltzmann_place(self, index);
+        lw_link_position place = lw_boltzmann_link(self, index);
         interactions[index] = lw_machine_interaction(place.machine, place.link, scratch);
         norms[index] = frobenius_norm(place.machine->links[place.link].weights);
         total += interactions[index] +

@@ -113,8 +113,8 @@ static void standardise(const lw_energy *energy, lw_matrix v, lw_matrix u, lw_en
 }
 
 /* Turns the inputs of binary units into their probabilities, and returns their free energy. */
-static double settle_binary(const lw_energy *energy, float *field, const float *bias, int64_t count,
-                            bool wanted) {
+static double infer_binary(const lw_energy *energy, float *field, const float *bias, int64_t count,
+                           bool wanted) {
     for (int64_t k = 0; k < count; k++) field[k] += bias[k];
     double sum = wanted ? energy->draws->softplus_sum(field, count) : 0;
     energy->draws->sigmoid(field, count, field);
@@ -131,7 +131,7 @@ static void pool_squares(const lw_energy *energy, const float *r, float factor, 
     }
 }
 
-static double settle_gamma(const lw_energy *energy, float *gate, bool wanted) {
+static double infer_gamma(const lw_energy *energy, float *gate, bool wanted) {
     const float *shapes = energy->shapes;
     double sum = 0;
     if (wanted)
@@ -141,22 +141,22 @@ static double settle_gamma(const lw_energy *energy, float *gate, bool wanted) {
 }
 
 /* One window's gates and pulls from its responses. Spikes come with their term in u^2. */
-static double settle_gates(const lw_energy *energy, const float *r, float *gate, float *pull,
-                           bool wanted) {
+static double infer_gates(const lw_energy *energy, const float *r, float *gate, float *pull,
+                          bool wanted) {
     const float *bias = energy->parts[LW_GATE_BIAS].data;
     int64_t gates = energy->gates;
     double sum;
     if (energy->kind == LW_SPIKE_GATES) {
         const float *slab = energy->parts[LW_SLAB_MEAN].data;
         for (int64_t k = 0; k < gates; k++) gate[k] += r[k] * (r[k] / 2 + slab[k]);
-        sum = settle_binary(energy, gate, bias, gates, wanted);
+        sum = infer_binary(energy, gate, bias, gates, wanted);
         for (int64_t k = 0; k < gates; k++) pull[k] = -gate[k] * (r[k] + slab[k]);
         return sum;
     }
     bool binary = energy->kind == LW_BINARY_GATES;
     pool_squares(energy, r, binary ? -0.5F : 0.5F, gate);
-    sum = binary ? settle_binary(energy, gate, bias, gates, wanted)
-                 : settle_gamma(energy, gate, wanted);
+    sum = binary ? infer_binary(energy, gate, bias, gates, wanted)
+                 : infer_gamma(energy, gate, wanted);
     for (int64_t p = 0; p < energy->pool; p++, r += gates, pull += gates)
         for (int64_t k = 0; k < gates; k++) pull[k] = gate[k] * r[k];
     return sum;
@@ -183,10 +183,10 @@ void lw_energy_infer(const lw_energy *energy, lw_matrix v, const lw_energy_work 
     for (int64_t row = 0; row < work->u.rows; row++) {
         double sum = 0;
         if (energy->means > 0)
-            sum += settle_binary(energy, row_of(work->means, row), parts[LW_MEAN_BIAS].data,
-                                 energy->means, terms);
-        sum += settle_gates(energy, row_of(work->responses, row), row_of(work->gates, row),
-                            row_of(work->pulls, row), terms);
+            sum += infer_binary(energy, row_of(work->means, row), parts[LW_MEAN_BIAS].data,
+                                energy->means, terms);
+        sum += infer_gates(energy, row_of(work->responses, row), row_of(work->gates, row),
+                           row_of(work->pulls, row), terms);
         if (terms) terms[row / energy->windows.count].units += sum;
     }
 }

@@ -97,7 +97,7 @@ lw_status lw_energy_build(lw_model *model, lw_gates gates, lw_error *err) {
     return LW_OK;
 }
 
-void lw_energy_renew(lw_model *model) {
+void lw_energy_model_refresh(lw_model *model) {
     lw_energy_refresh(&((lw_energy_model *)model->own)->energy);
 }
 
@@ -150,31 +150,31 @@ lw_status lw_energy_start(lw_model *model, lw_training *training, lw_error *err)
             own->moments[p][m] = lw_model_matrix(model, LW_STATE, LW_FLOAT32, part.rows,
                                                  part.columns, "moment%d.%s", m + 1, part_names[p]);
     }
-    LW_TRY(lw_ensemble_create(energy, model->loop.batch, model->seed, "chains",
-                              "lower --batch or --hidden", pool, &own->chains, err));
-    LW_TRY(lw_feed_moments(training->feed, means, variances, err));
+    LW_TRY(lw_energy_chains_create(energy, model->loop.batch, model->seed, "chains",
+                                   "lower --batch or --hidden", pool, &own->chains, err));
+    LW_TRY(lw_loader_moments(training->loader, means, variances, err));
     start_base(energy, means, variances);
     start_units(energy, model->seed);
     LW_TRY(lw_energy_constrain(energy, own->least_deviation, err));
-    lw_ensemble_draw_base(&own->chains, own->states, UINT64_MAX);
+    lw_energy_chains_draw_base(&own->chains, own->states, UINT64_MAX);
     if (own->step.data) lw_matrix_set(own->step, 0, 0, 0.3);
     return LW_OK;
 }
 
-double lw_energy_move(const lw_energy_model *own, const lw_ensemble *chains, lw_matrix states,
+double lw_energy_move(const lw_energy_model *own, const lw_energy_chains *chains, lw_matrix states,
                       uint64_t number, const double *step) {
     if (!lw_energy_is_hamiltonian(&own->energy)) {
-        lw_ensemble_gibbs(chains, states, number);
+        lw_energy_chains_gibbs(chains, states, number);
         return 1;
     }
     lw_trajectory trajectory = {own->leaps, *step, 1, number};
-    return lw_ensemble_hamiltonian(chains, states, &trajectory);
+    return lw_energy_chains_hamiltonian(chains, states, &trajectory);
 }
 
 /* Adds `sign` times the gradient of the rows' mean free energy, and returns that mean. */
 static double add_phase(lw_energy_model *own, lw_matrix rows, float sign) {
     double sum = 0;
-    lw_ensemble_evaluate(&own->chains, rows, true);
+    lw_energy_chains_evaluate(&own->chains, rows, true);
     lw_energy_add_gradients(&own->energy, &own->chains.work, sign / (float)rows.rows,
                             own->gradients);
     for (int64_t i = 0; i < rows.rows; i++)

@@ -2,7 +2,7 @@
 #ifndef LW_MODEL_ENERGY_FAMILY_H
 #define LW_MODEL_ENERGY_FAMILY_H
 
-#include "model/energy/ensemble.h"
+#include "model/energy/chains.h"
 #include "model/input/whitening.h"
 #include "model/learner.h"
 
@@ -18,7 +18,7 @@ typedef struct {
     lw_matrix step;   /* of the leapfrog; one value */
 
     /* In training only. */
-    lw_ensemble chains;
+    lw_energy_chains chains;
     lw_matrix gradients[LW_ENERGY_PARTS];
     lw_matrix moments[LW_ENERGY_PARTS][2];
     double accepted;
@@ -42,14 +42,14 @@ static inline bool lw_energy_is_hamiltonian(const lw_energy *energy) {
 }
 
 /* One move of the model's own sampler; returns the share accepted. Gibbs sweeps take no `step`. */
-double lw_energy_move(const lw_energy_model *own, const lw_ensemble *chains, lw_matrix states,
+double lw_energy_move(const lw_energy_model *own, const lw_energy_chains *chains, lw_matrix states,
                       uint64_t number, const double *step);
 
 lw_status lw_energy_prepare(lw_model *model, lw_training *training, lw_error *err);
 lw_status lw_energy_build(lw_model *model, lw_gates gates, lw_error *err);
 lw_status lw_energy_start(lw_model *model, lw_training *training, lw_error *err);
 double lw_energy_step(lw_model *model, const lw_step *step);
-void lw_energy_renew(lw_model *model);
+void lw_energy_model_refresh(lw_model *model);
 void lw_energy_statistics(lw_model *model, json_t *entry, bool *failed);
 
 lw_status lw_energy_encode(const lw_model *model, lw_request *request, lw_matrix inputs,
@@ -65,7 +65,8 @@ lw_status lw_energy_filters(const lw_model *model, lw_request *request, int laye
     .verbs = {[LW_SCORE] = {lw_energy_score_table, sizeof(lw_energy_scoring)},                     \
               [LW_SAMPLE] = {lw_energy_sample_table, sizeof(lw_energy_sampling)}},                 \
     .prepare = lw_energy_prepare, .start = lw_energy_start, .step = lw_energy_step,                \
-    .refresh = lw_energy_renew, .statistics = lw_energy_statistics, .encode = lw_energy_encode,    \
-    .score = lw_energy_score, .sample = lw_energy_sample, .filters = lw_energy_filters
+    .refresh = lw_energy_model_refresh, .statistics = lw_energy_statistics,                        \
+    .encode = lw_energy_encode, .score = lw_energy_score, .sample = lw_energy_sample,              \
+    .filters = lw_energy_filters
 
 #endif

@@ -9,7 +9,7 @@
 #include <string.h>
 
 #include "linalg/blas.h"
-#include "model/energy/ensemble.h"
+#include "model/energy/chains.h"
 
 /* Replaces a window's probabilities by states, and its pulls by s h. */
 static void draw_hidden(const lw_energy *energy, const lw_energy_work *work, int64_t row,
@@ -37,7 +37,8 @@ static void add_window(const lw_energy *energy, const lw_energy_work *work, int6
     }
 }
 
-static void draw_visible(const lw_ensemble *share, int64_t chain, lw_random *random, float *v) {
+static void draw_visible(const lw_energy_chains *share, int64_t chain, lw_random *random,
+                         float *v) {
     const lw_energy *energy = share->energy;
     int64_t n = energy->features, windows = energy->windows.count;
     float *precision = lw_matrix_row(share->momentum, chain);
@@ -50,7 +51,8 @@ static void draw_visible(const lw_ensemble *share, int64_t chain, lw_random *ran
     for (int64_t i = 0; i < n; i++) v[i] = (drive[i] + v[i] * sqrtf(precision[i])) / precision[i];
 }
 
-static void sweep(const lw_ensemble *share, lw_matrix states, int64_t first, const void *argument) {
+static void sweep(const lw_energy_chains *share, lw_matrix states, int64_t first,
+                  const void *argument) {
     const lw_energy *energy = share->energy;
     const lw_energy_work *work = &share->work;
     const lw_matrix *parts = energy->parts;
@@ -59,18 +61,18 @@ static void sweep(const lw_ensemble *share, lw_matrix states, int64_t first, con
 
     lw_energy_infer(energy, states, work, NULL);
     for (int64_t chain = 0; chain < states.rows; chain++) {
-        lw_random random = lw_ensemble_random(share, number, 2 * (first + chain));
+        lw_random random = lw_energy_chains_random(share, number, 2 * (first + chain));
         for (int64_t w = 0; w < windows; w++)
             draw_hidden(energy, work, chain * windows + w, &random);
     }
     lw_multiply(1, work->pulls, LW_PLAIN, parts[LW_GATE_FILTERS], LW_PLAIN, 0, work->slope);
     lw_multiply(1, work->gates, LW_PLAIN, parts[LW_GATE_PRECISIONS], LW_PLAIN, 0, work->tension);
     for (int64_t chain = 0; chain < states.rows; chain++) {
-        lw_random random = lw_ensemble_random(share, number, 2 * (first + chain) + 1);
+        lw_random random = lw_energy_chains_random(share, number, 2 * (first + chain) + 1);
         draw_visible(share, chain, &random, lw_matrix_row(states, chain));
     }
 }
 
-void lw_ensemble_gibbs(const lw_ensemble *chains, lw_matrix states, uint64_t number) {
-    lw_ensemble_share(chains, states, sweep, &number);
+void lw_energy_chains_gibbs(const lw_energy_chains *chains, lw_matrix states, uint64_t number) {
+    lw_energy_chains_share(chains, states, sweep, &number);
 }

@@ -1,7 +1,7 @@
 /* Hamiltonian Monte Carlo on the free energy. The base's precisions serve as masses. */
 #include <math.h>
 
-#include "model/energy/ensemble.h"
+#include "model/energy/chains.h"
 
 static const double WANTED_ACCEPTANCE = 0.9;
 
@@ -15,7 +15,7 @@ static void push(const lw_energy *energy, lw_matrix to, float step, lw_matrix by
     }
 }
 
-static double total_energy(const lw_ensemble *share, int64_t row, lw_energy_terms terms,
+static double total_energy(const lw_energy_chains *share, int64_t row, lw_energy_terms terms,
                            double beta) {
     const float *momentum = lw_matrix_row(share->momentum, row);
     double squares = 0;
@@ -25,7 +25,7 @@ static double total_energy(const lw_ensemble *share, int64_t row, lw_energy_term
 }
 
 /* The hidden units of the proposal have been inferred, and are again afterwards. */
-static void leapfrog(const lw_ensemble *share, int64_t leaps, float step, float beta) {
+static void leapfrog(const lw_energy_chains *share, int64_t leaps, float step, float beta) {
     const lw_energy *energy = share->energy;
     for (int64_t leap = 0;; leap++) {
         bool end = leap == 0 || leap == leaps;
@@ -38,26 +38,27 @@ static void leapfrog(const lw_ensemble *share, int64_t leaps, float step, float 
     }
 }
 
-static void move(const lw_ensemble *share, lw_matrix states, int64_t first, const void *argument) {
+static void move(const lw_energy_chains *share, lw_matrix states, int64_t first,
+                 const void *argument) {
     const lw_trajectory *path = argument;
     const lw_energy *energy = share->energy;
     lw_matrix_copy(share->proposal, states);
     lw_energy_infer(energy, share->proposal, &share->work, share->terms);
     double *starts = share->chances;
     for (int64_t row = 0; row < states.rows; row++) {
-        lw_random random = lw_ensemble_random(share, path->number, 2 * (first + row) + 1);
+        lw_random random = lw_energy_chains_random(share, path->number, 2 * (first + row) + 1);
         energy->draws->normal(&random, states.columns, lw_matrix_row(share->momentum, row));
         starts[row] = total_energy(share, row, share->terms[row], path->beta);
     }
 
     /* With a fixed length, a trajectory could keep ending where it began. */
-    lw_random jitter = lw_ensemble_random(share, path->number, 0);
+    lw_random jitter = lw_energy_chains_random(share, path->number, 0);
     double step = path->step * (0.8 + 0.4 * lw_random_uniform(&jitter));
     leapfrog(share, path->leaps, (float)step, (float)path->beta);
 
     for (int64_t row = 0; row < states.rows; row++) {
         double fall = starts[row] - total_energy(share, row, share->proposed[row], path->beta);
-        lw_random random = lw_ensemble_random(share, path->number, 2 * (first + row) + 2);
+        lw_random random = lw_energy_chains_random(share, path->number, 2 * (first + row) + 2);
         share->chances[row] = isfinite(fall) ? exp(fmin(fall, 0)) : 0;
         if (lw_random_uniform(&random) >= share->chances[row]) continue;
         lw_matrix_copy(lw_matrix_rows(states, row, 1), lw_matrix_rows(share->proposal, row, 1));
@@ -65,9 +66,9 @@ static void move(const lw_ensemble *share, lw_matrix states, int64_t first, cons
     }
 }
 
-double lw_ensemble_hamiltonian(const lw_ensemble *chains, lw_matrix states,
-                               const lw_trajectory *trajectory) {
-    lw_ensemble_share(chains, states, move, trajectory);
+double lw_energy_chains_hamiltonian(const lw_energy_chains *chains, lw_matrix states,
+                                    const lw_trajectory *trajectory) {
+    lw_energy_chains_share(chains, states, move, trajectory);
     double sum = 0;
     for (int64_t row = 0; row < states.rows; row++) sum += chains->chances[row];
     return sum / (double)states.rows;

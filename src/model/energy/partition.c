@@ -50,8 +50,9 @@ static double grid_point(const lw_energy *energy, int feature, int index, float 
 /* The trapezoid rule, trusted if every other point gives the same and the rim weighs nothing. */
 static lw_status integrate(const lw_energy *energy, lw_job *job, lw_pool *pool, double *log_z,
                            lw_error *err) {
-    lw_ensemble chains;
-    LW_TRY(lw_ensemble_create(energy, GRID, 0, "", "use fewer hidden units", pool, &chains, err));
+    lw_energy_chains chains;
+    LW_TRY(
+        lw_energy_chains_create(energy, GRID, 0, "", "use fewer hidden units", pool, &chains, err));
     bool plane = energy->features == 2;
     double weights[GRID];
     for (int i = 0; i < GRID; i++)
@@ -63,7 +64,7 @@ static lw_status integrate(const lw_energy *energy, lw_job *job, lw_pool *pool, 
         float height = 0;
         double weight = plane ? grid_point(energy, 1, line, &height) : 0;
         for (int i = 0; plane && i < GRID; i++) lw_matrix_set(chains.proposal, i, 1, height);
-        lw_ensemble_evaluate(&chains, chains.proposal, false);
+        lw_energy_chains_evaluate(&chains, chains.proposal, false);
         for (int i = 0; i < GRID; i++) {
             double term = weight + weights[i] - chains.terms[i].quadratic - chains.terms[i].units;
             add_exponential(&fine, term);
@@ -94,13 +95,13 @@ static double beta_at(const lw_energy_annealing *plan, int64_t index) {
 }
 
 /* Fills a new list of the chains' log weights. */
-static lw_status walk(const lw_ensemble *chains, lw_matrix states, lw_energy_annealing *plan,
+static lw_status walk(const lw_energy_chains *chains, lw_matrix states, lw_energy_annealing *plan,
                       bool back, lw_job *job, lw_pool *pool, double **weights, lw_error *err) {
     int64_t count = plan->temperatures;
     *weights = LW_NEW(pool, double, states.rows);
     if (!*weights) return lw_fail_memory(err);
     lw_job_stage(job, back ? "annealing back" : "annealing", count);
-    lw_ensemble_evaluate(chains, states, false);
+    lw_energy_chains_evaluate(chains, states, false);
     for (int64_t i = 1; i <= count; i++) {
         double from = beta_at(plan, back ? count - i + 1 : i - 1);
         double to = beta_at(plan, back ? count - i : i);
@@ -108,17 +109,18 @@ static lw_status walk(const lw_ensemble *chains, lw_matrix states, lw_energy_ann
             (*weights)[row] -= (to - from) * chains->terms[row].units;
         lw_trajectory trajectory = {ANNEALING_LEAPS, plan->step, to, back ? count + i : i};
         plan->step =
-            lw_tuned_step(plan->step, lw_ensemble_hamiltonian(chains, states, &trajectory));
+            lw_tuned_step(plan->step, lw_energy_chains_hamiltonian(chains, states, &trajectory));
         if (!lw_job_advance(job, 1)) return lw_fail_cancelled(err);
     }
     return LW_OK;
 }
 
-lw_status lw_energy_anneal(const lw_ensemble *chains, lw_matrix states, lw_energy_annealing *plan,
-                           lw_job *job, double *log_z, double *error, lw_error *err) {
+lw_status lw_energy_anneal(const lw_energy_chains *chains, lw_matrix states,
+                           lw_energy_annealing *plan, lw_job *job, double *log_z, double *error,
+                           lw_error *err) {
     lw_pool pool = {0};
     double *weights;
-    lw_ensemble_draw_base(chains, states, 0);
+    lw_energy_chains_draw_base(chains, states, 0);
     lw_status status = walk(chains, states, plan, false, job, &pool, &weights, err);
     if (status == LW_OK) {
         double top = -INFINITY;
@@ -133,7 +135,7 @@ lw_status lw_energy_anneal(const lw_ensemble *chains, lw_matrix states, lw_energ
     return status;
 }
 
-lw_status lw_energy_anneal_back(const lw_ensemble *chains, lw_matrix states,
+lw_status lw_energy_anneal_back(const lw_energy_chains *chains, lw_matrix states,
                                 lw_energy_annealing *plan, lw_job *job, double *log_z,
                                 lw_error *err) {
     lw_pool pool = {0};

@@ -33,9 +33,10 @@ static int64_t block_rows(const lw_energy *energy) {
 }
 
 static lw_status open_chains(const lw_model *model, lw_request *request, int64_t count,
-                             const char *purpose, lw_ensemble *chains, lw_error *err) {
-    return lw_ensemble_create(energy_of(model), count, request->job->seed, purpose,
-                              "lower --runs, or use a smaller model", &request->pool, chains, err);
+                             const char *purpose, lw_energy_chains *chains, lw_error *err) {
+    return lw_energy_chains_create(energy_of(model), count, request->job->seed, purpose,
+                                   "lower --runs, or use a smaller model", &request->pool, chains,
+                                   err);
 }
 
 /* A sample's windows go side by side. */
@@ -49,14 +50,14 @@ static void join_windows(lw_matrix units, lw_matrix layer) {
 
 lw_status lw_energy_encode(const lw_model *model, lw_request *request, lw_matrix inputs,
                            const lw_matrix *layers, lw_error *err) {
-    lw_ensemble *chains = request->scratch;
+    lw_energy_chains *chains = request->scratch;
     if (!chains) {
-        if (!(request->scratch = chains = LW_NEW(&request->pool, lw_ensemble, 1)))
+        if (!(request->scratch = chains = LW_NEW(&request->pool, lw_energy_chains, 1)))
             return lw_fail_memory(err);
         LW_TRY(open_chains(model, request, inputs.rows, "", chains, err));
     }
     bool spikes = chains->energy->kind == LW_SPIKE_GATES;
-    lw_ensemble_evaluate(chains, inputs, false);
+    lw_energy_chains_evaluate(chains, inputs, false);
     join_windows(chains->work.gates, layers[0]);
     if (model->layer_count > 1)
         join_windows(spikes ? chains->work.pulls : chains->work.means, layers[1]);
@@ -74,7 +75,7 @@ lw_status lw_energy_encode(const lw_model *model, lw_request *request, lw_matrix
 }
 
 typedef struct {
-    lw_ensemble chains;
+    lw_energy_chains chains;
     double *energies;
 } scoring;
 
@@ -82,7 +83,7 @@ static lw_status score_block(const lw_model *model, lw_request *request, lw_matr
                              void *context, lw_error *err) {
     (void)model, (void)err;
     const scoring *s = context;
-    lw_ensemble_evaluate(&s->chains, block, false);
+    lw_energy_chains_evaluate(&s->chains, block, false);
     for (int64_t i = 0; i < block.rows; i++)
         s->energies[request->first + i] = s->chains.terms[i].quadratic + s->chains.terms[i].units;
     return LW_OK;
@@ -91,7 +92,7 @@ static lw_status score_block(const lw_model *model, lw_request *request, lw_matr
 /* Gives the result each row's sign * energy + shift under this name, and their mean. */
 static lw_status report_rows(lw_request *request, const double *energies, const char *name,
                              double sign, double shift, lw_error *err) {
-    int64_t rows = request->feed->rows;
+    int64_t rows = request->loader->rows;
     lw_array *array;
     void *data;
     double mean = 0;
@@ -111,7 +112,7 @@ typedef struct {
 static lw_status anneal(const lw_model *model, lw_request *request, estimate *log_z,
                         lw_error *err) {
     const lw_energy_scoring *settings = request->settings;
-    lw_ensemble chains;
+    lw_energy_chains chains;
     LW_TRY(open_chains(model, request, settings->runs, "annealing", &chains, err));
     lw_matrix states = lw_matrix_new(&request->pool, LW_FLOAT32, settings->runs, model->features);
     if (!states.data) return lw_fail_memory(err);
@@ -121,8 +122,8 @@ static lw_status anneal(const lw_model *model, lw_request *request, estimate *lo
 
     lw_random random = lw_random_stream(request->job->seed, "starts", 0);
     for (int64_t i = 0; i < states.rows; i++)
-        lw_feed_inputs(request->feed, NULL, lw_random_below(&random, request->feed->rows), 0,
-                       lw_matrix_rows(states, i, 1));
+        lw_loader_inputs(request->loader, NULL, lw_random_below(&random, request->loader->rows), 0,
+                         lw_matrix_rows(states, i, 1));
     return lw_energy_anneal_back(&chains, states, &plan, request->job, &log_z->reverse, err);
 }
 
@@ -157,7 +158,7 @@ static lw_status report_likelihood(const lw_model *model, lw_request *request,
 
 lw_status lw_energy_score(const lw_model *model, lw_request *request, lw_error *err) {
     int64_t height = block_rows(energy_of(model));
-    scoring s = {.energies = LW_NEW(&request->pool, double, request->feed->rows)};
+    scoring s = {.energies = LW_NEW(&request->pool, double, request->loader->rows)};
     LW_TRY(open_chains(model, request, height, "", &s.chains, err));
     LW_TRY(lw_request_visit(model, request, height, score_block, &s, err));
     if (((const lw_energy_scoring *)request->settings)->estimator != ESTIMATE_NOT)
@@ -172,7 +173,7 @@ lw_status lw_energy_sample(const lw_model *model, lw_request *request, lw_matrix
     int64_t steps = ((const lw_energy_sampling *)request->settings)->steps;
     int64_t height = LW_MIN(block_rows(&own->energy), samples.rows);
     if (steps == LW_UNSET) steps = lw_energy_is_hamiltonian(&own->energy) ? 100 : 1000;
-    lw_ensemble chains;
+    lw_energy_chains chains;
     LW_TRY(open_chains(model, request, height, "sample", &chains, err));
     for (int64_t i = 0; i < samples.rows; i++)
         lw_matrix_copy(lw_matrix_rows(samples, i, 1),

@@ -68,14 +68,14 @@ void lw_dictionary_measure(const lw_dictionary *dictionary, lw_matrix x, lw_matr
     }
 }
 
-void lw_dictionary_remember(const lw_dictionary_memory *memory, lw_matrix x, lw_matrix codes,
-                            double share) {
+void lw_dictionary_accumulate(const lw_dictionary_statistics *memory, lw_matrix x, lw_matrix codes,
+                              double share) {
     double weight = share / (double)x.rows;
     lw_multiply(weight, codes, LW_TRANSPOSED, codes, LW_PLAIN, 1 - share, memory->code_products);
     lw_multiply(weight, codes, LW_TRANSPOSED, x, LW_PLAIN, 1 - share, memory->input_products);
 }
 
-void lw_dictionary_update(const lw_dictionary *dictionary, const lw_dictionary_memory *memory,
+void lw_dictionary_update(const lw_dictionary *dictionary, const lw_dictionary_statistics *memory,
                           float *spare) {
     const lw_factor_loops *loops = lw_simd_factors();
     lw_matrix atoms = dictionary->atoms;
@@ -99,7 +99,7 @@ static bool has_busier_twin(const lw_dictionary *dictionary, lw_matrix products,
     return false;
 }
 
-static void forget(const lw_dictionary_memory *memory, int64_t k) {
+static void forget(const lw_dictionary_statistics *memory, int64_t k) {
     lw_matrix_clear(lw_matrix_rows(memory->input_products, k, 1));
     for (int64_t j = 0; j < memory->code_products.rows; j++) {
         lw_matrix_set(memory->code_products, j, k, 0);
@@ -107,8 +107,9 @@ static void forget(const lw_dictionary_memory *memory, int64_t k) {
     }
 }
 
-void lw_dictionary_revive(const lw_dictionary *dictionary, const lw_dictionary_memory *memory,
-                          lw_matrix residuals, lw_random *random) {
+void lw_dictionary_restart_unused(const lw_dictionary *dictionary,
+                                  const lw_dictionary_statistics *memory, lw_matrix residuals,
+                                  lw_random *random) {
     lw_matrix products = memory->code_products;
     int64_t count = products.rows, revived = 0, start = lw_random_below(random, count);
     double typical = 0; /* of the deviations, so that one dominant atom does not make all idle */

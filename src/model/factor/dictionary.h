@@ -31,18 +31,19 @@ void lw_dictionary_measure(const lw_dictionary *dictionary, lw_matrix x, lw_matr
 /* Running means of code' code and of code' x, which are all that the atoms' update needs. */
 typedef struct {
     lw_matrix code_products, input_products;
-} lw_dictionary_memory;
+} lw_dictionary_statistics;
 
 /* Takes in a batch with the weight `share`. */
-void lw_dictionary_remember(const lw_dictionary_memory *memory, lw_matrix x, lw_matrix codes,
-                            double share);
+void lw_dictionary_accumulate(const lw_dictionary_statistics *memory, lw_matrix x, lw_matrix codes,
+                              double share);
 
 /* One pass of block coordinate descent over the atoms. `spare` is one row like theirs. */
-void lw_dictionary_update(const lw_dictionary *dictionary, const lw_dictionary_memory *memory,
+void lw_dictionary_update(const lw_dictionary *dictionary, const lw_dictionary_statistics *memory,
                           float *spare);
 
 /* Gives atoms that are hardly used, or that repeat another, a new start at random residuals. */
-void lw_dictionary_revive(const lw_dictionary *dictionary, const lw_dictionary_memory *memory,
-                          lw_matrix residuals, lw_random *random);
+void lw_dictionary_restart_unused(const lw_dictionary *dictionary,
+                                  const lw_dictionary_statistics *memory, lw_matrix residuals,
+                                  lw_random *random);
 
 #endif

@@ -6,7 +6,7 @@
 
 lw_status lw_linear_prepare(const lw_model *model, const lw_training *training, int64_t *hidden,
                             lw_error *err) {
-    int64_t rows = training->feed->rows, most = LW_MIN(model->features, rows);
+    int64_t rows = training->loader->rows, most = LW_MIN(model->features, rows);
     if (*hidden == LW_UNSET) *hidden = LW_MAX(1, LW_MIN(model->features, rows - 1));
     if (*hidden <= most) return LW_OK;
     return lw_fail(err, LW_ERR_DATA,

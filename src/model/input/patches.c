@@ -93,8 +93,8 @@ lw_status lw_patches_fit(lw_model *model, lw_training *training, lw_error *err) 
         lw_result_note(
             training->result,
             "%" PRId64 " patches were cut from %" PRId64 " picture%s of %" PRId64 " by %" PRId64,
-            training->feed->rows, training->feed->cells.array->rows,
-            training->feed->cells.array->rows == 1 ? "" : "s", whole.height, whole.width);
+            training->loader->rows, training->loader->cells.array->rows,
+            training->loader->cells.array->rows == 1 ? "" : "s", whole.height, whole.width);
     return LW_OK;
 }
 
@@ -131,10 +131,11 @@ typedef struct {
     const lw_cells *cells;
     lw_picture whole;
     int64_t row, top, left;
-} place;
+} patch_origin;
 
 /* Some pixels of one line, into `run`, which is described by the result. */
-static lw_picture read_run(const place *at, int64_t y, int64_t x, int64_t length, double *run) {
+static lw_picture read_run(const patch_origin *at, int64_t y, int64_t x, int64_t length,
+                           double *run) {
     int64_t channels = at->whole.channels;
     int64_t reads = at->whole.planar ? channels : 1, each = length * channels / reads;
     for (int64_t c = 0; c < reads; c++)
@@ -144,7 +145,7 @@ static lw_picture read_run(const place *at, int64_t y, int64_t x, int64_t length
 }
 
 /* The luma of ITU-R BT.601. A second or fourth channel is opacity. */
-static void cut_grey(const place *at, lw_picture patch, lw_matrix out) {
+static void cut_grey(const patch_origin *at, lw_picture patch, lw_matrix out) {
     static const double luma[] = {0.299, 0.587, 0.114};
     double run[RUN * MOST_GREY_CHANNELS] = {0};
     for (int64_t y = 0; y < patch.height; y++)
@@ -159,7 +160,7 @@ static void cut_grey(const place *at, lw_picture patch, lw_matrix out) {
         }
 }
 
-static void cut(const place *at, lw_picture patch, lw_matrix out) {
+static void cut(const patch_origin *at, lw_picture patch, lw_matrix out) {
     if (patch.channels != at->whole.channels) {
         cut_grey(at, patch, out);
         return;
@@ -194,7 +195,7 @@ void lw_patches_read(const lw_model *model, const lw_cells *cells, const int64_t
             lw_random random = lw_random_stream(model->seed, "patch", sample);
             corner = lw_random_below(&random, all);
         }
-        place at = {cells, whole, sample / each, corner / across, corner % across};
+        patch_origin at = {cells, whole, sample / each, corner / across, corner % across};
         cut(&at, patch, lw_matrix_rows(out, i, 1));
     }
 }

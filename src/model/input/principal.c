@@ -43,9 +43,10 @@ static void column_means(lw_matrix m, lw_matrix mean) {
  * Products in float32 are added up in float64 block by block. */
 typedef struct {
     lw_matrix block, products, sums;
-} tally;
+} scatter_sums;
 
-static void add_block(const lw_row_source *source, int64_t first, lw_matrix shift, tally *own) {
+static void add_block(const lw_row_source *source, int64_t first, lw_matrix shift,
+                      scatter_sums *own) {
     lw_matrix block = lw_matrix_rows(own->block, 0, LW_MIN(own->block.rows, source->rows - first));
     source->read(source->source, first, lw_matrix_columns(block, 0, source->columns));
     subtract_row(block, shift);
@@ -62,14 +63,15 @@ static void add_block(const lw_row_source *source, int64_t first, lw_matrix shif
     }
 }
 
-/* Leaves the lower triangle of the scatter about the mean in the first tally. */
-static void merge(const tally *tallies, int count, lw_matrix shift, int64_t rows, lw_matrix mean) {
+/* Leaves the lower triangle of the scatter about the mean in the first thread's sums. */
+static void merge(const scatter_sums *partials, int count, lw_matrix shift, int64_t rows,
+                  lw_matrix mean) {
     int64_t d = mean.columns;
-    const double *totals = lw_matrix_row(tallies[0].sums, d);
+    const double *totals = lw_matrix_row(partials[0].sums, d);
     for (int64_t i = d; i >= 0; i--) {
-        double *to = lw_matrix_row(tallies[0].sums, i);
+        double *to = lw_matrix_row(partials[0].sums, i);
         for (int t = 1; t < count; t++) {
-            const double *from = lw_matrix_row(tallies[t].sums, i);
+            const double *from = lw_matrix_row(partials[t].sums, i);
             for (int64_t j = 0; j <= i; j++) to[j] += from[j];
         }
         if (i == d) continue;
@@ -90,14 +92,14 @@ static lw_status scatter_of_columns(const lw_row_source *source, lw_type type, l
     LW_TRY(lw_memory_check((12.0 * count + 24) * (double)d * (double)(d + BLOCK), JOB,
                            "use fewer features", err));
     lw_matrix shift = lw_matrix_new(pool, type, 1, d);
-    tally *tallies = LW_NEW(pool, tally, count);
-    for (int t = 0; tallies && t < count; t++) {
-        tallies[t].block = lw_matrix_raw(pool, type, height, d + 1);
-        tallies[t].products = lw_matrix_raw(pool, type, type == LW_FLOAT32 ? d + 1 : 0, d + 1);
-        tallies[t].sums = lw_matrix_new(pool, LW_FLOAT64, d + 1, d + 1);
+    scatter_sums *partials = LW_NEW(pool, scatter_sums, count);
+    for (int t = 0; partials && t < count; t++) {
+        partials[t].block = lw_matrix_raw(pool, type, height, d + 1);
+        partials[t].products = lw_matrix_raw(pool, type, type == LW_FLOAT32 ? d + 1 : 0, d + 1);
+        partials[t].sums = lw_matrix_new(pool, LW_FLOAT64, d + 1, d + 1);
     }
-    if (!tallies || pool->failed) return lw_fail_memory(err);
-    lw_matrix head = lw_matrix_block(tallies[0].block, 0, 0, LW_MIN(height, 256), d);
+    if (!partials || pool->failed) return lw_fail_memory(err);
+    lw_matrix head = lw_matrix_block(partials[0].block, 0, 0, LW_MIN(height, 256), d);
     source->read(source->source, 0, head);
     column_means(head, mean);
     lw_matrix_copy(shift, mean);
@@ -106,10 +108,10 @@ static lw_status scatter_of_columns(const lw_row_source *source, lw_type type, l
 #pragma omp parallel for schedule(static) if (count > 1)
     for (int t = 0; t < count; t++)
         for (int64_t b = t; b < blocks && lw_job_advance(job, 1); b += count)
-            add_block(source, b * height, shift, &tallies[t]);
+            add_block(source, b * height, shift, &partials[t]);
     if (!lw_job_advance(job, 0)) return lw_fail_cancelled(err);
-    merge(tallies, count, shift, source->rows, mean);
-    *scatter = lw_matrix_block(tallies[0].sums, 0, 0, d, d);
+    merge(partials, count, shift, source->rows, mean);
+    *scatter = lw_matrix_block(partials[0].sums, 0, 0, d, d);
     return LW_OK;
 }
 

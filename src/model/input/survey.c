@@ -24,10 +24,10 @@ static void survey_row(const double *restrict row, const double *restrict origin
         survey->whole = fabs(row[j]) < 0x1p31 && row[j] == (double)(int32_t)row[j];
 }
 
-lw_status lw_survey_take(const lw_feed *feed, bool scaled, int64_t rows, lw_pool *pool,
+lw_status lw_survey_take(const lw_loader *loader, bool scaled, int64_t rows, lw_pool *pool,
                          lw_survey *survey, lw_error *err) {
-    int64_t count = feed->model->features, height = LW_MAX(1, BLOCK_VALUES / count);
-    bool integers = feed->cells.array->type > LW_BFLOAT16 && !feed->model->kind->stage;
+    int64_t count = loader->model->features, height = LW_MAX(1, BLOCK_VALUES / count);
+    bool integers = loader->cells.array->type > LW_BFLOAT16 && !loader->model->kind->stage;
     *survey = (lw_survey){LW_NEW(pool, double, count),
                           LW_NEW(pool, double, count),
                           LW_NEW(pool, double, count),
@@ -40,8 +40,8 @@ lw_status lw_survey_take(const lw_feed *feed, bool scaled, int64_t rows, lw_pool
     if (pool->failed) return lw_fail_memory(err);
     for (int64_t first = 0; first < rows; first += height) {
         block.rows = LW_MIN(height, rows - first);
-        lw_feed_features(feed, NULL, first, block);
-        if (scaled) lw_feed_scale(feed->model, NULL, first, 0, block);
+        lw_loader_features(loader, NULL, first, block);
+        if (scaled) lw_scale_inputs(loader->model, NULL, first, 0, block);
         for (int64_t j = 0; first == 0 && j < count; j++)
             origin[j] = survey->least[j] = survey->most[j] = lw_matrix_get(block, 0, j);
         for (int64_t i = 0; i < block.rows; i++)
@@ -58,11 +58,12 @@ lw_status lw_survey_take(const lw_feed *feed, bool scaled, int64_t rows, lw_pool
     return LW_OK;
 }
 
-lw_status lw_feed_moments(const lw_feed *feed, double *means, double *variances, lw_error *err) {
+lw_status lw_loader_moments(const lw_loader *loader, double *means, double *variances,
+                            lw_error *err) {
     lw_pool pool = {0};
     lw_survey survey;
-    lw_status status = lw_survey_take(feed, true, feed->rows, &pool, &survey, err);
-    size_t bytes = feed->model->features * sizeof(double);
+    lw_status status = lw_survey_take(loader, true, loader->rows, &pool, &survey, err);
+    size_t bytes = loader->model->features * sizeof(double);
     if (status == LW_OK && means) memcpy(means, survey.means, bytes);
     if (status == LW_OK && variances) memcpy(variances, survey.variances, bytes);
     lw_pool_free(&pool);

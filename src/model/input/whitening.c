@@ -53,14 +53,14 @@ static lw_status build(lw_model *model, lw_error *err) {
 }
 
 static void read_unwhitened(const void *source, int64_t first, lw_matrix out) {
-    const lw_feed *feed = source;
-    lw_patches_read(feed->model, &feed->cells, NULL, first, out);
+    const lw_loader *loader = source;
+    lw_patches_read(loader->model, &loader->cells, NULL, first, out);
 }
 
 static lw_status fit_matrix(stage *own, const lw_training *training, lw_pool *pool, lw_error *err) {
-    const lw_feed *feed = training->feed;
+    const lw_loader *loader = training->loader;
     int64_t n = own->mean.columns;
-    lw_row_source source = {feed->rows, n, lw_precision_for(feed->cells.array->type), feed,
+    lw_row_source source = {loader->rows, n, lw_precision_for(loader->cells.array->type), loader,
                             read_unwhitened};
     lw_principal principal = {own->mean, lw_matrix_new(pool, LW_FLOAT64, n, n),
                               lw_matrix_new(pool, LW_FLOAT64, 1, n)};

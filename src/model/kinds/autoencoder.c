@@ -110,7 +110,7 @@ static lw_status start_output(const lw_model *model, lw_training *training, lw_e
     const lw_autoencoder *own = model->own;
     double *means = LW_NEW(&training->pool, double, model->features);
     if (!means) return lw_fail_memory(err);
-    LW_TRY(lw_feed_moments(training->feed, means, NULL, err));
+    LW_TRY(lw_loader_moments(training->loader, means, NULL, err));
     for (int64_t j = 0; j < model->features; j++) {
         double chance = fmin(fmax(means[j], 1e-3), 1 - 1e-3);
         lw_matrix_set(own->coders[0].decoder_bias, 0, j,
@@ -127,27 +127,27 @@ static lw_status start(lw_model *model, lw_training *training, lw_error *err) {
     initialise(model);
     LW_TRY(start_output(model, training, err));
     for (int stage = 0; stage < training->stages; stage++) {
-        lw_coder_graph *wired = &own->stages[stage];
-        LW_TRY(lw_coder_wire(model, span_of(own, stage), LW_CODER_LEARNS, &training->pool, wired,
-                             err));
-        lw_model_keep_moments(model, wired->graph);
+        lw_coder_graph *nodes = &own->stages[stage];
+        LW_TRY(lw_coder_graph_build(model, span_of(own, stage), LW_CODER_LEARNS, &training->pool,
+                                    nodes, err));
+        lw_model_keep_moments(model, nodes->graph);
         LW_TRY(lw_model_status(model, err));
-        LW_TRY(lw_graph_plan(wired->graph, model->loop.batch, wired->objective, err));
+        LW_TRY(lw_graph_plan(nodes->graph, model->loop.batch, nodes->objective, err));
     }
     return LW_OK;
 }
 
 static double step(lw_model *model, const lw_step *step) {
     const lw_autoencoder *own = model->own;
-    const lw_coder_graph *wired = &own->stages[step->stage];
-    lw_graph *graph = wired->graph;
+    const lw_coder_graph *nodes = &own->stages[step->stage];
+    lw_graph *graph = nodes->graph;
     /* Fine-tuning has another objective than the one that the moments remember. */
     for (int32_t i = 0; step->index == 0 && i < graph->count; i++)
         for (int m = 0; m < 2; m++)
             if (graph->vertices[i]->moments[m].data)
                 lw_matrix_clear(graph->vertices[i]->moments[m]);
-    lw_coder_feed(own, wired, step->batch.inputs,
-                  lw_random_stream(model->seed, "corruption", step->number));
+    lw_coder_set_inputs(own, nodes, step->batch.inputs,
+                        lw_random_stream(model->seed, "corruption", step->number));
     graph->steps = step->index;
     return lw_graph_step(graph, step->rate);
 }
@@ -155,28 +155,28 @@ static double step(lw_model *model, const lw_step *step) {
 /* Passes a block through the request's graph, which the first block makes. */
 static lw_status run(const lw_model *model, lw_request *request, lw_coder_span span,
                      lw_coder_task task, lw_matrix inputs, double *objective, lw_error *err) {
-    lw_coder_graph *wired = request->scratch;
-    if (!wired) {
-        if (!(wired = LW_NEW(&request->pool, lw_coder_graph, 1))) return lw_fail_memory(err);
-        LW_TRY(lw_coder_wire(model, span, task, &request->pool, wired, err));
-        LW_TRY(lw_graph_plan(wired->graph, inputs.rows, wired->objective, err));
-        request->scratch = wired;
+    lw_coder_graph *nodes = request->scratch;
+    if (!nodes) {
+        if (!(nodes = LW_NEW(&request->pool, lw_coder_graph, 1))) return lw_fail_memory(err);
+        LW_TRY(lw_coder_graph_build(model, span, task, &request->pool, nodes, err));
+        LW_TRY(lw_graph_plan(nodes->graph, inputs.rows, nodes->objective, err));
+        request->scratch = nodes;
     }
-    lw_coder_feed(model->own, wired, inputs,
-                  lw_random_stream(model->seed, "held out", request->first));
-    double mean = lw_graph_forward(wired->graph);
+    lw_coder_set_inputs(model->own, nodes, inputs,
+                        lw_random_stream(model->seed, "held out", request->first));
+    double mean = lw_graph_forward(nodes->graph);
     if (objective) *objective = mean * (double)inputs.rows;
     return LW_OK;
 }
 
 static lw_status loss(const lw_model *model, lw_request *request, int stage, const lw_batch *block,
                       double *sum, lw_error *err) {
-    return run(model, request, span_of(model->own, stage), LW_CODER_JUDGES, block->inputs, sum,
+    return run(model, request, span_of(model->own, stage), LW_CODER_VALIDATES, block->inputs, sum,
                err);
 }
 
-static lw_matrix values_of(const lw_coder_graph *wired, lw_node node) {
-    return lw_graph_vertex(wired->graph, node)->values;
+static lw_matrix values_of(const lw_coder_graph *nodes, lw_node node) {
+    return lw_graph_vertex(nodes->graph, node)->values;
 }
 
 static lw_status encode(const lw_model *model, lw_request *request, lw_matrix inputs,
@@ -185,20 +185,20 @@ static lw_status encode(const lw_model *model, lw_request *request, lw_matrix in
     bool rebuilds = lw_request_reconstructs(request);
     LW_TRY(run(model, request, whole(own), rebuilds ? LW_CODER_REBUILDS : LW_CODER_ENCODES, inputs,
                NULL, err));
-    const lw_coder_graph *wired = request->scratch;
+    const lw_coder_graph *nodes = request->scratch;
     for (int l = 0; l < own->hidden.count; l++)
-        lw_matrix_copy(layers[l], values_of(wired, wired->units[l]));
+        lw_matrix_copy(layers[l], values_of(nodes, nodes->units[l]));
     if (!rebuilds) return LW_OK;
-    return lw_request_reconstruction(model, request, values_of(wired, wired->reconstruction), err);
+    return lw_request_reconstruction(model, request, values_of(nodes, nodes->reconstruction), err);
 }
 
 static lw_status score_block(const lw_model *model, lw_request *request, lw_matrix block,
                              void *squares, lw_error *err) {
     LW_TRY(run(model, request, whole(model->own), LW_CODER_REBUILDS, block, NULL, err));
-    const lw_coder_graph *wired = request->scratch;
-    lw_matrix rebuilt = values_of(wired, wired->reconstruction);
+    const lw_coder_graph *nodes = request->scratch;
+    lw_matrix rebuilt = values_of(nodes, nodes->reconstruction);
     for (int64_t i = 0; i < block.rows; i++)
-        wired->graph->loops->accumulate(-1, lw_row(rebuilt, i), block.stride, lw_row(block, i));
+        nodes->graph->loops->accumulate(-1, lw_row(rebuilt, i), block.stride, lw_row(block, i));
     *(double *)squares += lw_unscaled_squares(model, block);
     return LW_OK;
 }

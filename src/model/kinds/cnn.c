@@ -30,7 +30,7 @@ static lw_status prepare(lw_model *model, lw_training *training, lw_error *err) 
     LW_TRY(lw_network_prepare(model, training, err));
     if (net->kernel == LW_UNSET) net->kernel = small ? 3 : 5;
     if (net->padding < 0) net->padding = small || net->channels.count > 2;
-    double epoch = (double)training->feed->rows / (double)model->loop.batch;
+    double epoch = (double)training->loader->rows / (double)model->loop.batch;
     if (isnan(model->loop.epochs)) model->loop.epochs = fmax(EPOCHS, FEWEST_STEPS / fmax(1, epoch));
     if (model->input.shape.count != 2)
         lw_result_note(

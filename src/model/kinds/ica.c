@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "linalg/blas.h"
-#include "model/factor/independent.h"
+#include "model/factor/fastica.h"
 #include "model/factor/linear.h"
 #include "model/input/patches.h"
 
@@ -97,7 +97,7 @@ static lw_status store(ica *own, lw_matrix rotation, const lw_principal *princip
 static lw_status fit(lw_model *model, lw_training *training, lw_error *err) {
     ica *own = model->own;
     lw_pool *pool = &training->pool;
-    lw_row_source source = lw_feed_source(training->feed);
+    lw_row_source source = lw_loader_source(training->loader);
     lw_principal principal = {own->mean,
                               lw_matrix_new(pool, LW_FLOAT64, own->hidden, model->features),
                               lw_matrix_new(pool, LW_FLOAT64, 1, own->hidden)};
@@ -117,10 +117,10 @@ static lw_status fit(lw_model *model, lw_training *training, lw_error *err) {
                        "the inputs vary in only %" PRId64 " directions, so later sources are 0", k);
     principal.axes.rows = k;
 
-    lw_ica_plan plan = {own->iterations, own->tolerance, model->seed};
+    lw_fastica_settings plan = {own->iterations, own->tolerance, model->seed};
     lw_matrix rotation = lw_matrix_new(pool, LW_FLOAT64, k, k);
     if (!rotation.data) return lw_fail_memory(err);
-    LW_TRY(lw_independent_fit(&source, &principal, &plan, training->job, rotation, err));
+    LW_TRY(lw_fastica(&source, &principal, &plan, training->job, rotation, err));
     lw_result_set(training->result, "iterations", json_integer(plan.iterations));
     lw_result_set(training->result, "converged", json_boolean(plan.turn < plan.tolerance));
     if (plan.turn >= plan.tolerance)

@@ -30,9 +30,9 @@ static const lw_setting table[] = {
 
 static lw_status prepare(lw_model *model, lw_training *training, lw_error *err) {
     kpca *own = model->own;
-    if (training->feed->rows < 2)
+    if (training->loader->rows < 2)
         return lw_fail(err, LW_ERR_DATA, "kernel PCA needs at least 2 rows");
-    own->samples = LW_MIN(own->samples, training->feed->rows);
+    own->samples = LW_MIN(own->samples, training->loader->rows);
     if (own->hidden == LW_UNSET) own->hidden = LW_MIN(100, own->samples - 1);
     if (own->hidden > own->samples)
         return lw_fail(err, LW_ERR_DATA,
@@ -92,7 +92,7 @@ static lw_status decompose(kpca *own, const lw_array *array, lw_training *traini
 
 static lw_status fit(lw_model *model, lw_training *training, lw_error *err) {
     kpca *own = model->own;
-    int64_t all = training->feed->rows, *rows = LW_NEW(&training->pool, int64_t, all);
+    int64_t all = training->loader->rows, *rows = LW_NEW(&training->pool, int64_t, all);
     if (!rows) return lw_fail_memory(err);
     lw_random random = lw_random_stream(model->seed, "kpca", 0);
     for (int64_t i = 0; i < all; i++) rows[i] = i;
@@ -105,8 +105,8 @@ static lw_status fit(lw_model *model, lw_training *training, lw_error *err) {
     void *data;
     LW_TRY(lw_array_create(LW_FLOAT64, 2, (int64_t[]){own->samples, model->features}, &array, &data,
                            err));
-    lw_feed_inputs(training->feed, rows, 0, 0,
-                   lw_matrix_over(data, LW_FLOAT64, own->samples, model->features));
+    lw_loader_inputs(training->loader, rows, 0, 0,
+                     lw_matrix_over(data, LW_FLOAT64, own->samples, model->features));
     lw_status status = decompose(own, array, training, rows, err);
     lw_array_free(array);
     return status;

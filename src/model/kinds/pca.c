@@ -55,7 +55,7 @@ static void set_explained(const lw_model *model, lw_result *result) {
 
 static lw_status fit(lw_model *model, lw_training *training, lw_error *err) {
     pca *own = model->own;
-    lw_row_source source = lw_feed_source(training->feed);
+    lw_row_source source = lw_loader_source(training->loader);
     if (own->precision) source.precision = LW_FLOAT64;
     lw_principal principal = {own->mean, own->components, own->variances};
     LW_TRY(lw_principal_fit(&source, training->job, &principal, err));
@@ -121,7 +121,7 @@ static lw_status score(const lw_model *model, lw_request *request, lw_error *err
                           (k < own->hidden ? lw_matrix_get(own->variances, 0, k)
                                            : lw_matrix_get(own->noise, 0, 0)));
     double likelihood = lw_model_log_jacobian(model) -
-                        (log_volume + total.distance / (double)request->feed->rows) / 2;
+                        (log_volume + total.distance / (double)request->loader->rows) / 2;
     lw_result_set(request->result, "log_likelihood", lw_json_real(likelihood));
     lw_result_set(request->result, "exact", json_true());
     lw_request_set_rmse(model, request, total.squares);

@@ -11,20 +11,20 @@ typedef struct {
     int kernel;
     double width, lambda;
     lw_matrix rows, weights, bias;
-} ridge;
+} ridge_model;
 
 static const lw_setting table[] = {
-    {"kernel", LW_SET_CHOICE, offsetof(ridge, kernel), "gaussian|laplacian", "gaussian",
+    {"kernel", LW_SET_CHOICE, offsetof(ridge_model, kernel), "gaussian|laplacian", "gaussian",
      "exp(-distance / width), with the squared Euclidean or the Manhattan distance"},
-    {"width", LW_SET_REAL, offsetof(ridge, width), "W", NULL,
+    {"width", LW_SET_REAL, offsetof(ridge_model, width), "W", NULL,
      "of the kernel (default: chosen on held-out rows)", 1e-100, 1e100},
-    {"lambda", LW_SET_REAL, offsetof(ridge, lambda), "L", NULL,
+    {"lambda", LW_SET_REAL, offsetof(ridge_model, lambda), "L", NULL,
      "the ridge penalty (default: chosen likewise)", 0, 1e100},
     {0},
 };
 
 static lw_status prepare(lw_model *model, lw_training *training, lw_error *err) {
-    int64_t rows = training->feed->rows;
+    int64_t rows = training->loader->rows;
     if (json_object_set_new(model->facts, "rows", json_integer(rows))) return lw_fail_memory(err);
     return lw_memory_check(8.0 * (double)rows * (double)model->features +
                                lw_ridge_memory(rows, model->features, model->outputs),
@@ -32,7 +32,7 @@ static lw_status prepare(lw_model *model, lw_training *training, lw_error *err) 
 }
 
 static lw_status build(lw_model *model, lw_error *err) {
-    ridge *own = model->own;
+    ridge_model *own = model->own;
     int64_t rows = json_integer_value(json_object_get(model->facts, "rows"));
     if (rows < 1 || model->outputs < 1 || (model->stored && isnan(own->width + own->lambda)))
         return lw_fail(err, LW_ERR_FORMAT, "the model is damaged: it lacks rows, outputs or width");
@@ -42,13 +42,13 @@ static lw_status build(lw_model *model, lw_error *err) {
     return LW_OK;
 }
 
-static lw_ridge_rows kernel_of(const ridge *own) {
+static lw_ridge_rows kernel_of(const ridge_model *own) {
     return lw_ridge_over_rows(own->kernel == GAUSSIAN ? LW_SQUARED_EUCLIDEAN : LW_MANHATTAN,
                               own->rows);
 }
 
 static lw_status fit(lw_model *model, lw_training *training, lw_error *err) {
-    ridge *own = model->own;
+    ridge_model *own = model->own;
     lw_ridge_problem problem = {
         .items = lw_items_range(&training->pool, 0, own->rows.rows),
         .targets = lw_matrix_new(&training->pool, LW_FLOAT64, own->rows.rows, model->outputs),
@@ -58,8 +58,8 @@ static lw_status fit(lw_model *model, lw_training *training, lw_error *err) {
         .seed = model->seed,
     };
     if (training->pool.failed) return lw_fail_memory(err);
-    lw_feed_inputs(training->feed, NULL, 0, 0, own->rows);
-    lw_feed_targets(training->feed, NULL, 0, problem.targets);
+    lw_loader_inputs(training->loader, NULL, 0, 0, own->rows);
+    lw_loader_targets(training->loader, NULL, 0, problem.targets);
     lw_ridge_rows rows = kernel_of(own);
     lw_ridge found;
     LW_TRY(lw_ridge_fit(&rows.kernel, problem, training->job, &training->pool, &found, err));
@@ -74,7 +74,7 @@ static lw_status fit(lw_model *model, lw_training *training, lw_error *err) {
 
 static lw_status predict(const lw_model *model, lw_request *request, lw_matrix inputs,
                          lw_matrix outputs, lw_error *err) {
-    const ridge *own = model->own;
+    const ridge_model *own = model->own;
     int64_t known = own->rows.rows;
     if (!request->scratch)
         request->scratch = (void *)lw_items_range(&request->pool, 0, known + inputs.rows).at;
@@ -97,7 +97,7 @@ const lw_model_kind lw_kind_ridge = {
     .precision = LW_FLOAT64,
     .gives_scores = true,
     .table = table,
-    .size = sizeof(ridge),
+    .size = sizeof(ridge_model),
     .defaults = (const char *const[]){"scale", "none", NULL},
     .prepare = prepare,
     .build = build,

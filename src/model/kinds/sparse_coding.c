@@ -7,7 +7,7 @@
 #include "model/input/whitening.h"
 #include "model/learner.h"
 
-enum { SCORED_ROWS = 512, REVIVE_EVERY = 25 };
+enum { SCORED_ROWS = 512, RESTART_EVERY = 25 };
 
 /* Shares of the penalty. Learning averages over many codes, and so needs each only roughly. */
 static const double LEARNING_TOLERANCE = 0.03, ENCODING_TOLERANCE = 1e-4;
@@ -20,7 +20,7 @@ typedef struct {
     int64_t hidden;
     lw_dictionary dictionary;
 
-    lw_dictionary_memory memory;
+    lw_dictionary_statistics memory;
     coder room;
     lw_matrix spare;
     double used; /* atoms to a row, in the last batch */
@@ -65,13 +65,14 @@ static coder new_coder(lw_pool *pool, int64_t rows, int64_t hidden) {
 }
 
 /* Atoms start at random rows, with some noise lest two be equal or one be 0. */
-static void seed_atoms(const lw_model *model, const lw_feed *feed, lw_matrix atoms, lw_matrix row) {
+static void seed_atoms(const lw_model *model, const lw_loader *loader, lw_matrix atoms,
+                       lw_matrix row) {
     lw_random random = lw_random_stream(model->seed, "atoms", 0);
     lw_fill_normal(atoms, 1, lw_random_stream(model->seed, "atoms", 1));
     for (int64_t k = 0; k < atoms.rows; k++) {
         float *atom = lw_matrix_row(atoms, k), *values = row.data;
         double squares = 0;
-        lw_feed_inputs(feed, NULL, lw_random_below(&random, feed->rows), 0, row);
+        lw_loader_inputs(loader, NULL, lw_random_below(&random, loader->rows), 0, row);
         for (int64_t j = 0; j < row.columns; j++) squares += (double)values[j] * values[j];
         float weight = squares > 0 ? (float)(3 * sqrt((double)row.columns / squares)) : 0;
         for (int64_t j = 0; j < row.columns; j++) atom[j] += weight * values[j];
@@ -88,7 +89,7 @@ static lw_status start(lw_model *model, lw_training *training, lw_error *err) {
     own->spare = lw_matrix_new(&training->pool, LW_FLOAT32, 1, d);
     LW_TRY(lw_model_status(model, err));
     if (training->pool.failed) return lw_fail_memory(err);
-    seed_atoms(model, training->feed, own->dictionary.atoms, own->spare);
+    seed_atoms(model, training->loader, own->dictionary.atoms, own->spare);
     refresh(model);
     return LW_OK;
 }
@@ -102,13 +103,13 @@ static double step(lw_model *model, const lw_step *step) {
     lw_matrix x = step->batch.inputs, codes = own->room.codes;
     lw_code_sums sums = {0};
     lw_dictionary_encode(&own->dictionary, x, LEARNING_TOLERANCE, own->room.fields, codes);
-    lw_dictionary_remember(&own->memory, x, codes, fmax(step->rate, 1 / (1.0 + step->index)));
+    lw_dictionary_accumulate(&own->memory, x, codes, fmax(step->rate, 1 / (1.0 + step->index)));
     lw_dictionary_measure(&own->dictionary, x, codes, &sums);
     lw_dictionary_update(&own->dictionary, &own->memory, own->spare.data);
     /* A late start would leave an atom no time to learn. */
-    if ((step->index + 1) % REVIVE_EVERY == 0 && step->index < model->loop.steps / 4 * 3) {
+    if ((step->index + 1) % RESTART_EVERY == 0 && step->index < model->loop.steps / 4 * 3) {
         lw_random random = lw_random_stream(model->seed, "revive", step->number);
-        lw_dictionary_revive(&own->dictionary, &own->memory, x, &random);
+        lw_dictionary_restart_unused(&own->dictionary, &own->memory, x, &random);
     }
     own->used = (double)sums.used / (double)x.rows;
     return objective(own, sums) / (double)x.rows;
@@ -178,7 +179,7 @@ static lw_status loss(const lw_model *model, lw_request *request, int stage, con
 
 static lw_status score(const lw_model *model, lw_request *request, lw_error *err) {
     totals total = {0};
-    double rows = (double)request->feed->rows;
+    double rows = (double)request->loader->rows;
     LW_TRY(lw_request_visit(model, request, SCORED_ROWS, score_block, &total, err));
     lw_request_set_rmse(model, request, total.unscaled);
     lw_result_set(request->result, "objective",

@@ -154,7 +154,7 @@ static lw_status start_offsets(const lw_network *net, int index, lw_training *tr
     lw_matrix offset = net->layers[index].offset;
     double *means = LW_NEW(&training->pool, double, offset.columns);
     if (!means) return lw_fail_memory(err);
-    if (index == 0) LW_TRY(lw_feed_moments(training->feed, means, NULL, err));
+    if (index == 0) LW_TRY(lw_loader_moments(training->loader, means, NULL, err));
     bool sigmoid = index > 0 && net->layers[index - 1].activation == LW_ACTIVATION_SIGMOID;
     for (int64_t j = 0; j < offset.columns; j++)
         lw_matrix_set(offset, 0, j, sigmoid ? 0.5 : means[j]);

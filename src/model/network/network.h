@@ -9,7 +9,7 @@
 enum { LW_NETWORK_LAYERS = 2 * LW_LIST_LIMIT + 1 };
 
 typedef enum { LW_HE, LW_GLOROT, LW_NORMAL, LW_UNIFORM } lw_initialisation;
-typedef enum { LW_CELL_PLAIN, LW_CELL_GATED } lw_cell_kind;
+typedef enum { LW_CELL_PLAIN, LW_CELL_GATED } lw_recurrent_cell;
 
 typedef struct {
     enum { LW_DENSE, LW_CONVOLUTION, LW_RECURRENT } type;
@@ -33,7 +33,7 @@ typedef struct {
         lw_node mask;   /* of dropout, on those inputs */
         lw_node units, pooled;
     } layers[LW_NETWORK_LAYERS];
-} lw_wiring;
+} lw_network_graph;
 
 typedef struct {
     lw_list hidden, channels, recurrent;
@@ -48,8 +48,8 @@ typedef struct {
     lw_network_layer layers[LW_NETWORK_LAYERS];
     int count;
 
-    lw_wiring wiring; /* for training */
-    float *shifts;    /* room for the move of one layer's offsets */
+    lw_network_graph nodes; /* for training */
+    float *shifts;          /* room for the move of one layer's offsets */
 } lw_network;
 
 /* The settings that all three kinds have. */
@@ -57,11 +57,11 @@ extern const lw_setting lw_network_table[];
 
 /* Makes a graph that is yet to be planned. For training it has the noise of the settings and an
  * objective, and otherwise a prediction. */
-lw_status lw_network_wire(const lw_model *model, bool training, lw_pool *pool, lw_wiring *wiring,
-                          lw_error *err);
+lw_status lw_network_graph_build(const lw_model *model, bool training, lw_pool *pool,
+                                 lw_network_graph *nodes, lw_error *err);
 
 /* Lets the graph read these rows, in place if it can. */
-void lw_network_feed(const lw_model *model, const lw_wiring *wiring, lw_matrix inputs);
+void lw_network_set_inputs(const lw_model *model, const lw_network_graph *nodes, lw_matrix inputs);
 
 /* bias += offsets weights: what keeps a layer's function as its offsets move. */
 void lw_network_shift_bias(const lw_network_layer *layer, const float *offsets, float *bias);

@@ -7,7 +7,7 @@
 #include "simd/draws.h"
 
 /* A cross-entropy, or a squared error of standardised targets, that nothing recovers from. */
-static const double HOPELESS_LOSS = 1e7;
+static const double DIVERGED_LOSS = 1e7;
 
 lw_status lw_network_start(lw_model *model, lw_training *training, lw_error *err) {
     lw_network *net = model->own;
@@ -15,21 +15,21 @@ lw_status lw_network_start(lw_model *model, lw_training *training, lw_error *err
     for (int i = 0; i < net->count; i++) widest = LW_MAX(widest, net->layers[i].offset.stride);
     net->shifts = LW_NEW(&training->pool, float, widest);
     LW_TRY(lw_network_initialise(model, training, err));
-    LW_TRY(lw_network_wire(model, true, &training->pool, &net->wiring, err));
-    lw_model_keep_moments(model, net->wiring.graph);
+    LW_TRY(lw_network_graph_build(model, true, &training->pool, &net->nodes, err));
+    lw_model_keep_moments(model, net->nodes.graph);
     LW_TRY(lw_model_status(model, err));
-    return lw_graph_plan(net->wiring.graph, model->loop.batch, net->wiring.objective, err);
+    return lw_graph_plan(net->nodes.graph, model->loop.batch, net->nodes.objective, err);
 }
 
 static lw_matrix values_of(const lw_network *net, lw_node node) {
-    return node == LW_NO_NODE ? (lw_matrix){0} : lw_graph_vertex(net->wiring.graph, node)->values;
+    return node == LW_NO_NODE ? (lw_matrix){0} : lw_graph_vertex(net->nodes.graph, node)->values;
 }
 
 static void draw_noise(const lw_model *model, int64_t number) {
     const lw_network *net = model->own;
     const lw_draw_loops *draws = lw_simd_draws();
     lw_random random = lw_random_stream(model->seed, "network noise", number);
-    lw_matrix noise = values_of(net, net->wiring.noise);
+    lw_matrix noise = values_of(net, net->nodes.noise);
     for (int64_t i = 0; i < noise.rows; i++) {
         float *row = lw_row(noise, i);
         draws->normal(&random, noise.columns, row);
@@ -37,7 +37,7 @@ static void draw_noise(const lw_model *model, int64_t number) {
     }
     for (int layer = 0; layer < net->count; layer++) {
         float share = (float)lw_network_dropout(net, layer), kept = 1 / (1 - share);
-        lw_matrix mask = values_of(net, net->wiring.layers[layer].mask);
+        lw_matrix mask = values_of(net, net->nodes.layers[layer].mask);
         for (int64_t i = 0; i < mask.rows; i++) {
             float *row = lw_row(mask, i);
             draws->uniform(&random, mask.columns, row);
@@ -49,8 +49,8 @@ static void draw_noise(const lw_model *model, int64_t number) {
 /* Moves the offsets towards the batch's means, and the bias so that the function stays the same. */
 static void recentre(const lw_network *net, int index) {
     const lw_network_layer *layer = &net->layers[index];
-    const lw_flow_loops *loops = net->wiring.graph->loops;
-    lw_matrix source = values_of(net, net->wiring.layers[index].source);
+    const lw_flow_loops *loops = net->nodes.graph->loops;
+    lw_matrix source = values_of(net, net->nodes.layers[index].source);
     float *offsets = layer->offset.data, *shifts = net->shifts, rate = (float)net->center_rate;
     memset(shifts, 0, source.stride * sizeof(float));
     loops->sum_rows(source.data, source.rows, source.stride, source.stride, shifts);
@@ -63,18 +63,18 @@ static void recentre(const lw_network *net, int index) {
 
 double lw_network_step(lw_model *model, const lw_step *step) {
     lw_network *net = model->own;
-    lw_graph *graph = net->wiring.graph;
-    lw_network_feed(model, &net->wiring, step->batch.inputs);
-    lw_graph_vertex(graph, net->wiring.target)->values = step->batch.targets;
+    lw_graph *graph = net->nodes.graph;
+    lw_network_set_inputs(model, &net->nodes, step->batch.inputs);
+    lw_graph_vertex(graph, net->nodes.target)->values = step->batch.targets;
     if (net->dropout + net->input_dropout + net->output_noise > 0) draw_noise(model, step->number);
     graph->steps = step->index;
     lw_graph_step(graph, step->rate);
     for (int i = 1; i < net->count; i++)
         if (net->layers[i].offset.data) recentre(net, i);
-    lw_matrix losses = values_of(net, net->wiring.loss);
+    lw_matrix losses = values_of(net, net->nodes.loss);
     double loss = 0;
     for (int64_t i = 0; i < losses.rows; i++) loss += *lw_row(losses, i) / (double)losses.rows;
-    return loss < HOPELESS_LOSS * (double)model->outputs ? loss : NAN;
+    return loss < DIVERGED_LOSS * (double)model->outputs ? loss : NAN;
 }
 
 static double mean_power(lw_matrix m, int power) {
@@ -104,10 +104,10 @@ static double saturated_share(const lw_graph *graph, const lw_vertex *units) {
 
 void lw_network_statistics(lw_model *model, json_t *entry, bool *failed) {
     const lw_network *net = model->own;
-    const lw_graph *graph = net->wiring.graph;
+    const lw_graph *graph = net->nodes.graph;
     json_t *layers = lw_json_set(entry, "layers", json_array(), failed);
     for (int i = 0; i < net->count; i++) {
-        const lw_vertex *units = lw_graph_vertex(graph, net->wiring.layers[i].units);
+        const lw_vertex *units = lw_graph_vertex(graph, net->nodes.layers[i].units);
         double mean = mean_power(units->values, 1), square = mean_power(units->values, 2);
         double gradient = (double)graph->rows * sqrt(mean_power(units->gradient, 2));
         json_t *layer = lw_json_add(layers, json_object(), failed);

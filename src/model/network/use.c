@@ -6,16 +6,16 @@
 
 static lw_status run_forward(const lw_model *model, lw_request *request, lw_matrix inputs,
                              lw_error *err) {
-    lw_wiring *wiring = request->scratch;
-    if (!wiring) {
-        wiring = LW_NEW(&request->pool, lw_wiring, 1);
-        if (!wiring) return lw_fail_memory(err);
-        LW_TRY(lw_network_wire(model, false, &request->pool, wiring, err));
-        LW_TRY(lw_graph_plan(wiring->graph, inputs.rows, LW_NO_NODE, err));
-        request->scratch = wiring;
+    lw_network_graph *nodes = request->scratch;
+    if (!nodes) {
+        nodes = LW_NEW(&request->pool, lw_network_graph, 1);
+        if (!nodes) return lw_fail_memory(err);
+        LW_TRY(lw_network_graph_build(model, false, &request->pool, nodes, err));
+        LW_TRY(lw_graph_plan(nodes->graph, inputs.rows, LW_NO_NODE, err));
+        request->scratch = nodes;
     }
-    lw_network_feed(model, wiring, inputs);
-    lw_graph_forward(wiring->graph);
+    lw_network_set_inputs(model, nodes, inputs);
+    lw_graph_forward(nodes->graph);
     return LW_OK;
 }
 
@@ -23,10 +23,10 @@ lw_status lw_network_encode(const lw_model *model, lw_request *request, lw_matri
                             const lw_matrix *layers, lw_error *err) {
     const lw_network *net = model->own;
     LW_TRY(run_forward(model, request, inputs, err));
-    const lw_wiring *wiring = request->scratch;
+    const lw_network_graph *nodes = request->scratch;
     for (int i = 0; i < net->count; i++) {
-        lw_matrix_copy(*layers++, lw_graph_vertex(wiring->graph, wiring->layers[i].units)->values);
-        const lw_vertex *pooled = lw_graph_vertex(wiring->graph, wiring->layers[i].pooled);
+        lw_matrix_copy(*layers++, lw_graph_vertex(nodes->graph, nodes->layers[i].units)->values);
+        const lw_vertex *pooled = lw_graph_vertex(nodes->graph, nodes->layers[i].pooled);
         if (pooled) lw_matrix_copy(*layers++, pooled->values);
     }
     return LW_OK;
@@ -35,8 +35,8 @@ lw_status lw_network_encode(const lw_model *model, lw_request *request, lw_matri
 lw_status lw_network_predict(const lw_model *model, lw_request *request, lw_matrix inputs,
                              lw_matrix outputs, lw_error *err) {
     LW_TRY(run_forward(model, request, inputs, err));
-    const lw_wiring *wiring = request->scratch;
-    lw_matrix_copy(outputs, lw_graph_vertex(wiring->graph, wiring->prediction)->values);
+    const lw_network_graph *nodes = request->scratch;
+    lw_matrix_copy(outputs, lw_graph_vertex(nodes->graph, nodes->prediction)->values);
     return LW_OK;
 }
 

@@ -19,12 +19,12 @@ static uint32_t fingerprint(lw_run *run) {
     lw_matrix targets = run->batch.targets;
     size_t size = lw_matrix_element_size(row);
     uLong sum =
-        crc32_z(run->feed.rows & 0xffffffff, model->shift.data, row.columns * sizeof(double));
-    for (int64_t i = 0; i < run->feed.rows; i += 1 + run->feed.rows / FINGERPRINT_ROWS) {
-        lw_feed_features(&run->feed, NULL, i, row);
+        crc32_z(run->loader.rows & 0xffffffff, model->shift.data, row.columns * sizeof(double));
+    for (int64_t i = 0; i < run->loader.rows; i += 1 + run->loader.rows / FINGERPRINT_ROWS) {
+        lw_loader_features(&run->loader, NULL, i, row);
         sum = crc32_z(sum, row.data, row.columns * size);
         if (!targets.data) continue;
-        lw_feed_targets(&run->feed, NULL, i, lw_matrix_rows(targets, 0, 1));
+        lw_loader_targets(&run->loader, NULL, i, lw_matrix_rows(targets, 0, 1));
         sum = crc32_z(sum, targets.data, targets.columns * size);
     }
     return (uint32_t)sum;

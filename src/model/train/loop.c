@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "model/train/run.h"
-#include "simd/affine.h"
+#include "simd/real/affine.h"
 
 enum { DEFAULT_EPOCHS = 20, FEWEST_STEPS = 2000, MOST_ENTRIES = 200, AVERAGE_EVERY = 8 };
 
@@ -20,11 +20,11 @@ lw_status lw_loop_plan(lw_run *run, lw_error *err) {
     if (loop->patience != LW_UNSET && loop->validation == 0)
         return lw_fail(err, LW_ERR_ARGUMENT, "--patience needs a --validation above 0");
     const lw_model_kind *kind = run->model->kind;
-    if (loop->validation > 0 && !kind->loss && !(kind->predict && run->feed.labelled))
+    if (loop->validation > 0 && !kind->loss && !(kind->predict && run->loader.labelled))
         return lw_fail(err, LW_ERR_ARGUMENT,
                        "this %s has no loss to validate by; leave out --validation and --patience",
                        kind->name);
-    LW_TRY(lw_order_plan(&run->order, &run->feed, &run->training.pool, err));
+    LW_TRY(lw_order_plan(&run->order, &run->loader, &run->training.pool, err));
     loop->batch = LW_MIN(loop->batch, run->order.count);
     double epoch = (double)run->order.count / (double)loop->batch;
     if (by_epochs || loop->steps == LW_UNSET)
@@ -67,7 +67,7 @@ bool lw_model_is_finite(const lw_model *model) {
     return true;
 }
 
-static lw_matrix declare_shadow(lw_model *model, lw_tensor of, const char *prefix) {
+static lw_matrix declare_copy(lw_model *model, lw_tensor of, const char *prefix) {
     return lw_model_matrix(model, LW_STATE, of.values.type, of.values.rows, of.values.columns,
                            "%s.%s", prefix, of.name);
 }
@@ -76,21 +76,20 @@ static lw_status allocate(lw_run *run, lw_error *err) {
     lw_model *model = run->model;
     lw_pool *pool = &run->training.pool;
     int64_t count = model->tensor_count, batch = model->loop.batch;
-    run->learned = LW_NEW(pool, lw_shadowed, count);
+    run->learned = LW_NEW(pool, lw_tracked_tensor, count);
     run->rows = LW_NEW(pool, int64_t, batch);
     run->batch.inputs = lw_matrix_new(pool, model->kind->precision, batch, model->features);
-    if (run->feed.labelled)
+    if (run->loader.labelled)
         run->batch.targets = lw_matrix_new(pool, model->kind->precision, batch, model->outputs);
-    if (run->feed.classes) run->batch.classes = run->classes = LW_NEW(pool, int64_t, batch);
+    if (run->loader.classes) run->batch.classes = run->classes = LW_NEW(pool, int64_t, batch);
     if (pool->failed) return lw_fail_memory(err);
     for (int64_t i = 0; i < count; i++) {
         lw_tensor tensor = model->tensors[i];
         if (tensor.role != LW_LEARNED) continue;
-        lw_shadowed *shadowed = &run->learned[run->learned_count++];
-        shadowed->values = tensor.values;
-        if (model->loop.average > 0) shadowed->average = declare_shadow(model, tensor, "average");
-        if (model->loop.patience != LW_UNSET)
-            shadowed->best = declare_shadow(model, tensor, "best");
+        lw_tracked_tensor *tracked = &run->learned[run->learned_count++];
+        tracked->values = tensor.values;
+        if (model->loop.average > 0) tracked->average = declare_copy(model, tensor, "average");
+        if (model->loop.patience != LW_UNSET) tracked->best = declare_copy(model, tensor, "best");
     }
     run->at = lw_model_vector(model, LW_STATE, LW_FLOAT64, sizeof *run->at / sizeof(double),
                               "loop.position")
@@ -108,7 +107,7 @@ static void update_average(lw_run *run) {
     for (int64_t t = (int64_t)run->at->averaged_at; t < (int64_t)run->at->index; t++)
         kept *= 1 - 1 / (1 + share * (double)t);
     run->at->averaged_at = run->at->index;
-    for (const lw_shadowed *t = run->learned; t < run->learned + run->learned_count; t++) {
+    for (const lw_tracked_tensor *t = run->learned; t < run->learned + run->learned_count; t++) {
         if (kept == 0)
             lw_matrix_copy(t->average, t->values);
         else
@@ -119,7 +118,7 @@ static void update_average(lw_run *run) {
 
 static void swap_average(lw_run *run) {
     if (run->model->loop.average == 0 || run->at->averaged_at == 0) return;
-    for (const lw_shadowed *t = run->learned; t < run->learned + run->learned_count; t++)
+    for (const lw_tracked_tensor *t = run->learned; t < run->learned + run->learned_count; t++)
         lw_simd_affine(t->values.type)->swap(t->average.data, t->values.data, extent(t->values));
     refresh(run->model);
 }
@@ -136,7 +135,7 @@ static lw_status diverged(const lw_run *run, lw_error *err) {
         run->at->number, model->loop.rate / 10, unscaled ? ", or --scale auto" : "", kept);
 }
 
-static void weigh_score(lw_run *run, double score) {
+static void track_best(lw_run *run, double score) {
     lw_position *at = run->at;
     if (run->model->loop.patience == LW_UNSET) return;
     if (at->best_number > 0 && !(score < at->best)) {
@@ -146,20 +145,22 @@ static void weigh_score(lw_run *run, double score) {
     at->best = score;
     at->best_number = at->number;
     at->stale = 0;
-    for (const lw_shadowed *t = run->learned; t < run->learned + run->learned_count; t++)
+    for (const lw_tracked_tensor *t = run->learned; t < run->learned + run->learned_count; t++)
         lw_matrix_copy(t->best, t->values);
 }
 
-static lw_status judge(lw_run *run, json_t *entry, lw_error *err) {
+static lw_status evaluate(lw_run *run, json_t *entry, lw_error *err) {
     if (run->order.held_count > 0) {
         double score;
         LW_TRY(lw_validate(run, &score, err));
         lw_json_set(entry, "validation", lw_json_real(score), &run->training.result->failed);
-        weigh_score(run, score);
+        track_best(run, score);
     }
-    if (run->lesson->monitor)
-        LW_TRY(run->lesson->monitor(run->lesson->user, run->model, run->history, err));
-    if (json_is_true(json_object_get(entry, "stop"))) run->at->stopped = 1;
+    lw_history history = {run->history, entry, (int64_t)json_array_size(run->history),
+                          (int64_t)run->at->number};
+    if (run->config->monitor)
+        LW_TRY(run->config->monitor(run->config->user, run->model, &history, err));
+    if (history.stop) run->at->stopped = 1;
     return LW_OK;
 }
 
@@ -180,24 +181,24 @@ static lw_status log_entry(lw_run *run, double rate, lw_error *err) {
     at->loss_sum = at->loss_count = 0;
     if (model->kind->statistics) model->kind->statistics(model, entry, failed);
     if (*failed) return lw_fail_memory(err);
-    if (run->order.held_count == 0 && !run->lesson->monitor) return LW_OK;
+    if (run->order.held_count == 0 && !run->config->monitor) return LW_OK;
     swap_average(run);
-    lw_status status = judge(run, entry, err);
+    lw_status status = evaluate(run, entry, err);
     swap_average(run);
     return status;
 }
 
 static void fill_batch(lw_run *run, const lw_step *step) {
     lw_order_batch(&run->order, step->index, step->number, run->rows);
-    if (run->lesson->draw) {
-        run->lesson->draw(run->lesson->user, step->number, run->rows, run->batch.inputs);
-        lw_feed_scale(run->model, run->rows, 0, step->number + 1, run->batch.inputs);
+    if (run->config->draw) {
+        run->config->draw(run->config->user, step->number, run->rows, run->batch.inputs);
+        lw_scale_inputs(run->model, run->rows, 0, step->number + 1, run->batch.inputs);
     } else {
-        lw_feed_inputs(&run->feed, run->rows, 0, step->number + 1, run->batch.inputs);
+        lw_loader_inputs(&run->loader, run->rows, 0, step->number + 1, run->batch.inputs);
     }
-    if (run->feed.labelled) lw_feed_targets(&run->feed, run->rows, 0, run->batch.targets);
+    if (run->loader.labelled) lw_loader_targets(&run->loader, run->rows, 0, run->batch.targets);
     for (int64_t i = 0; run->classes && i < run->batch.inputs.rows; i++)
-        run->classes[i] = run->feed.classes[run->rows[i]];
+        run->classes[i] = run->loader.classes[run->rows[i]];
 }
 
 static lw_status take_step(lw_run *run, lw_error *err) {
@@ -230,7 +231,7 @@ static void end_stage(lw_run *run) {
     lw_position *at = run->at;
     swap_average(run);
     if (at->best_number > 0) {
-        for (const lw_shadowed *t = run->learned; t < run->learned + run->learned_count; t++)
+        for (const lw_tracked_tensor *t = run->learned; t < run->learned + run->learned_count; t++)
             lw_matrix_copy(t->values, t->best);
         refresh(run->model);
         lw_result_set(run->training.result, "best_step", json_integer((json_int_t)at->best_number));

@@ -7,7 +7,7 @@
 #include "base/sort.h"
 #include "data/missing.h"
 
-static const double FIRST_LESSON = 0.1; /* the share of rows that a curriculum starts with */
+static const double FIRST_SHARE = 0.1; /* the share of rows that a curriculum starts with */
 
 typedef struct {
     double difficulty;
@@ -21,12 +21,12 @@ static int compare_ranked(const void *first, const void *second) {
 }
 
 /* The rows arrive shuffled, which breaks ties at random. */
-static lw_status sort_by_difficulty(lw_order *order, const lw_feed *feed, lw_pool *pool,
+static lw_status sort_by_difficulty(lw_order *order, const lw_loader *loader, lw_pool *pool,
                                     lw_error *err) {
     const lw_array *array = order->model->loop.curriculum;
-    const int64_t *kept = feed->data.kept;
-    bool covers = kept ? feed->rows == feed->data.rows && array->rows > kept[feed->rows - 1]
-                       : array->rows == feed->rows;
+    const int64_t *kept = loader->data.kept;
+    bool covers = kept ? loader->rows == loader->data.rows && array->rows > kept[loader->rows - 1]
+                       : array->rows == loader->rows;
     if (!covers || array->columns != 1 || array->type == LW_TEXT)
         return lw_fail_in(err, LW_ERR_DATA, array->file,
                           "--curriculum needs one number for each row of the inputs");
@@ -45,30 +45,30 @@ static lw_status sort_by_difficulty(lw_order *order, const lw_feed *feed, lw_poo
     return LW_OK;
 }
 
-lw_status lw_order_plan(lw_order *order, const lw_feed *feed, lw_pool *pool, lw_error *err) {
-    const lw_loop_settings *loop = &feed->model->loop;
-    int64_t total = feed->rows, held = (int64_t)ceil(loop->validation * (double)total);
+lw_status lw_order_plan(lw_order *order, const lw_loader *loader, lw_pool *pool, lw_error *err) {
+    const lw_loop_settings *loop = &loader->model->loop;
+    int64_t total = loader->rows, held = (int64_t)ceil(loop->validation * (double)total);
     if (held >= total)
         return lw_fail(err, LW_ERR_DATA, "--validation leaves no row of %" PRId64 " to train on",
                        total);
     int64_t *all = LW_NEW(pool, int64_t, total), *shuffled = LW_NEW(pool, int64_t, total);
     if (pool->failed) return lw_fail_memory(err);
-    *order = (lw_order){feed->model, all + held, total - held, all, held, shuffled, -1};
+    *order = (lw_order){loader->model, all + held, total - held, all, held, shuffled, -1};
     for (int64_t i = 0; i < total; i++) all[i] = i;
     if (held == 0 && !loop->curriculum) return LW_OK;
-    lw_random random = lw_random_stream(feed->model->seed, "validation", 0);
+    lw_random random = lw_random_stream(loader->model->seed, "validation", 0);
     lw_random_choose(&random, all, total, total);
     lw_sort_integers(order->held, held);
-    if (loop->curriculum) return sort_by_difficulty(order, feed, pool, err);
+    if (loop->curriculum) return sort_by_difficulty(order, loader, pool, err);
     lw_sort_integers(order->rows, order->count);
     return LW_OK;
 }
 
 void lw_order_batch(lw_order *order, int64_t index, int64_t number, int64_t *rows) {
     const lw_loop_settings *loop = &order->model->loop;
-    double lessons = loop->curriculum ? loop->curriculum_share * (double)loop->steps : 0;
-    if ((double)index < lessons) {
-        double share = FIRST_LESSON + (1 - FIRST_LESSON) * (double)index / lessons;
+    double ramp = loop->curriculum ? loop->curriculum_share * (double)loop->steps : 0;
+    if ((double)index < ramp) {
+        double share = FIRST_SHARE + (1 - FIRST_SHARE) * (double)index / ramp;
         int64_t admitted = (int64_t)ceil(share * (double)order->count);
         lw_random random = lw_random_stream(order->model->seed, "curriculum", number);
         for (int64_t i = 0; i < loop->batch; i++)

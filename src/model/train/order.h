@@ -3,7 +3,7 @@
 #ifndef LW_MODEL_TRAIN_ORDER_H
 #define LW_MODEL_TRAIN_ORDER_H
 
-#include "model/input/feed.h"
+#include "model/input/loader.h"
 
 typedef struct {
     const lw_model *model;
@@ -12,7 +12,7 @@ typedef struct {
     int64_t *shuffled, epoch; /* positions in `rows`, for the epoch at hand */
 } lw_order;
 
-lw_status lw_order_plan(lw_order *order, const lw_feed *feed, lw_pool *pool, lw_error *err);
+lw_status lw_order_plan(lw_order *order, const lw_loader *loader, lw_pool *pool, lw_error *err);
 
 /* `index` counts within the stage, and `number` within the run. Epochs follow one another without
  * a seam, so every batch is full. */

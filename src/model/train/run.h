@@ -17,18 +17,18 @@ typedef struct {
 /* A learned tensor, with its running average and its best values where these are kept. */
 typedef struct {
     lw_matrix values, average, best;
-} lw_shadowed;
+} lw_tracked_tensor;
 
 typedef struct {
     lw_model *model;
-    const lw_lesson *lesson;
+    const lw_train_config *config;
     lw_job job;
-    lw_feed feed;
+    lw_loader loader;
     lw_training training;
     lw_order order;
 
     lw_position *at;
-    lw_shadowed *learned;
+    lw_tracked_tensor *learned;
     int64_t learned_count;
     json_t *history;
 

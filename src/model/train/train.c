@@ -1,13 +1,14 @@
 /* lw_train: from arrays and options to a built model, then to the loop or a closed form. */
-#include "model/input/input_scaling.h"
+#include "model/input/scaling.h"
 #include "model/train/run.h"
 #include "model/use.h"
 
-static lw_status check_lesson(const lw_model_kind *kind, const lw_lesson *lesson, lw_error *err) {
-    if (!lesson->inputs) return lw_fail(err, LW_ERR_ARGUMENT, "training needs --inputs");
-    if (!lesson->labels && kind->labels == LW_NEEDS_LABELS)
+static lw_status check_config(const lw_model_kind *kind, const lw_train_config *config,
+                              lw_error *err) {
+    if (!config->inputs) return lw_fail(err, LW_ERR_ARGUMENT, "training needs --inputs");
+    if (!config->labels && kind->labels == LW_NEEDS_LABELS)
         return lw_fail(err, LW_ERR_ARGUMENT, "train %s needs --labels", kind->name);
-    if (lesson->labels && kind->labels == LW_NO_LABELS)
+    if (config->labels && kind->labels == LW_NO_LABELS)
         return lw_fail(err, LW_ERR_ARGUMENT, "train %s takes no --labels", kind->name);
     return LW_OK;
 }
@@ -15,14 +16,14 @@ static lw_status check_lesson(const lw_model_kind *kind, const lw_lesson *lesson
 static lw_status set_up(lw_run *run, lw_error *err) {
     lw_model *model = run->model;
     const lw_model_kind *kind = model->kind;
-    LW_TRY(lw_feed_adopt(&run->feed, model, run->lesson->inputs, run->lesson->labels, err));
+    LW_TRY(lw_loader_adopt(&run->loader, model, run->config->inputs, run->config->labels, err));
     if (kind->prepare) LW_TRY(kind->prepare(model, &run->training, err));
     if (!kind->fit) LW_TRY(lw_loop_plan(run, err));
     LW_TRY(lw_model_build(model, err));
     if (kind->stage && kind->stage->fit) LW_TRY(kind->stage->fit(model, &run->training, err));
     if (model->target_mean.data)
-        lw_outputs_fit_scale(&run->feed.data.labels, run->lesson->one_target_scale, model);
-    return lw_inputs_fit_scale(&run->feed, model, run->training.init, err);
+        lw_outputs_fit_scale(&run->loader.data.labels, run->config->one_target_scale, model);
+    return lw_inputs_fit_scale(&run->loader, model, run->training.init, err);
 }
 
 static lw_status learn(lw_run *run, lw_error *err) {
@@ -47,45 +48,45 @@ static void summarise(lw_run *run, double seconds) {
     lw_result *result = run->training.result;
     lw_settings_record(run->model->table, run->model, result->settings, &result->failed);
     lw_settings_record(lw_job_table, &run->job, result->settings, &result->failed);
-    lw_result_notes(result, run->feed.data.layers->notes);
+    lw_result_notes(result, run->loader.data.layers->notes);
     lw_model_describe(run->model, result);
-    lw_result_set(result, "rows", json_integer(run->feed.rows));
-    if (run->feed.labelled)
-        lw_result_set(result, "labels_read_as", lw_json_string(run->feed.data.labels.reading));
+    lw_result_set(result, "rows", json_integer(run->loader.rows));
+    if (run->loader.labelled)
+        lw_result_set(result, "labels_read_as", lw_json_string(run->loader.data.labels.reading));
     lw_result_set(result, "seconds", lw_json_real(seconds));
     lw_result_set(result, "history", json_incref(run->history));
 }
 
-static lw_status conduct(lw_run *run, lw_model **init, lw_error *err) {
+static lw_status train(lw_run *run, lw_model **init, lw_error *err) {
     double started = lw_seconds();
     run->model->seed = run->job.seed;
     run->history = json_array();
     if (!run->history) return lw_fail_memory(err);
     LW_TRY(lw_result_create("training", NULL, &run->training.result, err));
     if (run->model->init) LW_TRY(lw_model_load(run->model->init, init, err));
-    run->training.init = *init ? *init : run->lesson->init;
+    run->training.init = *init ? *init : run->config->init;
     LW_TRY(set_up(run, err));
     LW_TRY(learn(run, err));
     summarise(run, lw_seconds() - started);
     return LW_OK;
 }
 
-lw_status lw_train(const lw_model_kind *kind, const lw_lesson *lesson, const lw_options *options,
-                   lw_model **model, lw_result **result, lw_error *err) {
-    lw_run run = {.lesson = lesson, .checkpoint_number = -1};
+lw_status lw_train(const lw_model_kind *kind, const lw_train_config *config,
+                   const lw_options *options, lw_model **model, lw_result **result, lw_error *err) {
+    lw_run run = {.config = config, .checkpoint_number = -1};
     lw_model *init = NULL;
-    run.training = (lw_training){.job = &run.job, .feed = &run.feed, .stages = 1};
-    lw_status status = check_lesson(kind, lesson, err);
+    run.training = (lw_training){.job = &run.job, .loader = &run.loader, .stages = 1};
+    lw_status status = check_config(kind, config, err);
     if (status == LW_OK) status = lw_model_create(kind, options, &run.model, err);
     if (status == LW_OK)
         status = lw_job_begin(&run.job, run.model->options, run.model->table, run.model, err);
     if (status == LW_OK) {
-        status = conduct(&run, &init, err);
+        status = train(&run, &init, err);
         lw_job_end(&run.job);
     }
     status = lw_result_finish(&run.training.result, status, err);
     lw_model_free(init);
-    lw_feed_close(&run.feed);
+    lw_loader_close(&run.loader);
     lw_pool_free(&run.training.pool);
     json_decref(run.history);
     if (status != LW_OK) lw_model_free(run.model);
@@ -105,6 +106,6 @@ lw_status lw_model_train(const char *kind, const lw_array *inputs, const lw_arra
     if (!kind || !lw_kind_named(kind) || !lw_kind_named(kind)->summary)
         return lw_fail(err, LW_ERR_ARGUMENT, "there is no kind of model named '%.100s'",
                        kind ? kind : "");
-    lw_lesson lesson = {.inputs = inputs, .labels = labels};
-    return lw_train(lw_kind_named(kind), &lesson, options, model, result, err);
+    lw_train_config config = {.inputs = inputs, .labels = labels};
+    return lw_train(lw_kind_named(kind), &config, options, model, result, err);
 }

@@ -4,6 +4,14 @@
 
 #include "model/kind.h"
 
+/* The training log, as a monitor sees it. */
+typedef struct {
+    json_t *entries,
+        *last;           /* the result's "history", and its newest entry, which may be added to */
+    int64_t count, step; /* the entries, and the steps so far */
+    bool stop;           /* set it to end the stage */
+} lw_history;
+
 typedef struct {
     const lw_array *inputs, *labels;
     const lw_model *init;  /* instead of the option "init" */
@@ -16,13 +24,13 @@ typedef struct {
      * whose labels are then used. */
     void (*draw)(void *user, int64_t number, int64_t *rows, lw_matrix inputs);
 
-    /* Called for each entry of the log, the last of `history`, to which it may add. The model is
-     * as it would be returned now, and may be used. Setting "stop" to true ends the stage. */
-    lw_status (*monitor)(void *user, const lw_model *model, json_t *history, lw_error *err);
-} lw_lesson;
+    /* Called for each entry of the log. The model is as it would be returned now, and may be used.
+     */
+    lw_status (*monitor)(void *user, const lw_model *model, lw_history *history, lw_error *err);
+} lw_train_config;
 
 /* `result` may be NULL. */
-lw_status lw_train(const lw_model_kind *kind, const lw_lesson *lesson, const lw_options *options,
-                   lw_model **model, lw_result **result, lw_error *err);
+lw_status lw_train(const lw_model_kind *kind, const lw_train_config *config,
+                   const lw_options *options, lw_model **model, lw_result **result, lw_error *err);
 
 #endif

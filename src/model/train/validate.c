@@ -19,14 +19,14 @@ static lw_status score_block(const lw_run *run, validation *v, int64_t count, lw
     const lw_model *model = run->model;
     const int64_t *rows = run->order.held + v->request.first;
     v->block.inputs.rows = v->block.targets.rows = v->outputs.rows = count;
-    lw_feed_inputs(&run->feed, rows, 0, 0, v->block.inputs);
+    lw_loader_inputs(&run->loader, rows, 0, 0, v->block.inputs);
     if (!model->kind->loss) {
         LW_TRY(model->kind->predict(model, &v->request, v->block.inputs, v->outputs, err));
-        lw_errors_add(&v->errors, &run->feed, rows, 0, v->outputs);
+        lw_errors_add(&v->errors, &run->loader, rows, 0, v->outputs);
         return LW_OK;
     }
-    if (run->feed.labelled) lw_feed_targets(&run->feed, rows, 0, v->block.targets);
-    for (int64_t i = 0; v->classes && i < count; i++) v->classes[i] = run->feed.classes[rows[i]];
+    if (run->loader.labelled) lw_loader_targets(&run->loader, rows, 0, v->block.targets);
+    for (int64_t i = 0; v->classes && i < count; i++) v->classes[i] = run->loader.classes[rows[i]];
     double sum = 0;
     LW_TRY(model->kind->loss(model, &v->request, (int)run->at->stage, &v->block, &sum, err));
     v->loss += sum;
@@ -41,8 +41,8 @@ static lw_status score_all(lw_run *run, validation *v, lw_error *err) {
     v->request.settings = lw_pool_zeroed(pool, 1, model->kind->verbs[LW_PREDICT].size + 1);
     v->block.inputs = lw_matrix_new(pool, type, height, model->features);
     v->outputs = lw_matrix_new(pool, type, height, model->outputs);
-    if (run->feed.labelled) v->block.targets = lw_matrix_new(pool, type, height, model->outputs);
-    if (run->feed.classes) v->block.classes = v->classes = LW_NEW(pool, int64_t, height);
+    if (run->loader.labelled) v->block.targets = lw_matrix_new(pool, type, height, model->outputs);
+    if (run->loader.classes) v->block.classes = v->classes = LW_NEW(pool, int64_t, height);
     if (pool->failed) return lw_fail_memory(err);
     LW_TRY(lw_settings_parse(model->kind->verbs[LW_PREDICT].table, NULL, v->request.settings, err));
     for (; v->request.first < count; v->request.first += height)
@@ -52,7 +52,7 @@ static lw_status score_all(lw_run *run, validation *v, lw_error *err) {
 
 lw_status lw_validate(lw_run *run, double *score, lw_error *err) {
     validation v = {
-        .request = {.job = &run->job, .feed = &run->feed, .result = run->training.result}};
+        .request = {.job = &run->job, .loader = &run->loader, .result = run->training.result}};
     lw_status status = score_all(run, &v, err);
     lw_pool_free(&v.request.pool);
     *score = run->model->kind->loss           ? v.loss / (double)run->order.held_count

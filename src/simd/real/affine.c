@@ -1,4 +1,4 @@
-#include "simd/affine.h"
+#include "simd/real/affine.h"
 
 #include "simd/vector.h"
 

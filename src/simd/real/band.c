@@ -1,6 +1,6 @@
 /* The reduction starts at the last rows: there a reflection runs along a stored row, and what is
  * left to reduce stays in the aligned top left corner. */
-#include "simd/band.h"
+#include "simd/real/band.h"
 
 #include <omp.h>
 

@@ -1,4 +1,4 @@
-#include "simd/chase.h"
+#include "simd/real/chase.h"
 
 #include "simd/reflection.h"
 

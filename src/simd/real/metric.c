@@ -1,4 +1,4 @@
-#include "simd/metric.h"
+#include "simd/real/metric.h"
 
 #include "simd/vector.h"
 

@@ -1,4 +1,4 @@
-#include "simd/pairs.h"
+#include "simd/real/pairs.h"
 
 #include "simd/vector.h"
 

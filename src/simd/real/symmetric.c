@@ -1,4 +1,4 @@
-#include "simd/symmetric.h"
+#include "simd/real/symmetric.h"
 
 #include "simd/vector.h"
 

@@ -1,6 +1,6 @@
 /* Affine maps of one row, for the training loop. */
-#ifndef LW_SIMD_AFFINE_H
-#define LW_SIMD_AFFINE_H
+#ifndef LW_SIMD_REAL_AFFINE_H
+#define LW_SIMD_REAL_AFFINE_H
 
 #include <stdbool.h>
 

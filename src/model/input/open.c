@@ -1,5 +1,5 @@
-/* Opening a feed: arrays checked against a model, or giving it its shapes. */
-#include "model/input/feed.h"
+/* Opening a loader: arrays checked against a model, or giving it its shapes. */
+#include "model/input/loader.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -7,41 +7,41 @@
 
 #include "data/missing.h"
 #include "model/input/columns.h"
-#include "model/input/input_scaling.h"
+#include "model/input/scaling.h"
 #include "model/kind.h"
 
-void lw_feed_close(lw_feed *feed) {
-    lw_cells_close(&feed->cells);
-    lw_dataset_free(&feed->data);
-    lw_pool_free(&feed->pool);
-    *feed = (lw_feed){0};
+void lw_loader_close(lw_loader *loader) {
+    lw_cells_close(&loader->cells);
+    lw_dataset_free(&loader->data);
+    lw_pool_free(&loader->pool);
+    *loader = (lw_loader){0};
 }
 
-static lw_status open_arrays(lw_feed *feed, const lw_array *inputs, const lw_array *labels,
+static lw_status open_arrays(lw_loader *loader, const lw_array *inputs, const lw_array *labels,
                              const lw_dataset_settings *settings, lw_error *err) {
     lw_layers *layers = lw_layers_create();
     lw_status status = layers ? lw_layers_add(layers, "input", inputs, err) : lw_fail_memory(err);
     if (status == LW_OK)
-        status = lw_dataset_prepare(layers, labels, NULL, settings, &feed->data, err);
+        status = lw_dataset_prepare(layers, labels, NULL, settings, &loader->data, err);
     lw_layers_free(layers);
     LW_TRY(status);
-    feed->labelled = labels != NULL;
-    LW_TRY(lw_cells_open(&feed->cells, feed->data.layers->items[0].array, err));
-    return lw_missing_refuse(&feed->cells, NULL, feed->data.rows, "the input", err);
+    loader->labelled = labels != NULL;
+    LW_TRY(lw_cells_open(&loader->cells, loader->data.layers->items[0].array, err));
+    return lw_missing_refuse(&loader->cells, NULL, loader->data.rows, "the input", err);
 }
 
-static lw_status count_samples(lw_feed *feed, lw_error *err) {
-    const lw_model *model = feed->model;
-    const lw_array *array = feed->cells.array;
-    feed->rows = array->rows;
+static lw_status count_samples(lw_loader *loader, lw_error *err) {
+    const lw_model *model = loader->model;
+    const lw_array *array = loader->cells.array;
+    loader->rows = array->rows;
     if (model->kind->stage)
-        LW_TRY(model->kind->stage->count(model, array, &feed->rows, err));
+        LW_TRY(model->kind->stage->count(model, array, &loader->rows, err));
     else if (array->columns != model->columns)
         return lw_fail_in(err, LW_ERR_DATA, array->file,
                           "the model takes %" PRId64
                           " values for each sample, and the input has %" PRId64 " rows of %" PRId64,
                           model->columns, array->rows, array->columns);
-    if (feed->labelled && feed->rows != array->rows)
+    if (loader->labelled && loader->rows != array->rows)
         return lw_fail(err, LW_ERR_DATA,
                        "labels belong to whole rows, so they cannot go with "
                        "patches; leave out --labels");
@@ -52,30 +52,30 @@ static lw_status count_samples(lw_feed *feed, lw_error *err) {
  * shape. */
 typedef struct {
     char text[LW_LIST_LIMIT * 24];
-} layout;
+} shape_text;
 
-static layout layout_of(const lw_list *shape) {
-    layout made = {""};
+static shape_text shape_text_of(const lw_list *shape) {
+    shape_text made = {""};
     int axes = 0, length = 0;
     for (int axis = 0; axis < shape->count; axis++)
         if (shape->values[axis] != 1)
             length += snprintf(made.text + length, sizeof made.text - length, "%s%" PRId64,
                                axes++ ? " × " : "", (int64_t)shape->values[axis]);
-    return axes > 1 ? made : (layout){""};
+    return axes > 1 ? made : (shape_text){""};
 }
 
-static layout layout_of_rows(const lw_array *array) {
+static shape_text shape_text_of_rows(const lw_array *array) {
     lw_list shape = {0};
     for (int axis = 1; axis < array->axes && !array->column_map; axis++)
         shape.values[shape.count++] = (double)array->shape[axis];
-    return layout_of(&shape);
+    return shape_text_of(&shape);
 }
 
 /* The right number of values along other axes would be read without complaint, and scrambled. */
 static lw_status check_layout(const lw_model *model, const lw_array *array, lw_error *err) {
     const lw_input_stage *stage = model->kind->stage;
     if (stage && (!stage->changes || stage->changes(model))) return LW_OK;
-    layout trained = layout_of(&model->input.shape), given = layout_of_rows(array);
+    shape_text trained = shape_text_of(&model->input.shape), given = shape_text_of_rows(array);
     const char *overridden = lw_json_get_string(model->facts, "shape_given");
     if (!*trained.text || !*given.text || strcmp(trained.text, given.text) == 0 ||
         (overridden && strcmp(overridden, given.text) == 0))
@@ -88,10 +88,10 @@ static lw_status check_layout(const lw_model *model, const lw_array *array, lw_e
 }
 
 /* Classes are matched by name, since a test set need not hold them all. */
-static lw_status match_labels(lw_feed *feed, const char *file, lw_error *err) {
-    const lw_model *model = feed->model;
-    const lw_labels *labels = &feed->data.labels;
-    if (!feed->labelled) return LW_OK;
+static lw_status match_labels(lw_loader *loader, const char *file, lw_error *err) {
+    const lw_model *model = loader->model;
+    const lw_labels *labels = &loader->data.labels;
+    if (!loader->labelled) return LW_OK;
     if (model->task != LW_CLASSIFY) {
         if (labels->columns == model->outputs) return LW_OK;
         return lw_fail_in(err, LW_ERR_DATA, file,
@@ -99,10 +99,10 @@ static lw_status match_labels(lw_feed *feed, const char *file, lw_error *err) {
                           " columns",
                           model->outputs, labels->columns);
     }
-    int64_t *outputs = LW_NEW(&feed->pool, int64_t, labels->columns), unknown = 0;
-    feed->classes = LW_NEW(&feed->pool, int64_t, labels->rows);
+    int64_t *outputs = LW_NEW(&loader->pool, int64_t, labels->columns), unknown = 0;
+    loader->classes = LW_NEW(&loader->pool, int64_t, labels->rows);
     json_t *positions = json_object();
-    bool failed = feed->pool.failed;
+    bool failed = loader->pool.failed;
     for (int64_t j = 0; j < model->outputs; j++)
         lw_json_set(positions, json_string_value(json_array_get(model->classes, j)),
                     json_integer(j), &failed);
@@ -116,7 +116,7 @@ static lw_status match_labels(lw_feed *feed, const char *file, lw_error *err) {
     json_decref(positions);
     if (failed) return lw_fail_memory(err);
     for (int64_t i = 0; i < labels->rows; i++)
-        unknown += (feed->classes[i] = outputs[labels->classes[i]]) < 0;
+        unknown += (loader->classes[i] = outputs[labels->classes[i]]) < 0;
     if (unknown == 0) return LW_OK;
     if (unknown == labels->rows)
         return lw_fail_in(
@@ -124,13 +124,13 @@ static lw_status match_labels(lw_feed *feed, const char *file, lw_error *err) {
             "none of these classes ('%.60s', ...) is one of the model's ('%.60s', ...)",
             labels->names[0], json_string_value(json_array_get(model->classes, 0)));
     return lw_layers_note(
-        feed->data.layers,
+        loader->data.layers,
         lw_json_format("%" PRId64 " rows are of classes that the model never saw", unknown), err);
 }
 
-lw_status lw_feed_open(lw_feed *feed, const lw_model *model, const lw_array *inputs,
-                       const lw_array *labels, lw_dataset_settings dropping, lw_error *err) {
-    *feed = (lw_feed){.model = model, .boost = 1};
+lw_status lw_loader_open(lw_loader *loader, const lw_model *model, const lw_array *inputs,
+                         const lw_array *labels, lw_dataset_settings dropping, lw_error *err) {
+    *loader = (lw_loader){.model = model, .boost = 1};
     if (!inputs) return lw_fail(err, LW_ERR_ARGUMENT, "the model needs inputs");
     if (labels && model->outputs == 0)
         return lw_fail(err, LW_ERR_DATA,
@@ -139,13 +139,13 @@ lw_status lw_feed_open(lw_feed *feed, const lw_model *model, const lw_array *inp
     lw_array *matched;
     LW_TRY(lw_columns_match(model, inputs, &matched, err));
     dropping.task = model->task;
-    lw_status status = open_arrays(feed, matched, labels, &dropping, err);
+    lw_status status = open_arrays(loader, matched, labels, &dropping, err);
     lw_array_free(matched);
     LW_TRY(status);
-    LW_TRY(count_samples(feed, err));
-    LW_TRY(check_layout(model, feed->cells.array, err));
-    LW_TRY(match_labels(feed, labels ? labels->file : NULL, err));
-    return lw_inputs_check_scale(feed, err);
+    LW_TRY(count_samples(loader, err));
+    LW_TRY(check_layout(model, loader->cells.array, err));
+    LW_TRY(match_labels(loader, labels ? labels->file : NULL, err));
+    return lw_inputs_check_scale(loader, err);
 }
 
 static lw_status adopt_shape(lw_model *model, const lw_array *array, lw_error *err) {
@@ -170,8 +170,8 @@ static lw_status adopt_shape(lw_model *model, const lw_array *array, lw_error *e
 
     /* Where --shape overrode the array's own axes, later arrays may have either. */
     bool failed = false;
-    layout own = layout_of_rows(array);
-    if (*own.text && strcmp(own.text, layout_of(&model->input.shape).text) != 0)
+    shape_text own = shape_text_of_rows(array);
+    if (*own.text && strcmp(own.text, shape_text_of(&model->input.shape).text) != 0)
         lw_json_set(model->facts, "shape_given", json_string(own.text), &failed);
     return failed ? lw_fail_memory(err) : LW_OK;
 }
@@ -191,15 +191,15 @@ static lw_status adopt_labels(lw_model *model, const lw_labels *labels, const ch
     return failed ? lw_fail_memory(err) : LW_OK;
 }
 
-lw_status lw_feed_adopt(lw_feed *feed, lw_model *model, const lw_array *inputs,
-                        const lw_array *labels, lw_error *err) {
+lw_status lw_loader_adopt(lw_loader *loader, lw_model *model, const lw_array *inputs,
+                          const lw_array *labels, lw_error *err) {
     const lw_input_stage *stage = model->kind->stage;
-    *feed = (lw_feed){.model = model, .boost = 1};
-    LW_TRY(open_arrays(feed, inputs, labels, &model->input.data, err));
-    LW_TRY(lw_columns_remember(model, inputs, feed->cells.array, err));
-    LW_TRY(adopt_shape(model, feed->cells.array, err));
-    if (labels) LW_TRY(adopt_labels(model, &feed->data.labels, labels->file, err));
-    if (stage && stage->prepare) LW_TRY(stage->prepare(model, feed->cells.array, err));
-    LW_TRY(count_samples(feed, err));
-    return match_labels(feed, NULL, err);
+    *loader = (lw_loader){.model = model, .boost = 1};
+    LW_TRY(open_arrays(loader, inputs, labels, &model->input.data, err));
+    LW_TRY(lw_columns_remember(model, inputs, loader->cells.array, err));
+    LW_TRY(adopt_shape(model, loader->cells.array, err));
+    if (labels) LW_TRY(adopt_labels(model, &loader->data.labels, labels->file, err));
+    if (stage && stage->prepare) LW_TRY(stage->prepare(model, loader->cells.array, err));
+    LW_TRY(count_samples(loader, err));
+    return match_labels(loader, NULL, err);
 }

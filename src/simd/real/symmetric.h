@@ -1,6 +1,6 @@
 /* The product of a symmetric matrix with a vector, reading each entry of its triangle once. */
-#ifndef LW_SIMD_SYMMETRIC_H
-#define LW_SIMD_SYMMETRIC_H
+#ifndef LW_SIMD_REAL_SYMMETRIC_H
+#define LW_SIMD_REAL_SYMMETRIC_H
 
 #include "data/matrix.h"
 #include "simd/isa.h"

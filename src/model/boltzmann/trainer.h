@@ -1,6 +1,6 @@
 /* One update of one machine: statistics under the data, less statistics under the model. */
-#ifndef LW_MODEL_BOLTZMANN_LEARNER_H
-#define LW_MODEL_BOLTZMANN_LEARNER_H
+#ifndef LW_MODEL_BOLTZMANN_TRAINER_H
+#define LW_MODEL_BOLTZMANN_TRAINER_H
 
 #include "model/boltzmann/classes.h"
 #include "model/kind.h"
@@ -17,15 +17,15 @@ typedef struct {
     bool means_suffice;  /* the data's means are exact, and no machine above wants its states */
     bool moving_offsets; /* the offsets follow the means */
     double offset_rate, momentum, weight_decay, fast_rate, fast_decay, generative_weight;
-} lw_learning;
+} lw_trainer_settings;
 
 typedef struct {
     lw_machine *machine;
-    lw_learning rules;
+    lw_trainer_settings rules;
     bool labelled; /* the top layer is a label */
 
     lw_chains data, model;
-    lw_tally tally;
+    lw_gradient gradient;
     lw_classifier classifier;
     lw_machine fast; /* LW_FAST_PCD: the weights plus the fast weights */
 
@@ -35,17 +35,17 @@ typedef struct {
 
     lw_matrix samples; /* the model's visible states at beta = 1 */
     float *scratch, *loss;
-} lw_learner;
+} lw_trainer;
 
-/* Bytes that a learner takes besides the machine. */
-double lw_learner_bytes(const lw_machine *machine, const lw_learning *rules, int64_t batch);
+/* Bytes that a trainer takes besides the machine. */
+double lw_trainer_bytes(const lw_machine *machine, const lw_trainer_settings *rules, int64_t batch);
 
-/* What must last between steps goes on `shelf`. Test its pool and its model afterwards. */
-void lw_learner_init(lw_learner *learner, lw_machine *machine, const lw_learning *rules,
-                     bool labelled, int64_t batch, lw_shelf shelf);
+/* What must last between steps goes on `storage`. Test its pool and its model afterwards. */
+void lw_trainer_init(lw_trainer *trainer, lw_machine *machine, const lw_trainer_settings *rules,
+                     bool labelled, int64_t batch, lw_storage storage);
 
 /* Returns the loss for the log. The data's chains keep their states for the machine above. */
-double lw_learner_step(lw_learner *learner, const lw_step *step, lw_random random);
+double lw_trainer_step(lw_trainer *trainer, const lw_step *step, lw_random random);
 
 /* The summed squared error of the input's mean, given the layer above as it stands. */
 double lw_reconstruction_error(lw_chains *chains, float *scratch);

@@ -1,10 +1,10 @@
 /* From a band to a diagonal. Each step is applied to the rows of y; no eigenvector is formed. */
-#ifndef LW_SIMD_CHASE_H
-#define LW_SIMD_CHASE_H
+#ifndef LW_SIMD_REAL_CHASE_H
+#define LW_SIMD_REAL_CHASE_H
 
 #include <stdbool.h>
 
-#include "simd/band.h"
+#include "simd/real/band.h"
 
 /* Entry (i, j) of the band lies at lw_chase_position(i, j). A column has room for the bulge below
  * the band, and for the upper half of a diagonal block. The band and y both have LW_CHASE_MARGIN

@@ -1,6 +1,6 @@
 /* Loops over one row of a matrix of pairs: distances, their selection, and the kernel. */
-#ifndef LW_SIMD_PAIRS_H
-#define LW_SIMD_PAIRS_H
+#ifndef LW_SIMD_REAL_PAIRS_H
+#define LW_SIMD_REAL_PAIRS_H
 
 #include "simd/isa.h"
 

@@ -4,14 +4,14 @@
 #include "model/learner.h"
 #include "simd/draws.h"
 
-static lw_node corrupt(const lw_autoencoder *own, lw_coder_graph *wired, lw_node x, int64_t width) {
+static lw_node corrupt(const lw_autoencoder *own, lw_coder_graph *nodes, lw_node x, int64_t width) {
     if (own->mask > 0) {
-        wired->mask = lw_graph_input(wired->graph, width);
-        x = lw_graph_multiply(wired->graph, x, wired->mask);
+        nodes->mask = lw_graph_input(nodes->graph, width);
+        x = lw_graph_multiply(nodes->graph, x, nodes->mask);
     }
     if (own->noise > 0) {
-        wired->noise = lw_graph_input(wired->graph, width);
-        x = lw_graph_add(wired->graph, x, wired->noise);
+        nodes->noise = lw_graph_input(nodes->graph, width);
+        x = lw_graph_add(nodes->graph, x, nodes->noise);
     }
     return x;
 }
@@ -46,47 +46,47 @@ static lw_node penalise(const lw_autoencoder *own, lw_graph *graph, lw_node sum,
     return add_term(graph, sum, own->penalty, lw_graph_reduce(graph, sizes, 1, LW_REDUCE_SUM));
 }
 
-lw_status lw_coder_wire(const lw_model *model, lw_coder_span span, lw_coder_task task,
-                        lw_pool *pool, lw_coder_graph *wired, lw_error *err) {
+lw_status lw_coder_graph_build(const lw_model *model, lw_coder_span span, lw_coder_task task,
+                               lw_pool *pool, lw_coder_graph *nodes, lw_error *err) {
     const lw_autoencoder *own = model->own;
     lw_graph *graph = lw_graph_in(pool, &own->optimizer);
     if (!graph) return lw_fail_memory(err);
-    bool judged = task >= LW_CODER_JUDGES, learns = task == LW_CODER_LEARNS;
+    bool scored = task >= LW_CODER_VALIDATES, learns = task == LW_CODER_LEARNS;
     lw_node x = lw_graph_input(graph, model->features), target = x, weights[LW_LIST_LIMIT] = {0};
-    *wired = (lw_coder_graph){graph, x, LW_NO_NODE, LW_NO_NODE, LW_NO_NODE, LW_NO_NODE};
+    *nodes = (lw_coder_graph){graph, x, LW_NO_NODE, LW_NO_NODE, LW_NO_NODE, LW_NO_NODE};
 
     for (int l = 0; l < span.end; l++) {
         const lw_coder *coder = &own->coders[l];
         if (l == span.first) target = x;
-        if (l == span.first && judged) x = corrupt(own, wired, x, coder->weights.rows);
+        if (l == span.first && scored) x = corrupt(own, nodes, x, coder->weights.rows);
         weights[l] = lw_graph_bind(graph, coder->weights, learns && l >= span.first);
         lw_node bias = lw_graph_bind(graph, coder->bias, learns && l >= span.first);
-        x = wired->units[l] = lw_graph_dense(graph, x, weights[l], bias, own->activation);
+        x = nodes->units[l] = lw_graph_dense(graph, x, weights[l], bias, own->activation);
     }
     if (task == LW_CODER_ENCODES) return LW_OK;
 
     /* The cross-entropy has the last sigmoid within it. */
-    bool logistic = judged && rebuilt_units(own, span.first) == LW_ACTIVATION_SIGMOID;
+    bool logistic = scored && rebuilt_units(own, span.first) == LW_ACTIVATION_SIGMOID;
     for (int l = span.end - 1; l >= span.first; l--)
         x = decode(graph, &own->coders[l], x, weights[l], learns,
                    logistic && l == span.first ? LW_ACTIVATION_LINEAR : rebuilt_units(own, l));
-    wired->reconstruction = x;
-    if (!judged) return LW_OK;
-    wired->objective =
+    nodes->reconstruction = x;
+    if (!scored) return LW_OK;
+    nodes->objective =
         lw_graph_loss(graph, x, target, logistic ? LW_LOSS_LOGISTIC : LW_LOSS_SQUARED);
     for (int l = span.first; l < span.end; l++)
-        wired->objective = penalise(own, graph, wired->objective, wired->units[l]);
+        nodes->objective = penalise(own, graph, nodes->objective, nodes->units[l]);
     return LW_OK;
 }
 
-void lw_coder_feed(const lw_autoencoder *own, const lw_coder_graph *wired, lw_matrix inputs,
-                   lw_random random) {
-    lw_graph *graph = wired->graph;
+void lw_coder_set_inputs(const lw_autoencoder *own, const lw_coder_graph *nodes, lw_matrix inputs,
+                         lw_random random) {
+    lw_graph *graph = nodes->graph;
     if (inputs.rows != graph->rows) lw_graph_use_rows(graph, inputs.rows);
-    lw_graph_vertex(graph, wired->input)->values = inputs;
-    if (wired->mask != LW_NO_NODE) {
+    lw_graph_vertex(graph, nodes->input)->values = inputs;
+    if (nodes->mask != LW_NO_NODE) {
         const lw_draw_loops *draws = lw_simd_draws();
-        lw_matrix mask = lw_graph_vertex(graph, wired->mask)->values;
+        lw_matrix mask = lw_graph_vertex(graph, nodes->mask)->values;
         float share = (float)own->mask;
         for (int64_t i = 0; i < mask.rows; i++) {
             float *row = lw_row(mask, i);
@@ -94,6 +94,6 @@ void lw_coder_feed(const lw_autoencoder *own, const lw_coder_graph *wired, lw_ma
             for (int64_t j = 0; j < mask.columns; j++) row[j] = row[j] < share ? 0 : 1;
         }
     }
-    if (wired->noise != LW_NO_NODE)
-        lw_fill_normal(lw_graph_vertex(graph, wired->noise)->values, own->noise, random);
+    if (nodes->noise != LW_NO_NODE)
+        lw_fill_normal(lw_graph_vertex(graph, nodes->noise)->values, own->noise, random);
 }

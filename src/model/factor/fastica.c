@@ -1,4 +1,4 @@
-#include "model/factor/independent.h"
+#include "model/factor/fastica.h"
 
 #include <math.h>
 
@@ -14,7 +14,7 @@ enum { BLOCK = 496 };
 typedef struct {
     lw_matrix sources, product; /* of one block */
     lw_matrix sums;             /* of g(y) z', and in a last column of g(y)^2 */
-} tally;
+} newton_sums;
 
 typedef struct {
     int64_t size, rows, blocks;
@@ -22,16 +22,16 @@ typedef struct {
     lw_matrix rotation; /* in float32 */
     lw_matrix next, vectors, turned;
     double *values;
-    tally *tallies;
+    newton_sums *partials;
     int threads;
     lw_pool pool;
-} solver;
+} fastica;
 
-static lw_matrix block_of(const solver *s, int64_t index) {
+static lw_matrix block_of(const fastica *s, int64_t index) {
     return lw_matrix_rows(s->whitened, index * s->size, s->size);
 }
 
-static lw_status allocate(solver *s, lw_error *err) {
+static lw_status allocate(fastica *s, lw_error *err) {
     int64_t k = s->size;
     LW_TRY(lw_memory_check(4.0 * (double)k * ((double)s->rows + (8 + 3 * s->threads) * (double)k),
                            "independent component analysis", "lower --hidden", err));
@@ -41,16 +41,16 @@ static lw_status allocate(solver *s, lw_error *err) {
     s->vectors = lw_matrix_new(&s->pool, LW_FLOAT64, k, k);
     s->turned = lw_matrix_new(&s->pool, LW_FLOAT64, k, k);
     s->values = LW_NEW(&s->pool, double, k);
-    s->tallies = LW_NEW(&s->pool, tally, s->threads);
-    for (int t = 0; s->tallies && t < s->threads; t++) {
-        s->tallies[t].sources = lw_matrix_new(&s->pool, LW_FLOAT32, k, BLOCK);
-        s->tallies[t].product = lw_matrix_new(&s->pool, LW_FLOAT32, k, k);
-        s->tallies[t].sums = lw_matrix_new(&s->pool, LW_FLOAT64, k, k + 1);
+    s->partials = LW_NEW(&s->pool, newton_sums, s->threads);
+    for (int t = 0; s->partials && t < s->threads; t++) {
+        s->partials[t].sources = lw_matrix_new(&s->pool, LW_FLOAT32, k, BLOCK);
+        s->partials[t].product = lw_matrix_new(&s->pool, LW_FLOAT32, k, k);
+        s->partials[t].sums = lw_matrix_new(&s->pool, LW_FLOAT64, k, k + 1);
     }
-    return !s->tallies || s->pool.failed ? lw_fail_memory(err) : LW_OK;
+    return !s->partials || s->pool.failed ? lw_fail_memory(err) : LW_OK;
 }
 
-static lw_status whiten(solver *s, const lw_row_source *source, const lw_principal *principal,
+static lw_status whiten(fastica *s, const lw_row_source *source, const lw_principal *principal,
                         lw_job *job, lw_error *err) {
     int64_t d = source->columns, k = s->size;
     lw_matrix scaled = lw_matrix_new(&s->pool, LW_FLOAT64, k, d);
@@ -81,7 +81,8 @@ static lw_status whiten(solver *s, const lw_row_source *source, const lw_princip
     return lw_job_advance(job, 0) ? LW_OK : lw_fail_cancelled(err);
 }
 
-static void add_block(const solver *s, const lw_factor_loops *loops, lw_matrix z, tally *own) {
+static void add_block(const fastica *s, const lw_factor_loops *loops, lw_matrix z,
+                      newton_sums *own) {
     lw_multiply(1, s->rotation, LW_PLAIN, z, LW_PLAIN, 0, own->sources);
     for (int64_t i = 0; i < s->size; i++) {
         double *sums = lw_matrix_row(own->sums, i);
@@ -96,21 +97,21 @@ static void add_block(const solver *s, const lw_factor_loops *loops, lw_matrix z
 }
 
 /* next = E[g(y) z'] - E[g'(y)] rotation, where y = rotation z, g = tanh and g' = 1 - g^2. */
-static void newton_step(solver *s, lw_matrix rotation) {
+static void newton_step(fastica *s, lw_matrix rotation) {
     const lw_factor_loops *loops = lw_simd_factors();
     lw_matrix_copy(s->rotation, rotation);
 #pragma omp parallel for schedule(static) if (s->threads > 1)
     for (int t = 0; t < s->threads; t++) {
-        lw_matrix_clear(s->tallies[t].sums);
+        lw_matrix_clear(s->partials[t].sums);
         for (int64_t b = t; b < s->blocks; b += s->threads)
-            add_block(s, loops, block_of(s, b), &s->tallies[t]);
+            add_block(s, loops, block_of(s, b), &s->partials[t]);
     }
     for (int64_t i = 0; i < s->size; i++) {
         double *next = lw_matrix_row(s->next, i);
         const double *now = lw_matrix_row(rotation, i);
         for (int64_t j = 0; j < s->size; j++) next[j] = -now[j];
         for (int t = 0; t < s->threads; t++) {
-            const double *sums = lw_matrix_row(s->tallies[t].sums, i);
+            const double *sums = lw_matrix_row(s->partials[t].sums, i);
             for (int64_t j = 0; j < s->size; j++)
                 next[j] += (sums[j] + sums[s->size] * now[j]) / (double)s->rows;
         }
@@ -118,7 +119,7 @@ static void newton_step(solver *s, lw_matrix rotation) {
 }
 
 /* next = (next next')^(-1/2) next, the nearest orthogonal matrix. */
-static lw_status orthogonalise(solver *s, lw_error *err) {
+static lw_status orthogonalise(fastica *s, lw_error *err) {
     lw_multiply_self(1, s->next, LW_PLAIN, 0, s->vectors);
     LW_TRY(lw_eigen_dense(s->vectors, s->values, err));
     if (!(s->values[s->size - 1] > 0))
@@ -144,7 +145,7 @@ static double largest_turn(lw_matrix before, lw_matrix after) {
     return largest;
 }
 
-static lw_status iterate(solver *s, lw_ica_plan *plan, lw_job *job, lw_matrix rotation,
+static lw_status iterate(fastica *s, lw_fastica_settings *plan, lw_job *job, lw_matrix rotation,
                          lw_error *err) {
     lw_random random = lw_random_stream(plan->seed, "ica", 0);
     for (int64_t i = 0; i < s->size; i++)
@@ -166,9 +167,9 @@ static lw_status iterate(solver *s, lw_ica_plan *plan, lw_job *job, lw_matrix ro
     return LW_OK;
 }
 
-lw_status lw_independent_fit(const lw_row_source *source, const lw_principal *principal,
-                             lw_ica_plan *plan, lw_job *job, lw_matrix rotation, lw_error *err) {
-    solver s = {rotation.rows, source->rows, (source->rows + BLOCK - 1) / BLOCK};
+lw_status lw_fastica(const lw_row_source *source, const lw_principal *principal,
+                     lw_fastica_settings *plan, lw_job *job, lw_matrix rotation, lw_error *err) {
+    fastica s = {rotation.rows, source->rows, (source->rows + BLOCK - 1) / BLOCK};
     s.threads = (int)LW_MIN(lw_threads(), s.blocks);
     lw_status status = allocate(&s, err);
     if (status == LW_OK) status = whiten(&s, source, principal, job, err);

@@ -3,8 +3,8 @@
  * A link changes by the sum of weight (s_l - offset_l)(s_(l+1) - offset_(l+1))' over the pairs of
  * states that were added, data with positive weights and the model's samples with negative ones.
  * The plain biases then move so that the centred biases change by their own gradient alone. */
-#ifndef LW_MODEL_BOLTZMANN_TALLY_H
-#define LW_MODEL_BOLTZMANN_TALLY_H
+#ifndef LW_MODEL_BOLTZMANN_GRADIENT_H
+#define LW_MODEL_BOLTZMANN_GRADIENT_H
 
 #include "model/boltzmann/machine.h"
 #include "model/boltzmann/products.h"
@@ -19,12 +19,12 @@ typedef struct {
 typedef struct {
     double momentum;
     double decay;  /* the share of each weight that a step takes away */
-    bool deferred; /* the machine must not change before lw_tally_apply, however much is added */
-} lw_tally_rules;
+    bool deferred; /* the machine must not change before lw_gradient_apply, however much is added */
+} lw_gradient_rules;
 
 typedef struct {
     lw_machine *machine;
-    lw_tally_rules rules;
+    lw_gradient_rules rules;
 
     /* Without momentum, decay, masks or the like, pairs go straight into the weights. Otherwise
      * they gather in `step`, whose biases are centred ones. */
@@ -33,22 +33,23 @@ typedef struct {
 
     lw_pairs links[LW_MACHINE_LAYERS], laterals[LW_MACHINE_LAYERS];
     lw_products products;
-} lw_tally;
+} lw_gradient;
 
 /* The weights stay as they are for the first `rows` pairs of a link. What must last between steps
- * goes on `shelf`. */
-void lw_tally_init(lw_tally *tally, lw_machine *machine, lw_tally_rules rules, int64_t rows,
-                   lw_shelf shelf);
+ * goes on `storage`. */
+void lw_gradient_init(lw_gradient *gradient, lw_machine *machine, lw_gradient_rules rules,
+                      int64_t rows, lw_storage storage);
 
 /* Adds one pair to a link. It also counts for the upper layer's bias and lateral weights, and on
  * the first link for the lower layer's. The weights of a step must sum to zero. */
-void lw_tally_add(lw_tally *tally, int link, const float *lower, const float *upper, double weight);
+void lw_gradient_add(lw_gradient *gradient, int link, const float *lower, const float *upper,
+                     double weight);
 
 /* Two pairs with the same lower state and opposite weights, for the cost of one. */
-void lw_tally_contrast(lw_tally *tally, int link, const float *lower, const float *upper,
-                       const float *other, double weight);
+void lw_gradient_contrast(lw_gradient *gradient, int link, const float *lower, const float *upper,
+                          const float *other, double weight);
 
 /* Makes the step. `fast`, if not NULL, takes it `fast_factor` times; that needs `deferred`. */
-void lw_tally_apply(lw_tally *tally, lw_machine *fast, double fast_factor);
+void lw_gradient_apply(lw_gradient *gradient, lw_machine *fast, double fast_factor);
 
 #endif

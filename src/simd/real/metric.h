@@ -2,8 +2,8 @@
  *
  * A panel holds LW_PANEL rows, feature by feature, and after the last feature their sums: it has
  * (depth + 1) * LW_PANEL elements. */
-#ifndef LW_SIMD_METRIC_H
-#define LW_SIMD_METRIC_H
+#ifndef LW_SIMD_REAL_METRIC_H
+#define LW_SIMD_REAL_METRIC_H
 
 #include "data/matrix.h"
 #include "simd/isa.h"

@@ -1,7 +1,7 @@
 /* From a symmetric matrix to a band, by blocks of Householder reflections.
  * The matrix is its lower triangle, in a padded lw_matrix whose upper triangle is scratch. */
-#ifndef LW_SIMD_BAND_H
-#define LW_SIMD_BAND_H
+#ifndef LW_SIMD_REAL_BAND_H
+#define LW_SIMD_REAL_BAND_H
 
 #include "data/matrix.h"
 #include "simd/isa.h"

@@ -1,14 +1,14 @@
-#include "model/input/input_scaling.h"
+#include "model/input/scaling.h"
 
 #include <math.h>
 
 #include "data/moments.h"
 #include "model/input/survey.h"
 #include "model/kind.h"
-#include "simd/affine.h"
 #include "simd/draws.h"
+#include "simd/real/affine.h"
 
-enum { GLANCE_ROWS = 2048, FEWEST_PIXELS = 16 };
+enum { SAMPLE_ROWS = 2048, FEWEST_PIXELS = 16 };
 
 static const double WHITE = 255, UNLIKE = 50;
 
@@ -24,12 +24,12 @@ static bool look_like_pixels(const lw_survey *survey, int64_t count) {
 }
 
 /* 1 for values in [0, 1], and 255 for 8-bit ones. */
-static lw_status find_white(const lw_feed *feed, const lw_survey *survey, double *white,
+static lw_status find_white(const lw_loader *loader, const lw_survey *survey, double *white,
                             lw_error *err) {
     *white = survey->high <= 1 + 1e-6 ? 1 : WHITE;
     if (survey->low >= -1e-6 && (*white == 1 || (survey->whole && survey->high <= WHITE)))
         return LW_OK;
-    return lw_fail_in(err, LW_ERR_DATA, feed->cells.array->file,
+    return lw_fail_in(err, LW_ERR_DATA, loader->cells.array->file,
                       "the inputs range from %g to %g, but binary units need values from 0 to 1, "
                       "or whole numbers from 0 to 255; train with --scale range to rescale them",
                       survey->low, survey->high);
@@ -58,19 +58,20 @@ static void fill_scaling(lw_model *model, const lw_survey *survey, double white)
     }
 }
 
-static lw_status fit_inputs(lw_feed *feed, lw_model *model, lw_pool *pool, lw_error *err) {
+static lw_status fit_inputs(lw_loader *loader, lw_model *model, lw_pool *pool, lw_error *err) {
     lw_input_settings *settings = &model->input;
     lw_survey survey;
     double white = 1;
-    int64_t rows = settings->scale == LW_SCALE_NONE ? LW_MIN(feed->rows, GLANCE_ROWS) : feed->rows;
-    LW_TRY(lw_survey_take(feed, false, rows, pool, &survey, err));
+    int64_t rows =
+        settings->scale == LW_SCALE_NONE ? LW_MIN(loader->rows, SAMPLE_ROWS) : loader->rows;
+    LW_TRY(lw_survey_take(loader, false, rows, pool, &survey, err));
     if (settings->scale == LW_SCALE_AUTO)
         settings->scale = settings->binarize != LW_BINARIZE_NONE       ? LW_SCALE_UNIT
                           : look_like_pixels(&survey, model->features) ? LW_SCALE_GLOBAL
                                                                        : LW_SCALE_STANDARD;
-    if (settings->scale == LW_SCALE_UNIT) LW_TRY(find_white(feed, &survey, &white, err));
+    if (settings->scale == LW_SCALE_UNIT) LW_TRY(find_white(loader, &survey, &white, err));
     if (white > 1 && survey.high < WHITE / 4)
-        LW_TRY(lw_layers_note(feed->data.layers,
+        LW_TRY(lw_layers_note(loader->data.layers,
                               lw_json_format("the largest input is only %g of 255; --scale range "
                                              "would stretch it to 1",
                                              survey.high),
@@ -80,12 +81,12 @@ static lw_status fit_inputs(lw_feed *feed, lw_model *model, lw_pool *pool, lw_er
                             lw_json_reals((double[]){survey.low, survey.high}, 2)) != 0)
         return lw_fail_memory(err);
     if (white == 1) return LW_OK;
-    return lw_layers_note(feed->data.layers,
+    return lw_layers_note(loader->data.layers,
                           json_string("the inputs were read as 8-bit values, and divided by 255"),
                           err);
 }
 
-static lw_status inherit_inputs(lw_feed *feed, lw_model *model, const lw_model *init,
+static lw_status inherit_inputs(lw_loader *loader, lw_model *model, const lw_model *init,
                                 lw_error *err) {
     const lw_input_stage *stage = init->kind->stage;
     if (stage && stage->changes && stage->changes(init))
@@ -104,7 +105,7 @@ static lw_status inherit_inputs(lw_feed *feed, lw_model *model, const lw_model *
     json_t *range = json_object_get(init->facts, "input_range");
     if (range && json_object_set_new(model->facts, "input_range", json_deep_copy(range)) != 0)
         return lw_fail_memory(err);
-    return lw_inputs_check_scale(feed, err);
+    return lw_inputs_check_scale(loader, err);
 }
 
 void lw_outputs_fit_scale(const lw_labels *labels, bool shared, lw_model *model) {
@@ -123,42 +124,43 @@ void lw_outputs_fit_scale(const lw_labels *labels, bool shared, lw_model *model)
     }
 }
 
-lw_status lw_inputs_fit_scale(lw_feed *feed, lw_model *model, const lw_model *init, lw_error *err) {
-    if (init) return inherit_inputs(feed, model, init, err);
+lw_status lw_inputs_fit_scale(lw_loader *loader, lw_model *model, const lw_model *init,
+                              lw_error *err) {
+    if (init) return inherit_inputs(loader, model, init, err);
     lw_pool pool = {0};
-    lw_status status = fit_inputs(feed, model, &pool, err);
+    lw_status status = fit_inputs(loader, model, &pool, err);
     lw_pool_free(&pool);
     return status;
 }
 
-static lw_status check_survey(lw_feed *feed, const lw_survey *survey, lw_error *err) {
-    const lw_model *model = feed->model;
+static lw_status check_survey(lw_loader *loader, const lw_survey *survey, lw_error *err) {
+    const lw_model *model = loader->model;
     if (model->input.scale == LW_SCALE_UNIT) {
         double white;
-        LW_TRY(find_white(feed, survey, &white, err));
-        feed->boost = round(1 / lw_matrix_get(model->factor, 0, 0)) / white;
+        LW_TRY(find_white(loader, survey, &white, err));
+        loader->boost = round(1 / lw_matrix_get(model->factor, 0, 0)) / white;
         return LW_OK;
     }
     const json_t *range = json_object_get(model->facts, "input_range");
     double low = lw_json_number(json_array_get(range, 0));
     double high = lw_json_number(json_array_get(range, 1));
     double ratio = (survey->high - survey->low) / (high - low);
-    bool telling = feed->rows * model->features >= 64;
+    bool telling = loader->rows * model->features >= 64;
     if (!(ratio > UNLIKE || (telling && ratio < 1 / UNLIKE))) return LW_OK;
-    return lw_layers_note(feed->data.layers,
+    return lw_layers_note(loader->data.layers,
                           lw_json_format("these inputs range from %g to %g, and those of the "
                                          "training from %g to %g; are they in the same units?",
                                          survey->low, survey->high, low, high),
                           err);
 }
 
-lw_status lw_inputs_check_scale(lw_feed *feed, lw_error *err) {
+lw_status lw_inputs_check_scale(lw_loader *loader, lw_error *err) {
     lw_pool pool = {0};
     lw_survey survey;
-    bool strict = feed->model->input.scale == LW_SCALE_UNIT;
-    int64_t rows = strict ? feed->rows : LW_MIN(feed->rows, GLANCE_ROWS);
-    lw_status status = lw_survey_take(feed, false, rows, &pool, &survey, err);
-    if (status == LW_OK) status = check_survey(feed, &survey, err);
+    bool strict = loader->model->input.scale == LW_SCALE_UNIT;
+    int64_t rows = strict ? loader->rows : LW_MIN(loader->rows, SAMPLE_ROWS);
+    lw_status status = lw_survey_take(loader, false, rows, &pool, &survey, err);
+    if (status == LW_OK) status = check_survey(loader, &survey, err);
     lw_pool_free(&pool);
     return status;
 }
@@ -187,8 +189,8 @@ void lw_inputs_binarize(const lw_model *model, const int64_t *rows, int64_t firs
     }
 }
 
-void lw_feed_scale(const lw_model *model, const int64_t *rows, int64_t first, uint64_t draw,
-                   lw_matrix features) {
+void lw_scale_inputs(const lw_model *model, const int64_t *rows, int64_t first, uint64_t draw,
+                     lw_matrix features) {
     const lw_affine_loops *loops = lw_simd_affine(features.type);
     for (int64_t i = 0; model->input.scale != LW_SCALE_NONE && i < features.rows; i++)
         loops->rescale(lw_matrix_row(features, i), features.columns, model->shift.data,
