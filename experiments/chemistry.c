@@ -74,7 +74,8 @@ static lw_status decompose(lw_lab *lab, lw_matrix kernel, lw_matrix plane, lw_er
     if (!all.at) return lw_fail_memory(err);
     LW_TRY(lw_lab_wrap(lab, kernel, &array, err));
     LW_TRY(lw_cells_open(&cells, array, err));
-    lw_sample sample = {&cells, "distances", all.at, all.count, false, LW_KERNEL_PRECOMPUTED, true};
+    lw_sample sample = {&cells,      "distances",           all.at, all.count,
+                        LW_UNSCALED, LW_KERNEL_PRECOMPUTED, true};
     lw_kpca_request request = {.rank = 2, .type = LW_FLOAT64, .sample_only = true, .job = lab->job};
     lw_status status = lw_kpca_fit(&sample, &request, &found, err);
     for (int axis = 0; status == LW_OK && axis < 2; axis++)

@@ -4,9 +4,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "analysis/hash.h"
 #include "analysis/settings.h"
 #include "cli/command.h"
+#include "data/rows/hash.h"
 #include "io/write/output.h"
 #include "io/write/write.h"
 

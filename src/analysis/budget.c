@@ -4,8 +4,8 @@
 #include <stdio.h>
 
 #include "analysis/study.h"
-#include "analysis/widths.h"
 #include "base/error.h"
+#include "kernel/spectra/widths.h"
 
 /* The lists of rows, classes and groups, for each repeat. */
 static const double BYTES_PER_ROW = 64;

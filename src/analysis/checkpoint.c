@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "analysis/hash.h"
 #include "base/error.h"
+#include "data/rows/hash.h"
 #include "io/formats/safetensors.h"
 #include "io/write/output.h"
 

@@ -4,9 +4,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/finding.h"
 #include "analysis/study.h"
 #include "base/text.h"
+#include "data/finding.h"
 
 static const double LEAST_RATIO = 1.1, LEAST_CHANGE = 0.005; /* of a rise or a fall */
 static const double IDLE_ERROR = 0.03, IDLE_COMPONENTS = 0.1;

@@ -5,8 +5,8 @@
 
 #include <math.h>
 
-#include "analysis/curve.h"
 #include "base/error.h"
+#include "kernel/spectra/curve.h"
 #include "linalg/blas.h"
 
 /* A component with less than this share outside the group cannot be fitted, and is passed over. */

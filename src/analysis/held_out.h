@@ -3,7 +3,7 @@
 #ifndef LW_ANALYSIS_HELD_OUT_H
 #define LW_ANALYSIS_HELD_OUT_H
 
-#include "analysis/groups.h"
+#include "data/rows/averaging.h"
 #include "linalg/spectrum.h"
 
 /* Leading components, none of them null. */

@@ -23,10 +23,10 @@ static void carry_all(walk *w, double *values, int64_t count) {
 
 static void carry_facts(walk *w, lw_distances *facts) {
     CARRY(w, facts->pairs.rows);
-    CARRY(w, facts->features.varying);
-    CARRY(w, facts->features.largest);
-    CARRY(w, facts->features.largest_variance);
-    CARRY(w, facts->features.total_variance);
+    CARRY(w, facts->scaling.features.varying);
+    CARRY(w, facts->scaling.features.largest);
+    CARRY(w, facts->scaling.features.largest_variance);
+    CARRY(w, facts->scaling.features.total_variance);
     CARRY(w, facts->repeated);
     CARRY(w, facts->farthest);
     CARRY(w, facts->farthest_square);

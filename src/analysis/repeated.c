@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "analysis/hash.h"
 #include "base/error.h"
+#include "data/rows/hash.h"
 
 typedef struct {
     uint64_t hash;

@@ -6,9 +6,9 @@
 #include <stdlib.h>
 
 #include "analysis/checkpoint.h"
-#include "analysis/widths.h"
 #include "base/error.h"
 #include "data/missing.h"
+#include "kernel/spectra/widths.h"
 
 /* A layer up to this size is searched for missing values whole; a larger one where it is used. */
 static const int64_t SEARCHED_WHOLE = INT64_C(1) << 28;

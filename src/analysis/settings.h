@@ -2,24 +2,9 @@
 #ifndef LW_ANALYSIS_SETTINGS_H
 #define LW_ANALYSIS_SETTINGS_H
 
-#include "analysis/solver.h"
 #include "data/dataset.h"
-#include "kernel/features.h"
-
-typedef enum { LW_PRECISION_AUTO, LW_PRECISION_DOUBLE } lw_precision;
-
-/* The rows of a table that `analyze` and `compare` share, for a struct with these members. */
-/* clang-format off */
-#define LW_KERNEL_SETTINGS(type)                                                                   \
-    {"kernel", LW_SET_CHOICE, offsetof(type, kernel), LW_KERNEL_WORDS, "gaussian",                 \
-     "with precomputed, each layer is a kernel matrix"},                                           \
-    {"precision", LW_SET_CHOICE, offsetof(type, precision), "auto|double", "auto",                 \
-     "auto takes float32 wherever that is enough"},                                                \
-    {"standardize", LW_SET_SWITCH, offsetof(type, standardize), NULL, NULL,                        \
-     "give every feature the same variance"},                                                      \
-    {"center-kernel", LW_SET_SWITCH, offsetof(type, center_kernel), NULL, NULL,                    \
-     "centre the kernel matrix, as strict kernel PCA does"}
-/* clang-format on */
+#include "kernel/settings.h"
+#include "kernel/spectra/solver.h"
 
 /* What --measures can ask for, in the order of the words that name them. */
 typedef enum {

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "analysis/curve.h"
+#include "kernel/spectra/curve.h"
 
 enum { FIRST_BATCH = 12, BATCH_ENTRIES = 1 << 23, STREAMED_COLUMNS = 2048 };
 

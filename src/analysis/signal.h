@@ -2,9 +2,9 @@
 #ifndef LW_ANALYSIS_SIGNAL_H
 #define LW_ANALYSIS_SIGNAL_H
 
-#include "analysis/groups.h"
 #include "analysis/targets.h"
 #include "base/random.h"
+#include "data/rows/averaging.h"
 
 /* The labels have signal if none of this many shuffles fits as well as they do. */
 enum { LW_SHUFFLES = 99 };

@@ -2,13 +2,13 @@
 #ifndef LW_ANALYSIS_STUDY_H
 #define LW_ANALYSIS_STUDY_H
 
-#include "analysis/curve.h"
-#include "analysis/groups.h"
 #include "analysis/settings.h"
-#include "analysis/subsample.h"
 #include "analysis/targets.h"
 #include "data/result.h"
+#include "data/rows/averaging.h"
+#include "data/rows/subsample.h"
 #include "kernel/distances.h"
+#include "kernel/spectra/curve.h"
 
 /* One subsample. */
 typedef struct {

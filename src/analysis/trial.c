@@ -2,12 +2,12 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/approximation.h"
 #include "analysis/held_out.h"
 #include "analysis/measures/measures.h"
 #include "analysis/signal.h"
-#include "analysis/widths.h"
 #include "base/error.h"
+#include "kernel/spectra/approximation.h"
+#include "kernel/spectra/widths.h"
 
 typedef struct {
     lw_trial *trial;

@@ -13,7 +13,7 @@ typedef struct {
 } subject;
 
 static bool is_constant(const subject *it) {
-    return it->trial->facts.features.varying == 0;
+    return it->trial->facts.scaling.features.varying == 0;
 }
 
 static json_t *constant_layer(const subject *it) {
@@ -47,7 +47,7 @@ static json_t *zero_width(const subject *it) {
 }
 
 static json_t *huge_unit(const subject *it) {
-    const lw_feature_facts *facts = &it->trial->facts.features;
+    const lw_feature_summary *facts = &it->trial->facts.scaling.features;
     double share = facts->largest_variance / facts->total_variance;
     if (facts->varying < 2 || share < 0.25 ||
         share * (double)(facts->varying - 1) < 100 * (1 - share))

@@ -4,14 +4,14 @@
 
 #include <layerwise/analysis.h>
 
-#include "analysis/groups.h"
-#include "analysis/settings.h"
-#include "analysis/subsample.h"
-#include "analysis/widths.h"
 #include "base/error.h"
 #include "compare/comparison.h"
 #include "compare/settings.h"
+#include "data/rows/averaging.h"
+#include "data/rows/subsample.h"
 #include "kernel/distances.h"
+#include "kernel/settings.h"
+#include "kernel/spectra/widths.h"
 
 enum { FEWEST_ROWS = 4, DEFAULT_REPEATS = 5 };
 

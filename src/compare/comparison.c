@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "analysis/finding.h"
 #include "base/error.h"
 #include "compare/profile.h"
+#include "data/finding.h"
 #include "linalg/blas.h"
 
 enum {

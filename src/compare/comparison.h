@@ -2,10 +2,10 @@
 #ifndef LW_COMPARE_COMPARISON_H
 #define LW_COMPARE_COMPARISON_H
 
-#include "analysis/solver.h"
 #include "data/moments.h"
 #include "data/result.h"
-#include "kernel/features.h"
+#include "kernel/scaling.h"
+#include "kernel/spectra/solver.h"
 
 typedef struct {
     /* Set by the caller, with the rest zero. */

@@ -4,8 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/curve.h"
 #include "base/error.h"
+#include "kernel/spectra/curve.h"
 #include "linalg/blas.h"
 
 enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
@@ -121,7 +121,7 @@ lw_status lw_profile_compute(lw_widths *widths, lw_profile *profile, float *cent
     widths->vectors = widths->keep_distances = true;
     LW_TRY(lw_widths_solve(widths, (lw_matrix){.type = LW_FLOAT64, .rows = n}, keep_components,
                            &(request){profile, widths->rank}, err));
-    profile->constant = widths->distances.features.varying == 0;
+    profile->constant = widths->distances.scaling.features.varying == 0;
     LW_TRY(lw_widths_euclidean(widths, err));
     lw_pool pool = {0};
     double *sums = LW_NEW(&pool, double, n);

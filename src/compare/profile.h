@@ -2,7 +2,7 @@
 #ifndef LW_COMPARE_PROFILE_H
 #define LW_COMPARE_PROFILE_H
 
-#include "analysis/widths.h"
+#include "kernel/spectra/widths.h"
 
 typedef struct {
     /* The leading components, as rows. The first d span a definite space only where d is one of the

@@ -17,18 +17,12 @@ void lw_distances_free(lw_distances *distances) {
 
 static lw_status accumulate_products(const lw_sample *sample, lw_job *job, lw_pool *pool,
                                      lw_distances *distances, lw_error *err) {
-    lw_features features;
-    LW_TRY(lw_features_open(&features, sample, distances->pairs.type, pool, err));
-    while (lw_features_left(&features)) {
-        double kept = features.next > 0;
-        LW_TRY(lw_features_next(&features, err));
-        lw_multiply_self(1, features.block, LW_PLAIN, kept * features.shrink * features.shrink,
-                         distances->pairs);
-        if (!lw_job_advance(job, features.block.columns)) return lw_fail_cancelled(err);
+    lw_blocks b = lw_blocks_open(sample, &distances->scaling, distances->pairs.type, pool);
+    while (lw_blocks_next(&b)) {
+        lw_multiply_self(1, b.block, LW_PLAIN, b.left > 0, distances->pairs);
+        if (!lw_job_advance(job, b.block.columns)) return lw_fail_cancelled(err);
     }
-    distances->unit = features.unit;
-    distances->features = features.facts;
-    return LW_OK;
+    return pool->failed ? lw_fail_memory(err) : LW_OK;
 }
 
 static void note_norms(lw_matrix norms, lw_distances *distances) {
@@ -63,14 +57,6 @@ static void products_to_distances(lw_matrix norms, lw_distances *distances) {
     distances->repeated = repeated;
 }
 
-static void shrink_sums(lw_matrix pairs, lw_matrix norms, double factor) {
-    for (int64_t i = 0; i < pairs.rows; i++) {
-        for (int64_t j = 0; j <= i; j++)
-            lw_matrix_set(pairs, i, j, factor * lw_matrix_get(pairs, i, j));
-        lw_matrix_set(norms, 0, i, factor * factor * lw_matrix_get(norms, 0, i));
-    }
-}
-
 static void add_squares(lw_matrix block, lw_matrix norms) {
 #pragma omp parallel for
     for (int64_t i = 0; i < block.rows; i++) {
@@ -83,18 +69,14 @@ static void add_squares(lw_matrix block, lw_matrix norms) {
 static lw_status manhattan(const lw_sample *sample, lw_job *job, lw_pool *pool, lw_matrix norms,
                            lw_distances *distances, lw_error *err) {
     lw_matrix pairs = distances->pairs;
-    lw_features features;
-    LW_TRY(lw_features_open(&features, sample, pairs.type, pool, err));
-    for (lw_pairs_mode mode = LW_PAIRS_SET; lw_features_left(&features); mode = LW_PAIRS_EXTEND) {
-        LW_TRY(lw_features_next(&features, err));
-        if (mode == LW_PAIRS_EXTEND && features.shrink != 1)
-            shrink_sums(pairs, norms, features.shrink);
-        LW_TRY(lw_pairwise_lower(LW_MANHATTAN, features.block, mode, pairs, err));
-        add_squares(features.block, norms);
-        if (!lw_job_advance(job, features.block.columns)) return lw_fail_cancelled(err);
+    lw_blocks b = lw_blocks_open(sample, &distances->scaling, pairs.type, pool);
+    if (pool->failed) return lw_fail_memory(err);
+    while (lw_blocks_next(&b)) {
+        LW_TRY(lw_pairwise_lower(LW_MANHATTAN, b.block, b.left ? LW_PAIRS_EXTEND : LW_PAIRS_SET,
+                                 pairs, err));
+        add_squares(b.block, norms);
+        if (!lw_job_advance(job, b.block.columns)) return lw_fail_cancelled(err);
     }
-    distances->unit = features.unit;
-    distances->features = features.facts;
     for (int64_t i = 1; i < pairs.rows; i++) {
         int64_t zeros = 0;
         for (int64_t j = 0; j < i; j++) zeros += lw_matrix_get(pairs, i, j) == 0;
@@ -110,11 +92,11 @@ static lw_status measure_from_origin(const lw_sample *sample, lw_pool *pool,
     int64_t columns = sample->cells->array->columns;
     double *row = LW_NEW(pool, double, columns);
     if (!row) return lw_fail_memory(err);
-    for (int64_t i = 0; i < sample->count && distances->unit > 0; i++) {
+    for (int64_t i = 0; i < sample->count && distances->scaling.unit > 0; i++) {
         double sum = 0;
         lw_cells_read(sample->cells, sample->rows[i], 0,
                       lw_matrix_over(row, LW_FLOAT64, 1, columns));
-        for (int64_t j = 0; j < columns; j++) sum += pow(row[j] / distances->unit, 2);
+        for (int64_t j = 0; j < columns; j++) sum += pow(row[j] / distances->scaling.unit, 2);
         distances->norms[i] = fmin(sum, 1e300);
     }
     return LW_OK;
@@ -161,7 +143,7 @@ static lw_status read_products(const lw_sample *sample, lw_distances *distances,
                                         "If these are distances D, give exp(-D^2 / s) instead",
                                         err);
         }
-    distances->unit = 1;
+    distances->scaling.unit = 1;
     return LW_OK;
 }
 
@@ -171,9 +153,10 @@ static lw_status compute(const lw_sample *sample, lw_job *job, lw_pool *pool, lw
     if (sample->kernel == LW_KERNEL_PRECOMPUTED) {
         LW_TRY(read_products(sample, distances, err));
         products_to_distances(norms, distances);
-        distances->features.varying = distances->zero_pairs < n * (n - 1) / 2;
+        distances->scaling.features.varying = distances->zero_pairs < n * (n - 1) / 2;
         return lw_job_advance(job, sample->cells->array->columns) ? LW_OK : lw_fail_cancelled(err);
     }
+    LW_TRY(lw_scaling_measure(sample, &distances->pool, &distances->scaling, err));
     if (sample->kernel == LW_KERNEL_LAPLACIAN) {
         LW_TRY(manhattan(sample, job, pool, norms, distances, err));
     } else {
@@ -181,8 +164,8 @@ static lw_status compute(const lw_sample *sample, lw_job *job, lw_pool *pool, lw
         products_to_distances(norms, distances);
     }
     note_norms(norms, distances);
-    if (sample->kernel != LW_KERNEL_LINEAR || sample->centred || sample->standardize) return LW_OK;
-    return measure_from_origin(sample, pool, distances, err);
+    return lw_sample_keeps_origin(sample) ? measure_from_origin(sample, pool, distances, err)
+                                          : LW_OK;
 }
 
 lw_status lw_distances_compute(const lw_sample *sample, lw_type type, lw_job *job,

@@ -3,16 +3,14 @@
 #define LW_KERNEL_DISTANCES_H
 
 #include "base/job.h"
-#include "kernel/features.h"
+#include "kernel/scaling.h"
 
 typedef struct {
-    /* The lower triangle: squared Euclidean distances, in units of unit^2. For the Laplacian kernel
-     * they are L1 distances, in units of `unit`; for a precomputed one, those of its feature space.
-     */
+    /* The lower triangle: squared Euclidean distances of the scaled rows. For the Laplacian kernel
+     * they are L1 distances; for a precomputed one, those of its feature space. */
     lw_matrix pairs;
-    double unit;
-    double *norms; /* for a kernel without a width: its diagonal, in the same units */
-    lw_feature_facts features;
+    lw_scaling scaling;
+    double *norms;      /* for a kernel without a width: its diagonal, in the same units */
     int64_t zero_pairs; /* pairs of rows that are equal, to rounding */
     int64_t repeated;   /* rows that equal an earlier one */
     int64_t farthest;   /* the position in the sample of the row farthest from the mean */
@@ -24,7 +22,7 @@ static inline double lw_distance(const lw_distances *distances, int64_t i, int64
     return lw_matrix_get(distances->pairs, LW_MAX(i, j), LW_MIN(i, j));
 }
 
-/* Memory does not depend on the number of features. Advances `job` by one unit for each. Free the
+/* Features are read a block at a time. Advances `job` by one unit for each. Free the
  * distances also on failure. */
 lw_status lw_distances_compute(const lw_sample *sample, lw_type type, lw_job *job,
                                lw_distances *distances, lw_error *err);

@@ -13,7 +13,8 @@ void lw_kpca_free(lw_kpca *kpca) {
     *kpca = (lw_kpca){0};
 }
 
-static lw_status keep_sample(const lw_sample *sample, double unit, lw_kpca *kpca, lw_error *err) {
+static lw_status keep_sample(const lw_sample *sample, const lw_scaling *scaling, lw_kpca *kpca,
+                             lw_error *err) {
     int64_t n = sample->count, features = sample->cells->array->columns;
     if (sample->kernel == LW_KERNEL_PRECOMPUTED) {
         kpca->columns = LW_NEW(&kpca->pool, int64_t, n);
@@ -24,8 +25,8 @@ static lw_status keep_sample(const lw_sample *sample, double unit, lw_kpca *kpca
     LW_TRY(lw_memory_check((double)n * features * lw_matrix_element_size(kpca->weights),
                            "keeping the sample of a kernel PCA", "lower --samples", err));
     kpca->rows = lw_matrix_new(&kpca->pool, kpca->weights.type, n, features);
-    if (!kpca->rows.data) return lw_fail_memory(err);
-    LW_TRY(lw_scaling_measure(sample, unit, &kpca->pool, &kpca->scaling, err));
+    kpca->scaling = lw_scaling_for_kernel(scaling, sample, &kpca->pool);
+    if (kpca->pool.failed) return lw_fail_memory(err);
     lw_scaling_read(&kpca->scaling, sample->cells, sample->rows, 0, kpca->rows);
     return LW_OK;
 }
@@ -73,12 +74,12 @@ static lw_status fit(const lw_sample *sample, const lw_kpca_request *request,
                                   .job = request->job};
     LW_TRY(lw_spectrum_solve(distances->pairs, &wanted, spectrum, err));
     double null = fmax(spectrum->values[0], removed) * lw_null_level(n, type);
-    double scale = has_width ? 1 : distances->unit * sqrt(kpca->width);
+    double scale = has_width ? 1 : distances->scaling.unit * sqrt(kpca->width);
     while (kpca->count < LW_MIN(rank, spectrum->count) && scale > 0 &&
            spectrum->values[kpca->count] > null)
         keep_component(spectrum, kpca->count++, scale, means, kpca);
     if (request->sample_only) return LW_OK;
-    return keep_sample(sample, distances->unit, kpca, err);
+    return keep_sample(sample, &distances->scaling, kpca, err);
 }
 
 lw_status lw_kpca_fit(const lw_sample *sample, const lw_kpca_request *request, lw_kpca *kpca,

@@ -51,7 +51,8 @@ lw_status lw_landmarks_draw(const lw_sample *from, int64_t count, lw_type type, 
     landmarks->own = lw_matrix_raw(pool, type, count, width);
     landmarks->other = lw_matrix_raw(pool, type, LW_LANDMARK_BLOCK, width);
     landmarks->whole = width == features;
-    LW_TRY(lw_scaling_measure(sample, landmarks->distances.unit, pool, &landmarks->scaling, err));
+    landmarks->scaling = lw_scaling_for_kernel(&landmarks->distances.scaling, sample, pool);
+    if (pool->failed) return lw_fail_memory(err);
     if (landmarks->whole)
         lw_scaling_read(&landmarks->scaling, sample->cells, sample->rows, 0, landmarks->own);
     return LW_OK;

@@ -3,7 +3,7 @@
 #define LW_ANALYSIS_MEASURES_MEASURES_H
 
 #include "analysis/study.h"
-#include "analysis/widths.h"
+#include "kernel/spectra/widths.h"
 
 /* Within a trial, in this order. Each does nothing unless the study asks for one of its measures.
  * components.c: the leave-one-out dimension and the logistic error, from the eigenvectors.

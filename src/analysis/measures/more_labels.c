@@ -3,10 +3,10 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "analysis/finding.h"
 #include "analysis/measures/measures.h"
 #include "base/error.h"
 #include "base/random.h"
+#include "data/finding.h"
 
 enum { QUARTERS = 4, FEWEST_ROWS = 80 };
 static const double HELPS = 0.25, HARDLY_HELPS = 0.10;

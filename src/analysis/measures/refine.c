@@ -41,16 +41,16 @@ static lw_status read_features(const lw_sample *sample, lw_job *job, lw_pool *po
     bool wide = columns > 2 * n;
     LW_TRY(lw_memory_check(4.0 * (double)n * (double)(wide ? n : columns), "the probe of --refine",
                            "lower --refine-samples", err));
-    lw_features features;
-    LW_TRY(lw_features_open(&features, sample, LW_FLOAT32, pool, err));
+    lw_scaling scaling;
+    LW_TRY(lw_scaling_measure(sample, pool, &scaling, err));
+    lw_blocks b = lw_blocks_open(sample, &scaling, LW_FLOAT32, pool);
     *x = lw_matrix_new(pool, LW_FLOAT32, n, wide ? n : columns);
-    if (!x->data) return lw_fail_memory(err);
-    for (int64_t left = 0; lw_features_left(&features); left = features.next) {
-        LW_TRY(lw_features_next(&features, err));
+    if (pool->failed) return lw_fail_memory(err);
+    while (lw_blocks_next(&b)) {
         if (wide)
-            lw_multiply_self(1, features.block, LW_PLAIN, 1, *x);
+            lw_multiply_self(1, b.block, LW_PLAIN, 1, *x);
         else
-            lw_matrix_copy(lw_matrix_columns(*x, left, features.block.columns), features.block);
+            lw_matrix_copy(lw_matrix_columns(*x, b.left, b.block.columns), b.block);
         if (!lw_job_advance(job, 0)) return lw_fail_cancelled(err);
     }
     if (!wide) return LW_OK;
@@ -70,7 +70,7 @@ static lw_status logistic_probe(lw_study *study, const lw_repeat *drawn, lw_samp
                            .steps = 60,
                            .folds = (int)LW_MIN(FOLDS, drawn->groups.count),
                            .job = &study->job};
-    sample.standardize = true;
+    sample.scaling = LW_STANDARDIZED;
     LW_TRY(read_features(&sample, &study->job, pool, &problem.x, err));
     problem.fold = deal_folds(study, drawn, problem.classes, problem.folds, pool);
     lw_matrix weights = lw_logistic_weights(&problem, pool);
@@ -93,7 +93,7 @@ static lw_status logistic_probe(lw_study *study, const lw_repeat *drawn, lw_samp
 static lw_status ridge_probe(lw_study *study, const lw_repeat *drawn, lw_sample sample,
                              double *losses, lw_error *err) {
     if (sample.kernel != LW_KERNEL_PRECOMPUTED)
-        sample.kernel = LW_KERNEL_GAUSSIAN, sample.standardize = true;
+        sample.kernel = LW_KERNEL_GAUSSIAN, sample.scaling = LW_STANDARDIZED;
     lw_widths widths = {.sample = sample, .job = &study->job};
     lw_type type = sample.kernel == LW_KERNEL_PRECOMPUTED ? LW_FLOAT64 : LW_FLOAT32;
     lw_status status = lw_distances_compute(&sample, type, NULL, &widths.distances, err);

@@ -69,7 +69,8 @@ static lw_status decompose(kpca *own, const lw_array *array, lw_training *traini
     lw_cells cells;
     lw_kpca found = {0};
     for (int64_t i = 0; i < own->samples; i++) rows[i] = i;
-    lw_sample sample = {&cells, "input", rows, own->samples, false, own->kernel, !own->no_center};
+    lw_sample sample = {&cells,      "input",     rows,           own->samples,
+                        LW_UNSCALED, own->kernel, !own->no_center};
     lw_kpca_request request = {own->hidden, own->quantile, LW_FLOAT64, .job = training->job};
     LW_TRY(lw_cells_open(&cells, array, err));
     lw_job_stage(training->job, "kernel PCA", 1);

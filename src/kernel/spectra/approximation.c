@@ -1,10 +1,10 @@
-#include "analysis/approximation.h"
+#include "kernel/spectra/approximation.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/curve.h"
 #include "base/error.h"
+#include "kernel/spectra/curve.h"
 #include "linalg/blas.h"
 
 /* The landmarks' distances stand in for the sample's, as far as the warnings go. */

@@ -1,4 +1,4 @@
-#include "analysis/curve.h"
+#include "kernel/spectra/curve.h"
 
 #include <math.h>
 

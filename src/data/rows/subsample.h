@@ -1,6 +1,6 @@
 /* Which rows each repeat analyses. All layers share them, so that their figures pair up. */
-#ifndef LW_ANALYSIS_SUBSAMPLE_H
-#define LW_ANALYSIS_SUBSAMPLE_H
+#ifndef LW_DATA_ROWS_SUBSAMPLE_H
+#define LW_DATA_ROWS_SUBSAMPLE_H
 
 #include "data/labels.h"
 

@@ -1,4 +1,4 @@
-#include "analysis/groups.h"
+#include "data/rows/averaging.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "analysis/hash.h"
+#include "data/rows/hash.h"
 
 enum { CHUNK = 512, CHAINS = 4 /* so that the multiplications overlap */ };
 

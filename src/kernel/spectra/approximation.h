@@ -1,8 +1,8 @@
-/* The part of analysis/widths.h that goes by Nyström's approximation. */
-#ifndef LW_ANALYSIS_APPROXIMATION_H
-#define LW_ANALYSIS_APPROXIMATION_H
+/* The part of kernel/spectra/widths.h that goes by Nyström's approximation. */
+#ifndef LW_KERNEL_SPECTRA_APPROXIMATION_H
+#define LW_KERNEL_SPECTRA_APPROXIMATION_H
 
-#include "analysis/widths.h"
+#include "kernel/spectra/state.h"
 
 /* As lw_widths_solve, for widths that have landmarks, with y made a block of rows at a time. */
 lw_status lw_widths_approximate(lw_widths *widths, const lw_columns *y, lw_width_visitor visit,

@@ -1,7 +1,7 @@
 /* The curve e(d): the share of the labels that the d leading components leave unexplained.
  * A curve has the rank + 1 values e(0) ... e(rank). docs/method.md has the formulas. */
-#ifndef LW_ANALYSIS_CURVE_H
-#define LW_ANALYSIS_CURVE_H
+#ifndef LW_KERNEL_SPECTRA_CURVE_H
+#define LW_KERNEL_SPECTRA_CURVE_H
 
 #include "linalg/spectrum.h"
 

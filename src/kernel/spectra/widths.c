@@ -1,12 +1,12 @@
-#include "analysis/widths.h"
+#include "kernel/spectra/widths.h"
 
 #include <math.h>
 #include <omp.h>
 #include <stdlib.h>
 
-#include "analysis/approximation.h"
-#include "analysis/curve.h"
 #include "base/error.h"
+#include "kernel/spectra/approximation.h"
+#include "kernel/spectra/curve.h"
 
 enum {
     SMALL_PROBLEM = 3000, /* rows */
@@ -33,20 +33,11 @@ bool lw_is_small_problem(int64_t n) {
     return n <= SMALL_PROBLEM;
 }
 
-static int64_t work_of_width(int64_t n) {
-    return 2 * n;
-}
-
-int64_t lw_widths_work(int64_t n, int64_t features, int widths) {
-    return features + widths * work_of_width(n);
-}
-
 double lw_widths_memory(int64_t n, int64_t rank, int64_t columns, int widths, int at_once,
                         lw_type type) {
     double matrix = (double)n * (double)(n + 2 * LW_PAD) * (type == LW_FLOAT32 ? 4 : 8);
     return matrix * (widths > 1 ? 1 + at_once : 1) +
-           fmax(at_once * lw_spectrum_memory(n, rank, columns, type),
-                lw_features_memory(n, INT64_MAX));
+           fmax(at_once * lw_spectrum_memory(n, rank, columns, type), lw_blocks_memory(n));
 }
 
 void lw_widths_free(lw_widths *widths) {
@@ -172,7 +163,7 @@ static lw_status run_pass(pass *current, lw_type type) {
                                     &widths->distances, current->err));
     }
     widths->consumed = current->count == 1 && !lw_is_small_problem(n) && !widths->keep_distances;
-    current->work = first ? work_of_width(n) : 0;
+    current->work = first ? lw_widths_work(n, 0, 1) : 0;
     run_pending(current);
     return current->status;
 }

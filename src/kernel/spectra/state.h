@@ -1,9 +1,10 @@
-/* The spectra of one sample at each kernel width, in float32 where that resolves them. */
-#ifndef LW_ANALYSIS_WIDTHS_H
-#define LW_ANALYSIS_WIDTHS_H
+/* One sample on its way to a spectrum at each kernel width, by the exact solvers or by Nyström's.
+ */
+#ifndef LW_KERNEL_SPECTRA_STATE_H
+#define LW_KERNEL_SPECTRA_STATE_H
 
-#include "analysis/solver.h"
 #include "kernel/nystrom.h"
+#include "kernel/spectra/solver.h"
 
 typedef struct {
     /* Set by the caller, with the rest zero. */
@@ -32,23 +33,9 @@ typedef struct {
 typedef lw_status (*lw_width_visitor)(void *context, int width, const lw_spectrum *spectrum,
                                       lw_error *err);
 
-/* Projects y at every width. The first call advances the job by lw_widths_work. */
-lw_status lw_widths_solve(lw_widths *widths, lw_matrix y, lw_width_visitor visit, void *context,
-                          lw_error *err);
-
-/* Makes widths->distances Euclidean in the layer's own space, for the measures that take those. No
- * width may be solved after it. */
-lw_status lw_widths_euclidean(lw_widths *widths, lw_error *err);
-void lw_widths_free(lw_widths *widths);
-
-/* In units of the work that one feature adds to the distances. */
-int64_t lw_widths_work(int64_t n, int64_t features, int widths);
-
-/* The bytes needed while `at_once` of `widths` widths are being solved. */
-double lw_widths_memory(int64_t n, int64_t rank, int64_t columns, int widths, int at_once,
-                        lw_type type);
-
-/* Whether problems of n rows run best with one on each core. */
-bool lw_is_small_problem(int64_t n);
+/* For progress, in units of the work that one feature adds to the distances. */
+static inline int64_t lw_widths_work(int64_t n, int64_t features, int widths) {
+    return features + 2 * n * widths;
+}
 
 #endif

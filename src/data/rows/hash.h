@@ -1,6 +1,6 @@
 /* 64-bit fingerprints of data. They tell changes apart, and are no defence against forgery. */
-#ifndef LW_ANALYSIS_HASH_H
-#define LW_ANALYSIS_HASH_H
+#ifndef LW_DATA_ROWS_HASH_H
+#define LW_DATA_ROWS_HASH_H
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "analysis/subsample.h"
+#include "data/rows/subsample.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "analysis/solver.h"
+#include "kernel/spectra/solver.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 /* The choice between the exact solver and Nyström's approximation, by memory and by time. */
-#ifndef LW_ANALYSIS_SOLVER_H
-#define LW_ANALYSIS_SOLVER_H
+#ifndef LW_KERNEL_SPECTRA_SOLVER_H
+#define LW_KERNEL_SPECTRA_SOLVER_H
 
 #include "data/result.h"
 

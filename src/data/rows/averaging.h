@@ -1,6 +1,6 @@
 /* Rows that belong together, such as the repeats of a stimulus or the trials of a subject. */
-#ifndef LW_ANALYSIS_GROUPS_H
-#define LW_ANALYSIS_GROUPS_H
+#ifndef LW_DATA_ROWS_AVERAGING_H
+#define LW_DATA_ROWS_AVERAGING_H
 
 #include "data/dataset.h"
 #include "data/partition.h"

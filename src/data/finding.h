@@ -1,6 +1,6 @@
 /* One entry of a result's "findings": {"kind", "layers", "text"}. */
-#ifndef LW_ANALYSIS_FINDING_H
-#define LW_ANALYSIS_FINDING_H
+#ifndef LW_DATA_FINDING_H
+#define LW_DATA_FINDING_H
 
 #include "data/result.h"
 
