@@ -5,14 +5,22 @@
 #include <layerwise/options.h>
 #include <layerwise/result.h>
 
-/* Measures the noise and the dimension of a task in every layer. Each layer has one row for each
- * row of `labels`. Options and result are those of `layerwise analyze` (docs/analyze.md). */
+/* Measures the noise and the dimension of a task in every layer.
+ * `layers` holds arrays of n rows each and of any width. `labels` has n rows: classes, as
+ * numbers or text, or numeric targets in one or more columns. The options and the keys of
+ * `*result` are those of `layerwise analyze` (docs/analyze.md).
+ * Fails with LW_ERR_DATA if the numbers of rows differ or the labels define no task,
+ * LW_ERR_NUMERIC if a decomposition fails, and LW_ERR_CANCELLED if the progress callback asks. */
 LW_API lw_status lw_analyze(const lw_layers *layers, const lw_array *labels,
                             const lw_options *options, lw_result **result, lw_error *err);
 
-/* Measures how alike the layers are: each with each of `with`, or with each other if that is NULL.
- * All have the same samples in the same order. Options and result are those of `layerwise compare`
- * (docs/compare.md). */
+/* Measures how alike layers are, by the overlap of their kernel components, CKA and RSA.
+ * Each of `layers` is compared with each of `with`, or with each other if `with` is NULL. All
+ * hold the same n samples in the same order, in any width. The options and the keys of `*result`
+ * are those of `layerwise compare` (docs/compare.md); its matrices have a row for each of
+ * `layers`.
+ * Fails with LW_ERR_DATA if a list is empty, the numbers of rows differ or n is under 4, and
+ * otherwise as lw_analyze does. */
 LW_API lw_status lw_compare(const lw_layers *layers, const lw_layers *with,
                             const lw_options *options, lw_result **result, lw_error *err);
 

@@ -26,36 +26,51 @@ typedef enum {
 /* An array in memory or in a file. It never changes, so threads may share it. */
 typedef struct lw_array lw_array;
 
-/* Describes the caller's memory without copying it; `data` must outlive every use of the array.
- * `strides` are in bytes, one for each axis; NULL means C order. */
+/* Describes the caller's memory without copying it; `data` must outlive every use of `*array`.
+ * `shape` and `strides` have `axes` entries each, and are copied. Strides are in bytes; NULL
+ * means C order.
+ * Fails with LW_ERR_ARGUMENT for an unknown `type` or a NULL `data` or `shape`, and with
+ * LW_ERR_DATA for more than LW_MAX_AXES axes or a shape that is negative or too large to
+ * address. */
 LW_API lw_status lw_array_wrap(const void *data, lw_type type, int axes, const int64_t *shape,
                                const int64_t *strides, lw_array **array, lw_error *err);
 
-/* Gives up the caller's hold; layers and options that were given the array keep their own. */
+/* Gives up the caller's reference; layers and options that were given the array keep their own.
+ * Wrapped memory is never freed. */
 LW_API void lw_array_free(lw_array *array);
 
+/* The type of the elements, as they are stored. */
 LW_API lw_type lw_array_type(const lw_array *array);
 
 /* Writes the length of each axis to `shape`, and returns their number. */
 LW_API int lw_array_shape(const lw_array *array, int64_t shape[LW_MAX_AXES]);
 
-/* Copies all elements to `out` in C order, as LW_FLOAT32 or LW_FLOAT64. */
+/* Converts all elements to `type` and writes them in C order to `out`, which has room for the
+ * product of the shape.
+ * Fails with LW_ERR_ARGUMENT unless `type` is LW_FLOAT32 or LW_FLOAT64, with LW_ERR_DATA for an
+ * array of text, and with LW_ERR_FORMAT if a compressed entry proves to be damaged. */
 LW_API lw_status lw_array_copy(const lw_array *array, lw_type type, void *out, lw_error *err);
 
 /* Arrays with names, in order: the layers of a network, or the areas of a brain. */
 typedef struct lw_layers lw_layers;
 
-/* Returns NULL when memory runs out. */
+/* An empty list, or NULL when memory runs out. */
 LW_API lw_layers *lw_layers_create(void);
+
+/* Frees the list with its names, and gives up its reference to each array. */
 LW_API void lw_layers_free(lw_layers *layers);
 
-/* Appends `array` under a copy of `name`, which must be new. */
+/* Appends `array` under a copy of `name`. The list keeps its own reference, so the caller may
+ * free the array at once.
+ * Fails with LW_ERR_DATA if the name is taken, and with LW_ERR_ARGUMENT if an argument is NULL. */
 LW_API lw_status lw_layers_add(lw_layers *layers, const char *name, const lw_array *array,
                                lw_error *err);
 
+/* How many arrays the list holds. */
 LW_API int64_t lw_layers_count(const lw_layers *layers);
 
-/* Both return what `layers` owns, or NULL for an index that is out of range. */
+/* The name and the array at `index`, counted from 0, or NULL if that is out of range. `layers`
+ * owns both. */
 LW_API const char *lw_layers_name(const lw_layers *layers, int64_t index);
 LW_API const lw_array *lw_layers_array(const lw_layers *layers, int64_t index);
 

@@ -9,22 +9,25 @@
 /* Non-zero if `option`, spelled with '-', is one of those of reading and not of a job. */
 LW_API int lw_read_takes(const char *option);
 
-/* As lw_layers_read, and also reads the arrays named in `beside`, such as the labels, into
- * `arrays`. They are not taken for layers where they share a file with them. The caller frees each
- * array, also on failure. */
+/* As lw_layers_read, and also reads the `beside_count` arrays named in `beside`, such as the
+ * labels, into `arrays`, which has as many places. They are not taken for layers where they
+ * share a file with them. The caller frees each array, also on failure. */
 LW_API lw_status lw_layers_read_beside(const char *const *names, int64_t count,
                                        const char *const *beside, int beside_count,
                                        const lw_options *options, lw_array **arrays,
                                        lw_layers **layers, lw_error *err);
 
-/* The elements of an array of LW_TEXT, in C order, as one JSON list with null for what is missing.
- * Release it with lw_text_free. */
+/* Writes the elements of an array of LW_TEXT, in C order, as one JSON list with null for what is
+ * missing. Release `*json` with lw_text_free.
+ * Fails with LW_ERR_ARGUMENT for an array of numbers. */
 LW_API lw_status lw_array_render(const lw_array *array, char **json, lw_error *err);
 
 /* Which job made the result, such as "analysis". The string lives as long as the library. */
 LW_API const char *lw_result_kind(const lw_result *result);
 
-/* Makes a result again from its kind, its rendering as "json" and its arrays, which may be NULL. */
+/* Makes a result again from what lw_result_kind gave, its rendering as "json", and its `arrays`,
+ * which may be NULL. `*result` keeps its own reference to each array.
+ * Fails with LW_ERR_FORMAT if `json` is damaged or is not that of a result. */
 LW_API lw_status lw_result_restore(const char *kind, const char *json, const lw_layers *arrays,
                                    lw_result **result, lw_error *err);
 

@@ -38,22 +38,30 @@ typedef enum {
     LW_LOSS_SQUARED = 2,  /* half the squared distance */
 } lw_loss;
 
-/* The options are "optimizer", "momentum", "weight-decay", "clip", "seed" and "threads". */
+/* Makes an empty `*graph`. The options are "optimizer", "momentum", "weight-decay", "clip",
+ * "seed" and "threads". */
 LW_API lw_status lw_graph_create(const lw_options *options, lw_graph **graph, lw_error *err);
+
+/* Frees the graph, and with it the values and gradients of all its nodes. */
 LW_API void lw_graph_free(lw_graph *graph);
 
-/* Starts as normal numbers of this deviation. Parameters come before all other nodes. */
+/* A learned matrix of `rows` × `columns`, which starts as normal numbers of this `deviation`.
+ * Parameters come before all other nodes. */
 LW_API lw_node lw_graph_parameter(lw_graph *graph, int64_t rows, int64_t columns, double deviation);
 
 /* Drops all nodes but the parameters, so that the next sample can have another structure. */
 LW_API void lw_graph_reset(lw_graph *graph);
 
-/* An image's row is stored pixel by pixel, with the channels innermost. */
+/* A node of `width` numbers for each sample, which the caller writes through lw_graph_values. */
 LW_API lw_node lw_graph_input(lw_graph *graph, int64_t width);
+
+/* An input of `height` × `width` × `channels` numbers for each sample, stored pixel by pixel
+ * with the channels innermost. */
 LW_API lw_node lw_graph_image(lw_graph *graph, int64_t height, int64_t width, int64_t channels);
 
-/* activation(x weights + bias), and the same with the transpose of `weights`. Both are parameters,
- * and `bias` has one row or is LW_NO_NODE. */
+/* activation(x weights + bias), and the same with the transpose of `weights`. For an `x` of
+ * width d and a result of width k, `weights` is a parameter of d × k (k × d for the second), and
+ * `bias` one of 1 × k or LW_NO_NODE. */
 LW_API lw_node lw_graph_dense(lw_graph *graph, lw_node x, lw_node weights, lw_node bias,
                               lw_activation activation);
 LW_API lw_node lw_graph_dense_transposed(lw_graph *graph, lw_node x, lw_node weights, lw_node bias,
@@ -71,7 +79,10 @@ LW_API lw_node lw_graph_pad(lw_graph *graph, lw_node image, int64_t rows, int64_
 LW_API lw_node lw_graph_pool(lw_graph *graph, lw_node image, int64_t height, int64_t width,
                              lw_reduction reduction);
 
+/* Applies `activation` to each element of `x`. */
 LW_API lw_node lw_graph_activate(lw_graph *graph, lw_node x, lw_activation activation);
+
+/* exp(x) over its sum, within each row. */
 LW_API lw_node lw_graph_softmax(lw_graph *graph, lw_node x);
 
 /* factor x + shift. */
@@ -86,18 +97,23 @@ LW_API lw_node lw_graph_multiply(lw_graph *graph, lw_node a, lw_node b);
 /* Cuts each row into `width` runs of equal length, and reduces each to one number. */
 LW_API lw_node lw_graph_reduce(lw_graph *graph, lw_node x, int64_t width, lw_reduction reduction);
 
+/* The `width` columns of `x` from `first` on, counted from 0. */
 LW_API lw_node lw_graph_slice(lw_graph *graph, lw_node x, int64_t first, int64_t width);
+
+/* The columns of `left`, followed by those of `right`. */
 LW_API lw_node lw_graph_join(lw_graph *graph, lw_node left, lw_node right);
 
-/* One number for each sample. `target` is an input. */
+/* One number for each sample: the `loss` between `x` and `target`, which is an input. */
 LW_API lw_node lw_graph_loss(lw_graph *graph, lw_node x, lw_node target, lw_loss loss);
 
 /* Allocates for `rows` samples. What is minimised is the mean over the samples of `objective`, a
- * node of width 1; with LW_NO_NODE the graph only runs forward. */
+ * node of width 1; with LW_NO_NODE the graph only runs forward.
+ * Fails with the first failure to make a node, or with LW_ERR_ARGUMENT if the graph is planned
+ * already, `rows` is under 1 or the objective is no operation of width 1. */
 LW_API lw_status lw_graph_plan(lw_graph *graph, int64_t rows, lw_node objective, lw_error *err);
 
-/* A node's values, with `*stride` floats from one row to the next; write only within the rows.
- * NULL for a node that has none yet. */
+/* A node's values, which the graph owns, with `*stride` floats from one row to the next; write
+ * only within the rows. NULL for a node that has none yet. */
 LW_API float *lw_graph_values(lw_graph *graph, lw_node node, int64_t *stride);
 
 /* Likewise a parameter's gradient, after lw_graph_differentiate. */

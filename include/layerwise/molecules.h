@@ -9,49 +9,71 @@
 /* Geometries with their names and properties. */
 typedef struct lw_molecules lw_molecules;
 
-/* Reads `count` files or folders. The one option is "units". */
+/* Reads the `count` files or folders in `paths` into one set. The one option is "units".
+ * Fails with LW_ERR_IO if a file cannot be read, and with LW_ERR_FORMAT or LW_ERR_DATA, naming
+ * file and line, for what it cannot make sense of. */
 LW_API lw_status lw_molecules_read(const char *const *paths, int64_t count,
                                    const lw_options *options, lw_molecules **molecules,
                                    lw_error *err);
 
-/* Copies molecules from memory. `sizes` holds the number of atoms of each. The atoms of all follow
- * one another in `elements` (atomic numbers or symbols) and in `positions` (atoms by 3). The
- * options are those of lw_molecules_read. */
+/* Copies m molecules of a atoms in all from memory. `sizes` holds the m numbers of atoms. The
+ * atoms of all follow one another in `elements` (a atomic numbers or symbols) and in `positions`
+ * (a × 3). The options are those of lw_molecules_read.
+ * Fails with LW_ERR_DATA if the shapes do not agree or an element is unknown. */
 LW_API lw_status lw_molecules_create(const lw_array *sizes, const lw_array *elements,
                                      const lw_array *positions, const lw_options *options,
                                      lw_molecules **molecules, lw_error *err);
 
-/* Gives each molecule a property, from one number or text each. "name" renames them. */
+/* Gives each molecule the property `key`, copied from `values`: one number or text each. The key
+ * "name" renames them.
+ * Fails with LW_ERR_DATA unless there are as many values as molecules. */
 LW_API lw_status lw_molecules_set(lw_molecules *molecules, const char *key, const lw_array *values,
                                   lw_error *err);
 
 /* The name of the molecule at `index`, or NULL past the last. It lasts until the set changes. */
 LW_API const char *lw_molecules_name(const lw_molecules *molecules, int64_t index);
+
+/* Frees the set. Models and results that were made from it stay valid. */
 LW_API void lw_molecules_free(lw_molecules *molecules);
 
-/* The result's first array is the descriptor; those of the option "target" follow. */
+/* Computes a descriptor. The first array of `*result` holds it; those of the option "target"
+ * follow.
+ * This and the jobs below fail with LW_ERR_DATA if the molecules do not suit the descriptor, the
+ * target or the model, and with LW_ERR_CANCELLED if the progress callback asks. */
 LW_API lw_status lw_molecules_featurize(const lw_molecules *molecules, const lw_options *options,
                                         lw_result **result, lw_error *err);
 
-/* Cross-validates. The result's arrays are the columns of the table of held-out predictions. */
+/* Cross-validates a model of the option "target". The arrays of `*result` are the columns of the
+ * table of held-out predictions. */
 LW_API lw_status lw_molecules_cv(const lw_molecules *molecules, const lw_options *options,
                                  lw_result **result, lw_error *err);
 
 /* It never changes, so threads may share it. */
 typedef struct lw_molecule_model lw_molecule_model;
 
+/* Fits `*model` to the option "target" on all the molecules. `result` may be NULL if the record
+ * of the training is not wanted. */
 LW_API lw_status lw_molecules_train(const lw_molecules *molecules, const lw_options *options,
                                     lw_molecule_model **model, lw_result **result, lw_error *err);
+
+/* Writes the model to `path`, and fails, as lw_model_save does. */
 LW_API lw_status lw_molecule_model_save(const lw_molecule_model *model, const char *path,
                                         lw_error *err);
+
+/* Reads what lw_molecule_model_save wrote. Fails as lw_model_load does, and for a model that is
+ * not one of molecules. */
 LW_API lw_status lw_molecule_model_load(const char *path, lw_molecule_model **model, lw_error *err);
+
+/* Frees a model that was trained or loaded. */
 LW_API void lw_molecule_model_free(lw_molecule_model *model);
 
-/* The result's arrays are "name" and one for each target. */
+/* Predicts the model's targets. The arrays of `*result`, with a row for each molecule, are
+ * "name" and one for each target. */
 LW_API lw_status lw_molecules_predict(const lw_molecule_model *model, const lw_molecules *molecules,
                                       const lw_options *options, lw_result **result, lw_error *err);
 
-/* The result's arrays are the descriptor and a network's layers, ready for lw_analyze. */
+/* The arrays of `*result`, with a row for each molecule, are the descriptor and a network's
+ * layers, ready for lw_analyze. */
 LW_API lw_status lw_molecules_encode(const lw_molecule_model *model, const lw_molecules *molecules,
                                      const lw_options *options, lw_result **result, lw_error *err);
 

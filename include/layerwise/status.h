@@ -1,4 +1,13 @@
-/* The version, and how functions report failure. */
+/* The version, and how functions report failure.
+ *
+ * These rules hold for every function in the library:
+ * - One that returns an lw_status fills `err`, unless that is NULL, when it fails. Each may fail
+ * with LW_ERR_MEMORY, and each that takes options with LW_ERR_ARGUMENT; its comment names the
+ * rest.
+ * - A `const` argument is borrowed for the call, unless the comment says that it is kept.
+ * - An object returned through a `**` argument belongs to the caller, who releases it with the
+ * `_free` function of its type. It is NULL after a failure, and every `_free` accepts NULL.
+ * - Nothing prints, exits or keeps global state. */
 #ifndef LAYERWISE_STATUS_H
 #define LAYERWISE_STATUS_H
 
@@ -40,7 +49,8 @@ typedef struct {
     char cause[768]; /* what is wrong, and what to do about it */
 } lw_error;
 
-/* The version of the library that is loaded, which may be newer than LW_VERSION. */
+/* The version of the library that is loaded, such as "0.1.0", which may be newer than
+ * LW_VERSION. The string lives as long as the library. */
 LW_API const char *lw_version(void);
 
 #endif

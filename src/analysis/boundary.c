@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "base/error.h"
-#include "base/select.h"
+#include "base/sort.h"
 #include "data/missing.h"
 
 static void measure_distances(const lw_cells *cells, const lw_labels *labels, lw_matrix row,

@@ -48,7 +48,7 @@ lw_status lw_array_describe(lw_type type, int axes, const int64_t *shape, lw_arr
         made->strides[axis] = strides[axis];
     }
     flatten(made);
-    atomic_init(&made->holders, 1);
+    atomic_init(&made->references, 1);
     *array = made;
     return LW_OK;
 }
@@ -97,12 +97,12 @@ lw_status lw_array_set_origin(lw_array *array, const char *file, const char *key
 
 lw_array *lw_array_hold(const lw_array *array) {
     lw_array *held = (lw_array *)array;
-    if (held) atomic_fetch_add(&held->holders, 1);
+    if (held) atomic_fetch_add(&held->references, 1);
     return held;
 }
 
 void lw_array_free(lw_array *array) {
-    while (array && atomic_fetch_sub(&array->holders, 1) == 1) {
+    while (array && atomic_fetch_sub(&array->references, 1) == 1) {
         lw_array *parent = array->parent;
         if (array->release) array->release(array->context);
         lw_pool_free(&array->pool);

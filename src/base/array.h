@@ -22,7 +22,7 @@ struct lw_array {
      * for each reader, in memory that the reader frees, so that one layer is held at a time. */
     const void *data;
     lw_status (*load)(void *context, void **data, lw_error *err);
-    void (*release)(void *context); /* called, if set, when the last holder lets go */
+    void (*release)(void *context); /* called, if set, with the last reference */
     void *context;
 
     /* For messages; each may be NULL. The last two go by stored position. */
@@ -32,7 +32,7 @@ struct lw_array {
 
     lw_pool pool; /* owns whatever is allocated for this array */
     lw_array *parent;
-    atomic_int holders;
+    atomic_int references;
 };
 
 int64_t lw_type_size(lw_type type);
@@ -51,7 +51,7 @@ void lw_array_use_fortran_order(lw_array *array);
 /* Records where the array came from. Either may be NULL. */
 lw_status lw_array_set_origin(lw_array *array, const char *file, const char *key, lw_error *err);
 
-/* One more hold on the array, to be given up with lw_array_free. */
+/* One more reference to the array, to be given up with lw_array_free. */
 lw_array *lw_array_hold(const lw_array *array);
 
 /* The listed rows and columns, without a copy of the elements. A NULL list keeps them all. */

@@ -50,7 +50,7 @@ void lw_job_stage(lw_job *job, const char *stage, int64_t total) {
     if (!job) return;
     job->stage = stage;
     job->total = total;
-    job->told_at = -INFINITY;
+    job->reported_at = -INFINITY;
     atomic_store(&job->done, 0);
     lw_job_advance(job, 0);
 }
@@ -59,8 +59,8 @@ bool lw_job_advance(lw_job *job, int64_t units) {
     if (!job || !job->progress) return true;
     int64_t done = atomic_fetch_add(&job->done, units) + units;
     if (pthread_equal(job->owner, pthread_self()) && !atomic_load(&job->cancelled) &&
-        lw_seconds() - job->told_at >= SECONDS_BETWEEN_REPORTS) {
-        job->told_at = lw_seconds();
+        lw_seconds() - job->reported_at >= SECONDS_BETWEEN_REPORTS) {
+        job->reported_at = lw_seconds();
         double share = job->total > 0 ? fmin(1, (double)done / (double)job->total) : 0;
         if (job->progress(job->user, job->stage, share)) atomic_store(&job->cancelled, true);
     }

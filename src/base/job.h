@@ -20,7 +20,7 @@ typedef struct {
     pthread_t owner;
     const char *stage;
     int64_t total;
-    double told_at;
+    double reported_at;
     atomic_int_least64_t done;
     atomic_bool cancelled;
 } lw_job;

@@ -2,6 +2,7 @@
 #ifndef LW_BASE_JSON_H
 #define LW_BASE_JSON_H
 
+#include <stdarg.h>
 #include <stdbool.h>
 
 #include <jansson.h>
@@ -31,6 +32,22 @@ lw_status lw_json_parse(const char *text, size_t length, size_t flags, json_t **
 
 /* A number, or a boolean as 0 or 1; NaN for anything else. */
 double lw_json_number(const json_t *value);
+
+/* The value at a path of keys and indices, given as for printf: ("layers/%zu/name", i). NULL where
+ * there is none. */
+const json_t *lw_json_at(const json_t *json, const char *path, ...) LW_PRINTF(2, 3);
+const json_t *lw_json_follow(const json_t *json, const char *path, va_list arguments)
+    LW_PRINTF(2, 0);
+
+#define lw_json_number_at(...) lw_json_number(lw_json_at(__VA_ARGS__))
+#define lw_json_string_at(...) json_string_value(lw_json_at(__VA_ARGS__))
+
+/* A loop that declares `index` and `item` and runs over `list`, which may be NULL. */
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define LW_JSON_EACH(index, item, list)                                                            \
+    for (size_t index = 0, once_##index = 1; once_##index; once_##index = 0)                       \
+        for (const json_t *item; (item = json_array_get(list, index)); index++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static inline double lw_json_get(const json_t *object, const char *key) {
     return lw_json_number(json_object_get(object, key));

@@ -40,6 +40,10 @@ void *lw_pool_zeroed(lw_pool *pool, int64_t count, size_t size);
 char *lw_pool_format(lw_pool *pool, const char *format, ...) LW_PRINTF(2, 3);
 void lw_pool_free(lw_pool *pool);
 
+/* Declares an empty pool that is freed when its block is left, by whatever path, so that LW_TRY
+ * needs no clean-up. */
+#define LW_LOCAL_POOL(name) __attribute__((cleanup(lw_pool_free))) lw_pool name = {0}
+
 #define LW_NEW(pool, type, count) ((type *)lw_pool_zeroed(pool, count, sizeof(type)))
 
 /* Bytes that this process may still take, within the machine's and its container's limits. */

@@ -5,7 +5,7 @@
 
 #include <Random123/philox.h>
 
-static philox4x32_ctr_t scramble(uint64_t key, uint64_t high, uint64_t low) {
+static philox4x32_ctr_t philox(uint64_t key, uint64_t high, uint64_t low) {
     philox4x32_ctr_t counter = {{(uint32_t)low, low >> 32, (uint32_t)high, high >> 32}};
     philox4x32_key_t halves = {{(uint32_t)key, key >> 32}};
     return philox4x32(counter, halves);
@@ -14,13 +14,13 @@ static philox4x32_ctr_t scramble(uint64_t key, uint64_t high, uint64_t low) {
 lw_random lw_random_stream(uint64_t seed, const char *purpose, uint64_t index) {
     uint64_t name = 0;
     for (; *purpose; purpose++) name = name * 131 + (unsigned char)*purpose;
-    philox4x32_ctr_t mixed = scramble(0, name, index);
+    philox4x32_ctr_t mixed = philox(0, name, index);
     return (lw_random){.seed = seed, .stream = (uint64_t)mixed.v[0] << 32 | mixed.v[1]};
 }
 
 uint32_t lw_random_bits(lw_random *random) {
     if (random->left == 0) {
-        philox4x32_ctr_t block = scramble(random->seed, random->stream, random->position++);
+        philox4x32_ctr_t block = philox(random->seed, random->stream, random->position++);
         memcpy(random->words, block.v, sizeof random->words);
         random->left = 4;
     }
@@ -36,6 +36,7 @@ double lw_random_uniform(lw_random *random) {
     return ((double)(long_bits(random) >> 12) + 0.5) * 0x1p-52;
 }
 
+/* The Box-Muller transform; its second number is dropped, so that the state stays a counter. */
 double lw_random_normal(lw_random *random) {
     double radius = sqrt(-2 * log(lw_random_uniform(random)));
     return radius * cos(2 * M_PI * lw_random_uniform(random));
@@ -45,6 +46,7 @@ int64_t lw_random_below(lw_random *random, int64_t bound) {
     return (int64_t)((__uint128_t)long_bits(random) * (uint64_t)bound >> 64);
 }
 
+/* The first `chosen` steps of a Fisher-Yates shuffle. */
 void lw_random_choose(lw_random *random, int64_t *items, int64_t count, int64_t chosen) {
     for (int64_t i = 0; i < chosen; i++) {
         int64_t other = i + lw_random_below(random, count - i), item = items[other];

@@ -1,4 +1,5 @@
-/* Several processes that run one job. All that they need of each other is a sum, which is a
+/* Several processes that run one job, as the ranks of an MPI communicator do.
+ * All that they need of each other is a sum, which is a
  * callback, so the library itself knows no MPI. */
 #ifndef LW_BASE_TEAM_H
 #define LW_BASE_TEAM_H

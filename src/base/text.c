@@ -1,12 +1,11 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "base/memory.h"
 
 static bool make_room(lw_text *text, int64_t more) {
     if (text->failed) return false;
@@ -44,10 +43,12 @@ void lw_text_vformat(lw_text *text, const char *format, va_list arguments) {
 }
 
 void lw_text_format(lw_text *text, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    lw_text_vformat(text, format, arguments);
-    va_end(arguments);
+    LW_TEXT_FROM_ARGUMENTS(text, format);
+}
+
+void lw_text_release(lw_text *text) {
+    free(text->data);
+    *text = (lw_text){0};
 }
 
 int lw_utf8_length(const char *text) {
@@ -114,6 +115,7 @@ int lw_natural_compare(const char *a, const char *b) {
     return *left != *right ? (unsigned char)*left - (unsigned char)*right : strcmp(a, b);
 }
 
+/* Levenshtein's distance, by dynamic programming over one row of the table of costs. */
 int lw_edit_distance(const char *a, const char *b) {
     enum { LONGEST = 64 };
     int rows = (int)strnlen(a, LONGEST), columns = (int)strnlen(b, LONGEST),
@@ -129,4 +131,29 @@ int lw_edit_distance(const char *a, const char *b) {
         }
     }
     return cost[columns];
+}
+
+static char *end_of_item(char *at) {
+    for (int depth = 0; *at && (*at != ',' || depth > 0); at++)
+        depth += !!strchr("({[", *at) - !!strchr(")}]", *at);
+    return at;
+}
+
+lw_string_list lw_split_list(const char *list, lw_pool *pool) {
+    if (!list) return (lw_string_list){0};
+    int64_t most = (int64_t)strlen(list) / 2 + 1;
+    char *at = lw_pool_format(pool, "%s", list);
+    lw_string_list parts = {LW_NEW(pool, char *, most), LW_NEW(pool, bool, most)};
+    while (at && parts.items && parts.used && *(at += strspn(at, " ,"))) {
+        char *end = end_of_item(at), *next = end + (*end == ',');
+        while (end[-1] == ' ') end--;
+        *end = '\0';
+        parts.items[parts.count++] = at;
+        at = next;
+    }
+    return parts;
+}
+
+bool lw_glob_matches(const char *pattern, const char *name) {
+    return name && (strcmp(pattern, name) == 0 || fnmatch(pattern, name, 0) == 0);
 }

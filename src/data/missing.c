@@ -7,7 +7,6 @@
 #include <strings.h>
 
 #include "base/error.h"
-#include "base/terms.h"
 #include "base/text.h"
 
 enum { CHUNK = 1024 };
@@ -71,7 +70,7 @@ lw_status lw_missing_mark_unlabelled(const lw_array *labels, const char *marks, 
     lw_cells cells;
     lw_pool pool = {0};
     LW_TRY(lw_cells_open(&cells, labels, err));
-    lw_terms terms = lw_terms_split(*marks ? marks : "NaN", &pool);
+    lw_string_list terms = lw_split_list(*marks ? marks : "NaN", &pool);
     *count = 0;
     for (int64_t i = 0; i < labels->rows; i++) {
         bool marked = true;

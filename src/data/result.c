@@ -38,13 +38,9 @@ json_t *lw_result_set(lw_result *result, const char *key, json_t *value) {
 }
 
 void lw_result_note(lw_result *result, const char *format, ...) {
-    lw_text text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    lw_text_vformat(&text, format, arguments);
-    va_end(arguments);
+    LW_LOCAL_TEXT(text);
+    LW_TEXT_FROM_ARGUMENTS(&text, format);
     lw_json_add(result->notes, text.failed ? NULL : lw_json_string(text.data), &result->failed);
-    free(text.data);
 }
 
 void lw_result_notes(lw_result *result, const json_t *sentences) {
@@ -60,24 +56,10 @@ lw_status lw_result_finish(lw_result **result, lw_status status, lw_error *err) 
     return status;
 }
 
-LW_PRINTF(2, 0)
-static const json_t *follow(const lw_result *result, const char *format, va_list arguments) {
-    char path[1024], *rest = NULL;
-    vsnprintf(path, sizeof path, format, arguments);
-    const json_t *value = result->json;
-    for (char *step = strtok_r(path, "/", &rest); step; step = strtok_r(NULL, "/", &rest)) {
-        char *end;
-        size_t index = strtoul(step, &end, 10);
-        value = json_is_array(value) && !*end ? json_array_get(value, index)
-                                              : json_object_get(value, step);
-    }
-    return value;
-}
-
 double lw_result_number(const lw_result *result, const char *path, ...) {
     va_list arguments;
     va_start(arguments, path);
-    const json_t *value = follow(result, path, arguments);
+    const json_t *value = lw_json_follow(result->json, path, arguments);
     va_end(arguments);
     return json_is_array(value) ? (double)json_array_size(value) : lw_json_number(value);
 }
@@ -85,7 +67,7 @@ double lw_result_number(const lw_result *result, const char *path, ...) {
 const char *lw_result_string(const lw_result *result, const char *path, ...) {
     va_list arguments;
     va_start(arguments, path);
-    const json_t *value = follow(result, path, arguments);
+    const json_t *value = lw_json_follow(result->json, path, arguments);
     va_end(arguments);
     return json_string_value(value);
 }

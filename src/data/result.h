@@ -15,7 +15,7 @@ struct lw_result {
     bool failed; /* memory ran out while it was being built */
 };
 
-/* Records the job's settings as they stand, so settle any that depend on the data first. `job` may
+/* Records the job's settings as they stand, so resolve any that depend on the data first. `job` may
  * be NULL. */
 lw_status lw_result_create(const char *kind, const lw_job *job, lw_result **result, lw_error *err);
 

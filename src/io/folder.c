@@ -23,8 +23,8 @@ static bool may_be_layer(const char *path, const char *name) {
     struct stat about;
     size_t length = strlen(name), stem = lw_stem_length(name);
     bool known = (stem < length && strcmp(name + stem, ".gz") != 0) || strstr(name, "-ubyte") ||
-                 strstr(name, ".idx") || lw_term_matches("*.pt", name) ||
-                 lw_term_matches("*.pth", name) || lw_term_matches("*.pkl", name);
+                 strstr(name, ".idx") || lw_glob_matches("*.pt", name) ||
+                 lw_glob_matches("*.pth", name) || lw_glob_matches("*.pkl", name);
     return known && strncasecmp(name, "readme", 6) != 0 && stat(path, &about) == 0 &&
            !S_ISDIR(about.st_mode);
 }

@@ -72,8 +72,8 @@ lw_status lw_name_layers(lw_reading *reading, lw_error *err) {
 
 static bool is_chosen(const char *term, const lw_item *layer) {
     const char *file = layer->array->file, *slash = strrchr(file, '/');
-    return lw_term_matches(term, layer->name) || lw_term_matches(term, layer->key) ||
-           (!layer->key && lw_term_matches(term, slash ? slash + 1 : file));
+    return lw_glob_matches(term, layer->name) || lw_glob_matches(term, layer->key) ||
+           (!layer->key && lw_glob_matches(term, slash ? slash + 1 : file));
 }
 
 static lw_status fail_unmatched(const lw_reading *reading, const char *term, lw_error *err) {
@@ -85,7 +85,7 @@ static lw_status fail_unmatched(const lw_reading *reading, const char *term, lw_
 }
 
 lw_status lw_choose_layers(lw_reading *reading, lw_error *err) {
-    lw_terms terms = lw_terms_split(reading->settings.layers, &reading->pool);
+    lw_string_list terms = lw_split_list(reading->settings.layers, &reading->pool);
     int64_t total = reading->layer_count, count = 0;
     lw_item *chosen = LW_NEW(&reading->pool, lw_item, total);
     bool *taken = LW_NEW(&reading->pool, bool, total);

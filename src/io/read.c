@@ -47,10 +47,10 @@ static lw_status begin(lw_reading *reading, const lw_options *options, lw_error 
     LW_TRY(lw_settings_refuse_unknown((const lw_setting *[]){lw_read_table, NULL}, options, err));
     LW_TRY(lw_settings_parse(lw_read_table, options, &reading->settings, err));
     reading->notes = json_array();
-    reading->ignore = lw_terms_split(settings->ignore, &reading->pool);
-    reading->id = lw_terms_split(settings->id, &reading->pool);
-    reading->axes = lw_terms_split(settings->sample_axis, &reading->pool);
-    reading->headers = lw_terms_split(settings->header, &reading->pool);
+    reading->ignore = lw_split_list(settings->ignore, &reading->pool);
+    reading->id = lw_split_list(settings->id, &reading->pool);
+    reading->axes = lw_split_list(settings->sample_axis, &reading->pool);
+    reading->headers = lw_split_list(settings->header, &reading->pool);
     if (!reading->notes || reading->pool.failed) return lw_fail_memory(err);
     int axis;
     for (int64_t i = 0; i < reading->axes.count; i++)

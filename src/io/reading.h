@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-#include "base/terms.h"
+#include "base/text.h"
 #include "io/formats/format.h"
 #include "io/table/sheet.h"
 
@@ -35,7 +35,7 @@ typedef struct {
 
 typedef struct {
     lw_read_settings settings;
-    lw_terms ignore, id, axes, headers;
+    lw_string_list ignore, id, axes, headers;
     lw_text names; /* every key and column that was asked for */
     lw_source **sources;
     lw_item *layers, *beside;
@@ -61,7 +61,7 @@ lw_header_choice lw_header_word(const char *word);
 
 /* In terms such as "1" and "NAME=1", the value for what has this file, key and name (the last two
  * may be NULL). A term with a name goes before one without. NULL if none applies. */
-const char *lw_value_for(lw_terms terms, const char *file, const char *key, const char *name);
+const char *lw_value_for(lw_string_list terms, const char *file, const char *key, const char *name);
 
 /* Takes over `sentence`, as made by lw_json_format. */
 lw_status lw_reading_note(lw_reading *reading, json_t *sentence, lw_error *err);

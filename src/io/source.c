@@ -63,7 +63,8 @@ lw_status lw_reading_add(lw_reading *reading, lw_source *source, lw_array *array
     return LW_OK;
 }
 
-const char *lw_value_for(lw_terms terms, const char *file, const char *key, const char *name) {
+const char *lw_value_for(lw_string_list terms, const char *file, const char *key,
+                         const char *name) {
     const char *general = NULL, *named = NULL, *slash = strrchr(file, '/');
     lw_phrase title = lw_array_title(&(lw_array){.file = file, .key = key}, "");
     for (int64_t i = 0; i < terms.count; i++) {
@@ -77,9 +78,9 @@ const char *lw_value_for(lw_terms terms, const char *file, const char *key, cons
         size_t length = strlen(term);
         bool in_folder = length && strncmp(file, term, length) == 0 &&
                          (file[length] == '/' || term[length - 1] == '/');
-        if (in_folder || lw_term_matches(term, file) || lw_term_matches(term, title.text) ||
-            lw_term_matches(term, slash ? slash + 1 : NULL) || lw_term_matches(term, key) ||
-            lw_term_matches(term, name)) {
+        if (in_folder || lw_glob_matches(term, file) || lw_glob_matches(term, title.text) ||
+            lw_glob_matches(term, slash ? slash + 1 : NULL) || lw_glob_matches(term, key) ||
+            lw_glob_matches(term, name)) {
             named = equals + 1;
             terms.used[i] = true;
         }
@@ -160,7 +161,7 @@ lw_status lw_source_parse(lw_reading *reading, lw_source *source, lw_error *err)
     const char *header = lw_value_for(reading->headers, source->bytes->file, NULL, NULL);
     lw_table_hints hints = {.header = header ? lw_header_word(header) : LW_HEADER_GUESS,
                             .names = reading->names.data};
-    hints.named_csv = lw_term_matches("*.[ctCT][sS][vV]*", source->bytes->file);
+    hints.named_csv = lw_glob_matches("*.[ctCT][sS][vV]*", source->bytes->file);
     if (settings->separator >= 0) hints.separator = ",;\t| \n"[settings->separator];
     if (settings->decimal >= 0) hints.decimal = ".,"[settings->decimal];
     bool headed = false;

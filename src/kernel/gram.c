@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "base/random.h"
-#include "base/select.h"
+#include "base/sort.h"
 #include "simd/real/pairs.h"
 
 typedef struct {

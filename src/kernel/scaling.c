@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/select.h"
+#include "base/sort.h"
 #include "data/missing.h"
 #include "data/statistics.h"
 

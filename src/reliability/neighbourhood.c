@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/select.h"
+#include "base/sort.h"
 #include "kernel/pairwise.h"
 #include "linalg/blas.h"
 #include "simd/real/pairs.h"

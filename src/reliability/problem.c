@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/random.h"
-#include "base/select.h"
+#include "base/sort.h"
 #include "kernel/pairwise.h"
 
 enum {

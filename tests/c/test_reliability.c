@@ -2,7 +2,7 @@
 #include <layerwise/reliability.h>
 
 #include "base/random.h"
-#include "base/select.h"
+#include "base/sort.h"
 #include "check.h"
 #include "data/result.h"
 #include "kernel/ridge/posterior.h"

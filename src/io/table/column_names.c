@@ -9,7 +9,7 @@
 #include <strings.h>
 
 #include "base/error.h"
-#include "base/terms.h"
+#include "base/text.h"
 
 static int differs_from_pattern(const char *term, const char *name) {
     return fnmatch(term, name, 0);
@@ -77,7 +77,7 @@ lw_status lw_columns_mark_list(const lw_array *table, const char *list, bool *ma
                                lw_error *err) {
     if (mark_names(table, list, strcasecmp, NULL)) return mark_term(table, list, marks, err);
     lw_pool pool = {0};
-    lw_terms terms = lw_terms_split(list, &pool);
+    lw_string_list terms = lw_split_list(list, &pool);
     lw_status status = terms.count ? LW_OK : mark_term(table, list, marks, err);
     for (int64_t i = 0; status == LW_OK && i < terms.count; i++)
         status = mark_term(table, terms.items[i], marks, err);
