@@ -7,7 +7,7 @@
 #include "report/page.h"
 
 typedef struct {
-    /* What the command prints after the notes. */
+    /* What the command prints after the notes. Every kind has it. */
     void (*text)(const lw_result *result, lw_text *out);
 
     /* The HTML report, to which the notes and the settings are then added. Without it, the report

@@ -37,22 +37,20 @@ static int64_t offset_of(const char *text, int characters) {
 }
 
 void lw_markup_short(lw_text *out, const char *text, int most) {
-    lw_text shown = {0};
+    LW_LOCAL_TEXT(shown);
     lw_text_printable(&shown, text ? text : "");
-    int length = shown.failed ? 0 : lw_markup_length(shown.data);
-    if (shown.failed) {
-        out->failed = true;
-    } else if (length <= most) {
-        escape(out, shown.data, shown.length);
-    } else {
+    out->failed |= shown.failed;
+    if (shown.failed) return;
+    int length = lw_markup_length(shown.data);
+    int64_t tail = 0;
+    if (length > most) {
         /* Names of layers differ at their ends, so the end gets the larger share. */
         int head = most / 3;
-        int64_t tail = offset_of(shown.data, length - (most - head - 1));
+        tail = offset_of(shown.data, length - (most - head - 1));
         escape(out, shown.data, offset_of(shown.data, head));
         lw_text_format(out, "…");
-        escape(out, shown.data + tail, shown.length - tail);
     }
-    free(shown.data);
+    escape(out, shown.data + tail, shown.length - tail);
 }
 
 void lw_markup_text(lw_text *out, const char *text) {
@@ -87,6 +85,7 @@ void lw_markup_strings(lw_text *out, const char *name, const char *const *string
     json_decref(list);
 }
 
+/* RFC 4648. */
 void lw_markup_base64(lw_text *out, const void *bytes, int64_t length) {
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     const unsigned char *in = bytes;

@@ -3,8 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "report/model.h"
-
 int lw_error_decimals(double error) {
     return error > 0 ? (int)fmin(fmax(2 - floor(log10(error)), 2), 10) : 2;
 }
@@ -25,11 +23,9 @@ void lw_molecule_model_text(const lw_result *result, lw_text *out) {
 }
 
 lw_table lw_molecule_error_table(const lw_result *result) {
-    const json_t *targets = json_object_get(result->json, "targets");
     lw_table table = {.alignment = "lrrr"};
     lw_table_header(&table, "property|MAE|RMSE|standard deviation");
-    for (size_t k = 0; k < json_array_size(targets); k++) {
-        const json_t *target = json_array_get(targets, k);
+    LW_JSON_EACH(k, target, json_object_get(result->json, "targets")) {
         int decimals = lw_error_decimals(lw_json_get(target, "mae"));
         lw_table_cell(&table, "%s", lw_json_get_string(target, "name"));
         lw_table_figure(&table, lw_json_get(target, "mae"),
@@ -44,14 +40,6 @@ lw_table lw_molecule_error_table(const lw_result *result) {
 void lw_molecule_closing_text(const lw_result *result, lw_text *out) {
     const json_t *warnings = json_object_get(result->json, "warnings");
     lw_report_written(result, out);
-    for (size_t i = 0; i < json_array_size(warnings); i++) {
-        lw_text_format(out, "%swarning: ", i ? "" : "\n");
-        lw_text_printable(out, json_string_value(json_array_get(warnings, i)));
-        lw_text_format(out, "\n");
-    }
-}
-
-void lw_molecule_table_text(lw_table table, lw_text *out) {
-    lw_table_text(&table, out);
-    lw_table_free(&table);
+    if (json_array_size(warnings) > 0) lw_text_format(out, "\n");
+    lw_report_sentences("warning", warnings, out);
 }

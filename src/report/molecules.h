@@ -2,7 +2,7 @@
 #ifndef LW_REPORT_MOLECULES_H
 #define LW_REPORT_MOLECULES_H
 
-#include "report/kind.h"
+#include "report/text.h"
 
 /* How many decimals show three digits of an error. */
 int lw_error_decimals(double error);
@@ -18,8 +18,5 @@ lw_table lw_molecule_error_table(const lw_result *result);
 
 /* Where the output went, and the warnings. */
 void lw_molecule_closing_text(const lw_result *result, lw_text *out);
-
-/* Appends the table and frees it. */
-void lw_molecule_table_text(lw_table table, lw_text *out);
 
 #endif

@@ -28,60 +28,29 @@ static void end_section(lw_page *page) {
     page->folded = false;
 }
 
-LW_PRINTF(4, 0)
-static void add_element(lw_text *out, const char *opening, const char *closing, const char *format,
-                        va_list arguments) {
-    lw_text text = {0};
-    lw_text_vformat(&text, format, arguments);
-    lw_text_format(out, "%s", opening);
+void lw_page_add(lw_page *page, lw_page_element element, const char *format, ...) {
+    static const struct {
+        const char *opening, *closing, *list, *list_end;
+    } tags[] = {
+        [LW_PAGE_TITLE] = {"", ""},
+        [LW_PAGE_VERDICT] = {"<p class=\"verdict\">", "</p>\n", ""},
+        [LW_PAGE_HEADING] = {"<h2>", "</h2>\n"},
+        [LW_PAGE_FOLD] = {"<details><summary>", "</summary>\n"},
+        [LW_PAGE_PARAGRAPH] = {"<p>", "</p>\n", ""},
+        [LW_PAGE_ITEM] = {"<li>", "</li>\n", "<ul>\n", end_items},
+        [LW_PAGE_WARNING] = {"<li>", "</li>\n", "<ul class=\"warnings\">\n", end_warnings},
+    };
+    lw_text *out = element == LW_PAGE_TITLE ? &page->title : &page->body;
+    if (element == LW_PAGE_TITLE) out->length = 0;
+    if (element == LW_PAGE_HEADING || element == LW_PAGE_FOLD) end_section(page);
+    if (tags[element].list) enter(page, tags[element].list, tags[element].list_end);
+    page->folded |= element == LW_PAGE_FOLD;
+    LW_LOCAL_TEXT(text);
+    LW_TEXT_FROM_ARGUMENTS(&text, format);
+    lw_text_format(out, "%s", tags[element].opening);
     lw_markup_text(out, text.failed ? "" : text.data);
-    lw_text_format(out, "%s", closing);
+    lw_text_format(out, "%s", tags[element].closing);
     out->failed |= text.failed;
-    free(text.data);
-}
-
-#define ADD_ELEMENT(out, opening, closing)                                                         \
-    do {                                                                                           \
-        va_list arguments;                                                                         \
-        va_start(arguments, format);                                                               \
-        add_element(out, opening, closing, format, arguments);                                     \
-        va_end(arguments);                                                                         \
-    } while (0)
-
-void lw_page_title(lw_page *page, const char *format, ...) {
-    page->title.length = 0;
-    ADD_ELEMENT(&page->title, "", "");
-}
-
-void lw_page_verdict(lw_page *page, const char *format, ...) {
-    enter(page, "", NULL);
-    ADD_ELEMENT(&page->body, "<p class=\"verdict\">", "</p>\n");
-}
-
-void lw_page_heading(lw_page *page, const char *format, ...) {
-    end_section(page);
-    ADD_ELEMENT(&page->body, "<h2>", "</h2>\n");
-}
-
-void lw_page_fold(lw_page *page, const char *format, ...) {
-    end_section(page);
-    ADD_ELEMENT(&page->body, "<details><summary>", "</summary>\n");
-    page->folded = true;
-}
-
-void lw_page_paragraph(lw_page *page, const char *format, ...) {
-    enter(page, "", NULL);
-    ADD_ELEMENT(&page->body, "<p>", "</p>\n");
-}
-
-void lw_page_item(lw_page *page, const char *format, ...) {
-    enter(page, "<ul>\n", end_items);
-    ADD_ELEMENT(&page->body, "<li>", "</li>\n");
-}
-
-void lw_page_warning(lw_page *page, const char *format, ...) {
-    enter(page, "<ul class=\"warnings\">\n", end_warnings);
-    ADD_ELEMENT(&page->body, "<li>", "</li>\n");
 }
 
 void lw_page_code(lw_page *page, const char *lines) {

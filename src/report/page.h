@@ -22,21 +22,25 @@ typedef struct {
     lw_pool pool;
 } lw_page;
 
-/* The first thing on a page. */
-void lw_page_title(lw_page *page, const char *format, ...) LW_PRINTF(2, 3);
+typedef enum {
+    LW_PAGE_TITLE,   /* the first thing on a page */
+    LW_PAGE_VERDICT, /* the one sentence that a reader should take away, set large */
+    LW_PAGE_HEADING,
+    LW_PAGE_FOLD, /* a heading whose section is folded until the reader opens it */
+    LW_PAGE_PARAGRAPH,
+    LW_PAGE_ITEM, /* items that follow one another form a list, and so do warnings */
+    LW_PAGE_WARNING,
+} lw_page_element;
 
-/* The one sentence that a reader should take away, set large. */
-void lw_page_verdict(lw_page *page, const char *format, ...) LW_PRINTF(2, 3);
+void lw_page_add(lw_page *page, lw_page_element element, const char *format, ...) LW_PRINTF(3, 4);
 
-void lw_page_heading(lw_page *page, const char *format, ...) LW_PRINTF(2, 3);
-
-/* A heading whose section is folded until the reader opens it. */
-void lw_page_fold(lw_page *page, const char *format, ...) LW_PRINTF(2, 3);
-void lw_page_paragraph(lw_page *page, const char *format, ...) LW_PRINTF(2, 3);
-
-/* Items that follow one another form a list, and so do warnings. */
-void lw_page_item(lw_page *page, const char *format, ...) LW_PRINTF(2, 3);
-void lw_page_warning(lw_page *page, const char *format, ...) LW_PRINTF(2, 3);
+#define lw_page_title(page, ...) lw_page_add(page, LW_PAGE_TITLE, __VA_ARGS__)
+#define lw_page_verdict(page, ...) lw_page_add(page, LW_PAGE_VERDICT, __VA_ARGS__)
+#define lw_page_heading(page, ...) lw_page_add(page, LW_PAGE_HEADING, __VA_ARGS__)
+#define lw_page_fold(page, ...) lw_page_add(page, LW_PAGE_FOLD, __VA_ARGS__)
+#define lw_page_paragraph(page, ...) lw_page_add(page, LW_PAGE_PARAGRAPH, __VA_ARGS__)
+#define lw_page_item(page, ...) lw_page_add(page, LW_PAGE_ITEM, __VA_ARGS__)
+#define lw_page_warning(page, ...) lw_page_add(page, LW_PAGE_WARNING, __VA_ARGS__)
 
 /* Lines as a terminal would show them. */
 void lw_page_code(lw_page *page, const char *lines);

@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "io/write/output.h"
 #include "io/write/write.h"
-#include "report/kind.h"
+#include "report/text.h"
 
 #define ENTRY(name) extern const lw_report_kind lw_report_##name;
 #include "report_kinds.inc"
@@ -20,27 +20,13 @@ const lw_report_kind *lw_report_kind_of(const lw_result *result) {
     return NULL;
 }
 
-static void add_lines(const char *prefix, const json_t *sentences, lw_text *out) {
-    for (size_t i = 0; i < json_array_size(sentences); i++) {
-        lw_text_format(out, "%s: ", prefix);
-        lw_text_printable(out, json_string_value(json_array_get(sentences, i)));
-        lw_text_format(out, "\n");
-    }
-}
-
 void lw_report_notes(const lw_result *result, lw_text *out) {
     const lw_report_kind *kind = lw_report_kind_of(result);
     lw_text_append(out, "", 0);
-    add_lines("note", result->notes, out);
+    lw_report_sentences("note", result->notes, out);
     /* Data has no place for warnings, which other texts show themselves. */
     if (kind && kind->text_is_data)
-        add_lines("warning", json_object_get(result->json, "warnings"), out);
-}
-
-static void render_text(const lw_result *result, lw_text *out) {
-    const lw_report_kind *kind = lw_report_kind_of(result);
-    lw_report_notes(result, out);
-    if (kind && kind->text) kind->text(result, out);
+        lw_report_sentences("warning", json_object_get(result->json, "warnings"), out);
 }
 
 static void add_settings(const json_t *settings, lw_table *table) {
@@ -53,30 +39,22 @@ static void add_settings(const json_t *settings, lw_table *table) {
             continue;
         }
         char *text = lw_json_dump(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(12));
+        const char *shown = json_is_string(value) ? json_string_value(value) : text;
         table->failed |= !text;
         lw_table_cell(table, "%s", key);
-        lw_table_cell(table, "%s",
-                      json_is_string(value) ? json_string_value(value)
-                      : text                ? text
-                                            : "");
+        lw_table_cell(table, "%s", shown ? shown : "");
         free(text);
     }
 }
 
 static void make_page(const lw_result *result, lw_page *page) {
     const lw_report_kind *kind = lw_report_kind_of(result);
-    if (kind && kind->page) {
+    if (kind && kind->page)
         kind->page(result, page);
-    } else if (kind && kind->text) {
-        lw_text text = {0};
-        kind->text(result, &text);
-        lw_page_code(page, text.data ? text.data : "");
-        page->body.failed |= text.failed;
-        free(text.data);
-    }
+    else if (kind)
+        lw_report_as_code(kind->text, result, page);
     lw_page_heading(page, "Settings");
-    for (size_t i = 0; i < json_array_size(result->notes); i++)
-        lw_page_item(page, "%s", json_string_value(json_array_get(result->notes, i)));
+    LW_JSON_EACH(i, note, result->notes) lw_page_item(page, "%s", json_string_value(note));
     lw_table table = {.alignment = "ll"};
     lw_table_header(&table, "setting|value");
     add_settings(result->settings, &table);
@@ -109,7 +87,9 @@ lw_status lw_result_render(const lw_result *result, const char *format, char **t
         out = (lw_text){json, length, length + 1};
         lw_text_format(&out, "\n");
     } else if (strcmp(format, "text") == 0) {
-        render_text(result, &out);
+        const lw_report_kind *kind = lw_report_kind_of(result);
+        lw_report_notes(result, &out);
+        if (kind) kind->text(result, &out);
     } else if (strcmp(format, "html") == 0 || strcmp(format, "svg") == 0 ||
                strcmp(format, "csv") == 0) {
         LW_TRY(render_page(result, format, &out, err));

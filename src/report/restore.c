@@ -12,7 +12,7 @@ const char *lw_result_kind(const lw_result *result) {
 
 /* A result borrows its kind's name, so it needs the library's own copy. One that no report shows
  * needs no name. */
-static const char *lasting_name(const char *kind) {
+static const char *static_name(const char *kind) {
 #define ENTRY(name)                                                                                \
     if (strcmp(kind, #name) == 0) return #name;
 #include "report_kinds.inc"
@@ -37,6 +37,6 @@ static lw_status fill(lw_result *result, const char *json, const lw_layers *arra
 
 lw_status lw_result_restore(const char *kind, const char *json, const lw_layers *arrays,
                             lw_result **result, lw_error *err) {
-    LW_TRY(lw_result_create(lasting_name(kind), NULL, result, err));
+    LW_TRY(lw_result_create(static_name(kind), NULL, result, err));
     return lw_result_finish(result, fill(*result, json, arrays, err), err);
 }

@@ -16,10 +16,7 @@ static int64_t columns_of(const lw_table *table) {
 
 void lw_table_cell(lw_table *table, const char *format, ...) {
     lw_text cell = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    lw_text_vformat(&cell, format, arguments);
-    va_end(arguments);
+    LW_TEXT_FROM_ARGUMENTS(&cell, format);
     if (cell.failed ||
         !lw_reserve(&table->cells, &table->capacity, table->count + 1, sizeof(lw_cell))) {
         table->failed = true;
@@ -74,6 +71,28 @@ void lw_table_mark(lw_table *table) {
     table->cells[last - last % columns_of(table)].marked = true;
 }
 
+void lw_table_record(lw_table *table, const json_t *record, const lw_table_field *fields) {
+    for (const lw_table_field *field = fields; field->title; field++) {
+        const json_t *value = lw_json_at(record, "%s", field->path);
+        double number = lw_json_number(value);
+        if (field->hidden) continue;
+        if (field->is_text)
+            lw_table_cell(table, "%s", json_is_string(value) ? json_string_value(value) : "-");
+        else if (field->format)
+            lw_table_cell(table, isnan(number) ? "-" : field->format, number);
+        else
+            lw_table_figure(table, number, NAN, field->decimals);
+    }
+}
+
+lw_table lw_table_of(const json_t *records, const lw_table_field *fields) {
+    lw_table table = {0};
+    for (const lw_table_field *field = fields; field->title; field++)
+        if (!field->hidden) lw_table_column(&table, field->is_text ? 'l' : 'r', field->title);
+    LW_JSON_EACH(i, record, records) lw_table_record(&table, record, fields);
+    return table;
+}
+
 void lw_table_free(lw_table *table) {
     for (int64_t i = 0; i < table->count; i++) free(table->cells[i].text);
     free(table->own_alignment.data);
@@ -85,15 +104,13 @@ void lw_table_free(lw_table *table) {
 static int64_t show(const char *cell, lw_text *shown) {
     shown->length = 0;
     lw_text_printable(shown, cell);
-    int64_t width = 0;
-    for (int64_t i = 0; i < shown->length; i++) width += (shown->data[i] & 0xc0) != 0x80;
-    return width;
+    return shown->failed ? 0 : lw_markup_length(shown->data);
 }
 
 void lw_table_text(const lw_table *table, lw_text *out) {
     int64_t columns = columns_of(table), *widths = calloc(columns, sizeof *widths);
     int64_t owed = 0; /* blanks are written only when something follows them */
-    lw_text shown = {0};
+    LW_LOCAL_TEXT(shown);
     for (int64_t i = 0; widths && i < table->count; i++) {
         int64_t width = show(table->cells[i].text, &shown);
         widths[i % columns] = LW_MAX(widths[i % columns], width);
@@ -114,7 +131,11 @@ void lw_table_text(const lw_table *table, lw_text *out) {
     }
     out->failed |= !widths || table->failed || shown.failed;
     free(widths);
-    free(shown.data);
+}
+
+void lw_table_print(lw_table table, lw_text *out) {
+    lw_table_text(&table, out);
+    lw_table_free(&table);
 }
 
 static void html_content(const lw_cell *cell, lw_text *out) {
@@ -158,11 +179,10 @@ static void csv_cell(const lw_cell *cell, bool is_header, bool has_spreads, lw_t
     if (!has_spreads) return;
     lw_text_format(out, ",");
     if (is_header) {
-        lw_text title = {0};
+        LW_LOCAL_TEXT(title);
         lw_text_format(&title, "%s sd", cell->text);
         lw_csv_text(out, title.data);
         out->failed |= title.failed;
-        free(title.data);
     } else if (cell->kind == LW_CELL_FIGURE) {
         csv_figure(cell->spread, out);
     }

@@ -2,7 +2,7 @@
 #ifndef LW_REPORT_TABLE_H
 #define LW_REPORT_TABLE_H
 
-#include "base/memory.h"
+#include "base/json.h"
 #include "base/text.h"
 
 typedef struct {
@@ -40,11 +40,25 @@ void lw_table_bar(lw_table *table, double share);
 /* Makes the row of the last cell stand out on a page. */
 void lw_table_mark(lw_table *table);
 
+/* A column that shows one member of a JSON record. A list of them ends with {0}. */
+typedef struct {
+    const char *title, *path; /* the path is that of lw_json_at */
+    const char *format;       /* of a number; if NULL, it is a figure with `decimals` */
+    int decimals;
+    bool is_text, hidden;
+} lw_table_field;
+
+/* A table with a row for each of `records`, which may be NULL; and one more row for it. */
+lw_table lw_table_of(const json_t *records, const lw_table_field *fields);
+void lw_table_record(lw_table *table, const json_t *record, const lw_table_field *fields);
+
 /* Each appends the table, in which users' text stays text. */
 void lw_table_text(const lw_table *table, lw_text *out);
 void lw_table_html(const lw_table *table, lw_text *out);
 void lw_table_csv(const lw_table *table, lw_text *out);
 
+/* As lw_table_text, and frees the table. */
+void lw_table_print(lw_table table, lw_text *out);
 void lw_table_free(lw_table *table);
 
 #endif

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "check.h"
+#include "report/draw/scale.h"
 #include "report/markup.h"
 #include "report/page.h"
-#include "report/scale.h"
 
 static void assert_holds(const lw_text *text, const char *part) {
     assert_false(text->failed);
@@ -15,10 +15,10 @@ static void assert_holds(const lw_text *text, const char *part) {
 
 TEST(ticks_are_round_and_in_range) {
     lw_axis linear = {0}, logarithmic = {.log = true};
-    lw_scale scale = lw_scale_make(&linear, (lw_extent){0, 512, false}, 0, 5);
+    lw_axis_scale scale = lw_scale_make(&linear, (lw_data_range){0, 512, false}, 0, 5);
     assert_int_equal(scale.count, 6);
     assert_true(scale.ticks[1] == 100);
-    scale = lw_scale_make(&logarithmic, (lw_extent){1e-6, 1, true}, 0, 5);
+    scale = lw_scale_make(&logarithmic, (lw_data_range){1e-6, 1, true}, 0, 5);
     scale.from = 0, scale.to = 600;
     assert_int_equal(scale.count, 7);
     assert_true(fabs(lw_scale_place(&scale, 1e-4) - 200) < 1e-9);

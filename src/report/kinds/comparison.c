@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "report/analysis/parts.h"
-#include "report/kind.h"
+#include "report/text.h"
 
 enum { MOST_PRINTED = 12, MOST_CURVES = 8 };
 
@@ -20,35 +20,35 @@ static const struct {
 typedef struct {
     const json_t *json, *rows, *columns;
     bool between;
-} view;
+} comparison_view;
 
-static view view_of(const lw_result *result) {
+static comparison_view view_of(const lw_result *result) {
     const json_t *json = result->json;
-    return (view){json, json_object_get(json, "rows"), json_object_get(json, "columns"),
-                  lw_json_get(json, "between")};
+    return (comparison_view){json, json_object_get(json, "rows"), json_object_get(json, "columns"),
+                             lw_json_get(json, "between")};
 }
 
 static const char *name_at(const json_t *names, size_t index) {
     return json_string_value(json_array_get(names, index));
 }
 
-static const json_t *cell(view v, const char *key, const char *suffix, size_t i, size_t j) {
-    char name[32];
-    snprintf(name, sizeof name, "%s%s", key, suffix);
-    return json_array_get(json_array_get(json_object_get(v.json, name), i), j);
+static const json_t *cell(comparison_view v, const char *key, const char *suffix, size_t i,
+                          size_t j) {
+    return lw_json_at(v.json, "%s%s/%zu/%zu", key, suffix, i, j);
 }
 
-static void add_cell(lw_table *table, view v, const char *key, size_t i, size_t j, int decimals) {
+static void add_cell(lw_table *table, comparison_view v, const char *key, size_t i, size_t j,
+                     bool spread) {
     lw_table_figure(table, lw_json_number(cell(v, key, "", i, j)),
-                    lw_json_number(cell(v, key, "_sd", i, j)), decimals);
+                    spread ? lw_json_number(cell(v, key, "_sd", i, j)) : NAN, spread ? 3 : 2);
 }
 
-static double overlap(view v, size_t i, size_t j) {
+static double overlap(comparison_view v, size_t i, size_t j) {
     return lw_json_number(cell(v, "overlap", "", i, j));
 }
 
 /* The column that overlaps most with a row, other than the row itself; -1 if there is none. */
-static int64_t nearest(view v, size_t i) {
+static int64_t nearest(comparison_view v, size_t i) {
     int64_t best = -1;
     for (size_t j = 0; j < json_array_size(v.columns); j++)
         if ((v.between || j != i) && overlap(v, i, j) > (best < 0 ? -1 : overlap(v, i, best)))
@@ -56,75 +56,67 @@ static int64_t nearest(view v, size_t i) {
     return best;
 }
 
-static lw_table nearest_table(view v) {
+static lw_table nearest_table(comparison_view v) {
     lw_table table = {.alignment = "llrrr"};
     lw_table_header(&table, "layer|most like|overlap|CKA|RSA");
     for (size_t i = 0; i < json_array_size(v.rows); i++) {
         int64_t j = nearest(v, i);
         lw_table_cell(&table, "%s", name_at(v.rows, i));
         lw_table_cell(&table, "%s", j < 0 ? "-" : name_at(v.columns, j));
-        for (int k = 0; k < LW_COUNT(measures); k++) add_cell(&table, v, measures[k].key, i, j, 3);
+        for (int k = 0; k < LW_COUNT(measures); k++)
+            add_cell(&table, v, measures[k].key, i, j, true);
     }
     return table;
 }
 
-static lw_table matrix_table(view v, const char *key, const char *corner, bool spreads) {
+static lw_table matrix_table(comparison_view v, const char *key, const char *corner, bool spreads) {
     lw_table table = {0};
     lw_table_column(&table, 'l', corner);
-    for (size_t j = 0; j < json_array_size(v.columns); j++)
-        lw_table_column(&table, 'r', name_at(v.columns, j));
-    for (size_t i = 0; i < json_array_size(v.rows); i++) {
-        lw_table_cell(&table, "%s", name_at(v.rows, i));
-        for (size_t j = 0; j < json_array_size(v.columns); j++) {
-            if (spreads)
-                add_cell(&table, v, key, i, j, 3);
-            else
-                lw_table_figure(&table, lw_json_number(cell(v, key, "", i, j)), NAN, 2);
-        }
+    LW_JSON_EACH(j, name, v.columns) lw_table_column(&table, 'r', json_string_value(name));
+    LW_JSON_EACH(i, name, v.rows) {
+        lw_table_cell(&table, "%s", json_string_value(name));
+        for (size_t j = 0; j < json_array_size(v.columns); j++)
+            add_cell(&table, v, key, i, j, spreads);
     }
     return table;
 }
 
-static json_t *sample_line(const lw_result *result) {
-    double samples = lw_json_get(result->json, "samples"),
-           all = lw_json_get(result->json, "available");
-    double repeats = lw_json_get(result->settings, "repeats"),
-           rank = lw_json_get(result->settings, "rank");
-    if (samples == all) return lw_json_format("%.0f samples, rank %.0f", samples, rank);
-    return lw_json_format("%.0f of %.0f samples, %.0f repeat%s, rank %.0f", samples, all, repeats,
-                          repeats == 1 ? "" : "s", rank);
+static lw_phrase sample_line(const lw_result *result) {
+    double samples = lw_json_get(result->json, "samples");
+    double all = lw_json_get(result->json, "available");
+    double repeats = lw_json_get(result->settings, "repeats");
+    double rank = lw_json_get(result->settings, "rank");
+    lw_phrase line;
+    if (samples == all)
+        snprintf(line.text, sizeof line.text, "%.0f samples, rank %.0f", samples, rank);
+    else
+        snprintf(line.text, sizeof line.text, "%.0f of %.0f samples, %.0f repeat%s, rank %.0f",
+                 samples, all, repeats, repeats == 1 ? "" : "s", rank);
+    return line;
 }
 
-static double chance_of(view v, const char *key) {
+static double chance_of(comparison_view v, const char *key) {
     return lw_json_get(json_object_get(v.json, "chance"), key);
 }
 
-static void print_table(lw_table table, lw_text *out) {
-    lw_text_format(out, "\n");
-    lw_table_text(&table, out);
-    lw_table_free(&table);
-}
-
 static void text(const lw_result *result, lw_text *out) {
-    view v = view_of(result);
-    json_t *line = sample_line(result), *findings = json_object_get(v.json, "findings");
-    lw_text_format(out, "%s; by chance, overlap is %.2f, and CKA and RSA are 0\n",
-                   line ? json_string_value(line) : "", chance_of(v, "overlap"));
-    out->failed |= !line;
-    json_decref(line);
-    print_table(nearest_table(v), out);
-    for (int k = 0; k < LW_COUNT(measures) && json_array_size(v.columns) <= MOST_PRINTED; k++)
-        print_table(matrix_table(v, measures[k].key, measures[k].title, false), out);
+    comparison_view v = view_of(result);
+    lw_text_format(out, "%s; by chance, overlap is %.2f, and CKA and RSA are 0\n\n",
+                   sample_line(result).text, chance_of(v, "overlap"));
+    lw_table_print(nearest_table(v), out);
+    for (int k = 0; k < LW_COUNT(measures) && json_array_size(v.columns) <= MOST_PRINTED; k++) {
+        lw_text_format(out, "\n");
+        lw_table_print(matrix_table(v, measures[k].key, measures[k].title, false), out);
+    }
     if (json_array_size(v.columns) > MOST_PRINTED)
         lw_text_format(out, "\nEvery pair is in --json and --report.\n");
-    for (size_t i = 0; i < json_array_size(findings); i++) {
+    LW_JSON_EACH(i, finding, json_object_get(v.json, "findings")) {
         lw_text_format(out, "\n");
-        lw_text_printable(out, lw_json_get_string(json_array_get(findings, i), "text"));
-        lw_text_format(out, "\n");
+        lw_report_line(out, "%s", lw_json_get_string(finding, "text"));
     }
 }
 
-static void add_verdict(view v, lw_page *page) {
+static void add_verdict(comparison_view v, lw_page *page) {
     int64_t row = -1, column = -1;
     for (size_t i = 0; i < json_array_size(v.rows); i++) {
         int64_t j = nearest(v, i);
@@ -138,13 +130,12 @@ static void add_verdict(view v, lw_page *page) {
                         "Most alike are %s and %s, with an overlap of %.2f where chance is %.2f.",
                         name_at(v.rows, row), name_at(v.columns, column), overlap(v, row, column),
                         chance_of(v, "overlap"));
-    const json_t *findings = json_object_get(v.json, "findings");
-    for (size_t i = 0; i < json_array_size(findings); i++)
-        lw_page_item(page, "%s", lw_json_get_string(json_array_get(findings, i), "text"));
+    LW_JSON_EACH(i, finding, json_object_get(v.json, "findings"))
+        lw_page_item(page, "%s", lw_json_get_string(finding, "text"));
 }
 
 /* s(d) between one row and every column, and its two bounds. */
-static void add_curves(view v, size_t i, lw_page *page) {
+static void add_curves(comparison_view v, size_t i, lw_page *page) {
     int count = (int)json_array_size(v.columns);
     int64_t length = (int64_t)json_array_size(cell(v, "curves", "", 0, 0));
     lw_figure figure = {.x = {"components d"},
@@ -173,11 +164,8 @@ static void add_curves(view v, size_t i, lw_page *page) {
 }
 
 static void page(const lw_result *result, lw_page *page) {
-    view v = view_of(result);
-    json_t *line = sample_line(result);
-    lw_page_title(page, "Comparison of layers · %s", line ? json_string_value(line) : "");
-    page->body.failed |= !line;
-    json_decref(line);
+    comparison_view v = view_of(result);
+    lw_page_title(page, "Comparison of layers · %s", sample_line(result).text);
     add_verdict(v, page);
     lw_page_table(page, nearest_table(v), "nearest");
 

@@ -1,5 +1,5 @@
 /* The result of lw_model_encode. */
-#include "report/model.h"
+#include "report/text.h"
 
 static void text(const lw_result *result, lw_text *out) {
     lw_table table = {.alignment = "lrr"};
@@ -11,10 +11,8 @@ static void text(const lw_result *result, lw_text *out) {
         for (size_t axis = 0; axis < 2; axis++)
             lw_table_cell(&table, "%.0f", lw_json_number(json_array_get(shape, axis)));
     }
-    lw_table_text(&table, out);
-    lw_table_free(&table);
+    lw_table_print(table, out);
     lw_report_figures(result, out);
-    lw_report_written(result, out);
 }
 
 const lw_report_kind lw_report_encoding = {.text = text};

@@ -1,5 +1,5 @@
 /* The result of lw_model_inspect. */
-#include "report/model.h"
+#include "report/text.h"
 
 static void print_settings(json_t *settings, lw_text *out) {
     const char *key;
@@ -16,20 +16,18 @@ static void print_settings(json_t *settings, lw_text *out) {
         for (const char *at = key; *at; at++) lw_text_append(out, *at == '_' ? "-" : at, 1);
         if (json_is_true(value)) continue;
         lw_text_format(out, " ");
-        lw_report_value(value, out);
+        lw_report_value(value, ",", out);
     }
     lw_text_format(out, "\n\n");
 }
 
 static void text(const lw_result *result, lw_text *out) {
-    const json_t *tensors = json_object_get(result->json, "tensors");
     lw_report_architecture(result, out);
     print_settings(json_object_get(result->json, "training"), out);
     lw_table table = {.alignment = "lr"};
     lw_table_header(&table, "tensor|shape");
-    for (size_t i = 0; i < json_array_size(tensors); i++) {
-        const json_t *tensor = json_array_get(tensors, i),
-                     *shape = json_object_get(tensor, "shape");
+    LW_JSON_EACH(i, tensor, json_object_get(result->json, "tensors")) {
+        const json_t *shape = json_object_get(tensor, "shape");
         double first = lw_json_number(json_array_get(shape, 0));
         lw_table_cell(&table, "%s", lw_json_get_string(tensor, "name"));
         if (json_array_size(shape) == 1)
@@ -37,10 +35,8 @@ static void text(const lw_result *result, lw_text *out) {
         else
             lw_table_cell(&table, "%.0f × %.0f", first, lw_json_number(json_array_get(shape, 1)));
     }
-    lw_table_text(&table, out);
-    lw_table_free(&table);
+    lw_table_print(table, out);
     lw_report_figures(result, out);
-    lw_report_written(result, out);
 }
 
 const lw_report_kind lw_report_inspection = {.text = text};

@@ -1,6 +1,5 @@
 /* The result of lw_molecules_cv. */
 #include <math.h>
-#include <stdlib.h>
 
 #include "data/cells.h"
 #include "report/molecules.h"
@@ -8,31 +7,19 @@
 /* The result's arrays: names, folds, and then each target's true and predicted values. */
 enum { NAMES, FIRST_TARGET = 2 };
 
-static void cell_if_any(lw_table *table, const json_t *fold, const char *key) {
-    if (!isnan(lw_json_get(fold, key))) lw_table_cell(table, "%g", lw_json_get(fold, key));
-}
-
 static lw_table fold_table(const json_t *cv) {
-    const json_t *folds = json_object_get(cv, "folds");
     int decimals = lw_error_decimals(lw_json_get(cv, "mae"));
-    lw_table table = {0};
-    lw_table_column(&table, 'l', "fold");
-    for (const char *const *title = (const char *[]){"training", "held out", "MAE", "RMSE", NULL};
-         *title; title++)
-        lw_table_column(&table, 'r', *title);
-    for (const char *const *key = (const char *[]){"width", "lambda", NULL}; *key; key++)
-        if (!isnan(lw_json_get(json_array_get(folds, 0), *key))) lw_table_column(&table, 'r', *key);
-    for (size_t i = 0; i < json_array_size(folds); i++) {
-        const json_t *fold = json_array_get(folds, i);
-        lw_table_cell(&table, "%s", lw_json_get_string(fold, "name"));
-        lw_table_figure(&table, lw_json_get(fold, "training"), NAN, 0);
-        lw_table_figure(&table, lw_json_get(fold, "molecules"), NAN, 0);
-        lw_table_figure(&table, lw_json_get(fold, "mae"), NAN, decimals);
-        lw_table_figure(&table, lw_json_get(fold, "rmse"), NAN, decimals);
-        cell_if_any(&table, fold, "width");
-        cell_if_any(&table, fold, "lambda");
-    }
-    return table;
+    const lw_table_field fields[] = {
+        {"fold", "name", .is_text = true},
+        {"training", "training"},
+        {"held out", "molecules"},
+        {"MAE", "mae", .decimals = decimals},
+        {"RMSE", "rmse", .decimals = decimals},
+        {"width", "width", "%g", .hidden = isnan(lw_json_number_at(cv, "folds/0/width"))},
+        {"lambda", "lambda", "%g", .hidden = isnan(lw_json_number_at(cv, "folds/0/lambda"))},
+        {0},
+    };
+    return lw_table_of(json_object_get(cv, "folds"), fields);
 }
 
 static void heading(const lw_result *result, lw_text *out) {
@@ -48,9 +35,9 @@ static void heading(const lw_result *result, lw_text *out) {
 static void text(const lw_result *result, lw_text *out) {
     heading(result, out);
     lw_text_format(out, "\n\n");
-    lw_molecule_table_text(fold_table(result->json), out);
+    lw_table_print(fold_table(result->json), out);
     lw_text_format(out, "\n");
-    lw_molecule_table_text(lw_molecule_error_table(result), out);
+    lw_table_print(lw_molecule_error_table(result), out);
     if (lw_json_get_string(result->json, "written")) lw_text_format(out, "\n");
     lw_molecule_closing_text(result, out);
 }
@@ -112,26 +99,19 @@ static void show_curve(const json_t *points, const char *key, lw_figure figure, 
 }
 
 static lw_table worst_table(const json_t *target) {
-    const json_t *worst = json_object_get(target, "worst");
     int decimals = lw_error_decimals(lw_json_get(target, "mae"));
-    lw_table table = {.alignment = "llrrr"};
-    lw_table_header(&table, "molecule|formula|true|predicted|error");
-    for (size_t i = 0; i < json_array_size(worst); i++) {
-        const json_t *miss = json_array_get(worst, i);
-        lw_table_cell(&table, "%s", lw_json_get_string(miss, "name"));
-        lw_table_cell(&table, "%s", lw_json_get_string(miss, "formula"));
-        for (const char *const *key = (const char *[]){"true", "predicted", "error", NULL}; *key;
-             key++)
-            lw_table_figure(&table, lw_json_get(miss, *key), NAN, decimals);
-    }
-    return table;
+    const lw_table_field fields[] = {
+        {"molecule", "name", .is_text = true},    {"formula", "formula", .is_text = true},
+        {"true", "true", .decimals = decimals},   {"predicted", "predicted", .decimals = decimals},
+        {"error", "error", .decimals = decimals}, {0},
+    };
+    return lw_table_of(json_object_get(target, "worst"), fields);
 }
 
 static void show_opening(const lw_result *result, const json_t *first, lw_page *page) {
-    const json_t *warnings = json_object_get(result->json, "warnings");
     double mae = lw_json_get(first, "mae");
     int decimals = lw_error_decimals(mae);
-    lw_text line = {0};
+    LW_LOCAL_TEXT(line);
     heading(result, &line);
     lw_page_title(page, "Cross-validation on molecules");
     lw_page_verdict(page,
@@ -141,27 +121,24 @@ static void show_opening(const lw_result *result, const json_t *first, lw_page *
                     lw_json_get(first, "deviation"));
     lw_page_paragraph(page, "%s.", line.failed ? "" : line.data);
     page->body.failed |= line.failed;
-    free(line.data);
-    for (size_t i = 0; i < json_array_size(warnings); i++)
-        lw_page_warning(page, "%s", json_string_value(json_array_get(warnings, i)));
+    LW_JSON_EACH(i, warning, json_object_get(result->json, "warnings"))
+        lw_page_warning(page, "%s", json_string_value(warning));
 }
 
 static void page(const lw_result *result, lw_page *page) {
     const json_t *cv = result->json, *targets = json_object_get(cv, "targets");
     show_opening(result, json_array_get(targets, 0), page);
     lw_page_table(page, lw_molecule_error_table(result), "errors");
-    for (size_t k = 0; k < json_array_size(targets); k++)
-        show_parity(result, (int64_t)k, json_array_get(targets, k), page);
+    LW_JSON_EACH(k, target, targets) show_parity(result, (int64_t)k, target, page);
     show_curve(json_object_get(cv, "learning_curve"), "training",
                (lw_figure){"Learning curve",
                            "The first fold and property, at that fold's width and lambda. While "
                            "the line falls, more molecules will help.",
                            .x = {"training molecules"}},
                page);
-    show_curve(json_object_get(json_array_get(json_object_get(cv, "folds"), 0), "history"), "step",
+    show_curve(lw_json_at(cv, "folds/0/history"), "step",
                (lw_figure){"Training", "The network of the first fold.", .x = {"updates"}}, page);
-    for (size_t k = 0; k < json_array_size(targets); k++) {
-        const json_t *target = json_array_get(targets, k);
+    LW_JSON_EACH(k, target, targets) {
         lw_page_heading(page, "The worst molecules for %s", lw_json_get_string(target, "name"));
         lw_page_table(page, worst_table(target), "worst-molecules");
     }

@@ -1,7 +1,6 @@
 /* The result of lw_molecules_predict. */
 #include <math.h>
 
-#include "report/model.h"
 #include "report/molecules.h"
 
 static double value_at(const json_t *list, size_t molecule, size_t target) {
@@ -10,20 +9,17 @@ static double value_at(const json_t *list, size_t molecule, size_t target) {
 }
 
 static lw_table prediction_table(const json_t *result) {
-    const json_t *properties = json_object_get(result, "properties"),
-                 *names = json_object_get(result, "names");
+    const json_t *properties = json_object_get(result, "properties");
+    const json_t *values = json_object_get(result, "predictions");
     lw_table table = {0};
     lw_table_column(&table, 'l', "name");
-    for (size_t k = 0; k < json_array_size(properties); k++)
-        lw_table_column(&table, 'r', json_string_value(json_array_get(properties, k)));
-    for (size_t i = 0; i < json_array_size(names); i++) {
-        lw_table_cell(&table, "%s", json_string_value(json_array_get(names, i)));
-        for (size_t k = 0; k < json_array_size(properties); k++) {
-            const json_t *values = json_object_get(result, "predictions");
+    LW_JSON_EACH(k, property, properties) lw_table_column(&table, 'r', json_string_value(property));
+    LW_JSON_EACH(i, name, json_object_get(result, "names")) {
+        lw_table_cell(&table, "%s", json_string_value(name));
+        for (size_t k = 0; k < json_array_size(properties); k++)
             lw_table_figure(&table, value_at(values, i, k),
                             value_at(json_object_get(result, "error_bars"), i, k),
                             lw_error_decimals(fmin(fabs(value_at(values, 0, k)) / 100, 0.01)));
-        }
     }
     return table;
 }
@@ -33,11 +29,11 @@ static void text(const lw_result *result, lw_text *out) {
         lw_molecule_count_text(result, out);
         lw_text_format(out, "\n");
     } else {
-        lw_molecule_table_text(prediction_table(result->json), out);
+        lw_table_print(prediction_table(result->json), out);
     }
     if (json_object_get(result->json, "targets")) {
         lw_text_format(out, "\n");
-        lw_molecule_table_text(lw_molecule_error_table(result), out);
+        lw_table_print(lw_molecule_error_table(result), out);
     }
     lw_report_written(result, out);
 }

@@ -3,20 +3,13 @@
 
 #include "report/molecules.h"
 
-static void list(const json_t *words, lw_text *out) {
-    for (size_t i = 0; i < json_array_size(words); i++) {
-        lw_text_format(out, "%s", i ? ", " : "");
-        lw_text_printable(out, json_string_value(json_array_get(words, i)));
-    }
-}
-
 static void text(const lw_result *result, lw_text *out) {
     double width = lw_json_get(result->json, "width"), lambda = lw_json_get(result->json, "lambda");
     lw_molecule_model_text(result, out);
     lw_text_format(out, "\nlearned ");
-    list(json_object_get(result->json, "properties"), out);
+    lw_report_value(json_object_get(result->json, "properties"), ", ", out);
     lw_text_format(out, " from up to %.0f atoms of ", lw_json_get(result->json, "atoms"));
-    list(json_object_get(result->json, "elements"), out);
+    lw_report_value(json_object_get(result->json, "elements"), ", ", out);
     if (!isnan(width)) lw_text_format(out, "; width %g", width);
     if (!isnan(lambda)) lw_text_format(out, "; lambda %g", lambda);
     lw_text_format(out, "\n");

@@ -1,36 +1,31 @@
 /* The result of lw_model_predict: a line for each row, where they were not written to a file. */
-#include <stdlib.h>
-
 #include "io/write/csv_field.h"
-#include "report/model.h"
+#include "report/text.h"
 
 static void header(const json_t *classes, lw_text *out) {
-    lw_text line = {0};
-    for (size_t j = 0; j < json_array_size(classes); j++) {
+    LW_LOCAL_TEXT(line);
+    LW_JSON_EACH(j, name, classes) {
         if (j > 0) lw_text_format(&line, ",");
-        lw_csv_text(&line, json_string_value(json_array_get(classes, j)));
+        lw_csv_text(&line, json_string_value(name));
     }
-    if (line.data) lw_text_printable(out, line.data);
-    lw_text_format(out, "\n");
+    lw_report_line(out, "%s", line.data ? line.data : "");
     out->failed |= line.failed;
-    free(line.data);
 }
 
 static void text(const lw_result *result, lw_text *out) {
     const json_t *predictions = json_object_get(result->json, "predictions");
-    if (predictions &&
-        json_object_get(json_object_get(result->settings, "inputs"), "probabilities"))
+    if (predictions && lw_json_at(result->settings, "inputs/probabilities"))
         header(json_object_get(result->json, "classes"), out);
-    for (size_t i = 0; i < json_array_size(predictions); i++) {
+    LW_JSON_EACH(i, prediction, predictions) {
         const json_t *row = json_array_get(json_object_get(result->json, "kept_rows"), i);
         const json_t *id = json_array_get(json_object_get(result->json, "ids"), i);
         if (id) {
-            lw_report_value(id, out);
+            lw_report_value(id, ",", out);
             lw_text_format(out, ": ");
         } else if (row) {
             lw_text_format(out, "row %lld: ", json_integer_value(row));
         }
-        lw_report_value(json_array_get(predictions, i), out);
+        lw_report_value(prediction, ",", out);
         lw_text_format(out, "\n");
     }
     if (!predictions)

@@ -2,10 +2,13 @@
 #include <math.h>
 #include <string.h>
 
-#include "report/kind.h"
+#include "report/text.h"
 
-/* Rows listed in a terminal and on a page, and the place of one half in an error curve. */
-enum { PRINTED_ROWS = 10, PAGE_ROWS = 50, HALF = 49 };
+/* Rows listed in a terminal and on a page. */
+enum { PRINTED_ROWS = 10, PAGE_ROWS = 50 };
+
+/* An error curve has a point for each hundredth of the rows. */
+static const char error_of_half[] = "evaluation/error_kept/49";
 
 static bool is(const json_t *object, const char *key, const char *word) {
     const char *value = lw_json_get_string(object, key);
@@ -35,34 +38,31 @@ static void add_number(lw_table *table, double value) {
     lw_table_cell(table, isnan(value) ? "-" : "%.4g", value);
 }
 
-static void fill_layers(const json_t *top, lw_table *table) {
-    static const char *const choices[] = {"locality", "sigma", "lambda"};
+static lw_table layers_table(const json_t *top) {
     const json_t *layers = json_object_get(top, "layers");
     bool classes = is(top, "task", "classify");
-    lw_table_column(table, 'l', "layer");
-    lw_table_column(table, 'r', "features");
-    for (int j = 0; j < LW_COUNT(choices); j++)
-        if (!isnan(lw_json_get(top, choices[j]))) lw_table_column(table, 'r', choices[j]);
-    lw_table_column(table, 'r', error_title(top));
-    lw_table_column(table, 'r', "in surer half");
-    lw_table_column(table, 'r', classes ? "AUROC" : "within 2 sd");
-    lw_table_column(table, 'l', "");
-    for (size_t i = 0; i < json_array_size(layers); i++) {
-        const json_t *layer = json_array_get(layers, i),
-                     *found = json_object_get(layer, "evaluation");
-        const char *name = lw_json_get_string(layer, "name");
-        bool best = json_array_size(layers) > 1 && is(top, "best", name);
-        lw_table_cell(table, "%s", name);
-        lw_table_cell(table, "%.0f", lw_json_get(layer, "features"));
-        for (int j = 0; j < LW_COUNT(choices); j++)
-            if (!isnan(lw_json_get(top, choices[j])))
-                add_number(table, lw_json_get(layer, choices[j]));
-        add_number(table, lw_json_get(found, "error"));
-        add_number(table, lw_json_number(item(found, "error_kept", HALF)));
-        lw_table_figure(table, lw_json_get(found, classes ? "auroc" : "coverage"), NAN, 3);
-        lw_table_cell(table, "%s", best ? "best" : "");
-        if (best) lw_table_mark(table);
+    const lw_table_field fields[] = {
+        {"layer", "name", .is_text = true},
+        {"features", "features", "%.0f"},
+        {"locality", "locality", "%.4g", .hidden = isnan(lw_json_get(top, "locality"))},
+        {"sigma", "sigma", "%.4g", .hidden = isnan(lw_json_get(top, "sigma"))},
+        {"lambda", "lambda", "%.4g", .hidden = isnan(lw_json_get(top, "lambda"))},
+        {error_title(top), "evaluation/error", "%.4g"},
+        {"in surer half", error_of_half, "%.4g"},
+        {"AUROC", "evaluation/auroc", .decimals = 3, .hidden = !classes},
+        {"within 2 sd", "evaluation/coverage", .decimals = 3, .hidden = classes},
+        {0},
+    };
+    lw_table table = lw_table_of(NULL, fields);
+    lw_table_column(&table, 'l', "");
+    LW_JSON_EACH(i, layer, layers) {
+        bool best =
+            json_array_size(layers) > 1 && is(top, "best", lw_json_get_string(layer, "name"));
+        lw_table_record(&table, layer, fields);
+        lw_table_cell(&table, "%s", best ? "best" : "");
+        if (best) lw_table_mark(&table);
     }
+    return table;
 }
 
 /* Of several targets, the first stands for the row. */
@@ -85,65 +85,59 @@ static int list_doubted(const json_t *top, size_t *rows, int wanted) {
     return count;
 }
 
-static void fill_doubted(const json_t *top, int wanted, lw_table *table) {
+static lw_table doubted_table(const json_t *top, int wanted) {
+    lw_table table = {0};
     size_t rows[PAGE_ROWS];
     int count = list_doubted(top, rows, wanted);
     bool classes = is(top, "task", "classify"), distrust = json_object_get(top, "distrust");
     bool several = json_is_array(item(top, "variance", 0));
-    lw_table_column(table, 'r', "row");
-    lw_table_column(table, classes ? 'l' : 'r',
+    lw_table_column(&table, 'r', "row");
+    lw_table_column(&table, classes ? 'l' : 'r',
                     classes   ? "likeliest class"
                     : several ? "first mean"
                               : "mean");
-    lw_table_column(table, 'r', "variance");
-    if (classes) lw_table_column(table, 'r', "p-value");
-    if (distrust) lw_table_column(table, 'r', "distrust");
-    lw_table_column(table, 'l', "");
+    lw_table_column(&table, 'r', "variance");
+    if (classes) lw_table_column(&table, 'r', "p-value");
+    if (distrust) lw_table_column(&table, 'r', "distrust");
+    lw_table_column(&table, 'l', "");
     for (int i = 0; i < count; i++) {
-        lw_table_cell(table, "%zu", rows[i] + 1);
+        lw_table_cell(&table, "%zu", rows[i] + 1);
         if (classes)
-            lw_table_cell(table, "%s", json_string_value(item(top, "predicted", rows[i])));
+            lw_table_cell(&table, "%s", json_string_value(item(top, "predicted", rows[i])));
         else
-            add_number(table, figure_of(top, "mean", rows[i]));
-        add_number(table, figure_of(top, "variance", rows[i]));
-        if (classes) lw_table_figure(table, figure_of(top, "p_value", rows[i]), NAN, 3);
-        if (distrust) add_number(table, figure_of(top, "distrust", rows[i]));
-        lw_table_cell(table, "%s",
+            add_number(&table, figure_of(top, "mean", rows[i]));
+        add_number(&table, figure_of(top, "variance", rows[i]));
+        if (classes) lw_table_figure(&table, figure_of(top, "p_value", rows[i]), NAN, 3);
+        if (distrust) add_number(&table, figure_of(top, "distrust", rows[i]));
+        lw_table_cell(&table, "%s",
                       json_is_true(item(top, "far", rows[i])) ? "far from the data" : "");
     }
+    return table;
 }
 
 static void print_warnings(const json_t *layers, lw_text *out) {
-    const char *gap = "\n";
+    int printed = 0;
     bool several = json_array_size(layers) > 1;
-    for (size_t i = 0; i < json_array_size(layers); i++) {
-        const json_t *layer = json_array_get(layers, i);
-        for (size_t j = 0; item(layer, "warnings", j); j++, gap = "") {
-            lw_text_format(out, "%swarning: ", gap);
-            lw_text_printable(out, several ? lw_json_get_string(layer, "name") : "");
-            lw_text_format(out, "%s%s\n", several ? ": " : "",
-                           json_string_value(item(layer, "warnings", j)));
+    LW_JSON_EACH(i, layer, layers)
+        LW_JSON_EACH(j, warning, json_object_get(layer, "warnings")) {
+            if (printed++ == 0) lw_text_format(out, "\n");
+            lw_report_line(out, "warning: %s%s%s", several ? lw_json_get_string(layer, "name") : "",
+                           several ? ": " : "", json_string_value(warning));
         }
-    }
 }
 
 static void text(const lw_result *result, lw_text *out) {
     const json_t *top = result->json;
-    lw_table layers = {0}, doubted = {0};
-    fill_layers(top, &layers);
-    fill_doubted(top, PRINTED_ROWS, &doubted);
-    lw_text_format(out, "%s: %.0f training rows, %.0f test rows, ", method_title(top),
-                   lw_json_get(top, "training_rows"), lw_json_get(top, "test_rows"));
-    lw_text_printable(out, lw_json_get_string(top, "labels_read_as"));
-    lw_text_format(out, "\n\nJudged on %.0f %s:\n",
-                   lw_json_get(json_object_get(top, "evaluation"), "rows"), evaluated_rows(top));
-    lw_table_text(&layers, out);
+    lw_report_line(out, "%s: %.0f training rows, %.0f test rows, %s", method_title(top),
+                   lw_json_get(top, "training_rows"), lw_json_get(top, "test_rows"),
+                   lw_json_get_string(top, "labels_read_as"));
+    lw_text_format(out, "\nJudged on %.0f %s:\n", lw_json_number_at(top, "evaluation/rows"),
+                   evaluated_rows(top));
+    lw_table_print(layers_table(top), out);
     lw_text_format(out,
                    "\nThe test rows to trust least, counted from 1 (--out writes them all):\n");
-    lw_table_text(&doubted, out);
+    lw_table_print(doubted_table(top, PRINTED_ROWS), out);
     print_warnings(json_object_get(top, "layers"), out);
-    lw_table_free(&layers);
-    lw_table_free(&doubted);
 }
 
 static void draw_curves(const json_t *top, lw_page *page) {
@@ -156,15 +150,12 @@ static void draw_curves(const json_t *top, lw_page *page) {
                         .y = {error_title(top), .low = 0, .high = NAN},
                         .width = 640,
                         .ordered = json_array_size(layers) > 1};
-    for (size_t i = 0; i < json_array_size(layers); i++) {
-        const json_t *layer = json_array_get(layers, i),
-                     *found = json_object_get(layer, "evaluation");
-        const json_t *kept = json_object_get(found, "kept");
+    LW_JSON_EACH(i, layer, layers) {
+        const json_t *kept = lw_json_at(layer, "evaluation/kept");
         const char *name = lw_json_get_string(layer, "name");
-        lw_figure_add(&figure, (lw_series){name, LW_LINE, (int64_t)json_array_size(kept),
-                                           lw_figure_numbers(&figure, kept, NULL),
-                                           lw_figure_numbers(
-                                               &figure, json_object_get(found, "error_kept"), NULL),
+        double *x = lw_figure_numbers(&figure, kept, NULL);
+        double *y = lw_figure_numbers(&figure, lw_json_at(layer, "evaluation/error_kept"), NULL);
+        lw_figure_add(&figure, (lw_series){name, LW_LINE, (int64_t)json_array_size(kept), x, y,
                                            .strong = is(top, "best", name)});
     }
     double error = lw_json_get(json_object_get(top, "evaluation"), "error");
@@ -174,31 +165,25 @@ static void draw_curves(const json_t *top, lw_page *page) {
 }
 
 static void page(const lw_result *result, lw_page *page) {
-    const json_t *top = result->json, *found = json_object_get(top, "evaluation"),
-                 *layers = json_object_get(top, "layers");
+    const json_t *top = result->json, *found = json_object_get(top, "evaluation");
     lw_page_title(page, "Local reliability");
     lw_page_verdict(page, "Keeping the surer half of the rows takes the %s from %.3g to %.3g.",
                     error_title(top), lw_json_get(found, "error"),
-                    lw_json_number(item(found, "error_kept", HALF)));
+                    lw_json_number_at(top, error_of_half));
     lw_page_paragraph(page, "Method: %s, from %.0f training rows with %s. Judged on %.0f %s.",
                       method_title(top), lw_json_get(top, "training_rows"),
                       lw_json_get_string(top, "labels_read_as"), lw_json_get(found, "rows"),
                       evaluated_rows(top));
-    for (size_t i = 0; i < json_array_size(layers); i++) {
-        const json_t *layer = json_array_get(layers, i);
-        for (size_t j = 0; item(layer, "warnings", j); j++)
+    LW_JSON_EACH(i, layer, json_object_get(top, "layers"))
+        LW_JSON_EACH(j, warning, json_object_get(layer, "warnings"))
             lw_page_warning(page, "%s: %s", lw_json_get_string(layer, "name"),
-                            json_string_value(item(layer, "warnings", j)));
-    }
+                            json_string_value(warning));
     draw_curves(top, page);
-    lw_table table = {0}, doubted = {0};
-    fill_layers(top, &table);
-    lw_page_table(page, table, "layers");
+    lw_page_table(page, layers_table(top), "layers");
     lw_page_heading(page, "The test rows to trust least");
     lw_page_paragraph(page, "By layer '%s'. Rows are counted from 1.",
                       lw_json_get_string(top, "best"));
-    fill_doubted(top, PAGE_ROWS, &doubted);
-    lw_page_table(page, doubted, "least-trusted");
+    lw_page_table(page, doubted_table(top, PAGE_ROWS), "least-trusted");
 }
 
 const lw_report_kind lw_report_reliability = {.text = text, .page = page};

@@ -1,22 +1,14 @@
 /* The result of `layerwise reproduce`: the list of experiments, or their outcomes. */
-#include "report/kind.h"
+#include "report/text.h"
 
-static void print_list(const json_t *experiments, lw_text *out) {
-    lw_table table = {.alignment = "lll"};
-    lw_table_header(&table, "name|needs|what it shows");
-    for (size_t i = 0; i < json_array_size(experiments); i++) {
-        const json_t *experiment = json_array_get(experiments, i);
-        const char *needs = lw_json_get_string(experiment, "needs");
-        lw_table_cell(&table, "%s", lw_json_get_string(experiment, "name"));
-        lw_table_cell(&table, "%s", needs ? needs : "-");
-        lw_table_cell(&table, "%s", lw_json_get_string(experiment, "title"));
-    }
-    lw_table_text(&table, out);
-    lw_table_free(&table);
-}
+static const lw_table_field list_fields[] = {
+    {"name", "name", .is_text = true},
+    {"needs", "needs", .is_text = true},
+    {"what it shows", "title", .is_text = true},
+    {0},
+};
 
 static void print_outcome(const json_t *experiment, lw_text *out) {
-    const json_t *claims = json_object_get(experiment, "claims");
     lw_text_format(out, "%s: %s\n", lw_json_get_string(experiment, "name"),
                    lw_json_get_string(experiment, "title"));
     if (json_object_get(experiment, "skipped")) {
@@ -24,26 +16,23 @@ static void print_outcome(const json_t *experiment, lw_text *out) {
         lw_text_format(out, "  skipped: --data lacks %s\n", needs ? needs : "a file");
         return;
     }
-    for (size_t i = 0; i < json_array_size(claims); i++) {
-        const json_t *claim = json_array_get(claims, i);
+    LW_JSON_EACH(i, claim, json_object_get(experiment, "claims"))
         lw_text_format(out, "  %-9s %s\n            %s\n",
                        lw_json_get(claim, "held") ? "held" : "not held",
                        lw_json_get_string(claim, "claim"), lw_json_get_string(claim, "evidence"));
-    }
-    lw_text_format(out, "  wrote ");
-    lw_text_printable(out, lw_json_get_string(experiment, "folder"));
-    lw_text_format(out, "/index.html in %.1f s\n", lw_json_get(experiment, "seconds"));
+    lw_report_line(out, "  wrote %s/index.html in %.1f s", lw_json_get_string(experiment, "folder"),
+                   lw_json_get(experiment, "seconds"));
 }
 
 static void text(const lw_result *result, lw_text *out) {
     const json_t *experiments = json_object_get(result->json, "experiments");
     if (!json_object_get(json_array_get(experiments, 0), "claims")) {
-        print_list(experiments, out);
+        lw_table_print(lw_table_of(experiments, list_fields), out);
         return;
     }
-    for (size_t i = 0; i < json_array_size(experiments); i++) {
+    LW_JSON_EACH(i, experiment, experiments) {
         if (i > 0) lw_text_format(out, "\n");
-        print_outcome(json_array_get(experiments, i), out);
+        print_outcome(experiment, out);
     }
 }
 

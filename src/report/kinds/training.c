@@ -1,28 +1,24 @@
 /* The result of lw_model_train. */
-#include <stdlib.h>
-
-#include "report/model.h"
+#include "report/text.h"
 
 enum { SHOWN_ENTRIES = 8 };
 
 static void print_history(const json_t *history, lw_text *out) {
-    static const char *const keys[] = {"stage", "step", "epoch", "loss", "validation"};
-    static const char *const formats[] = {"%.0f", "%.0f", "%.1f", "%.4g", "%.4g"};
+    lw_table_field fields[] = {
+        {"stage", "stage", "%.0f"},           {"step", "step", "%.0f"},
+        {"epoch", "epoch", "%.1f"},           {"loss", "loss", "%.4g"},
+        {"validation", "validation", "%.4g"}, {0},
+    };
+    for (lw_table_field *field = fields; field->title; field++)
+        field->hidden = !lw_json_at(history, "0/%s", field->path);
     size_t count = json_array_size(history), shown = LW_MIN(count, SHOWN_ENTRIES);
-    const json_t *first = json_array_get(history, 0);
-    lw_table table = {0};
-    for (int k = 0; k < LW_COUNT(keys); k++)
-        if (json_object_get(first, keys[k])) lw_table_column(&table, 'r', keys[k]);
-    for (size_t i = 0; i < shown; i++) {
-        const json_t *entry = json_array_get(history, i * (count - 1) / LW_MAX(1, shown - 1));
-        for (int k = 0; k < LW_COUNT(keys); k++)
-            if (json_object_get(first, keys[k]))
-                lw_table_cell(&table, formats[k], lw_json_get(entry, keys[k]));
-    }
+    lw_table table = lw_table_of(NULL, fields);
+    for (size_t i = 0; i < shown; i++)
+        lw_table_record(&table, json_array_get(history, i * (count - 1) / LW_MAX(1, shown - 1)),
+                        fields);
     lw_text_format(out, "\n");
-    lw_table_text(&table, out);
+    lw_table_print(table, out);
     lw_text_format(out, "\n");
-    lw_table_free(&table);
 }
 
 static void print_summary(const lw_result *result, lw_text *out) {
@@ -41,7 +37,6 @@ static void text(const lw_result *result, lw_text *out) {
     print_summary(result, out);
     if (json_array_size(history) > 0) print_history(history, out);
     lw_report_figures(result, out);
-    lw_report_written(result, out);
 }
 
 static void draw_history(lw_page *page, const json_t *history, const char *key, const char *title) {
@@ -63,9 +58,8 @@ static void draw_layers(lw_page *page, const json_t *history, const char *group,
     double *steps = lw_figure_numbers(&figure, history, "step");
     double *values = LW_NEW(&figure.pool, double, count);
     for (size_t layer = 0; values && layer < json_array_size(last); layer++) {
-        for (int64_t i = 0; i < count; i++)
-            values[i] = lw_json_get(
-                json_array_get(json_object_get(json_array_get(history, i), group), layer), key);
+        LW_JSON_EACH(i, entry, history)
+            values[i] = lw_json_number_at(entry, "%s/%zu/%s", group, layer, key);
         const char *name = lw_json_get_string(json_array_get(last, layer), "name");
         lw_figure_add(&figure, (lw_series){name, LW_LINE, count, steps, values});
     }
@@ -74,12 +68,8 @@ static void draw_layers(lw_page *page, const json_t *history, const char *group,
 
 static void write_page(const lw_result *result, lw_page *page) {
     const json_t *history = json_object_get(result->json, "history");
-    lw_text summary = {0};
-    print_summary(result, &summary);
     lw_page_title(page, "Training: %s", lw_json_get_string(result->json, "kind"));
-    lw_page_code(page, summary.failed ? "" : summary.data);
-    page->body.failed |= summary.failed;
-    free(summary.data);
+    lw_report_as_code(print_summary, result, page);
     draw_history(page, history, "loss", "Training loss");
     draw_history(page, history, "validation", "Validation");
     draw_layers(page, history, "layers", "activation_sd", "Spread of the activations");

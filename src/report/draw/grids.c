@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/draw.h"
+#include "report/draw/canvas.h"
+#include "report/draw/palette.h"
 #include "report/markup.h"
-#include "report/palette.h"
 
 enum { MOST_CELLS = 4096, MOST_HOVERED = 65536, BAR_STEPS = 48, BAR_ROOM = 66 };
 
@@ -33,13 +33,13 @@ static void draw_pixels(lw_text *out, const uint8_t *pixels, int64_t height, int
     free(file);
 }
 
-static unsigned colour_of(const lw_scale *colours, double value) {
+static unsigned colour_of(const lw_axis_scale *colours, double value) {
     if (isnan(value)) return LW_RULE;
     return lw_palette_scale((value - colours->low) / (colours->high - colours->low),
                             colours->low == -colours->high);
 }
 
-static void draw_cells(const lw_canvas *canvas, const lw_scale *colours) {
+static void draw_cells(const lw_canvas *canvas, const lw_axis_scale *colours) {
     lw_matrix values = canvas->figure->grid.values;
     double width = (canvas->x.to - canvas->x.from) / values.columns;
     double height = (canvas->y.to - canvas->y.from) / values.rows;
@@ -57,9 +57,9 @@ static void draw_cells(const lw_canvas *canvas, const lw_scale *colours) {
         }
 }
 
-static void draw_cells_as_pixels(const lw_canvas *canvas, const lw_scale *colours) {
+static void draw_cells_as_pixels(const lw_canvas *canvas, const lw_axis_scale *colours) {
     lw_matrix values = canvas->figure->grid.values;
-    const lw_scale *x = &canvas->x, *y = &canvas->y;
+    const lw_axis_scale *x = &canvas->x, *y = &canvas->y;
     uint8_t *pixels = lw_allocate(values.rows * values.columns, 3), *at = pixels;
     canvas->out->failed |= !pixels;
     if (!pixels) return;
@@ -73,7 +73,7 @@ static void draw_cells_as_pixels(const lw_canvas *canvas, const lw_scale *colour
     free(pixels);
 }
 
-static void draw_colour_bar(const lw_canvas *canvas, lw_scale *colours) {
+static void draw_colour_bar(const lw_canvas *canvas, lw_axis_scale *colours) {
     double x = canvas->x.to + 10;
     colours->to = canvas->y.from;
     colours->from = fmin(canvas->y.to, colours->to + 220);
@@ -96,9 +96,10 @@ void lw_draw_heat_map(lw_canvas *canvas) {
     lw_matrix values = figure->grid.values;
     int64_t cells = values.rows * values.columns;
     lw_axis x = figure->x, y = figure->y, range = {.low = figure->grid.low, figure->grid.high};
-    lw_extent extent = LW_NO_EXTENT, whole = {0, 0, false};
-    for (int64_t i = 0; i < cells; i++) lw_extent_add(&extent, &range, ((double *)values.data)[i]);
-    lw_scale colours = lw_scale_make(&range, extent, 0, 4);
+    lw_data_range extent = LW_EMPTY_RANGE, whole = {0, 0, false};
+    for (int64_t i = 0; i < cells; i++)
+        lw_data_range_add(&extent, &range, ((double *)values.data)[i]);
+    lw_axis_scale colours = lw_scale_make(&range, extent, 0, 4);
 
     x.count = values.columns, x.low = -0.5, x.high = values.columns - 0.5;
     y.count = values.rows, y.low = -0.5, y.high = values.rows - 0.5;

@@ -1,6 +1,6 @@
 /* Colours, as 0xRRGGBB, that readers with any common colour blindness can tell apart. */
-#ifndef LW_REPORT_PALETTE_H
-#define LW_REPORT_PALETTE_H
+#ifndef LW_REPORT_DRAW_PALETTE_H
+#define LW_REPORT_DRAW_PALETTE_H
 
 #include <stdbool.h>
 #include <stdint.h>

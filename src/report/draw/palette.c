@@ -1,4 +1,4 @@
-#include "report/palette.h"
+#include "report/draw/palette.h"
 
 #include <math.h>
 

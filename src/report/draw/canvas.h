@@ -1,17 +1,17 @@
 /* What the files that draw a figure share. Lengths are in the SVG's own units. */
-#ifndef LW_REPORT_DRAW_H
-#define LW_REPORT_DRAW_H
+#ifndef LW_REPORT_DRAW_CANVAS_H
+#define LW_REPORT_DRAW_CANVAS_H
 
-#include "report/scale.h"
+#include "report/draw/scale.h"
 
-enum { LW_LETTER = 7, LW_LINE_HEIGHT = 14, LW_LONGEST_LABEL = 24 };
+enum { LW_LETTER = 7, LW_LINE_HEIGHT = 14, LW_LONGEST_LABEL = 24, LW_MANY_SERIES = 12 };
 
 /* Each function below draws from `bottom` down, and moves it past what it drew. */
 typedef struct {
     const lw_figure *figure;
     lw_text *out;
     double width, height, bottom;
-    lw_scale x, y;
+    lw_axis_scale x, y;
 } lw_canvas;
 
 void lw_draw_series(lw_canvas *canvas);

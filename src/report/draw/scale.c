@@ -1,4 +1,4 @@
-#include "report/scale.h"
+#include "report/draw/scale.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -8,20 +8,21 @@
 /* Beyond this, differences of values overflow. */
 static const double largest = 1e300;
 
-void lw_extent_add(lw_extent *extent, const lw_axis *axis, double value) {
+void lw_data_range_add(lw_data_range *extent, const lw_axis *axis, double value) {
     if (!(fabs(value) < largest) || (axis->log && value < 1 / largest)) return;
     extent->low = fmin(extent->low, value);
     extent->high = fmax(extent->high, value);
     extent->fractional |= value != round(value);
 }
 
-static void add_tick(lw_scale *scale, double value) {
+static void add_tick(lw_axis_scale *scale, double value) {
     double slack = 1e-9 * (scale->axis->log ? value : scale->high - scale->low);
     if (value >= scale->low - slack && value <= scale->high + slack && scale->count < LW_MOST_TICKS)
         scale->ticks[scale->count++] = value == 0 ? 0 : value; /* never "-0" */
 }
 
-static void linear_ticks(lw_scale *scale, int wanted, bool whole) {
+/* Steps of 1, 2 or 5 times a power of ten: the "nice numbers" of Heckbert (Graphics Gems, 1990). */
+static void linear_ticks(lw_axis_scale *scale, int wanted, bool whole) {
     double rough = (scale->high - scale->low) / wanted, unit = pow(10, floor(log10(rough)));
     double ratio = rough / unit;
     double step = unit * (ratio < 1.5 ? 1 : ratio < 3.5 ? 2 : ratio < 7.5 ? 5 : 10);
@@ -30,7 +31,7 @@ static void linear_ticks(lw_scale *scale, int wanted, bool whole) {
     for (int i = 0; i < LW_MOST_TICKS; i++) add_tick(scale, (first + i) * step);
 }
 
-static void log_ticks(lw_scale *scale, int wanted) {
+static void log_ticks(lw_axis_scale *scale, int wanted) {
     double decades = log10(scale->high) - log10(scale->low);
     int step = (int)LW_MAX(1, ceil(decades / (wanted + 2)));
     if (decades < 0.8) {
@@ -45,7 +46,7 @@ static void log_ticks(lw_scale *scale, int wanted) {
     }
 }
 
-static void set_range(lw_scale *scale, lw_extent extent, double margin) {
+static void set_range(lw_axis_scale *scale, lw_data_range extent, double margin) {
     const lw_axis *axis = scale->axis;
     bool given = axis->low != 0 || axis->high != 0;
     bool low_given = given && isfinite(axis->low) && (!axis->log || axis->low > 0);
@@ -65,8 +66,8 @@ static void set_range(lw_scale *scale, lw_extent extent, double margin) {
     scale->high = axis->log ? pow(10, fmin(high, 305)) : high;
 }
 
-lw_scale lw_scale_make(const lw_axis *axis, lw_extent extent, double margin, int wanted) {
-    lw_scale scale = {.axis = axis};
+lw_axis_scale lw_scale_make(const lw_axis *axis, lw_data_range extent, double margin, int wanted) {
+    lw_axis_scale scale = {.axis = axis};
     wanted = LW_MIN(LW_MAX(wanted, 2), LW_MOST_TICKS);
     if (axis->names) {
         scale.low = -0.5;
@@ -84,7 +85,7 @@ lw_scale lw_scale_make(const lw_axis *axis, lw_extent extent, double margin, int
     return scale;
 }
 
-double lw_scale_place(const lw_scale *scale, double value) {
+double lw_scale_place(const lw_axis_scale *scale, double value) {
     double low = scale->low, high = scale->high;
     value = fmin(fmax(value, low), high);
     double share = scale->axis->log ? (log(value) - log(low)) / (log(high) - log(low))
@@ -100,7 +101,7 @@ static void append_power(lw_text *out, int power) {
             lw_text_format(out, "%s", raised[abs(power) / unit % 10]);
 }
 
-void lw_scale_label(const lw_scale *scale, int tick, int most, lw_text *out) {
+void lw_scale_label(const lw_axis_scale *scale, int tick, int most, lw_text *out) {
     double value = scale->ticks[tick], size = fabs(value);
     if (scale->axis->names) {
         lw_markup_short(out, scale->axis->names[(int64_t)value], most);
@@ -119,14 +120,13 @@ void lw_scale_label(const lw_scale *scale, int tick, int most, lw_text *out) {
     append_power(out, power);
 }
 
-int lw_scale_label_length(const lw_scale *scale, int most, bool *failed) {
+int lw_scale_label_length(const lw_axis_scale *scale, int most, bool *failed) {
     int longest = 0;
     for (int i = 0; i < scale->count; i++) {
-        lw_text label = {0};
+        LW_LOCAL_TEXT(label);
         lw_scale_label(scale, i, most, &label);
         longest = LW_MAX(longest, lw_markup_length(label.data));
         *failed |= label.failed;
-        free(label.data);
     }
     return LW_MIN(longest, most);
 }

@@ -1,11 +1,11 @@
 /* Lines, bands, points and bars. */
 #include <math.h>
 
-#include "report/draw.h"
+#include "report/draw/canvas.h"
+#include "report/draw/palette.h"
 #include "report/markup.h"
-#include "report/palette.h"
 
-enum { MANY_SERIES = 12, MOST_LABELS = 200 };
+enum { MOST_LABELS = 200 };
 
 static double x_at(const lw_series *series, int64_t i) {
     return series->x ? series->x[i] : (double)i;
@@ -17,42 +17,6 @@ static bool is_drawn(const lw_series *series, int64_t i) {
 
 static double spread_at(const lw_series *series, int64_t i) {
     return series->spread && !isnan(series->spread[i]) ? series->spread[i] : 0;
-}
-
-unsigned lw_series_colour(const lw_figure *figure, const lw_series *series) {
-    if (series->guide) return 0x8a94a3;
-    int count = figure->colours;
-    for (int64_t i = 0; i < figure->count; i++) count = LW_MAX(count, figure->series[i].colour);
-    return lw_palette_series(series->colour - 1, count, figure->ordered);
-}
-
-void lw_draw_stroke(const lw_canvas *canvas, const lw_series *series) {
-    double width = series->guide || canvas->figure->count > MANY_SERIES ? 1.2 : 1.7;
-    lw_text_format(canvas->out,
-                   " fill=\"none\" stroke=\"#%06x\" stroke-width=\"%.1f\" "
-                   "stroke-linejoin=\"round\"%s",
-                   lw_series_colour(canvas->figure, series), series->strong ? 2.8 : width,
-                   series->dashed || series->guide ? " stroke-dasharray=\"5 4\"" : "");
-}
-
-/* Shapes tell series apart where colours alone would not. */
-void lw_draw_marker(const lw_canvas *canvas, const lw_series *series, double x, double y,
-                    double radius) {
-    int index = LW_MAX(series->colour - 1, 0);
-    int shape = canvas->figure->ordered ? 0 : (index + index / 10) % 5;
-    double r = radius * (shape == 0 ? 1 : shape == 1 ? 0.9 : 1.25), d = 2 * r;
-    lw_text *out = canvas->out;
-    if (shape == 0)
-        lw_text_format(out, "M%.1f %.1fa%.2g %.2g 0 1 0 .01 0z", x, y - r, r, r);
-    else if (shape == 1)
-        lw_text_format(out, "M%.1f %.1fh%.2gv%.2gh%.2gz", x - r, y - r, d, d, -d);
-    else if (shape == 2)
-        lw_text_format(out, "M%.1f %.1fl%.2g %.2gh%.2gz", x, y - r, r, 1.7 * r, -d);
-    else if (shape == 3)
-        lw_text_format(out, "M%.1f %.1fl%.2g %.2g %.2g %.2g %.2g %.2gz", x, y - r, r, r, -r, r, -r,
-                       -r);
-    else
-        lw_text_format(out, "M%.1f %.1fl%.2g %.2gh%.2gz", x, y + r, r, -1.7 * r, -d);
 }
 
 /* Path data through the points from `first` to `last`, in either direction, `side` spreads above
@@ -83,11 +47,11 @@ static void trace_runs(const lw_canvas *canvas, const lw_series *series, bool ba
 /* Where a series' bars stand beside those of the others, and how wide they are. */
 typedef struct {
     double shift, width;
-} slot;
+} bar_layout;
 
-static slot slot_of(const lw_canvas *canvas, const lw_series *series) {
+static bar_layout layout_of(const lw_canvas *canvas, const lw_series *series) {
     const lw_figure *figure = canvas->figure;
-    if (series->mark != LW_BARS) return (slot){0, 0};
+    if (series->mark != LW_BARS) return (bar_layout){0, 0};
     int count = 0, position = 0;
     double pitch = fmin(canvas->x.to - canvas->x.from, 120);
     for (const lw_series *other = figure->series; other < figure->series + figure->count; other++) {
@@ -99,10 +63,11 @@ static slot slot_of(const lw_canvas *canvas, const lw_series *series) {
                                      lw_scale_place(&canvas->x, x_at(other, i - 1))));
     }
     double width = 0.8 * pitch / LW_MAX(count, 1);
-    return (slot){(position - (count - 1) / 2.0) * width, width};
+    return (bar_layout){(position - (count - 1) / 2.0) * width, width};
 }
 
-static void draw_marks(const lw_canvas *canvas, const lw_series *series, slot bars, int64_t total) {
+static void draw_marks(const lw_canvas *canvas, const lw_series *series, bar_layout bars,
+                       int64_t total) {
     double radius = total > 1500 ? 1.5 : total > 200 ? 2 : total > 40 ? 3 : 4;
     double base = lw_scale_place(&canvas->y, 0);
     lw_text_format(canvas->out, "<path fill=\"#%06x\"%s d=\"M0 0",
@@ -121,7 +86,7 @@ static void draw_marks(const lw_canvas *canvas, const lw_series *series, slot ba
     lw_text_format(canvas->out, "\"/>");
 }
 
-static void draw_error_bars(const lw_canvas *canvas, const lw_series *series, slot bars) {
+static void draw_error_bars(const lw_canvas *canvas, const lw_series *series, bar_layout bars) {
     lw_text_format(canvas->out, "<path stroke=\"#%06x\" d=\"M0 0",
                    series->mark == LW_BARS ? LW_INK : lw_series_colour(canvas->figure, series));
     for (int64_t i = 0; i < series->count; i++) {
@@ -141,9 +106,9 @@ typedef struct {
         double x, y, width;
     } boxes[2 * MOST_LABELS];
     int count;
-} taken_room;
+} label_boxes;
 
-static bool take_room(taken_room *room, double x, double y, double width, bool anyway) {
+static bool reserve_box(label_boxes *room, double x, double y, double width, bool anyway) {
     if (room->count == LW_COUNT(room->boxes)) return false;
     for (int i = 0; i < room->count && !anyway; i++)
         if (fabs(y - room->boxes[i].y) < 11 && x < room->boxes[i].x + room->boxes[i].width &&
@@ -157,7 +122,7 @@ static bool take_room(taken_room *room, double x, double y, double width, bool a
 
 /* Tries the places around each point in turn. Labels are drawn after all marks, the strong ones
  * first, so that those are sure of their room. */
-static void draw_labels(const lw_canvas *canvas, const lw_series *series, taken_room *room) {
+static void draw_labels(const lw_canvas *canvas, const lw_series *series, label_boxes *room) {
     lw_text_format(canvas->out,
                    "<g class=\"series\" stroke=\"#fff\" stroke-width=\"3\" paint-order=\"stroke\"");
     lw_markup_attribute(canvas->out, "data-name", series->name);
@@ -171,7 +136,7 @@ static void draw_labels(const lw_canvas *canvas, const lw_series *series, taken_
             double left = place % 2 ? x - 8 - width : x + 8;
             double middle = y + (place < 2 ? 0 : place < 4 ? -12 : 12);
             if (left < canvas->x.from || left + width > canvas->width ||
-                !take_room(room, left, middle, width, false))
+                !reserve_box(room, left, middle, width, false))
                 continue;
             lw_draw_text(canvas, place % 2 ? x - 8 : left, middle + 4, place % 2 ? "end" : "start",
                          series->strong ? " font-weight=\"600\"" : "", series->labels[i],
@@ -185,7 +150,7 @@ static void draw_labels(const lw_canvas *canvas, const lw_series *series, taken_
 static void draw_one(const lw_canvas *canvas, const lw_series *series, int64_t total) {
     lw_text *out = canvas->out;
     unsigned colour = lw_series_colour(canvas->figure, series);
-    slot bars = slot_of(canvas, series);
+    bar_layout bars = layout_of(canvas, series);
     lw_text_format(out, "<g class=\"series\" data-colour=\"#%06x\"", colour);
     if (series->mark == LW_BARS) lw_text_format(out, " data-shift=\"%.1f\"", bars.shift);
     lw_markup_attribute(out, "data-name", series->name);
@@ -196,7 +161,7 @@ static void draw_one(const lw_canvas *canvas, const lw_series *series, int64_t t
     lw_text_format(out, ">");
     if (series->mark == LW_LINE && series->spread) {
         /* Dozens of bands would hide the lines; a page shows each again when it is pointed at. */
-        bool faint = canvas->figure->count > MANY_SERIES && !series->strong;
+        bool faint = canvas->figure->count > LW_MANY_SERIES && !series->strong;
         lw_text_format(out, "<path class=\"band\" fill=\"#%06x\" fill-opacity=\"%s\"", colour,
                        faint ? ".04" : ".17");
         trace_runs(canvas, series, true);
@@ -211,19 +176,20 @@ static void draw_one(const lw_canvas *canvas, const lw_series *series, int64_t t
     lw_text_format(out, "</g>\n");
 }
 
-static void extend(const lw_figure *figure, const lw_series *series, lw_extent *x, lw_extent *y) {
+static void extend(const lw_figure *figure, const lw_series *series, lw_data_range *x,
+                   lw_data_range *y) {
     double half = series->mark != LW_BARS ? 0
                   : series->count > 1     ? fabs(x_at(series, 1) - x_at(series, 0)) / 2
                                           : 0.5;
-    if (series->mark == LW_BARS) lw_extent_add(y, &figure->y, 0);
+    if (series->mark == LW_BARS) lw_data_range_add(y, &figure->y, 0);
     for (int64_t i = 0; i < series->count; i++) {
         if (!is_drawn(series, i)) continue;
         double value = series->y[i], spread = spread_at(series, i);
-        lw_extent_add(x, &figure->x, x_at(series, i) - half);
-        lw_extent_add(x, &figure->x, x_at(series, i) + half);
-        lw_extent_add(y, &figure->y, value + spread);
-        lw_extent_add(y, &figure->y,
-                      figure->y.log ? fmax(value - spread, value / 2) : value - spread);
+        lw_data_range_add(x, &figure->x, x_at(series, i) - half);
+        lw_data_range_add(x, &figure->x, x_at(series, i) + half);
+        lw_data_range_add(y, &figure->y, value + spread);
+        lw_data_range_add(y, &figure->y,
+                          figure->y.log ? fmax(value - spread, value / 2) : value - spread);
     }
 }
 
@@ -234,7 +200,7 @@ static int ticks_along(const lw_axis *axis, double length, double spacing) {
 void lw_draw_series(lw_canvas *canvas) {
     const lw_figure *figure = canvas->figure;
     const lw_series *first = figure->series, *end = figure->count ? first + figure->count : first;
-    lw_extent x = LW_NO_EXTENT, y = LW_NO_EXTENT;
+    lw_data_range x = LW_EMPTY_RANGE, y = LW_EMPTY_RANGE;
     int64_t marks = 0;
     for (const lw_series *series = first; series != end; series++) {
         extend(figure, series, &x, &y);
@@ -246,11 +212,11 @@ void lw_draw_series(lw_canvas *canvas) {
         lw_scale_make(&figure->y, y, 0.05, ticks_along(&figure->y, canvas->height - 60, 50));
     lw_draw_axes(canvas, figure->x.bare ? 10 : 18, 0);
 
-    taken_room room = {.count = 0};
+    label_boxes room = {.count = 0};
     for (const lw_series *series = first; series != end; series++)
         for (int64_t i = 0; series->labelled && i < series->count && room.count < MOST_LABELS; i++)
-            take_room(&room, lw_scale_place(&canvas->x, x_at(series, i)) - 4,
-                      lw_scale_place(&canvas->y, series->y[i]), 8, true);
+            reserve_box(&room, lw_scale_place(&canvas->x, x_at(series, i)) - 4,
+                        lw_scale_place(&canvas->y, series->y[i]), 8, true);
     lw_text_format(canvas->out, "<g class=\"plot\"");
     lw_draw_frame_attribute(canvas);
     lw_text_format(canvas->out, ">\n");

@@ -1,21 +1,12 @@
 /* The frame of a figure: ticks, their labels, the grid and the legend. */
 #include <math.h>
 
-#include "report/draw.h"
+#include "report/draw/canvas.h"
+#include "report/draw/palette.h"
 #include "report/markup.h"
-#include "report/palette.h"
-
-void lw_draw_text(const lw_canvas *canvas, double x, double y, const char *anchor, const char *more,
-                  const char *text, int most) {
-    if (!text) return;
-    lw_text_format(canvas->out, "<text x=\"%.1f\" y=\"%.1f\" text-anchor=\"%s\"%s>", x, y, anchor,
-                   more);
-    lw_markup_short(canvas->out, text, most);
-    lw_text_format(canvas->out, "</text>");
-}
 
 static void draw_ticks(const lw_canvas *canvas, bool slanted) {
-    const lw_scale *x = &canvas->x, *y = &canvas->y;
+    const lw_axis_scale *x = &canvas->x, *y = &canvas->y;
     lw_text *out = canvas->out;
     lw_text_format(out, "<g fill=\"#%06x\">", LW_MUTED);
     for (int i = 0; i < x->count; i++) {
@@ -36,7 +27,7 @@ static void draw_ticks(const lw_canvas *canvas, bool slanted) {
 }
 
 static void draw_grid(const lw_canvas *canvas) {
-    const lw_scale *x = &canvas->x, *y = &canvas->y;
+    const lw_axis_scale *x = &canvas->x, *y = &canvas->y;
     lw_text *out = canvas->out;
     lw_text_format(out, "<path stroke=\"#%06x\" d=\"M0 0", LW_RULE);
     for (int i = 0; i < x->count && !x->axis->names; i++)
@@ -48,7 +39,7 @@ static void draw_grid(const lw_canvas *canvas) {
 }
 
 void lw_draw_axes(lw_canvas *canvas, double right, double shape) {
-    lw_scale *x = &canvas->x, *y = &canvas->y;
+    lw_axis_scale *x = &canvas->x, *y = &canvas->y;
     bool *failed = &canvas->out->failed;
     double longest = LW_LETTER * lw_scale_label_length(x, LW_LONGEST_LABEL, failed);
     x->from = 10 + LW_LETTER * lw_scale_label_length(y, LW_LONGEST_LABEL, failed) +
@@ -78,7 +69,7 @@ void lw_draw_axes(lw_canvas *canvas, double right, double shape) {
 }
 
 void lw_draw_frame_attribute(const lw_canvas *canvas) {
-    const lw_scale *x = &canvas->x, *y = &canvas->y;
+    const lw_axis_scale *x = &canvas->x, *y = &canvas->y;
     lw_text_format(canvas->out, " data-frame=\"%.1f %.1f %.12g %.12g %d %.1f %.1f %.12g %.12g %d\"",
                    x->from, x->to, x->low, x->high, x->axis->log, y->from, y->to, y->low, y->high,
                    y->axis->log);
