@@ -14,10 +14,10 @@ configure:
 	@tools/setup.sh build test
 	@cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DLAYERWISE_TESTS=ON
 
-$(VENV)/ready: $(wildcard tools/requirements*.txt)
+$(VENV)/ready: tools/requirements.txt
 	@tools/setup.sh test
 	python3 -m venv $(VENV)
-	$(VENV)/bin/pip install --quiet --disable-pip-version-check $(addprefix -r ,$^)
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
 	@touch $@
 
 demo: all

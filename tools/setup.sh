@@ -1,10 +1,12 @@
 #!/bin/sh
-# Installs the system packages that are missing for the given purposes: build, test, bench.
-# The lists are tools/packages/PURPOSE*.txt, with Debian's names.
+# Installs the system packages that are missing for the given purposes: build, test, bench, fuzz,
+# package. The list is tools/packages.txt.
 set -eu
-cd "$(dirname "$0")/packages"
+cd "$(dirname "$0")"
 
-packages=$(for purpose in "$@"; do cat "$purpose"*.txt; done | sort -u)
+packages=$(for purpose in "$@"; do
+    grep -E "^[^#].* $purpose( |\$)" packages.txt | cut -d' ' -f1
+done | sort -u)
 
 if ! command -v apt-get >/dev/null; then
     echo "This is not Debian or Ubuntu. If the build fails, install the equivalents of:" $packages >&2
