@@ -27,3 +27,19 @@ def rng():
 @pytest.fixture(autouse=True)
 def _work_in_a_temporary_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+# The processor's flags that each build of the hot loops needs, as in src/simd/isa.c.
+ISA_FLAGS = {
+    "portable": set(),
+    "avx2": {"avx2", "fma"},
+    "avx512": {"avx2", "fma", "avx512f", "avx512dq", "avx512bw", "avx512vl"},
+}
+
+
+@pytest.fixture(params=ISA_FLAGS)
+def isa(request):
+    """Each value of LAYERWISE_ISA. One that the processor lacks would test a narrower build."""
+    if not ISA_FLAGS[request.param] <= set(Path("/proc/cpuinfo").read_text().split()):
+        pytest.skip(f"this processor lacks {request.param}")
+    return request.param

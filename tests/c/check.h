@@ -5,6 +5,7 @@
 #include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -13,6 +14,8 @@
 #include <cmocka.h>
 
 #include <layerwise/status.h>
+
+#include "simd/isa.h"
 
 #define TEST(name) static void name(__attribute__((unused)) void **state)
 
@@ -37,9 +40,24 @@ static inline void check_close(double found, double expected, double tolerance, 
 #define assert_close(found, expected, tolerance)                                                   \
     check_close(found, expected, tolerance, #found, __LINE__)
 
+/* Makes the library use the build of its hot loops for `isa`. False if the processor lacks it. */
+static inline bool use_isa(lw_isa isa) {
+    setenv("LAYERWISE_ISA", lw_isa_name(isa), 1);
+    return lw_isa_best() == isa;
+}
+
+/* Moves `*isa` on to the next set that the processor has, reporting those that it passes over. */
+static inline bool next_isa(int *isa, const char *test) {
+    while (++*isa <= LW_ISA_AVX512) {
+        if (use_isa(*isa)) return true;
+        print_message("[  SKIPPED ] %s with %s, which this processor lacks\n", test,
+                      lw_isa_name(*isa));
+    }
+    unsetenv("LAYERWISE_ISA");
+    return false;
+}
+
 /* Runs the statement after it once for each build of the hot loops that this processor can run. */
-#define FOR_EACH_ISA                                                                               \
-    for (const char *const *isa_ = (const char *const[]){"portable", "avx2", "avx512", NULL};      \
-         *isa_ ? setenv("LAYERWISE_ISA", *isa_, 1) == 0 : unsetenv("LAYERWISE_ISA") != 0; isa_++)
+#define FOR_EACH_ISA for (int isa_ = -1; next_isa(&isa_, __func__);)
 
 #endif

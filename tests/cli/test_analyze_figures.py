@@ -116,7 +116,6 @@ def test_any_layer_agrees_with_the_reference(rng, make, n, rank):
         assert_estimates_agree(found, vars(expected))
 
 
-@pytest.mark.parametrize("isa", ["portable", "avx2", "avx512"])
 @pytest.mark.parametrize("threads", [1, 3])
 def test_every_build_and_thread_count(rng, isa, threads):
     x, labels = blobs(rng, 613, 50)

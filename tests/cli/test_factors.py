@@ -143,7 +143,6 @@ def test_sparse_coding_recovers_a_planted_dictionary(rng, atoms, columns, active
     assert share >= 0.9
 
 
-@pytest.mark.parametrize("isa", ["portable", "avx2", "avx512"])
 def test_sparse_codes_equal_those_of_least_angle_regression(rng, isa, monkeypatch):
     monkeypatch.setenv("LAYERWISE_ISA", isa)
     x = rng.normal(size=(300, 75))
