@@ -49,7 +49,14 @@ struct cli_call {
     lw_options *options; /* with progress attached */
     lw_options *reading;
     lw_options *flags; /* also the names given for the library's array settings */
-    lw_array *ids;     /* under --id, of the rows that cli_read last read */
+
+    /* What the command has read or made; cli_call_free frees it, so a command need not. */
+    lw_model *model;
+    lw_layers *read;        /* of --inputs; its notes join the result's */
+    const lw_array *inputs; /* the one array in `read` */
+    lw_array *labels;
+    lw_array *ids; /* under --id, of the rows that cli_read last read */
+
     bool json, quiet, help;
     lw_pool pool; /* freed when the program ends */
 };

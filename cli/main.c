@@ -23,15 +23,14 @@ static lw_status flush_output(lw_error *err) {
 }
 
 static lw_status print_data(const lw_result *result, const lw_report_kind *kind, lw_error *err) {
-    lw_text notes = {0}, data = {0};
+    LW_LOCAL_TEXT(notes);
+    LW_LOCAL_TEXT(data);
     lw_report_notes(result, &notes);
     kind->text(result, &data);
-    bool failed = notes.failed || data.failed;
-    if (!failed) fputs(notes.data, stderr);
-    if (!failed && data.data) fputs(data.data, stdout);
-    free(notes.data);
-    free(data.data);
-    return failed ? lw_fail_memory(err) : flush_output(err);
+    if (notes.failed || data.failed) return lw_fail_memory(err);
+    fputs(notes.data, stderr);
+    if (data.data) fputs(data.data, stdout);
+    return flush_output(err);
 }
 
 static lw_status print_result(const cli_call *call, const lw_result *result, lw_error *err) {
@@ -45,8 +44,8 @@ static lw_status print_result(const cli_call *call, const lw_result *result, lw_
 }
 
 /* Tries both, so that neither a full disk nor a closed pipe loses the figures of a long job. */
-static lw_status deliver(const cli_call *call, const lw_result *result, const char *report,
-                         lw_error *err) {
+static lw_status print_and_save(const cli_call *call, const lw_result *result, const char *report,
+                                lw_error *err) {
     lw_status printed = print_result(call, result, err);
     lw_status saved = report ? lw_result_save(result, report, err) : LW_OK;
     if (saved == LW_OK) return printed;
@@ -57,22 +56,23 @@ static lw_status deliver(const cli_call *call, const lw_result *result, const ch
 static lw_status run(cli_call *call, lw_error *err) {
     cli_progress progress;
     lw_result *result = NULL;
-    bool speaks = call->options->team.member == 0; /* of several processes, the first alone */
-    const char *report = speaks ? cli_flag(call, "report") : NULL;
+    bool is_root = call->options->team.member == 0; /* of several processes, the first alone */
+    const char *report = is_root ? cli_flag(call, "report") : NULL;
     LW_TRY(cli_check_outputs(call, err));
     if (report) LW_TRY(lw_report_check(report, err));
-    cli_progress_attach(&progress, call->options, call->quiet || !speaks);
+    cli_progress_attach(&progress, call->options, call->quiet || !is_root);
     lw_status status = call->command.run(call, &result, err);
     cli_progress_erase(&progress);
+    if (status == LW_OK && call->read) lw_result_notes(result, call->read->notes);
     if (status == LW_OK) cli_record_inputs(call, result);
     status = lw_result_finish(&result, status, err);
-    if (status == LW_OK && speaks) status = deliver(call, result, report, err);
+    if (status == LW_OK && is_root) status = print_and_save(call, result, report, err);
     lw_result_free(result);
     return status;
 }
 
 static void print_error(const cli_call *call, const lw_error *err) {
-    lw_text message = {0};
+    LW_LOCAL_TEXT(message);
     lw_text_printable(&message, err->file);
     if (err->line > 0) lw_text_format(&message, ":%" PRId64, err->line);
     if (*err->file) lw_text_format(&message, ": ");
@@ -80,7 +80,6 @@ static void print_error(const cli_call *call, const lw_error *err) {
     fprintf(stderr, "layerwise: %s\n", message.failed ? "out of memory" : message.data);
     if (err->status == LW_ERR_ARGUMENT)
         fprintf(stderr, "See 'layerwise %s%s--help'.\n", call->title, *call->title ? " " : "");
-    free(message.data);
 }
 
 static int exit_status(lw_status status) {

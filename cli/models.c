@@ -36,15 +36,15 @@ __attribute__((constructor)) static void list_verbs(void) {
     for (int verb = 0; verb < LW_VERBS; verb++) list_verb(verb);
 }
 
-lw_status cli_read_inputs(cli_call *call, cli_material *material, lw_error *err) {
+lw_status cli_read_inputs(cli_call *call, lw_error *err) {
     const char *name;
     LW_TRY(cli_require(call, "inputs", &name, err));
-    LW_TRY(cli_read(call, &name, 1, &material->read, &material->labels, err));
-    if (material->read->count != 1)
+    LW_TRY(cli_read(call, &name, 1, &call->read, &call->labels, err));
+    if (call->read->count != 1)
         return lw_fail_in(err, LW_ERR_DATA, name,
                           "--inputs takes one array, and here are %s; name one as FILE:KEY",
-                          lw_layers_listing(material->read).text);
-    material->inputs = material->read->items[0].array;
+                          lw_layers_listing(call->read).text);
+    call->inputs = call->read->items[0].array;
     return LW_OK;
 }
 
@@ -61,28 +61,14 @@ static lw_status read_array_settings(cli_call *call, lw_error *err) {
     return LW_OK;
 }
 
-lw_status cli_open_model(cli_call *call, lw_verb verb, cli_material *material, lw_error *err) {
+lw_status cli_open_model(cli_call *call, lw_verb verb, lw_error *err) {
     const char *name;
     if (verb <= LW_SCORE) LW_TRY(cli_require(call, "inputs", &name, err));
-    LW_TRY(lw_model_load(call->operands[0], &material->model, err));
-    if (verb != LW_INSPECT && json_object_get(material->model->facts, "molecules"))
+    LW_TRY(lw_model_load(call->operands[0], &call->model, err));
+    if (verb != LW_INSPECT && json_object_get(call->model->facts, "molecules"))
         return lw_fail_in(err, LW_ERR_DATA, call->operands[0],
                           "this is a model of molecules, not of arrays; use 'layerwise molecules'");
-    return verb <= LW_SCORE ? cli_read_inputs(call, material, err) : read_array_settings(call, err);
-}
-
-void cli_material_free(cli_material *material, lw_result *result) {
-    if (result && material->read) lw_result_notes(result, material->read->notes);
-    lw_model_free(material->model);
-    lw_layers_free(material->read);
-    lw_array_free(material->labels);
-}
-
-lw_status cli_run_step(cli_step *step, cli_call *call, lw_result **result, lw_error *err) {
-    cli_material material = {0};
-    lw_status status = step(call, &material, result, err);
-    cli_material_free(&material, *result);
-    return status;
+    return verb <= LW_SCORE ? cli_read_inputs(call, err) : read_array_settings(call, err);
 }
 
 lw_status cli_check_pictures(const char *path, lw_error *err) {

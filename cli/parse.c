@@ -174,6 +174,9 @@ lw_status cli_parse(int count, const char **arguments, cli_call *call, lw_error 
 }
 
 void cli_call_free(cli_call *call) {
+    lw_model_free(call->model);
+    lw_layers_free(call->read);
+    lw_array_free(call->labels);
     lw_array_free(call->ids);
     lw_options_free(call->options);
     lw_options_free(call->reading);

@@ -10,16 +10,12 @@ static const lw_setting flags[] = {
     {0},
 };
 
-static lw_status encode(cli_call *call, cli_material *material, lw_result **result, lw_error *err) {
+static lw_status encode(cli_call *call, lw_result **result, lw_error *err) {
     const char *out;
     LW_TRY(cli_require(call, "out", &out, err));
     LW_TRY(lw_write_check(out, 1, err));
-    LW_TRY(cli_open_model(call, LW_ENCODE, material, err));
-    return lw_model_encode_to(material->model, material->inputs, out, call->options, result, err);
-}
-
-static lw_status run(cli_call *call, lw_result **result, lw_error *err) {
-    return cli_run_step(encode, call, result, err);
+    LW_TRY(cli_open_model(call, LW_ENCODE, err));
+    return lw_model_encode_to(call->model, call->inputs, out, call->options, result, err);
 }
 
 const cli_command cli_encode = {
@@ -33,5 +29,5 @@ const cli_command cli_encode = {
     .flags = flags,
     .settings = cli_verb_tables[LW_ENCODE],
     .reads_arrays = true,
-    .run = run,
+    .run = encode,
 };

@@ -6,17 +6,12 @@ static const lw_setting flags[] = {
     {0},
 };
 
-static lw_status inspect(cli_call *call, cli_material *material, lw_result **result,
-                         lw_error *err) {
+static lw_status inspect(cli_call *call, lw_result **result, lw_error *err) {
     const char *out = cli_flag(call, "filters");
     if (out) LW_TRY(cli_check_pictures(out, err));
-    LW_TRY(cli_open_model(call, LW_INSPECT, material, err));
-    LW_TRY(lw_model_inspect(material->model, call->options, result, err));
+    LW_TRY(cli_open_model(call, LW_INSPECT, err));
+    LW_TRY(lw_model_inspect(call->model, call->options, result, err));
     return out ? cli_write_pictures(out, *result, "filters", LW_SHEET_FILTERS, err) : LW_OK;
-}
-
-static lw_status run(cli_call *call, lw_result **result, lw_error *err) {
-    return cli_run_step(inspect, call, result, err);
 }
 
 const cli_command cli_inspect = {
@@ -29,5 +24,5 @@ const cli_command cli_inspect = {
     .rank = 55,
     .flags = flags,
     .settings = cli_verb_tables[LW_INSPECT],
-    .run = run,
+    .run = inspect,
 };

@@ -114,15 +114,14 @@ static lw_status write_predictions(cli_call *call, const char *path, const lw_ar
     return status;
 }
 
-static lw_status predict(cli_call *call, cli_material *material, lw_result **result,
-                         lw_error *err) {
+static lw_status predict(cli_call *call, lw_result **result, lw_error *err) {
     const char *out = cli_flag(call, "out");
     if (out) LW_TRY(lw_write_check(out, 1, err));
-    LW_TRY(cli_open_model(call, LW_PREDICT, material, err));
-    LW_TRY(lw_model_predict(material->model, material->inputs, call->options, result, err));
+    LW_TRY(cli_open_model(call, LW_PREDICT, err));
+    LW_TRY(lw_model_predict(call->model, call->inputs, call->options, result, err));
     if (out) lw_result_set(*result, "written", lw_json_string(out));
     lw_array *chosen = NULL, *names = NULL;
-    lw_status status = choose_array(call, material->model, *result, &chosen, err);
+    lw_status status = choose_array(call, call->model, *result, &chosen, err);
     if (status == LW_OK) status = name_rows(call, *result, &names, err);
     if (status == LW_OK && !out && call->ids) status = list_rows("ids", names, true, *result, err);
     if (status == LW_OK)
@@ -131,10 +130,6 @@ static lw_status predict(cli_call *call, cli_material *material, lw_result **res
     lw_array_free(chosen);
     lw_array_free(names);
     return status;
-}
-
-static lw_status run(cli_call *call, lw_result **result, lw_error *err) {
-    return cli_run_step(predict, call, result, err);
 }
 
 const cli_command cli_predict = {
@@ -148,5 +143,5 @@ const cli_command cli_predict = {
     .flags = flags,
     .settings = cli_verb_tables[LW_PREDICT],
     .reads_arrays = true,
-    .run = run,
+    .run = predict,
 };

@@ -5,17 +5,13 @@ static const lw_setting flags[] = {
     {0},
 };
 
-static lw_status sample(cli_call *call, cli_material *material, lw_result **result, lw_error *err) {
+static lw_status sample(cli_call *call, lw_result **result, lw_error *err) {
     const char *out;
     LW_TRY(cli_require(call, "out", &out, err));
     LW_TRY(cli_check_pictures(out, err));
-    LW_TRY(cli_open_model(call, LW_SAMPLE, material, err));
-    LW_TRY(lw_model_sample(material->model, call->options, result, err));
+    LW_TRY(cli_open_model(call, LW_SAMPLE, err));
+    LW_TRY(lw_model_sample(call->model, call->options, result, err));
     return cli_write_pictures(out, *result, "samples", LW_SHEET_SAMPLES, err);
-}
-
-static lw_status run(cli_call *call, lw_result **result, lw_error *err) {
-    return cli_run_step(sample, call, result, err);
 }
 
 const cli_command cli_sample = {
@@ -29,5 +25,5 @@ const cli_command cli_sample = {
     .flags = flags,
     .settings = cli_verb_tables[LW_SAMPLE],
     .reads_arrays = true,
-    .run = run,
+    .run = sample,
 };

@@ -9,21 +9,16 @@ static const lw_setting flags[] = {
     {0},
 };
 
-static lw_status score(cli_call *call, cli_material *material, lw_result **result, lw_error *err) {
+static lw_status score(cli_call *call, lw_result **result, lw_error *err) {
     const char *out = cli_flag(call, "out");
     if (out) LW_TRY(lw_write_check(out, 2, err));
-    LW_TRY(cli_open_model(call, LW_SCORE, material, err));
-    LW_TRY(lw_model_score(material->model, material->inputs, material->labels, call->options,
-                          result, err));
+    LW_TRY(cli_open_model(call, LW_SCORE, err));
+    LW_TRY(lw_model_score(call->model, call->inputs, call->labels, call->options, result, err));
     if (!out) return LW_OK;
     if ((*result)->arrays->count == 0)
         return lw_fail(err, LW_ERR_ARGUMENT,
                        "this score has no figure for each row; 'predict --out' writes predictions");
     return cli_write_arrays(out, *result, err);
-}
-
-static lw_status run(cli_call *call, lw_result **result, lw_error *err) {
-    return cli_run_step(score, call, result, err);
 }
 
 const cli_command cli_score = {
@@ -37,5 +32,5 @@ const cli_command cli_score = {
     .flags = flags,
     .settings = cli_verb_tables[LW_SCORE],
     .reads_arrays = true,
-    .run = run,
+    .run = score,
 };

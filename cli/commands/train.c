@@ -13,15 +13,15 @@ enum { MOST_KINDS = 64 };
 typedef struct {
     const char *log;
     int64_t analyze;
-} own_settings;
+} monitor_settings;
 
 #define OUT_FLAG                                                                                   \
     { "out", LW_SET_STRING, .argument = "MODEL", .help = "the file for the model" }
 
 static const lw_setting monitor_flags[] = {
-    {"log", LW_SET_STRING, offsetof(own_settings, log), "FILE", NULL,
+    {"log", LW_SET_STRING, offsetof(monitor_settings, log), "FILE", NULL,
      "write the log as it grows, one JSON object a line"},
-    {"log-analysis", LW_SET_INTEGER, offsetof(own_settings, analyze), "ROWS", NULL,
+    {"log-analysis", LW_SET_INTEGER, offsetof(monitor_settings, analyze), "ROWS", NULL,
      "add each layer's kernel analysis on this many rows to the log; needs --labels", 4, INFINITY},
     {0},
 };
@@ -38,13 +38,12 @@ static const lw_setting loop_flags[] = {
 };
 
 typedef struct {
-    cli_material material;
-    own_settings settings;
+    monitor_settings settings;
     FILE *log;
     size_t logged;
     lw_array *probe, *probe_labels; /* the rows that are analysed */
     lw_options *encoding, *analysing;
-} session;
+} training_monitor;
 
 static void record_analysis(const lw_result *analysis, json_t *entry, bool *failed) {
     static const char *const keys[] = {"name", "components", "dimension", "noise",
@@ -59,7 +58,8 @@ static void record_analysis(const lw_result *analysis, json_t *entry, bool *fail
     }
 }
 
-static lw_status analyse(const session *s, const lw_model *model, json_t *entry, lw_error *err) {
+static lw_status analyse(const training_monitor *s, const lw_model *model, json_t *entry,
+                         lw_error *err) {
     lw_result *encoded = NULL, *analysis = NULL;
     bool failed = false;
     lw_status status = lw_model_encode(model, s->probe, s->encoding, &encoded, err);
@@ -73,7 +73,7 @@ static lw_status analyse(const session *s, const lw_model *model, json_t *entry,
 
 /* After a resume the whole history is written again, so the log has no gap and no repeat. */
 static lw_status monitor(void *user, const lw_model *model, lw_history *history, lw_error *err) {
-    session *s = user;
+    training_monitor *s = user;
     size_t count = history->count;
     if (s->probe) LW_TRY(analyse(s, model, history->last, err));
     if (!s->settings.log) return LW_OK;
@@ -89,8 +89,8 @@ static lw_status monitor(void *user, const lw_model *model, lw_history *history,
                : lw_fail_system(err, s->settings.log, "write the log");
 }
 
-static lw_status choose_probe(cli_call *call, session *s, lw_error *err) {
-    const lw_array *inputs = s->material.inputs, *labels = s->material.labels;
+static lw_status choose_probe(cli_call *call, training_monitor *s, lw_error *err) {
+    const lw_array *inputs = call->inputs, *labels = call->labels;
     if (!labels) return lw_fail(err, LW_ERR_ARGUMENT, "--log-analysis needs --labels");
     if (labels->rows != inputs->rows)
         return lw_fail(err, LW_ERR_DATA, "--log-analysis needs one label for each row");
@@ -114,7 +114,7 @@ static lw_status choose_probe(cli_call *call, session *s, lw_error *err) {
 }
 
 /* Sets `*own` to a checkpoint that the user did not name, and that goes once the model is saved. */
-static lw_status check_outputs(cli_call *call, const lw_model_kind *kind, const session *s,
+static lw_status check_outputs(cli_call *call, const lw_model_kind *kind, const training_monitor *s,
                                const char *out, const char **own, lw_error *err) {
     struct stat about;
     LW_TRY(lw_output_check(out, err));
@@ -126,7 +126,7 @@ static lw_status check_outputs(cli_call *call, const lw_model_kind *kind, const 
     return *own ? lw_options_set(call->options, "checkpoint", *own, err) : lw_fail_memory(err);
 }
 
-static lw_status train(cli_call *call, session *s, lw_result **result, lw_error *err) {
+static lw_status train(cli_call *call, training_monitor *s, lw_result **result, lw_error *err) {
     const lw_model_kind *kind = lw_kind_named(call->command.name);
     const char *out, *name, *checkpoint = NULL;
     LW_TRY(cli_require(call, "inputs", &name, err));
@@ -134,31 +134,30 @@ static lw_status train(cli_call *call, session *s, lw_result **result, lw_error 
     LW_TRY(cli_require(call, "out", &out, err));
     LW_TRY(lw_settings_parse(monitor_flags, call->flags, &s->settings, err));
     LW_TRY(check_outputs(call, kind, s, out, &checkpoint, err));
-    LW_TRY(cli_read_inputs(call, &s->material, err));
+    LW_TRY(cli_read_inputs(call, err));
     if (s->settings.analyze != LW_UNSET) LW_TRY(choose_probe(call, s, err));
-    lw_train_config lesson = {.inputs = s->material.inputs,
-                              .labels = kind->labels == LW_NO_LABELS ? NULL : s->material.labels,
+    lw_train_config config = {.inputs = call->inputs,
+                              .labels = kind->labels == LW_NO_LABELS ? NULL : call->labels,
                               .user = s,
                               .monitor = s->probe || s->settings.log ? monitor : NULL};
-    LW_TRY(lw_train(kind, &lesson, call->options, &s->material.model, result, err));
-    if (s->material.labels && !lesson.labels && !s->probe)
+    LW_TRY(lw_train(kind, &config, call->options, &call->model, result, err));
+    if (call->labels && !config.labels && !s->probe)
         lw_result_note(*result, "the kind %s learns without labels, so they were not used",
                        kind->name);
-    LW_TRY(lw_model_save(s->material.model, out, err));
+    LW_TRY(lw_model_save(call->model, out, err));
     if (checkpoint) unlink(checkpoint);
     lw_result_set(*result, "written", lw_json_string(out));
     return LW_OK;
 }
 
 static lw_status run(cli_call *call, lw_result **result, lw_error *err) {
-    session s = {0};
+    training_monitor s = {0};
     lw_status status = train(call, &s, result, err);
     if (s.log) fclose(s.log);
     lw_array_free(s.probe);
     lw_array_free(s.probe_labels);
     lw_options_free(s.encoding);
     lw_options_free(s.analysing);
-    cli_material_free(&s.material, *result);
     return status;
 }
 

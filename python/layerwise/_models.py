@@ -86,7 +86,7 @@ class Model(Estimator):
         )
 
     def _training_labels(self, y: Any, options: dict[str, Any]) -> Any:
-        """The labels as the library should get them; may also settle `options`."""
+        """The labels as the library should get them; may also complete `options`."""
         return y if self._uses_labels else None
 
     def fit(self: _Self, X: Any, y: Any = None) -> _Self:
