@@ -18,8 +18,8 @@ void lw_molecules_free(lw_molecules *molecules) {
     free(molecules->atoms);
     free(molecules->properties);
     free(molecules->text.data);
-    json_decref(molecules->notes);
-    json_decref(molecules->warnings);
+    free(molecules->notes.text.data);
+    free(molecules->warnings.text.data);
     free(molecules);
 }
 
@@ -31,10 +31,8 @@ lw_status lw_molecules_begin(const lw_options *options, int *units, lw_molecules
     LW_TRY(lw_settings_parse(lw_molecule_read_table, options, units, err));
     lw_molecules *made = calloc(1, sizeof *made);
     if (!made) return lw_fail_memory(err);
-    made->notes = json_array();
-    made->warnings = json_array();
     lw_text_append(&made->text, "", 1);
-    if (!made->notes || !made->warnings || made->text.failed) {
+    if (made->text.failed) {
         lw_molecules_free(made);
         return lw_fail_memory(err);
     }

@@ -9,6 +9,7 @@
 #include "base/settings.h"
 #include "base/text.h"
 #include "chem/elements.h"
+#include "data/text/notes.h"
 
 enum { LW_MOST_ATOMS = 1000 };
 
@@ -43,7 +44,7 @@ struct lw_molecules {
     int64_t count, atom_count, property_count;
     int64_t capacity, atom_capacity, property_capacity;
     lw_text text;
-    json_t *notes, *warnings;
+    lw_notes notes, warnings;
     int64_t cells, drawings; /* how many came with a periodic cell, and with a 2D sketch */
 };
 

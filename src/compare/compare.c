@@ -57,7 +57,7 @@ typedef struct {
 
 /* Two models often name their layers alike; messages then tell the second's by a suffix. */
 static lw_status join(run *r, const lw_layers *more, lw_error *err) {
-    if (json_array_extend(r->joined->notes, more->notes) != 0) return lw_fail_memory(err);
+    lw_notes_extend(&r->joined->notes, more->notes);
     for (int64_t i = 0; i < more->count; i++) {
         const char *name = more->items[i].name;
         while (name && lw_layers_find(r->joined, name) >= 0)

@@ -34,21 +34,30 @@ static lw_status copy_selection(const lw_array *array, lw_array **copy, lw_error
     return status;
 }
 
-lw_status lw_axis_put_first(const lw_array *array, int axis, lw_array **moved, lw_error *err) {
-    if (axis == 0 || (!array->row_map && !array->column_map))
-        return lw_array_move_axis(array, axis, moved, err);
-    lw_array *copy;
-    LW_TRY(copy_selection(array, &copy, err));
-    lw_status status = lw_array_move_axis(copy, axis, moved, err);
-    lw_array_free(copy);
-    return status;
+static lw_status replace(lw_array **array, lw_array *view) {
+    lw_array_free(*array);
+    *array = view;
+    return LW_OK;
 }
 
-lw_status lw_axis_orient_labels(const lw_array *array, int64_t rows, lw_array **oriented,
-                                lw_error *err) {
+lw_status lw_axis_put_first(lw_array **array, int axis, lw_error *err) {
+    lw_array *view;
+    if (axis != 0 && ((*array)->row_map || (*array)->column_map)) {
+        LW_TRY(copy_selection(*array, &view, err));
+        replace(array, view);
+    }
+    LW_TRY(lw_array_move_axis(*array, axis, &view, err));
+    return replace(array, view);
+}
 
-    int axis = array->columns == rows && array->rows < rows ? lw_axis_of_length(array, rows) : 0;
-    if (axis) return lw_axis_put_first(array, axis, oriented, err);
-    *oriented = lw_array_hold(array);
-    return LW_OK;
+lw_status lw_axis_orient_labels(lw_array **array, int64_t rows, lw_error *err) {
+    int axis =
+        (*array)->columns == rows && (*array)->rows < rows ? lw_axis_of_length(*array, rows) : 0;
+    return axis ? lw_axis_put_first(array, axis, err) : LW_OK;
+}
+
+lw_status lw_axis_keep_rows(lw_array **array, const int64_t *rows, int64_t count, lw_error *err) {
+    lw_array *view;
+    LW_TRY(lw_array_select(*array, rows, count, NULL, 0, &view, err));
+    return replace(array, view);
 }

@@ -7,12 +7,17 @@
 /* The first axis after the first that has this length, or 0. */
 int lw_axis_of_length(const lw_array *array, int64_t length);
 
-/* As lw_array_move_axis, but a selection serves too; it is copied. */
-lw_status lw_axis_put_first(const lw_array *array, int axis, lw_array **moved, lw_error *err);
+/* These replace the caller's hold on `*array` by one on another view of it. They fail only where
+ * memory runs out or a copy cannot be read, and `*array` is then still to be freed. */
 
-/* Labels with one row for each of `rows` samples: a row vector, or a matrix of classes by samples,
- * is turned. Any other array is just held. */
-lw_status lw_axis_orient_labels(const lw_array *array, int64_t rows, lw_array **oriented,
-                                lw_error *err);
+/* As lw_array_move_axis, but a selection serves too; it is copied. */
+lw_status lw_axis_put_first(lw_array **array, int axis, lw_error *err);
+
+/* Gives labels one row for each of `rows` samples: a row vector, or a matrix of classes by samples,
+ * is turned. Any other array stays. */
+lw_status lw_axis_orient_labels(lw_array **array, int64_t rows, lw_error *err);
+
+/* Keeps the `count` listed rows; all, if `rows` is NULL. */
+lw_status lw_axis_keep_rows(lw_array **array, const int64_t *rows, int64_t count, lw_error *err);
 
 #endif

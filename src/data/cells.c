@@ -1,5 +1,6 @@
 #include "data/cells.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -158,6 +159,38 @@ const char *lw_cells_text(const lw_cells *cells, int64_t row, int64_t column) {
     const char *text;
     memcpy(&text, row_start(cells, row) + column_offset(cells->array, column), sizeof text);
     return text;
+}
+
+uint64_t lw_unsigned_at(const void *at, int size, bool big_endian) {
+    uint64_t value = 0;
+    for (int i = 0; i < size; i++)
+        value = value << 8 | ((const uint8_t *)at)[big_endian ? i : size - 1 - i];
+    return value;
+}
+
+void lw_cells_copy(const lw_cells *cells, int64_t first, int64_t count, char *out) {
+    const lw_array *array = cells->array;
+    int64_t size = lw_type_size(array->type);
+    bool plain = has_plain_rows(array) && !LW_BIG_ENDIAN_HOST;
+    for (int64_t row = first; row < first + count; row++, out += array->columns * size) {
+        if (plain) memcpy(out, row_start(cells, row), array->columns * size);
+        for (int64_t j = 0; !plain && j < array->columns; j++)
+            pack(row_start(cells, row), &(int64_t){column_offset(array, j)}, 1, size,
+                 array->swapped != LW_BIG_ENDIAN_HOST, out + j * size);
+    }
+}
+
+void lw_cells_format(const lw_cells *cells, int64_t row, int64_t column, lw_text *out) {
+    const lw_array *array = cells->array;
+    lw_type type = array->type;
+    if (type != LW_INT64 && type != LW_UINT64) {
+        lw_number_format(out, lw_cells_number(cells, row, column),
+                         type == LW_FLOAT32 || type == LW_FLOAT16 || type == LW_BFLOAT16);
+        return;
+    }
+    uint64_t bits = lw_unsigned_at(row_start(cells, row) + column_offset(array, column), 8,
+                                   array->swapped != LW_BIG_ENDIAN_HOST);
+    lw_text_format(out, type == LW_INT64 ? "%" PRId64 : "%" PRIu64, bits);
 }
 
 static lw_status read_whole(const lw_array *array, lw_matrix out, lw_error *err) {

@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "data/matrix.h"
+#include "data/text/number.h"
 
 /* An array whose elements are at hand. Reading cannot fail, and threads may share it. */
 typedef struct {
@@ -12,6 +13,7 @@ typedef struct {
     void *loaded;
 } lw_cells;
 
+/* Borrows the array. Unpacks a compressed one, which is the only way to fail. */
 lw_status lw_cells_open(lw_cells *cells, const lw_array *array, lw_error *err);
 
 /* Safe on {0}, and after a failed open. */
@@ -27,6 +29,16 @@ double lw_cells_number(const lw_cells *cells, int64_t row, int64_t column);
 
 /* For an array of LW_TEXT. NULL is a missing value. */
 const char *lw_cells_text(const lw_cells *cells, int64_t row, int64_t column);
+
+/* Copies `count` whole rows of numbers from `first` on to `out`, as files store them: in their own
+ * type, in C order and little-endian. */
+void lw_cells_copy(const lw_cells *cells, int64_t first, int64_t count, char *out);
+
+/* Appends one number in decimal. A 64-bit integer keeps every digit. */
+void lw_cells_format(const lw_cells *cells, int64_t row, int64_t column, lw_text *out);
+
+/* The unsigned integer in `size` bytes at `at`, which need not be aligned. */
+uint64_t lw_unsigned_at(const void *at, int size, bool big_endian);
 
 /* The whole array as a new matrix in `pool`. */
 lw_status lw_array_to_matrix(const lw_array *array, lw_type type, lw_pool *pool, lw_matrix *out,

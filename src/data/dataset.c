@@ -1,15 +1,13 @@
 #include "data/dataset.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/error.h"
-#include "base/text.h"
 #include "data/axis.h"
 #include "data/missing.h"
+#include "data/names/match.h"
 
 enum { LISTED_ROWS = 8 };
 
@@ -104,34 +102,26 @@ static lw_status add_complete_columns(const lw_layer *layer, lw_pool *pool, lw_l
             err, LW_ERR_DATA, layer->array->file,
             "every feature of layer '%s' has a missing value; try --drop-missing instead",
             layer->name);
-    LW_TRY(lw_layers_note(to,
-                          lw_json_format("dropped %" PRId64 " of %" PRId64
-                                         " features of '%s' for missing values",
-                                         total - count, total, layer->name),
-                          err));
+    lw_note(&to->notes, "dropped %" PRId64 " of %" PRId64 " features of '%s' for missing values",
+            total - count, total, layer->name);
     lw_array *selection;
     LW_TRY(lw_array_select(layer->array, NULL, 0, kept, count, &selection, err));
     return lw_layers_take(to, layer->name, selection, err);
 }
 
 /* The first few of the flagged rows, by their lines where the array is a table. */
-static json_t *tell_dropped(const lw_array *array, const bool *flags, int64_t count) {
-    lw_text places = {0};
+static void note_dropped(lw_layers *layers, const bool *flags, int64_t count) {
+    const lw_array *array = layers->items[0].array;
+    lw_text *text = &layers->notes.text;
+    lw_text_format(text, "dropped %" PRId64 " of %" PRId64 " rows for missing values: %s%s", count,
+                   array->rows, array->lines ? "line" : "row", count > 1 ? "s" : "");
     for (int64_t i = 0, listed = 0; i < array->rows && listed < LISTED_ROWS; i++) {
         int64_t stored = lw_array_stored_row(array, i);
         if (flags[i])
-            lw_text_format(&places, "%s%" PRId64, listed++ ? ", " : "",
+            lw_text_format(text, "%s %" PRId64, listed++ ? "," : "",
                            array->lines ? array->lines[stored] : stored + 1);
     }
-    json_t *sentence =
-        places.failed
-            ? NULL
-            : lw_json_format("dropped %" PRId64 " of %" PRId64
-                             " rows for missing values: %s%s %s%s",
-                             count, array->rows, array->lines ? "line" : "row",
-                             count > 1 ? "s" : "", places.data, count > LISTED_ROWS ? ", ..." : "");
-    free(places.data);
-    return sentence;
+    lw_note(&layers->notes, "%s", count > LISTED_ROWS ? ", ..." : "");
 }
 
 /* A row's list of labels may be shorter than the others, or empty. */
@@ -156,8 +146,8 @@ static lw_status flag_incomplete(const lw_array *labels, const lw_array *groups,
     if (left == 0)
         return lw_fail_in(err, LW_ERR_DATA, layers->items[0].array->file,
                           "every row has a missing value; try --drop-missing-columns instead");
-    return count ? lw_layers_note(layers, tell_dropped(layers->items[0].array, flags, count), err)
-                 : LW_OK;
+    if (count) note_dropped(layers, flags, count);
+    return LW_OK;
 }
 
 static lw_status flag_unlabelled(const lw_array *labels, const char *marks, lw_dataset *data,
@@ -166,11 +156,9 @@ static lw_status flag_unlabelled(const lw_array *labels, const char *marks, lw_d
     LW_TRY(lw_missing_mark_unlabelled(labels, marks, dropped, &count, err));
     if (count == data->rows)
         return lw_fail_in(err, LW_ERR_DATA, labels->file, "--unlabeled %s leaves no row", marks);
-    return lw_layers_note(data->layers,
-                          lw_json_format("left out %" PRId64 " of %" PRId64
-                                         " rows as unlabelled (%s)",
-                                         count, data->rows, marks),
-                          err);
+    lw_note(&data->layers->notes, "left out %" PRId64 " of %" PRId64 " rows as unlabelled (%s)",
+            count, data->rows, marks);
+    return LW_OK;
 }
 
 static lw_status drop_rows(const lw_array *labels, const lw_array *groups,
@@ -189,86 +177,76 @@ static lw_status drop_rows(const lw_array *labels, const lw_array *groups,
     const int64_t *rows = list_kept(&layers->pool, dropped, total, &data->rows);
     if (!rows) return lw_fail_memory(err);
     if (data->rows == total) return LW_OK;
-    for (int64_t i = 0; i < layers->count; i++) {
-        lw_array *selection;
-        LW_TRY(lw_array_select(layers->items[i].array, rows, data->rows, NULL, 0, &selection, err));
-        lw_array_free(layers->items[i].array);
-        layers->items[i].array = selection;
-    }
+    for (int64_t i = 0; i < layers->count; i++)
+        LW_TRY(lw_axis_keep_rows(&layers->items[i].array, rows, data->rows, err));
     data->kept = rows;
     return LW_OK;
 }
 
-static lw_status read_beside(const lw_array *array, const char *what, const lw_dataset *data,
+static lw_status read_labels(lw_array **array, const char *what, const lw_dataset *data,
                              lw_task task, lw_labels *labels, lw_error *err) {
-    if (!array) return LW_OK;
-    lw_array *selection;
+    if (!*array) return LW_OK;
     lw_cells cells;
-    LW_TRY(lw_array_select(array, data->kept, data->rows, NULL, 0, &selection, err));
-    lw_status status = lw_cells_open(&cells, selection, err);
-    if (status == LW_OK && !allows_gaps(array, task))
-        status = lw_missing_refuse(&cells, NULL, data->rows, what, err);
-    if (status == LW_OK) status = lw_labels_read(selection, task, labels, err);
+    LW_TRY(lw_axis_keep_rows(array, data->kept, data->rows, err));
+    LW_TRY(lw_cells_open(&cells, *array, err));
+    lw_status status =
+        allows_gaps(*array, task) ? LW_OK : lw_missing_refuse(&cells, NULL, data->rows, what, err);
     lw_cells_close(&cells);
-    lw_array_free(selection);
-    return status;
+    return status == LW_OK ? lw_labels_read(*array, task, labels, err) : status;
+}
+
+/* The letters a and A are two classes; "cat." and "cat" are not. */
+static lw_span class_key(const char *name) {
+    lw_span key = lw_span_of(strlen(name) < 2 ? NULL : name);
+    while (key.length && strchr(". ", name[key.length - 1])) key.length--;
+    return key;
 }
 
 /* Classes that are probably slips: -1 for "no label", and "Cat" beside "cat". */
-static lw_status note_doubtful_classes(lw_dataset *data, lw_pool *pool, lw_error *err) {
-    const lw_labels *labels = &data->labels;
-    if (labels->task != LW_CLASSIFY || labels->columns < 3) return LW_OK;
-    if (labels->columns > 3 && strcmp(labels->names[0], "-1") == 0)
-        return lw_layers_note(
-            data->layers,
-            json_string("-1 counts as a class; if it means no label, give --unlabeled -1"), err);
-    json_t *seen = json_object(), *sentence = NULL;
-    bool failed = false;
-    for (int64_t j = 0; !sentence && !failed && j < labels->columns; j++) {
-        char *folded = lw_pool_format(pool, "%s", labels->names[j]);
-        failed = !folded;
-        if (failed || strlen(folded) < 2) continue; /* the letters a and A are two classes */
-        for (char *at = folded; *at; at++) *at = (char)tolower((unsigned char)*at);
-        for (char *end = folded + strlen(folded); end > folded && strchr(". ", *--end);)
-            *end = '\0';
-        const json_t *twin = json_object_get(seen, folded);
-        if (twin)
-            sentence = lw_json_format("'%s' and '%s' count as different classes",
-                                      labels->names[json_integer_value(twin)], labels->names[j]);
-        failed = twin ? !sentence : json_object_set_new_nocheck(seen, folded, json_integer(j)) != 0;
+static void note_doubtful_classes(const lw_labels *labels, lw_pool *pool, lw_notes *notes) {
+    lw_names names = {labels->names, labels->columns};
+    lw_match twins = {0};
+    if (labels->task != LW_CLASSIFY || names.count < 3) return;
+    if (names.count > 3 && strcmp(names.items[0], "-1") == 0) {
+        lw_note(notes, "-1 counts as a class; if it means no label, give --unlabeled -1");
+    } else if (lw_match_names(names, names, (lw_name_rule){class_key, true}, pool, &twins)) {
+        int64_t j = 0;
+        while (j < names.count && (twins.partner[j] < 0 || twins.partner[j] == j)) j++;
+        if (j < names.count)
+            lw_note(notes, "'%s' and '%s' count as different classes",
+                    names.items[twins.partner[j]], names.items[j]);
     }
-    json_decref(seen);
-    if (failed) return lw_fail_memory(err);
-    return sentence ? lw_layers_note(data->layers, sentence, err) : LW_OK;
 }
 
-static lw_status prepare(const lw_layers *layers, const lw_array *labels, const lw_array *groups,
+/* A row vector stands up even where it does not fit, so that the error counts its labels. */
+static lw_status orient(lw_array **array, int64_t rows, lw_error *err) {
+    if (!*array) return LW_OK;
+    return lw_axis_orient_labels(array, (*array)->rows == 1 && rows > 1 ? (*array)->columns : rows,
+                                 err);
+}
+
+static lw_status prepare(const lw_layers *layers, lw_array **labels, lw_array **groups,
                          const lw_dataset_settings *settings, lw_pool *pool, lw_dataset *data,
                          lw_error *err) {
     const lw_array *first = layers->items[0].array;
-    for (int64_t i = 0; i < layers->count; i++)
-        LW_TRY(check_layer(&layers->items[i], labels ? labels : first,
-                           labels ? "the labels" : "the first layer", !labels, err));
-    if (groups) LW_TRY(check_layer(&layers->items[0], groups, "the groups", false, err));
     data->rows = first->rows;
-    data->layers = lw_layers_create();
-    if (!data->layers || json_array_extend(data->layers->notes, layers->notes) != 0)
-        return lw_fail_memory(err);
+    LW_TRY(orient(labels, data->rows, err));
+    LW_TRY(orient(groups, data->rows, err));
+    for (int64_t i = 0; i < layers->count; i++)
+        LW_TRY(check_layer(&layers->items[i], *labels ? *labels : first,
+                           *labels ? "the labels" : "the first layer", !*labels, err));
+    if (*groups) LW_TRY(check_layer(&layers->items[0], *groups, "the groups", false, err));
+    if (!(data->layers = lw_layers_create())) return lw_fail_memory(err);
+    lw_notes_extend(&data->layers->notes, layers->notes);
     for (const lw_layer *layer = layers->items; layer < layers->items + layers->count; layer++)
         LW_TRY(settings->drop_missing_columns
                    ? add_complete_columns(layer, pool, data->layers, err)
                    : lw_layers_add(data->layers, layer->name, layer->array, err));
-    LW_TRY(drop_rows(labels, groups, settings, pool, data, err));
-    LW_TRY(read_beside(labels, "the label array", data, settings->task, &data->labels, err));
-    LW_TRY(read_beside(groups, "the group array", data, LW_CLASSIFY, &data->groups, err));
-    return note_doubtful_classes(data, pool, err);
-}
-
-/* A row vector stands up even where it does not fit, so that the error counts its labels. */
-static lw_status orient(const lw_array *array, int64_t rows, lw_array **oriented, lw_error *err) {
-    if (!array) return LW_OK;
-    return lw_axis_orient_labels(array, array->rows == 1 && rows > 1 ? array->columns : rows,
-                                 oriented, err);
+    LW_TRY(drop_rows(*labels, *groups, settings, pool, data, err));
+    LW_TRY(read_labels(labels, "the label array", data, settings->task, &data->labels, err));
+    LW_TRY(read_labels(groups, "the group array", data, LW_CLASSIFY, &data->groups, err));
+    note_doubtful_classes(&data->labels, pool, &data->layers->notes);
+    return pool->failed || data->layers->notes.text.failed ? lw_fail_memory(err) : LW_OK;
 }
 
 lw_status lw_dataset_prepare(const lw_layers *layers, const lw_array *labels,
@@ -278,12 +256,8 @@ lw_status lw_dataset_prepare(const lw_layers *layers, const lw_array *labels,
     if (!layers || layers->count == 0)
         return lw_fail(err, LW_ERR_DATA, "there is no layer to work on");
     lw_pool pool = {0};
-    lw_array *label_rows = NULL, *group_rows = NULL;
-    int64_t rows = layers->items[0].array->rows;
-    lw_status status = orient(labels, rows, &label_rows, err);
-    if (status == LW_OK) status = orient(groups, rows, &group_rows, err);
-    if (status == LW_OK)
-        status = prepare(layers, label_rows, group_rows, settings, &pool, data, err);
+    lw_array *label_rows = lw_array_hold(labels), *group_rows = lw_array_hold(groups);
+    lw_status status = prepare(layers, &label_rows, &group_rows, settings, &pool, data, err);
     lw_array_free(label_rows);
     lw_array_free(group_rows);
     lw_pool_free(&pool);

@@ -3,12 +3,11 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
-#include "base/text.h"
-#include "data/label_words.h"
+#include "data/names/classes.h"
+#include "data/names/columns.h"
 
 enum { FEW_CLASSES = 20 };
 
@@ -18,7 +17,7 @@ typedef struct {
     bool whole, binary, shares; /* binary is 0 and 1, or -1 and 1; shares add up to 1 in each row */
     int64_t empty_rows, crowded_rows; /* with no positive value, and with several */
     double least, most;
-} survey;
+} value_summary;
 
 const char *lw_task_name(lw_task task) {
     return task == LW_CLASSIFY ? "classify" : task == LW_MULTILABEL ? "multilabel" : "regress";
@@ -29,8 +28,8 @@ void lw_labels_free(lw_labels *labels) {
     *labels = (lw_labels){0};
 }
 
-static survey survey_values(lw_matrix values) {
-    survey seen = {true, true, values.columns > 1, .least = INFINITY, .most = -INFINITY};
+static value_summary summarise(lw_matrix values) {
+    value_summary seen = {true, true, values.columns > 1, .least = INFINITY, .most = -INFINITY};
     bool zeros = false;
     for (int64_t i = 0; i < values.rows; i++) {
         const double *row = lw_matrix_row(values, i);
@@ -63,25 +62,26 @@ static lw_status describe(lw_labels *labels, lw_task task, const char *how, lw_e
     return labels->pool.failed ? lw_fail_memory(err) : LW_OK;
 }
 
-/* Each column of the array is one of the labels. Unnamed ones are numbered from `first`. */
-static lw_status take_columns(const lw_array *array, int64_t first, lw_labels *labels,
-                              lw_error *err) {
+/* Each column of the array is one of the labels. Unnamed classes count from 0, others from 1. */
+static lw_status take_columns(const lw_array *array, lw_task task, const char *how,
+                              lw_labels *labels, lw_error *err) {
     labels->columns = array->columns;
     labels->names = LW_NEW(&labels->pool, const char *, labels->columns);
     for (int64_t j = 0; labels->names && j < labels->columns; j++) {
-        const char *name =
-            array->column_names ? array->column_names[lw_array_stored_column(array, j)] : NULL;
-        labels->names[j] = name && *name ? lw_pool_format(&labels->pool, "%s", name)
-                                         : lw_pool_format(&labels->pool, "%" PRId64, j + first);
+        const char *name = lw_column_name(array, j);
+        labels->names[j] =
+            name && *name ? lw_pool_format(&labels->pool, "%s", name)
+                          : lw_pool_format(&labels->pool, "%" PRId64, j + (task != LW_CLASSIFY));
     }
-    return labels->pool.failed ? lw_fail_memory(err) : LW_OK;
+    return describe(labels, task, how, err);
 }
 
 /* A row's class is its largest column, numbered from 0 as by NumPy's argmax. */
-static lw_status take_largest(const lw_array *array, lw_labels *labels, lw_error *err) {
+static lw_status take_largest(const lw_array *array, const char *how, lw_labels *labels,
+                              lw_error *err) {
     labels->classes = LW_NEW(&labels->pool, int64_t, labels->rows);
     labels->counts = LW_NEW(&labels->pool, int64_t, array->columns);
-    LW_TRY(take_columns(array, 0, labels, err));
+    LW_TRY(take_columns(array, LW_CLASSIFY, how, labels, err));
     for (int64_t i = 0; i < labels->rows; i++) {
         const double *row = lw_matrix_row(labels->values, i);
         int64_t best = 0;
@@ -93,7 +93,7 @@ static lw_status take_largest(const lw_array *array, lw_labels *labels, lw_error
 
 /* Indicator columns become what whole numbers would: classes without rows do not exist. */
 static lw_status take_indicators(const lw_array *array, lw_labels *labels, lw_error *err) {
-    LW_TRY(take_largest(array, labels, err));
+    LW_TRY(take_largest(array, "", labels, err));
     int64_t *places = LW_NEW(&labels->pool, int64_t, labels->columns), kept = 0;
     if (!places) return lw_fail_memory(err);
     for (int64_t j = 0; j < labels->columns; j++) {
@@ -110,18 +110,32 @@ static lw_status take_indicators(const lw_array *array, lw_labels *labels, lw_er
 
 static lw_status take_names(const lw_cells *cells, lw_labels *labels, lw_error *err) {
     labels->values = (lw_matrix){0};
-    LW_TRY(lw_labels_from_names(cells, labels, err));
+    lw_classes classes = lw_classes_of_rows(cells, &labels->pool);
+    labels->columns = classes.count;
+    labels->names = classes.names;
+    labels->classes = classes.of;
+    labels->counts = LW_NEW(&labels->pool, int64_t, labels->rows);
+    for (int64_t i = 0; !labels->pool.failed && i < labels->rows; i++)
+        labels->counts[classes.of[i]]++;
     return describe(labels, LW_CLASSIFY,
                     cells->array->columns > 1 ? ", one for each combination of the columns" : "",
                     err);
 }
 
 static lw_status take_lists(const lw_cells *cells, lw_labels *labels, lw_error *err) {
-    LW_TRY(lw_labels_from_lists(cells, labels, err));
+    int64_t *rows, count;
+    lw_classes classes = lw_classes_of_lists(cells, &labels->pool, &rows, &count);
+    labels->columns = classes.count;
+    labels->names = classes.names;
+    LW_TRY(lw_memory_check(8.0 * labels->rows * labels->columns, "a column for every label",
+                           "keep the commoner labels only", err));
+    labels->values = lw_matrix_new(&labels->pool, LW_FLOAT64, labels->rows, labels->columns);
+    for (int64_t i = 0; !labels->pool.failed && i < count; i++)
+        lw_matrix_set(labels->values, rows[i], classes.of[i], 1);
     return describe(labels, LW_MULTILABEL, ", from a list in each row", err);
 }
 
-static lw_status take_several(const lw_cells *cells, survey seen, lw_labels *labels,
+static lw_status take_several(const lw_cells *cells, value_summary seen, lw_labels *labels,
                               lw_error *err) {
     if (seen.whole && !seen.binary) return take_lists(cells, labels, err);
     if (!seen.binary && (seen.least < 0 || seen.most > 1))
@@ -132,24 +146,24 @@ static lw_status take_several(const lw_cells *cells, survey seen, lw_labels *lab
     for (int64_t i = 0; seen.least < 0 && i < labels->rows; i++)
         for (int64_t j = 0; j < labels->values.columns; j++)
             lw_matrix_set(labels->values, i, j, lw_matrix_get(labels->values, i, j) > 0);
-    LW_TRY(take_columns(cells->array, 1, labels, err));
-    return describe(labels, LW_MULTILABEL, ", several a row", err);
+    return take_columns(cells->array, LW_MULTILABEL, ", several a row", labels, err);
 }
 
-static lw_status take_classes(const lw_cells *cells, survey seen, lw_labels *labels,
+static lw_status take_classes(const lw_cells *cells, value_summary seen, lw_labels *labels,
                               lw_error *err) {
     const lw_array *array = cells->array;
     if (array->columns > 1 && seen.binary && !seen.empty_rows && !seen.crowded_rows)
         return take_indicators(array, labels, err);
     if (array->columns == 1 || seen.whole) return take_names(cells, labels, err);
-    LW_TRY(take_largest(array, labels, err));
+    LW_TRY(take_largest(array,
+                        seen.shares ? ", as probabilities" : ", by the largest score in each row",
+                        labels, err));
     if (!seen.shares) labels->values = (lw_matrix){0};
-    return describe(labels, LW_CLASSIFY,
-                    seen.shares ? ", as probabilities" : ", by the largest score in each row", err);
+    return LW_OK;
 }
 
 /* Ages and counts are whole numbers too. Many classes are numbered closely, from about 0. */
-static lw_status guess_whole_numbers(const lw_cells *cells, survey seen, lw_labels *labels,
+static lw_status guess_whole_numbers(const lw_cells *cells, value_summary seen, lw_labels *labels,
                                      lw_error *err) {
     LW_TRY(take_names(cells, labels, err));
     int64_t count = labels->columns;
@@ -164,7 +178,7 @@ static lw_status guess_whole_numbers(const lw_cells *cells, survey seen, lw_labe
 static lw_status read_numbers(const lw_cells *cells, lw_task task, lw_labels *labels,
                               lw_error *err) {
     const lw_array *array = cells->array;
-    survey seen = survey_values(labels->values);
+    value_summary seen = summarise(labels->values);
     if (task == LW_TASK_GUESS) {
         if (array->columns == 1 && seen.whole) return guess_whole_numbers(cells, seen, labels, err);
         if (seen.binary && seen.empty_rows && !seen.crowded_rows)
@@ -179,19 +193,18 @@ static lw_status read_numbers(const lw_cells *cells, lw_task task, lw_labels *la
     }
     if (task == LW_CLASSIFY) return take_classes(cells, seen, labels, err);
     if (task == LW_MULTILABEL) return take_several(cells, seen, labels, err);
-    LW_TRY(take_columns(array, 1, labels, err));
-    return describe(labels, LW_REGRESS, "", err);
+    return take_columns(array, LW_REGRESS, "", labels, err);
 }
 
 typedef struct {
     int64_t words, first_word; /* the latter counts cells in C order */
     bool fractions;
-} spelling;
+} text_summary;
 
 /* Fills the labels' values from the cells of text that spell numbers. */
-static spelling parse_text(const lw_cells *cells, lw_labels *labels) {
+static text_summary parse_text(const lw_cells *cells, lw_labels *labels) {
     int64_t columns = cells->array->columns;
-    spelling seen = {0};
+    text_summary seen = {0};
     for (int64_t i = 0; i < labels->rows * columns; i++) {
         const char *text = lw_cells_text(cells, i / columns, i % columns);
         char *end = NULL;
@@ -214,7 +227,7 @@ static lw_status refuse_word(const lw_cells *cells, int64_t cell, const char *ad
                       stored + 1, advice);
 }
 
-static lw_status guess_words(const lw_cells *cells, spelling seen, lw_labels *labels,
+static lw_status guess_words(const lw_cells *cells, text_summary seen, lw_labels *labels,
                              lw_error *err) {
     const lw_array *array = cells->array;
     if (array->columns > 1)
@@ -229,9 +242,9 @@ static lw_status guess_words(const lw_cells *cells, spelling seen, lw_labels *la
                            ", as most are; correct it, leave it out with --unlabeled, or give "
                            "--task classify",
                            err);
-    bool failed = false;
-    const char *list = lw_labels_find_list(labels, &failed);
-    if (failed) return lw_fail_memory(err);
+    const char *list =
+        lw_classes_find_list((lw_names){labels->names, labels->columns}, &labels->pool);
+    if (labels->pool.failed) return lw_fail_memory(err);
     if (list)
         return lw_fail_in(err, LW_ERR_DATA, array->file,
                           "the label '%.60s' may be one class or a list of labels; say which with "
@@ -247,15 +260,14 @@ static lw_status guess_words(const lw_cells *cells, spelling seen, lw_labels *la
 static lw_status read_text(const lw_cells *cells, lw_task task, lw_labels *labels, lw_error *err) {
     if (task == LW_CLASSIFY) return take_names(cells, labels, err);
     if (task == LW_MULTILABEL) return take_lists(cells, labels, err);
-    spelling seen = parse_text(cells, labels);
+    text_summary seen = parse_text(cells, labels);
     if (task == LW_REGRESS && seen.words)
         return refuse_word(cells, seen.first_word, ", so the labels cannot be numeric targets",
                            err);
     if (seen.words) return guess_words(cells, seen, labels, err);
     if (task == LW_TASK_GUESS && !seen.fractions && cells->array->columns == 1)
-        return guess_whole_numbers(cells, survey_values(labels->values), labels, err);
-    LW_TRY(take_columns(cells->array, 1, labels, err));
-    return describe(labels, LW_REGRESS, "", err);
+        return guess_whole_numbers(cells, summarise(labels->values), labels, err);
+    return take_columns(cells->array, LW_REGRESS, "", labels, err);
 }
 
 static lw_status read_cells(const lw_cells *cells, lw_task task, lw_labels *labels, lw_error *err) {

@@ -7,28 +7,21 @@
 #include "base/error.h"
 
 lw_layers *lw_layers_create(void) {
-    lw_layers *layers = calloc(1, sizeof *layers);
-    if (!layers) return NULL;
-    layers->positions = json_object();
-    layers->notes = json_array();
-    if (layers->positions && layers->notes) return layers;
-    lw_layers_free(layers);
-    return NULL;
+    return calloc(1, sizeof(lw_layers));
 }
 
 void lw_layers_free(lw_layers *layers) {
     if (!layers) return;
     for (int64_t i = 0; i < layers->count; i++) lw_array_free(layers->items[i].array);
     free(layers->items);
-    json_decref(layers->positions);
-    json_decref(layers->notes);
+    free(layers->positions.slots);
+    free(layers->notes.text.data);
     lw_pool_free(&layers->pool);
     free(layers);
 }
 
 int64_t lw_layers_find(const lw_layers *layers, const char *name) {
-    const json_t *position = json_object_get(layers->positions, name);
-    return position ? json_integer_value(position) : -1;
+    return lw_name_index_find(&layers->positions, lw_span_of(name)).first;
 }
 
 lw_status lw_layers_add(lw_layers *layers, const char *name, const lw_array *array, lw_error *err) {
@@ -39,9 +32,10 @@ lw_status lw_layers_add(lw_layers *layers, const char *name, const lw_array *arr
                           name);
     const char *copy = lw_pool_format(&layers->pool, "%s", name);
     if (!copy ||
-        !lw_reserve(&layers->items, &layers->capacity, layers->count + 1, sizeof(lw_layer)) ||
-        json_object_set_new_nocheck(layers->positions, name, json_integer(layers->count)) != 0)
+        !lw_reserve(&layers->items, &layers->capacity, layers->count + 1, sizeof(lw_layer)))
         return lw_fail_memory(err);
+    lw_name_index_add(&layers->positions, lw_span_of(copy), layers->count);
+    if (layers->positions.failed) return lw_fail_memory(err);
     layers->items[layers->count++] = (lw_layer){copy, lw_array_hold(array)};
     return LW_OK;
 }
@@ -53,7 +47,9 @@ lw_status lw_layers_take(lw_layers *layers, const char *name, lw_array *array, l
 }
 
 lw_status lw_layers_note(lw_layers *layers, json_t *sentence, lw_error *err) {
-    return json_array_append_new(layers->notes, sentence) == 0 ? LW_OK : lw_fail_memory(err);
+    if (sentence) lw_note(&layers->notes, "%s", json_string_value(sentence));
+    json_decref(sentence);
+    return sentence && !layers->notes.text.failed ? LW_OK : lw_fail_memory(err);
 }
 
 int64_t lw_layers_count(const lw_layers *layers) {

@@ -4,6 +4,8 @@
 
 #include "base/array.h"
 #include "base/json.h"
+#include "data/names/index.h"
+#include "data/text/notes.h"
 
 typedef struct {
     const char *name;
@@ -13,8 +15,8 @@ typedef struct {
 struct lw_layers {
     lw_layer *items;
     int64_t count, capacity;
-    json_t *positions; /* from name to index */
-    json_t *notes;     /* sentences for the user, which jobs pass on in their results */
+    lw_name_index positions;
+    lw_notes notes; /* add to them with lw_note;  jobs pass on in their results */
     lw_pool pool;
 };
 
@@ -24,7 +26,7 @@ int64_t lw_layers_find(const lw_layers *layers, const char *name);
 /* As lw_layers_add, but gives up the caller's hold on `array`, also on failure. */
 lw_status lw_layers_take(lw_layers *layers, const char *name, lw_array *array, lw_error *err);
 
-/* Takes over `sentence`, as made by lw_json_format. */
+/* Takes over `sentence`, as made by lw_json_format. lw_note(&layers->notes, ...) is shorter. */
 lw_status lw_layers_note(lw_layers *layers, json_t *sentence, lw_error *err);
 
 /* The first few names, for a message: "conv1, conv2, ...". */

@@ -43,9 +43,10 @@ void lw_result_note(lw_result *result, const char *format, ...) {
     lw_json_add(result->notes, text.failed ? NULL : lw_json_string(text.data), &result->failed);
 }
 
-void lw_result_notes(lw_result *result, const json_t *sentences) {
-    for (size_t i = 0; i < json_array_size(sentences); i++)
-        lw_json_add(result->notes, json_copy(json_array_get(sentences, i)), &result->failed);
+void lw_result_notes(lw_result *result, lw_notes notes) {
+    result->failed |= notes.text.failed;
+    for (const char *note = NULL; (note = lw_notes_next(notes, note));)
+        lw_result_note(result, "%s", note);
 }
 
 lw_status lw_result_finish(lw_result **result, lw_status status, lw_error *err) {

@@ -6,6 +6,7 @@
 
 #include "base/job.h"
 #include "data/layers.h"
+#include "data/text/notes.h"
 
 struct lw_result {
     const char *kind;         /* the file in report/kinds that renders it */
@@ -24,7 +25,7 @@ json_t *lw_result_set(lw_result *result, const char *key, json_t *value);
 
 /* Adds one sentence, or a list of them, to "notes": what was read, dropped or assumed. */
 void lw_result_note(lw_result *result, const char *format, ...) LW_PRINTF(2, 3);
-void lw_result_notes(lw_result *result, const json_t *sentences);
+void lw_result_notes(lw_result *result, lw_notes notes);
 
 /* Returns `status`, or a memory error if building failed. On any failure, frees and clears
  * `*result`. */

@@ -13,18 +13,6 @@
 
 enum { STEP = 1 << 20, ALWAYS_UNPACKED = 1 << 30, UNPACKING_RATIO = 500 };
 
-uint64_t lw_little_endian(const void *at, int size) {
-    uint64_t value = 0;
-    while (size--) value = value << 8 | ((const uint8_t *)at)[size];
-    return value;
-}
-
-uint64_t lw_big_endian(const void *at, int size) {
-    uint64_t value = 0;
-    for (int i = 0; i < size; i++) value = value << 8 | ((const uint8_t *)at)[i];
-    return value;
-}
-
 bool lw_bytes_start_with(const lw_array *bytes, const char *magic, int64_t length) {
     return bytes->rows >= length && memcmp(bytes->data, magic, length) == 0;
 }

@@ -2,7 +2,7 @@
 #ifndef LW_IO_BYTES_H
 #define LW_IO_BYTES_H
 
-#include "base/array.h"
+#include "data/cells.h"
 
 enum { LW_DEFLATE_RATIO = 1032 }; /* the most that deflate can shrink data by */
 
@@ -32,9 +32,5 @@ bool lw_bytes_are_mapped(const lw_array *bytes);
 
 bool lw_bytes_are_utf16(const lw_array *bytes);
 bool lw_bytes_start_with(const lw_array *bytes, const char *magic, int64_t length);
-
-/* An unsigned integer of `size` bytes. */
-uint64_t lw_little_endian(const void *at, int size);
-uint64_t lw_big_endian(const void *at, int size);
 
 #endif

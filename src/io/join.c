@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 #include "data/axis.h"
-#include "io/formats/elements.h"
+#include "data/cells.h"
 #include "io/reading.h"
 
 typedef struct {
@@ -44,7 +44,7 @@ static lw_status read_ids(const lw_array *array, roster *made, lw_pool *pool, lw
         const char *text = array->type == LW_TEXT ? lw_cells_text(&cells, row, column) : NULL;
         if (array->type != LW_TEXT && !isnan(lw_cells_number(&cells, row, column))) {
             number.length = 0;
-            lw_elements_print(&cells, row, column, &number);
+            lw_cells_format(&cells, row, column, &number);
             text = number.data;
         }
         if (text) made->ids[i] = plain_id(pool, text);
@@ -159,26 +159,16 @@ static lw_status find_roster(const join *j, const lw_item *item, bool beside, co
 
 static lw_status reorder(const join *j, lw_item *item, bool beside, lw_error *err) {
     const roster *own;
-    lw_array *oriented, *selection;
     LW_TRY(find_roster(j, item, beside, &own, err));
-    LW_TRY(lw_axis_orient_labels(item->array, own->count, &oriented, err));
-    lw_status status = lw_array_select(oriented, own->rows, j->rows, NULL, 0, &selection, err);
-    lw_array_free(oriented);
-    LW_TRY(status);
-    lw_array_free(item->array);
-    item->array = selection;
-    return LW_OK;
+    LW_TRY(lw_axis_orient_labels(&item->array, own->count, err));
+    return lw_axis_keep_rows(&item->array, own->rows, j->rows, err);
 }
 
 static lw_status keep_ids(lw_reading *reading, const join *j, lw_error *err) {
-    lw_array *oriented;
-    LW_TRY(lw_axis_orient_labels(j->leader->source->ids, j->leader->count, &oriented, err));
-    lw_status status =
-        oriented->rows != j->leader->count
-            ? LW_OK
-            : lw_array_select(oriented, j->leader->rows, j->rows, NULL, 0, &reading->ids, err);
-    lw_array_free(oriented);
-    return status;
+    lw_array **ids = (lw_array **)&j->leader->source->ids;
+    LW_TRY(lw_axis_orient_labels(ids, j->leader->count, err));
+    if ((*ids)->rows != j->leader->count) return LW_OK;
+    return lw_array_select(*ids, j->leader->rows, j->rows, NULL, 0, &reading->ids, err);
 }
 
 static lw_status join_all(lw_reading *reading, join *j, lw_error *err) {

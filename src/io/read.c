@@ -6,8 +6,8 @@
 
 #include "base/error.h"
 #include "data/axis.h"
+#include "data/names/columns.h"
 #include "io/reading.h"
-#include "io/table/column_names.h"
 
 #define AT(member) offsetof(lw_read_settings, member)
 
@@ -46,12 +46,11 @@ static lw_status begin(lw_reading *reading, const lw_options *options, lw_error 
     const lw_read_settings *settings = &reading->settings;
     LW_TRY(lw_settings_refuse_unknown((const lw_setting *[]){lw_read_table, NULL}, options, err));
     LW_TRY(lw_settings_parse(lw_read_table, options, &reading->settings, err));
-    reading->notes = json_array();
     reading->ignore = lw_split_list(settings->ignore, &reading->pool);
     reading->id = lw_split_list(settings->id, &reading->pool);
     reading->axes = lw_split_list(settings->sample_axis, &reading->pool);
     reading->headers = lw_split_list(settings->header, &reading->pool);
-    if (!reading->notes || reading->pool.failed) return lw_fail_memory(err);
+    if (reading->pool.failed) return lw_fail_memory(err);
     int axis;
     for (int64_t i = 0; i < reading->axes.count; i++)
         if (!parse_axis(value_of(reading->axes.items[i]), &axis))
@@ -80,7 +79,7 @@ static void end(lw_reading *reading) {
     free(reading->layers);
     free(reading->sources);
     free(reading->names.data);
-    json_decref(reading->notes);
+    free(reading->notes.text.data);
     lw_pool_free(&reading->pool);
 }
 
@@ -126,11 +125,7 @@ static lw_status put_samples_first(const lw_reading *reading, lw_item *item, lw_
         return lw_fail(err, LW_ERR_DATA,
                        "--sample-axis %d: %s has %d axes, which are counted from 0", axis,
                        lw_array_title(item->array, "").text, axes);
-    lw_array *moved;
-    LW_TRY(lw_axis_put_first(item->array, axis < 0 ? axis + axes : axis, &moved, err));
-    lw_array_free(item->array);
-    item->array = moved;
-    return LW_OK;
+    return lw_axis_put_first(&item->array, axis < 0 ? axis + axes : axis, err);
 }
 
 static lw_status check_ignored(lw_reading *reading, lw_error *err) {
@@ -167,8 +162,8 @@ static lw_status read_all(lw_reading *reading, const char *const *names, int64_t
 
 static lw_status collect(const lw_reading *reading, lw_layers **layers, lw_error *err) {
     lw_layers *made = lw_layers_create();
-    lw_status status =
-        made && json_array_extend(made->notes, reading->notes) == 0 ? LW_OK : lw_fail_memory(err);
+    if (made) lw_notes_extend(&made->notes, reading->notes);
+    lw_status status = made && !made->notes.text.failed ? LW_OK : lw_fail_memory(err);
     for (int64_t i = 0; status == LW_OK && i < reading->layer_count; i++)
         status = lw_layers_add(made, reading->layers[i].name, reading->layers[i].array, err);
     if (status == LW_OK)

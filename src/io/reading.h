@@ -43,7 +43,7 @@ typedef struct {
     int64_t rows;               /* of the first layer, or 0 before that is known */
     const lw_array *last_table; /* that --ignore applied to */
     lw_array *ids;              /* of the joined rows */
-    json_t *notes;
+    lw_notes notes;
     lw_pool pool;
 } lw_reading;
 

@@ -50,7 +50,9 @@ lw_status lw_source_open(lw_reading *reading, const char *path, lw_source **sour
 }
 
 lw_status lw_reading_note(lw_reading *reading, json_t *sentence, lw_error *err) {
-    return json_array_append_new(reading->notes, sentence) == 0 ? LW_OK : lw_fail_memory(err);
+    if (sentence) lw_note(&reading->notes, "%s", json_string_value(sentence));
+    json_decref(sentence);
+    return sentence ? LW_OK : lw_fail_memory(err);
 }
 
 lw_status lw_reading_add(lw_reading *reading, lw_source *source, lw_array *array, lw_error *err) {
@@ -119,15 +121,12 @@ static lw_status has_heading(const lw_reading *reading, const lw_sheet *sheet, b
 
 /* A spreadsheet's row of totals would otherwise pass for a sample. */
 static bool ends_in_totals(const lw_sheet *sheet) {
-    static const char *const words[] = {"total", "totals", "grand total", "sum", "mean"};
+    static const char *const words[] = {"total", "totals", "grand total", "sum", "mean", NULL};
     const lw_place *row = sheet->places + sheet->place_count - 1;
     while (row->column > 0) row--;
-    lw_field first;
-    if (sheet->values->columns < 2 || !lw_field_cut(&sheet->layout.body, row->at, &first))
-        return false;
-    for (int64_t i = 0; i < LW_COUNT(words); i++)
-        if (lw_field_is(first, words[i])) return true;
-    return false;
+    lw_span first;
+    return sheet->values->columns > 1 && lw_field_cut(&sheet->layout.body, row->at, &first) &&
+           lw_field_is_among(first, words);
 }
 
 static lw_status note_layout(lw_reading *reading, const lw_sheet *sheet, bool guessed,

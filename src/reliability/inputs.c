@@ -173,9 +173,9 @@ static lw_status list_complete(lw_inputs *inputs, bool drop, lw_error *err) {
 static lw_status prepare(const lw_layers *train, const lw_array *labels, const lw_layers *test,
                          lw_dataset_settings settings, lw_layers *paired, lw_inputs *inputs,
                          lw_error *err) {
-    if (!paired || !inputs->test || json_array_extend(paired->notes, train->notes) != 0 ||
-        json_array_extend(paired->notes, test->notes) != 0)
-        return lw_fail_memory(err);
+    if (!paired || !inputs->test) return lw_fail_memory(err);
+    lw_notes_extend(&paired->notes, train->notes);
+    lw_notes_extend(&paired->notes, test->notes);
     for (int64_t i = 0; i < train->count; i++) {
         const lw_array *partner;
         LW_TRY(find_partner(train, i, test, &partner, err));

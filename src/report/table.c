@@ -168,7 +168,7 @@ void lw_table_html(const lw_table *table, lw_text *out) {
 }
 
 static void csv_figure(double value, lw_text *out) {
-    if (!isnan(value)) lw_csv_number(out, value, false);
+    if (!isnan(value)) lw_number_format(out, value, false);
 }
 
 static void csv_cell(const lw_cell *cell, bool is_header, bool has_spreads, lw_text *out) {

@@ -19,7 +19,7 @@ static void compare_with_text(const lw_sheet *sheet) {
     lw_array_free(text);
 }
 
-static bool is_same_text(const char *kept, lw_field field) {
+static bool is_same_text(const char *kept, lw_span field) {
     /* Text ends at a zero, and loses the apostrophe that guards a formula. */
     if (memchr(field.text, '\0', field.length) || (field.length && *field.text == '\''))
         return true;
@@ -42,10 +42,10 @@ static void compare_with_records(const lw_sheet *sheet, int64_t column) {
             lw_record_width(&record, values->columns) != values->columns)
             abort();
         double expected, found = ((const double *)values->data)[i * values->columns + column];
-        lw_cell_kind kind = lw_field_value(record.fields[column], cursor.decimal, &expected);
-        gaps += kind == LW_CELL_MISSING;
-        texts += kind == LW_CELL_TEXT;
-        if (kind == LW_CELL_NUMBER ? found != expected : !isnan(found)) abort();
+        lw_value_kind kind = lw_field_value(record.fields[column], cursor.decimal, &expected);
+        gaps += kind == LW_VALUE_MISSING;
+        texts += kind == LW_VALUE_TEXT;
+        if (kind == LW_VALUE_NUMBER ? found != expected : !isnan(found)) abort();
         if (!is_same_text(((const char *const *)text->data)[i], record.fields[column])) abort();
     }
     if (lw_record_read(&cursor, &record) || gaps != sheet->columns[column].gaps ||

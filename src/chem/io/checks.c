@@ -64,39 +64,36 @@ static bool lacks_hydrogen(lw_molecule m) {
     return false;
 }
 
-static void warn(lw_molecules *set, json_t *sentence) {
-    lw_json_add(set->warnings, sentence, &set->text.failed);
-}
-
 static void warn_of_hydrogens(lw_molecules *set) {
     int64_t count = 0, first = 0;
     for (int64_t i = 0; i < set->count; i++)
         if (lacks_hydrogen(lw_molecule_at(set, i)) && !count++) first = i;
     if (count)
-        warn(set, lw_json_format("%" PRId64 " of %" PRId64 " molecules seem to lack their hydrogen "
-                                 "atoms, which are not added; the first is '%s'",
-                                 count, set->count, lw_molecule_name(set, first)));
+        lw_note(&set->warnings,
+                "%" PRId64 " of %" PRId64 " molecules seem to lack their hydrogen "
+                "atoms, which are not added; the first is '%s'",
+                count, set->count, lw_molecule_name(set, first));
 }
 
 static void add_warnings(lw_molecules *set, bond_census census, int units) {
     if (2 * census.stretched > census.atoms)
-        warn(set, lw_json_format("most bonds are far too long; %s",
-                                 units == LW_BOHR_UNITS
-                                     ? "check the units of the coordinates"
-                                     : "if the coordinates are in Bohr, add --units bohr"));
+        lw_note(&set->warnings, "most bonds are far too long; %s",
+                units == LW_BOHR_UNITS ? "check the units of the coordinates"
+                                       : "if the coordinates are in Bohr, add --units bohr");
     if (2 * census.squeezed > census.atoms)
-        warn(set, lw_json_format("most bonds are far too short; %s",
-                                 units == LW_ANGSTROM
-                                     ? "check the units of the coordinates"
-                                     : "if the coordinates are in ångström, use --units angstrom"));
+        lw_note(&set->warnings, "most bonds are far too short; %s",
+                units == LW_ANGSTROM ? "check the units of the coordinates"
+                                     : "if the coordinates are in ångström, use --units angstrom");
     if (set->cells)
-        warn(set, lw_json_format("the periodic cell (Lattice, pbc) of %" PRId64 " of %" PRId64
-                                 " molecules is not used: each is taken as isolated",
-                                 set->cells, set->count));
+        lw_note(&set->warnings,
+                "the periodic cell (Lattice, pbc) of %" PRId64 " of %" PRId64
+                " molecules is not used: each is taken as isolated",
+                set->cells, set->count);
     if (set->drawings)
-        warn(set, lw_json_format("%" PRId64 " of %" PRId64 " molecules are marked as 2D drawings; "
-                                 "the descriptors need 3D geometries",
-                                 set->drawings, set->count));
+        lw_note(&set->warnings,
+                "%" PRId64 " of %" PRId64 " molecules are marked as 2D drawings; "
+                "the descriptors need 3D geometries",
+                set->drawings, set->count);
     warn_of_hydrogens(set);
 }
 
@@ -117,7 +114,7 @@ lw_status lw_molecules_finish(lw_molecules **set, lw_status status, int units, l
     if (status == LW_OK) {
         number_the_nameless(*set);
         add_warnings(*set, census, units);
-        if (!(*set)->text.failed) return LW_OK;
+        if (!(*set)->text.failed && !(*set)->warnings.text.failed) return LW_OK;
         status = lw_fail_memory(err);
     }
     lw_molecules_free(*set);

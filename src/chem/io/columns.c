@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 
 #include "chem/io/parse.h"
-#include "io/table/number.h"
+#include "data/text/number.h"
 
 void lw_chem_warn(const lw_chem_data *data, json_t *sentence) {
     json_t *warnings = json_object_get(data->result->json, "warnings");
@@ -101,7 +101,7 @@ static lw_status find_columns(lw_chem_data *data, const char *given, lw_molecule
 
 static bool is_missing(const char *cell) {
     double value;
-    return !cell || lw_field_is_missing((lw_field){cell, (int64_t)strlen(cell)}) ||
+    return !cell || lw_field_is_missing((lw_span){cell, (int64_t)strlen(cell)}) ||
            (lw_parse_number(cell, &value) && isnan(value));
 }
 
@@ -189,7 +189,9 @@ static lw_status drop_incomplete(lw_chem_data *data, lw_error *err) {
 lw_status lw_chem_data_prepare(lw_chem_data *data, const lw_target_settings *settings,
                                bool needs_target, lw_error *err) {
     lw_result_notes(data->result, data->set->notes);
-    lw_result_set(data->result, "warnings", json_deep_copy(data->set->warnings));
+    lw_result_set(data->result, "warnings", json_array());
+    for (const char *warning = NULL; (warning = lw_notes_next(data->set->warnings, warning));)
+        lw_chem_warn(data, lw_json_string(warning));
     if (!settings->target && needs_target)
         return lw_fail(err, LW_ERR_ARGUMENT, "--target must name the property to learn; %s",
                        known_keys(data));

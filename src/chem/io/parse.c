@@ -28,28 +28,6 @@ char *lw_next_word(char **rest) {
     return *word ? word : NULL;
 }
 
-bool lw_parse_number(const char *word, double *value) {
-    static const char minus_sign[] = "−";
-    char plain[80], *end;
-    size_t length = 0;
-    for (word += strspn(word, BLANKS); *word && length + 1 < sizeof plain; word++) {
-        char c = *word;
-        if (c == '*' && word[1] == '^') {
-            c = 'e';
-            word++;
-        } else if (c == 'D' || c == 'd') {
-            c = 'e';
-        } else if (strncmp(word, minus_sign, strlen(minus_sign)) == 0) {
-            c = '-';
-            word += strlen(minus_sign) - 1;
-        }
-        plain[length++] = c;
-    }
-    plain[length] = '\0';
-    *value = lw_parse_real(plain, &end);
-    return !*word && end > plain && !end[strspn(end, BLANKS)];
-}
-
 lw_status lw_parse_atom(const lw_lines *lines, const char *element, char *const position[3],
                         lw_molecules *set, lw_error *err) {
     lw_atom atom = {.element = lw_element_parse(element)};

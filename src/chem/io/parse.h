@@ -3,6 +3,7 @@
 #define LW_CHEM_IO_PARSE_H
 
 #include "chem/molecules.h"
+#include "data/text/number.h"
 
 /* Text, handed out a line at a time. Free `line.data`. */
 typedef struct {
@@ -22,9 +23,6 @@ char *lw_lines_next(lw_lines *lines);
 
 /* Cuts the next word off `*rest`; NULL if there is none. */
 char *lw_next_word(char **rest);
-
-/* Whether all of `word` is a number, in C's, Fortran's (1D-6) or Mathematica's (1*^-6) spelling. */
-bool lw_parse_number(const char *word, double *value);
 
 /* Adds an atom to the last molecule, from the words for its element and its coordinates. */
 lw_status lw_parse_atom(const lw_lines *lines, const char *element, char *const position[3],

@@ -139,8 +139,7 @@ static lw_status read_arrays(const char *path, int *units, lw_molecules *set, lw
     lw_layers_free(arrays);
     if (*units != LW_UNITS_USUAL) return status;
     *units = LW_BOHR_UNITS;
-    lw_json_add(set->notes, lw_json_format("%s: R is taken to be in Bohr, as in qm7.mat", path),
-                &set->text.failed);
+    lw_note(&set->notes, "%s: R is taken to be in Bohr, as in qm7.mat", path);
     return status;
 }
 

@@ -30,7 +30,7 @@ static lw_status read_idx(const lw_array *bytes, lw_contents *contents, lw_error
     if (bytes->rows < length)
         return lw_fail_in(err, LW_ERR_FORMAT, bytes->file, "the IDX header is truncated");
     for (int axis = 0; axis < axes; axis++)
-        shape[axis] = (int64_t)lw_big_endian(data + 4 + 4 * axis, 4);
+        shape[axis] = (int64_t)lw_unsigned_at(data + 4 + 4 * axis, 4, true);
     lw_array *array;
     LW_TRY(lw_bytes_view(bytes, length, type, axes, shape, &array, err));
     array->swapped = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && lw_type_size(type) > 1;

@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "io/formats/elements.h"
+#include "data/cells.h"
+#include "data/text/strings.h"
 #include "io/formats/format.h"
-#include "io/formats/strings.h"
 
 static const char MAGIC[] = "\x93NUMPY";
 
@@ -91,7 +91,7 @@ lw_status lw_npy_parse(const char *data, int64_t size, const char *file, lw_npy_
     if (size < 12 || memcmp(data, MAGIC, 6) != 0)
         return lw_fail_in(err, LW_ERR_FORMAT, file, "the npy header is truncated or missing");
     int width = data[6] == 1 ? 2 : 4;
-    int64_t length = (int64_t)lw_little_endian(data + 8, width);
+    int64_t length = (int64_t)lw_unsigned_at(data + 8, width, false);
     header->length = 8 + width + length;
     if (header->length > LW_MIN(size, LW_NPY_HEADER_LIMIT))
         return lw_fail_in(err, LW_ERR_FORMAT, file,

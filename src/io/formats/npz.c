@@ -88,8 +88,9 @@ static int64_t locate(const lw_array *bytes, const zip_stat_t *about, int64_t *n
     int64_t room = LW_MIN(bytes->rows - *next, LONGEST_DESCRIPTOR + 4);
     const char *record = memmem(data + *next, room, "PK\3\4", 4);
     if (!record || data + bytes->rows - record < LOCAL_RECORD) return -1;
-    size_t name_length = lw_little_endian(record + 26, 2);
-    int64_t start = record - data + LOCAL_RECORD + name_length + lw_little_endian(record + 28, 2);
+    size_t name_length = lw_unsigned_at(record + 26, 2, false);
+    int64_t start =
+        record - data + LOCAL_RECORD + name_length + lw_unsigned_at(record + 28, 2, false);
     if (start > bytes->rows || about->comp_size > (uint64_t)(bytes->rows - start) ||
         name_length != strlen(about->name) ||
         memcmp(record + LOCAL_RECORD, about->name, name_length) != 0)

@@ -7,7 +7,7 @@
 #include <zlib.h>
 
 #include "base/error.h"
-#include "io/formats/elements.h"
+#include "data/cells.h"
 #include "io/formats/format.h"
 #include "io/write/writer.h"
 
@@ -136,7 +136,7 @@ static lw_status parse(const lw_array *bytes, lw_layers *entries, json_t **metad
                        lw_error *err) {
     if (!recognises(bytes))
         return lw_fail_in(err, LW_ERR_FORMAT, bytes->file, "not a safetensors file");
-    int64_t length = (int64_t)lw_little_endian(bytes->data, 8);
+    int64_t length = (int64_t)lw_unsigned_at(bytes->data, 8, false);
     if (length > LW_MIN(bytes->rows - 8, HEADER_LIMIT))
         return lw_fail_in(err, LW_ERR_FORMAT, bytes->file,
                           "the safetensors header is truncated, or longer than 16 MB");
@@ -266,7 +266,7 @@ lw_status lw_safetensors_checksum(const lw_layers *tensors, uint32_t *checksum, 
         char *row = lw_allocate(at->array->rows ? size : 0, 1);
         *checksum = crc32_z(*checksum, (const Bytef *)at->name, strlen(at->name) + 1);
         for (int64_t i = 0; row && size && i < at->array->rows; i++) {
-            lw_elements_copy(&cells, i, 1, row);
+            lw_cells_copy(&cells, i, 1, row);
             *checksum = crc32_z(*checksum, (const Bytef *)row, size);
         }
         lw_cells_close(&cells);

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "data/names/columns.h"
 #include "io/reading.h"
-#include "io/table/column_names.h"
 
 enum { FEWEST_COUNTED = 8, MOST_NAMED = 5 };
 
@@ -100,7 +100,7 @@ static lw_status select_numbers(const lw_item *item, choice chosen, lw_array **a
 }
 
 /* A number with a currency sign or the other decimal mark, as against a word, a date or a time. */
-static bool looks_numeric(lw_field text) {
+static bool looks_numeric(lw_span text) {
     int64_t digits = 0;
     for (int64_t i = 0; i < text.length; i++) {
         char c = text.text[i];

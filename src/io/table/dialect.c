@@ -11,9 +11,9 @@ typedef struct {
     bool lone_first;       /* the first row is one field */
 } fit;
 
-lw_cell_kind lw_field_guess(lw_field field, double *value) {
-    lw_cell_kind kind = lw_field_value(field, '.', value);
-    return kind == LW_CELL_TEXT ? lw_field_value(field, ',', value) : kind;
+lw_value_kind lw_field_guess(lw_span field, double *value) {
+    lw_value_kind kind = lw_field_value(field, '.', value);
+    return kind == LW_VALUE_TEXT ? lw_field_value(field, ',', value) : kind;
 }
 
 lw_status lw_record_fail(const lw_record *record, lw_error *err) {
@@ -53,9 +53,9 @@ static lw_status try_separator(lw_cursor start, fit *found, lw_error *err) {
         double value;
         rows[count] = (fit){record.count};
         for (int64_t j = 0; j < record.count; j++) {
-            lw_cell_kind kind = lw_field_guess(record.fields[j], &value);
-            rows[count].numbers += kind == LW_CELL_NUMBER;
-            rows[count].texts += kind == LW_CELL_TEXT;
+            lw_value_kind kind = lw_field_guess(record.fields[j], &value);
+            rows[count].numbers += kind == LW_VALUE_NUMBER;
+            rows[count].texts += kind == LW_VALUE_TEXT;
         }
         count++;
     }
@@ -121,10 +121,10 @@ typedef struct {
 } evidence;
 
 static void weigh(const lw_record *record, evidence *seen) {
-    for (const lw_field *field = record->fields; field < record->fields + record->count; field++) {
+    for (const lw_span *field = record->fields; field < record->fields + record->count; field++) {
         double by_point, by_comma;
-        bool point = lw_field_value(*field, '.', &by_point) == LW_CELL_NUMBER,
-             comma = lw_field_value(*field, ',', &by_comma) == LW_CELL_NUMBER;
+        bool point = lw_field_value(*field, '.', &by_point) == LW_VALUE_NUMBER,
+             comma = lw_field_value(*field, ',', &by_comma) == LW_VALUE_NUMBER;
         seen->point += point && !comma;
         seen->comma += comma && !point;
         if (point && comma && !seen->doubtful_line && memchr(field->text, ',', field->length)) {

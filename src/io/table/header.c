@@ -51,14 +51,14 @@ static void find_numeric_columns(sample *s) {
     for (int64_t i = s->count / 2; i < s->count; i++) {
         for (int64_t j = 0, width = reread(s, i); j < width; j++) {
             double value;
-            lw_cell_kind kind = lw_field_guess(s->record.fields[j], &value);
-            s->lead[j] += (kind == LW_CELL_NUMBER) - (kind == LW_CELL_TEXT);
+            lw_value_kind kind = lw_field_guess(s->record.fields[j], &value);
+            s->lead[j] += (kind == LW_VALUE_NUMBER) - (kind == LW_VALUE_TEXT);
         }
     }
     for (int64_t j = 0; j < s->columns; j++) s->numeric_columns += s->lead[j] > 0;
 }
 
-static bool is_named(lw_field field, const char *names) {
+static bool is_named(lw_span field, const char *names) {
     for (size_t length; names && *names; names += length + (names[length] == ',')) {
         length = strcspn(names, ",");
         if ((int64_t)length == field.length && strncasecmp(names, field.text, length) == 0)
@@ -74,16 +74,16 @@ static void describe(sample *s, int64_t index, const char *names) {
     r->first = NAN;
     r->first_only = lw_record_width(&s->record, 0) == 1;
     for (int64_t j = 0; j < width; j++) {
-        lw_field field = s->record.fields[j];
+        lw_span field = s->record.fields[j];
         double value;
-        lw_cell_kind kind = lw_field_guess(field, &value);
+        lw_value_kind kind = lw_field_guess(field, &value);
         if (j == 0) r->first = value;
         if (j == 0) r->first_empty = field.length == 0;
         r->filled += field.length > 0;
-        r->words += kind == LW_CELL_TEXT;
-        r->named |= kind == LW_CELL_TEXT && is_named(field, names);
-        r->texts += kind == LW_CELL_TEXT && s->lead[j] > 0;
-        if (kind != LW_CELL_NUMBER) continue;
+        r->words += kind == LW_VALUE_TEXT;
+        r->named |= kind == LW_VALUE_TEXT && is_named(field, names);
+        r->texts += kind == LW_VALUE_TEXT && s->lead[j] > 0;
+        if (kind != LW_VALUE_NUMBER) continue;
         r->numbers += s->lead[j] > 0;
         r->fractions |= value != floor(value);
         r->run += value == counted++ && !memchr(field.text, '.', field.length);

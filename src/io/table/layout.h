@@ -43,7 +43,7 @@ lw_status lw_find_header(lw_cursor start, int64_t columns, const lw_table_hints 
 lw_status lw_find_decimal(lw_layout *layout, const lw_table_hints *hints, lw_error *err);
 
 /* For use before the decimal mark is known: a number by either is a number. */
-lw_cell_kind lw_field_guess(lw_field field, double *value);
+lw_value_kind lw_field_guess(lw_span field, double *value);
 
 /* The error for a record that has `failed`. */
 lw_status lw_record_fail(const lw_record *record, lw_error *err);

@@ -11,15 +11,15 @@ static int is_blank(unsigned char c) {
     return c == ' ' || c == '\t' || c == '\r' || c == 0x1a; /* the last ends files from DOS */
 }
 
-static lw_field trimmed(const char *start, const char *end) {
+static lw_span trimmed(const char *start, const char *end) {
     while (start < end && is_blank(*start)) start++;
     while (start < end && is_blank(end[-1])) end--;
     while (end - start >= 2 && memcmp(start, "\u00a0", 2) == 0) start += 2;
     while (end - start >= 2 && memcmp(end - 2, "\u00a0", 2) == 0) end -= 2;
-    return (lw_field){start, end - start};
+    return (lw_span){start, end - start};
 }
 
-static void add_field(lw_record *record, lw_field field) {
+static void add_field(lw_record *record, lw_span field) {
     if (record->count < LW_COLUMN_LIMIT &&
         lw_reserve(&record->fields, &record->capacity, record->count + 1, sizeof field))
         record->fields[record->count++] = field;
@@ -47,7 +47,7 @@ static bool stops_field(const lw_cursor *cursor, char c) {
     return c == '"' || c == '\n' || c == cursor->newline;
 }
 
-const char *lw_field_cut(const lw_cursor *cursor, const char *at, lw_field *field) {
+const char *lw_field_cut(const lw_cursor *cursor, const char *at, lw_span *field) {
     const char *end = cursor->end;
     char separator = cursor->separator;
     while (at < end && *at == ' ') at++;
@@ -65,11 +65,11 @@ const char *lw_field_cut(const lw_cursor *cursor, const char *at, lw_field *fiel
 }
 
 /* Takes the next line off the text. */
-static lw_field next_line(lw_cursor *cursor) {
+static lw_span next_line(lw_cursor *cursor) {
     const char *start = cursor->at, *stop = memchr(start, cursor->newline, cursor->end - start);
     cursor->at = stop ? stop + 1 : cursor->end;
     cursor->line++;
-    return (lw_field){start, (stop ? stop : cursor->end) - start};
+    return (lw_span){start, (stop ? stop : cursor->end) - start};
 }
 
 typedef struct {
@@ -82,7 +82,7 @@ static void take_field(void *text, size_t length, void *context) {
     lw_record *record = ((quoting *)context)->record;
     if (!text && record->start.separator == ' ') return;
     lw_text_append(&record->unquoted, text, text ? (int64_t)length : 0);
-    add_field(record, (lw_field){NULL, text ? (int64_t)length : 0});
+    add_field(record, (lw_span){NULL, text ? (int64_t)length : 0});
 }
 
 static void take_end(int terminator, void *context) {
@@ -103,7 +103,7 @@ static void split_quoted(lw_cursor *cursor, lw_record *record) {
     csv_set_term_func(&parser, is_line_feed);
     record->unquoted.length = 0;
     while (!state.ended && !record->failed && cursor->at < cursor->end) {
-        lw_field line = next_line(cursor);
+        lw_span line = next_line(cursor);
         /* libcsv grows its buffer by a fixed step, which would be quadratic in a long field. */
         csv_set_blk_size(&parser, LW_MAX(csv_get_buffer_size(&parser), (size_t)line.length + 64));
         csv_parse(&parser, line.text, line.length, take_field, take_end, &state);
@@ -121,7 +121,7 @@ static void split_quoted(lw_cursor *cursor, lw_record *record) {
 }
 
 /* "#1" and "#N/A" are cells, and so is the heading "#". */
-static bool is_comment(lw_field line, char separator) {
+static bool is_comment(lw_span line, char separator) {
     if (line.length == 0 || (*line.text != '#' && *line.text != '%')) return false;
     if (line.length == 1 || line.text[1] == line.text[0] || line.text[1] == ' ') return true;
     return is_blank(line.text[1]) && line.text[1] != separator;
@@ -133,7 +133,7 @@ bool lw_record_read(lw_cursor *cursor, lw_record *record) {
     while (cursor->at < cursor->end && !record->failed) {
         record->start = *cursor;
         record->count = 0;
-        lw_field line = next_line(cursor);
+        lw_span line = next_line(cursor);
         if (is_comment(line, cursor->separator)) {
             record->comment = line.text + 1;
         } else if (memchr(line.text, '"', line.length)) {

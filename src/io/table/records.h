@@ -3,7 +3,7 @@
 #define LW_IO_TABLE_RECORDS_H
 
 #include "base/text.h"
-#include "io/table/number.h"
+#include "data/text/number.h"
 
 enum { LW_COLUMN_LIMIT = 1 << 22 };
 
@@ -19,7 +19,7 @@ typedef struct {
 
 /* Start from {0}, and reuse it. Fields are trimmed, and last until the next record is read. */
 typedef struct {
-    lw_field *fields;
+    lw_span *fields;
     int64_t count, capacity;
     lw_cursor start;
     const char *comment; /* the text of the last comment above it, or NULL */
@@ -34,7 +34,7 @@ void lw_record_free(lw_record *record);
 
 /* Takes the field at `at` where it lies, and returns where it ends. Returns NULL if that needs
  * lw_record_read: for a quote inside a field, or a line break inside quotes. */
-const char *lw_field_cut(const lw_cursor *cursor, const char *at, lw_field *field);
+const char *lw_field_cut(const lw_cursor *cursor, const char *at, lw_span *field);
 
 /* The number of fields less the empty ones at the end, but no less than `least` if there are. */
 int64_t lw_record_width(const lw_record *record, int64_t least);

@@ -7,8 +7,8 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "data/text/strings.h"
 #include "io/bytes.h"
-#include "io/formats/strings.h"
 #include "io/write/csv_field.h"
 
 enum { QUOTED_TEXT = 40, CHECKED_FROM = 16 << 20 };
@@ -62,10 +62,10 @@ static bool read_plain_row(lw_cursor *cursor, int64_t columns, double *values, l
         at = lw_number_scan(start, end, decimal, &values[j]);
         if (at && (j + 1 < columns ? at < end && *at == separator : past_row(cursor, at) != NULL))
             continue;
-        lw_field field;
+        lw_span field;
         if (!(at = lw_field_cut(cursor, start, &field))) return false;
-        lw_cell_kind kind = lw_field_value(field, decimal, &values[j]);
-        if (kind != LW_CELL_NUMBER) others[(*count)++] = (lw_place){start, (int32_t)j, kind};
+        lw_value_kind kind = lw_field_value(field, decimal, &values[j]);
+        if (kind != LW_VALUE_NUMBER) others[(*count)++] = (lw_place){start, (int32_t)j, kind};
         empty += field.length == 0;
     }
     if (empty == columns || !(at = past_row(cursor, at))) return false;
@@ -91,22 +91,22 @@ static lw_status check_record(const lw_record *record, int64_t columns, lw_error
                                           : "a space");
 }
 
-static void count_cell(lw_sheet *sheet, int64_t index, lw_cell_kind kind, lw_field field,
+static void count_cell(lw_sheet *sheet, int64_t index, lw_value_kind kind, lw_span field,
                        int64_t line) {
     lw_column *column = &sheet->columns[index];
-    column->gaps += kind == LW_CELL_MISSING;
-    if (kind != LW_CELL_TEXT || column->texts++ > 0) return;
+    column->gaps += kind == LW_VALUE_MISSING;
+    if (kind != LW_VALUE_TEXT || column->texts++ > 0) return;
     const char *copy =
         lw_pool_format(&sheet->pool, "%.*s", (int)LW_MIN(field.length, QUOTED_TEXT), field.text);
     column->text_line = line;
-    column->text = (lw_field){copy, copy ? (int64_t)strlen(copy) : 0};
+    column->text = (lw_span){copy, copy ? (int64_t)strlen(copy) : 0};
 }
 
 static void store_record(lw_sheet *sheet, const lw_record *record, double *values) {
     sheet->places[sheet->place_count++] = (lw_place){record->start.at, .tangled = true};
     for (int64_t j = 0; j < sheet->layout.columns; j++) {
-        lw_field field = record->fields[j];
-        lw_cell_kind kind = lw_field_value(field, sheet->layout.body.decimal, &values[j]);
+        lw_span field = record->fields[j];
+        lw_value_kind kind = lw_field_value(field, sheet->layout.body.decimal, &values[j]);
         count_cell(sheet, j, kind, field, record->start.line);
     }
 }
@@ -119,8 +119,8 @@ static bool store_plain_row(lw_sheet *sheet, lw_cursor *cursor, double *values) 
     sheet->places[sheet->place_count++] = (lw_place){start.at};
     for (int64_t i = 0; i < count; i++) {
         lw_place place = others[i];
-        lw_field field = {""};
-        bool text = place.kind == LW_CELL_TEXT;
+        lw_span field = {""};
+        bool text = place.kind == LW_VALUE_TEXT;
         if (text && !sheet->columns[place.column].texts) lw_field_cut(&start, place.at, &field);
         count_cell(sheet, place.column, place.kind, field, start.line);
         if (text && place.column > 0) sheet->places[sheet->place_count++] = place;
@@ -199,7 +199,7 @@ static lw_status read_names(lw_sheet *sheet, lw_record *record, lw_error *err) {
     char *next = LW_NEW(&sheet->values->pool, char, size);
     if (!names || !next) return lw_fail_memory(err);
     for (int64_t j = 0; j < columns; j++) {
-        lw_field field = j < unnamed ? (lw_field){""} : record->fields[j - unnamed];
+        lw_span field = j < unnamed ? (lw_span){""} : record->fields[j - unnamed];
         memcpy(next, field.text, field.length);
         names[j] = next + (lw_csv_is_guarded(next) || (j == 0 && *next == '#' && next[1]));
         next += field.length + 1;
@@ -261,7 +261,7 @@ void lw_sheet_free(lw_sheet *sheet) {
     *sheet = (lw_sheet){0};
 }
 
-static void add_cell(lw_strings *strings, lw_field field) {
+static void add_cell(lw_strings *strings, lw_span field) {
     lw_text *all = &strings->all;
     int64_t start = all->length;
     lw_strings_add(strings, lw_field_is_missing(field) ? NULL : field.text, field.length);
@@ -305,7 +305,7 @@ static void add_plain_cells(const lw_cursor *cursor, const lw_place *place, cons
             at = place->at;
             next = place->column;
         }
-        lw_field field = {""};
+        lw_span field = {""};
         for (; next <= columns[j]; next++) {
             at = lw_field_cut(cursor, at, &field);
             at += at < cursor->end;

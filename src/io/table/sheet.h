@@ -8,14 +8,14 @@
 typedef struct {
     int64_t gaps, texts; /* the other cells are numbers */
     int64_t text_line;   /* of the first text */
-    lw_field text;
+    lw_span text;
 } lw_column;
 
 /* Where a cell begins, so that its text can be had without splitting the row again. */
 typedef struct {
     const char *at;
     int32_t column;
-    uint8_t kind; /* an lw_cell_kind */
+    uint8_t kind; /* an lw_value_kind */
     bool tangled; /* its row can only be split whole, by lw_record_read */
 } lw_place;
 

@@ -1,6 +1,5 @@
 #include "io/write/csv_field.h"
 
-#include <math.h>
 #include <string.h>
 
 static bool looks_like_formula(const char *text) {
@@ -29,18 +28,4 @@ void lw_csv_text(lw_text *line, const char *text) {
     }
     lw_text_append(line, text, (int64_t)strlen(text));
     lw_text_append(line, "\"", quoted);
-}
-
-void lw_csv_number(lw_text *line, double value, bool single) {
-    int64_t start = line->length;
-    if (isnan(value)) {
-        lw_text_append(line, "NaN", 3);
-        return;
-    }
-    lw_text_format(line, "%.*g", single ? 7 : 15, value);
-    if (line->failed) return;
-    double back = lw_parse_real(line->data + start, NULL);
-    if (single ? (float)back == (float)value : back == value) return;
-    line->length = start;
-    lw_text_format(line, "%.*g", single ? 9 : 17, value);
 }

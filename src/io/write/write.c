@@ -7,8 +7,8 @@
 #include <zlib.h>
 
 #include "base/error.h"
-#include "io/formats/elements.h"
-#include "io/formats/unicode.h"
+#include "data/cells.h"
+#include "data/text/strings.h"
 #include "io/write/writer.h"
 
 enum { BLOCK_BYTES = 1 << 20 };
@@ -102,7 +102,7 @@ static void encode_rows(const lw_write_slot *slot, const lw_cells *cells, int64_
             lw_utf32_encode(lw_cells_text(cells, first + i / slot->columns, i % slot->columns),
                             out + i * slot->element_size, slot->element_size / 4);
     } else if (type == cells->array->type) {
-        lw_elements_copy(cells, first, count, out);
+        lw_cells_copy(cells, first, count, out);
     } else {
         lw_cells_read(cells, first, 0, lw_matrix_over(out, type, count, slot->columns));
     }

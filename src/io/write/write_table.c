@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "io/formats/elements.h"
+#include "data/cells.h"
 #include "io/write/csv_field.h"
 #include "io/write/writer.h"
 
@@ -50,9 +50,9 @@ static void add_fields(const lw_cells *cells, int64_t row, bool single, char sep
         if (cells->array->type == LW_TEXT)
             lw_csv_text(line, lw_cells_text(cells, row, j));
         else if (single)
-            lw_csv_number(line, (float)lw_cells_number(cells, row, j), true);
+            lw_number_format(line, (float)lw_cells_number(cells, row, j), true);
         else
-            lw_elements_print(cells, row, j, line);
+            lw_cells_format(cells, row, j, line);
         lw_text_append(line, &separator, 1);
     }
 }

@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "io/formats/elements.h"
+#include "data/cells.h"
+#include "data/text/strings.h"
 #include "io/formats/format.h"
 #include "io/formats/optional/library.h"
-#include "io/formats/strings.h"
 
 /* The signature may follow a block of the user's own, whose size is a power of two. */
 static bool recognises(const lw_array *bytes) {

@@ -84,10 +84,10 @@ static lw_status load(void *context, void **data, lw_error *err) {
 /* matio takes a truncated file for a shorter one. Returns the number of variables, or -1. */
 static int64_t count_elements(const lw_array *bytes) {
     const char *data = bytes->data;
-    uint64_t (*integer)(const void *, int) =
-        data[HEADER - 2] == 'I' ? lw_little_endian : lw_big_endian;
+    bool big = data[HEADER - 2] != 'I';
     int64_t at = HEADER, count = 0;
-    for (; at + TAG <= bytes->rows; count++) at += TAG + (int64_t)integer(data + at + 4, 4);
+    for (; at + TAG <= bytes->rows; count++)
+        at += TAG + (int64_t)lw_unsigned_at(data + at + 4, 4, big);
     return at == bytes->rows ? count : -1;
 }
 

@@ -9,10 +9,9 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "io/formats/elements.h"
+#include "data/cells.h"
+#include "data/text/strings.h"
 #include "io/formats/optional/mat.h"
-#include "io/formats/strings.h"
-#include "io/formats/unicode.h"
 
 /* The elements of a cell, or one field of every element of a struct array. */
 typedef struct {

@@ -1,9 +1,8 @@
 /* Arrays of LW_TEXT, made from the strings that files store. */
-#ifndef LW_IO_FORMATS_STRINGS_H
-#define LW_IO_FORMATS_STRINGS_H
+#ifndef LW_DATA_TEXT_STRINGS_H
+#define LW_DATA_TEXT_STRINGS_H
 
-#include "base/array.h"
-#include "base/text.h"
+#include "data/cells.h"
 
 /* Strings collected in one block. Start from {0}. */
 typedef struct {
@@ -20,5 +19,8 @@ void lw_strings_add_wide(lw_strings *strings, const char *units, int64_t length,
 /* Makes an array of the strings, which are as many as `shape` says, and empties `strings`. */
 lw_status lw_strings_finish(lw_strings *strings, int axes, const int64_t *shape, lw_array **array,
                             lw_error *err);
+
+/* Fills `count` little-endian code points from UTF-8, which may be NULL, and pads with zeros. */
+void lw_utf32_encode(const char *text, char *out, int64_t count);
 
 #endif

@@ -1,13 +1,10 @@
-#include "io/table/number.h"
+#include "data/text/number.h"
 
 #include <float.h>
 #include <math.h>
-#include <string.h>
 #include <strings.h>
 
 #include "base/memory.h"
-#include "base/text.h"
-#include "io/formats/elements.h"
 
 enum { MOST_DIGITS = 19, LONGEST_NUMBER = 400 };
 
@@ -84,32 +81,32 @@ const char *lw_number_scan(const char *at, const char *end, char decimal, double
     return at;
 }
 
-bool lw_field_is(lw_field field, const char *word) {
+static bool is_word(lw_span field, const char *word) {
     /* Each word in a table is tried against many, and the first letter rules out nearly all. */
     if (field.length && (*field.text | 0x20) != (*word | 0x20)) return false;
     return field.length == (int64_t)strlen(word) &&
            strncasecmp(field.text, word, field.length) == 0;
 }
 
-static bool is_among(lw_field field, const char *const *words) {
-    while (*words && !lw_field_is(field, *words)) words++;
+bool lw_field_is_among(lw_span field, const char *const *words) {
+    while (*words && !is_word(field, *words)) words++;
     return *words != NULL;
 }
 
 /* No spelling of a number, a truth value or a gap begins with a letter other than these four. */
-static bool is_surely_text(lw_field field) {
+static bool is_surely_text(lw_span field) {
     int c = field.length ? *field.text | 0x20 : 0;
     return c >= 'a' && c <= 'z' && c != 'f' && c != 'i' && c != 'n' && c != 't';
 }
 
-bool lw_field_is_missing(lw_field field) {
+bool lw_field_is_missing(lw_span field) {
     static const char *const words[] = {"?", "N/A", "#N/A", "<NA>", NULL};
     static const char *const in_this_case[] = {"NA", "NaN", "nan"}; /* "Na" is sodium */
     if (is_surely_text(field)) return false;
     for (int64_t i = 0; i < LW_COUNT(in_this_case); i++)
-        if (lw_field_is(field, in_this_case[i]))
+        if (is_word(field, in_this_case[i]))
             return memcmp(field.text, in_this_case[i], field.length) == 0;
-    return field.length == 0 || is_among(field, words);
+    return field.length == 0 || lw_field_is_among(field, words);
 }
 
 /* Moves past `word` if it comes next. */
@@ -131,47 +128,70 @@ static bool skip_group_mark(const char **at, const char *end, char decimal) {
     return true;
 }
 
-/* Respells the number for strtod: a minus sign, thousands, the decimal mark, Fortran's exponent. */
-static bool read_spelled(lw_field field, char decimal, double *value) {
+/* Respells the number for strtod. In a `cell`, 1d2 and 0x1f are ids, and 1,234 and 5% numbers. */
+static bool parse(lw_span field, char decimal, bool cell, double *value) {
     const char *at = field.text, *end = at + field.length;
     char plain[LONGEST_NUMBER + 1], *out = plain, *last;
+    if (lw_number_scan(at, end, decimal, value) == end) return true;
     if (field.length > LONGEST_NUMBER) return false;
     if (skip(&at, end, "-") || skip(&at, end, "\u2212"))
         *out++ = '-';
-    else
-        skip(&at, end, "+");
-    if (at == end || (!is_digit(*at) && *at != decimal)) return false;
+    else if (skip(&at, end, "+"))
+        *out++ = '+';
+    if (at == end || (cell && !is_digit(*at) && *at != decimal)) return false;
     const char *first = at;
     while (at < end && is_digit(*at)) *out++ = *at++;
-    bool grouped = at > first && at - first <= 3 && *first != '0';
+    bool grouped = cell && at > first && at - first <= 3 && *first != '0';
     while (grouped && skip_group_mark(&at, end, decimal))
         for (int i = 0; i < 3; i++) *out++ = *at++;
-    bool percent = at < end && end[-1] == '%';
+    bool percent = cell && at < end && end[-1] == '%';
     for (end -= percent; percent && at < end && end[-1] == ' ';) end--;
-    for (; at < end; at++) {
-        bool signed_power = (*at | 0x20) == 'd' && end - at > 2 && (at[1] == '+' || at[1] == '-');
-        if (!signed_power && *at != decimal && !(*at && strchr("0123456789eE+-", *at)))
-            return false;
-        *out++ = (char)(signed_power ? 'e' : *at == decimal ? '.' : *at);
+    while (at < end) {
+        char c = (char)(cell                       ? *at++
+                        : skip(&at, end, "*^")     ? 'e'
+                        : skip(&at, end, "\u2212") ? '-'
+                                                   : *at++);
+        if ((c | 0x20) == 'd' && (!cell || (end - at > 1 && (*at == '+' || *at == '-')))) c = 'e';
+        if (cell && c != decimal && !(c && strchr("0123456789eE+-", c))) return false;
+        *out++ = (char)(c == decimal ? '.' : c);
     }
     *out = '\0';
     *value = lw_parse_real(plain, &last) / (percent ? 100 : 1);
     return last > plain && last == out;
 }
 
-lw_cell_kind lw_field_value(lw_field field, char decimal, double *value) {
+bool lw_parse_number(const char *word, double *value) {
+    lw_span text = lw_span_of(word + strspn(word, " \t"));
+    while (text.length && strchr(" \t", text.text[text.length - 1])) text.length--;
+    return parse(text, '.', false, value);
+}
+
+lw_value_kind lw_field_value(lw_span field, char decimal, double *value) {
     static const char *const infinite[] = {"inf", "+inf", "-inf", "infinity", "-infinity", NULL};
     static const char *const missing[] = {"na", "nan",     "-nan",    "null",  "none", "-",
                                           ".",  "#DIV/0!", "#VALUE!", "#NUM!", "#NV",  NULL};
-    const char *end = field.text + field.length;
     *value = NAN;
-    if (is_surely_text(field)) return LW_CELL_TEXT;
-    if (lw_number_scan(field.text, end, decimal, value) == end) return LW_CELL_NUMBER;
-    if (read_spelled(field, decimal, value)) return LW_CELL_NUMBER;
+    if (is_surely_text(field)) return LW_VALUE_TEXT;
+    if (parse(field, decimal, true, value)) return LW_VALUE_NUMBER;
     *value = NAN;
-    if (lw_field_is(field, "true")) *value = 1;
-    if (lw_field_is(field, "false")) *value = 0;
-    if (is_among(field, infinite)) *value = *field.text == '-' ? -INFINITY : INFINITY;
-    if (!isnan(*value)) return LW_CELL_NUMBER;
-    return lw_field_is_missing(field) || is_among(field, missing) ? LW_CELL_MISSING : LW_CELL_TEXT;
+    if (is_word(field, "true")) *value = 1;
+    if (is_word(field, "false")) *value = 0;
+    if (lw_field_is_among(field, infinite)) *value = *field.text == '-' ? -INFINITY : INFINITY;
+    if (!isnan(*value)) return LW_VALUE_NUMBER;
+    return lw_field_is_missing(field) || lw_field_is_among(field, missing) ? LW_VALUE_MISSING
+                                                                           : LW_VALUE_TEXT;
+}
+
+void lw_number_format(lw_text *line, double value, bool single) {
+    int64_t start = line->length;
+    if (isnan(value)) {
+        lw_text_append(line, "NaN", 3);
+        return;
+    }
+    lw_text_format(line, "%.*g", single ? 7 : 15, value);
+    if (line->failed) return;
+    double back = lw_parse_real(line->data + start, NULL);
+    if (single ? (float)back == (float)value : back == value) return;
+    line->length = start;
+    lw_text_format(line, "%.*g", single ? 9 : 17, value);
 }

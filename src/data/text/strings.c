@@ -1,11 +1,32 @@
-#include "io/formats/strings.h"
+#include "data/text/strings.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
-#include "io/bytes.h"
-#include "io/formats/unicode.h"
+
+enum { REPLACEMENT = 0xfffd };
+
+/* Up to four bytes (RFC 3629). What is no character becomes U+FFFD. */
+static int encode_utf8(uint32_t point, char *out) {
+    if (point > 0x10ffff || (point >= 0xd800 && point < 0xe000)) point = REPLACEMENT;
+    int length = point < 0x80 ? 1 : point < 0x800 ? 2 : point < 0x10000 ? 3 : 4;
+    for (int i = length - 1; i > 0; i--, point >>= 6) out[i] = (char)(0x80 | (point & 0x3f));
+    out[0] = (char)(length == 1 ? point : (0xff00U >> length) | point);
+    return length;
+}
+
+void lw_utf32_encode(const char *text, char *out, int64_t count) {
+    memset(out, 0, 4 * count);
+    for (; text && *text && count > 0; count--, out += 4) {
+        int length = lw_utf8_length(text);
+        uint32_t point =
+            length ? (uint8_t)*text & (length == 1 ? 0x7f : 0x7f >> length) : REPLACEMENT;
+        for (int i = 1; i < length; i++) point = point << 6 | (text[i] & 0x3f);
+        for (int byte = 0; byte < 3; byte++) out[byte] = (char)(point >> 8 * byte);
+        text += length ? length : 1;
+    }
+}
 
 static void end_string(lw_text *all) {
     while (all->length && all->data[all->length - 1] == ' ') all->length--;
@@ -19,14 +40,15 @@ void lw_strings_add(lw_strings *strings, const char *text, int64_t length) {
 
 void lw_strings_add_wide(lw_strings *strings, const char *units, int64_t length, int size,
                          int64_t stride, bool big_endian) {
-    uint64_t (*unit_at)(const void *, int) = big_endian ? lw_big_endian : lw_little_endian;
+
     for (int64_t i = 0; i < length; i++) {
-        uint32_t point = unit_at(units + i * stride, size);
+        uint32_t point = lw_unsigned_at(units + i * stride, size, big_endian);
         if (point == 0) break;
         if (size == 2 && point >> 10 == 0x36 && i + 1 < length)
-            point = 0x10000 + ((point & 0x3ff) << 10 | (unit_at(units + ++i * stride, 2) & 0x3ff));
+            point = 0x10000 + ((point & 0x3ff) << 10 |
+                               (lw_unsigned_at(units + ++i * stride, 2, big_endian) & 0x3ff));
         char encoded[4];
-        lw_text_append(&strings->all, encoded, lw_utf8_encode(point, encoded));
+        lw_text_append(&strings->all, encoded, encode_utf8(point, encoded));
     }
     end_string(&strings->all);
 }

@@ -1,4 +1,4 @@
-#include "io/table/column_names.h"
+#include "data/names/columns.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
@@ -11,6 +11,12 @@
 #include "base/error.h"
 #include "base/text.h"
 
+lw_names lw_column_names(const lw_array *array, lw_pool *pool) {
+    const char **names = LW_NEW(pool, const char *, array->columns);
+    for (int64_t j = 0; names && j < array->columns; j++) names[j] = lw_column_name(array, j);
+    return (lw_names){names, names ? array->columns : 0};
+}
+
 static int differs_from_pattern(const char *term, const char *name) {
     return fnmatch(term, name, 0);
 }
@@ -19,7 +25,7 @@ static int64_t mark_names(const lw_array *table, const char *term,
                           int (*differ)(const char *, const char *), bool *marks) {
     int64_t count = 0;
     for (int64_t j = 0; table->column_names && j < table->columns; j++) {
-        if (differ(term, table->column_names[j]) != 0) continue;
+        if (differ(term, lw_column_name(table, j)) != 0) continue;
         if (marks) marks[j] = true;
         count++;
     }
@@ -36,7 +42,7 @@ static int64_t mark_numbers(const lw_array *table, const char *term, bool *marks
         if (*end == '-') last = *++end ? strtoll(end, &end, 10) : table->columns;
         if (*end || first < 1 || last < first || last > table->columns) return 0;
     }
-    for (int64_t j = first - 1; j < last; j++) marks[j] = true;
+    for (int64_t j = first - 1; marks && j < last; j++) marks[j] = true;
     return last - first + 1;
 }
 
@@ -49,7 +55,7 @@ int64_t lw_columns_mark(const lw_array *table, const char *term, bool *marks) {
 
 lw_phrase lw_columns_listing(const lw_array *table) {
     lw_phrase listing;
-    const char *const *names = table->column_names;
+    bool names = table->column_names != NULL;
     int used =
         snprintf(listing.text, sizeof listing.text, "%" PRId64 " column%s%s", table->columns,
                  table->columns == 1 ? "" : "s, counted from 1", names ? ": " : ", and no header");
@@ -58,7 +64,7 @@ lw_phrase lw_columns_listing(const lw_array *table) {
         bool cut = used > 150 && j < table->columns - 1;
         if (cut) j = table->columns - 1;
         used += snprintf(listing.text + used, sizeof listing.text - used, "%s%s'%.40s'",
-                         j ? ", " : "", cut ? "..., " : "", names[j]);
+                         j ? ", " : "", cut ? "..., " : "", lw_column_name(table, j));
     }
     return listing;
 }

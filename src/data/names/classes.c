@@ -1,0 +1,150 @@
+#include "data/names/classes.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "data/names/index.h"
+
+static const char LIST_MARKS[] = ";|,";
+
+typedef struct {
+    const char *text; /* NULL for a number */
+    double number;
+    int64_t row, position; /* in the array, and in the list */
+} label;
+
+typedef struct {
+    label *items;
+    int64_t count, capacity;
+    lw_pool pool;
+} label_list;
+
+static void add(label_list *list, label item) {
+    item.position = list->count;
+    if (lw_reserve(&list->items, &list->capacity, list->count + 1, sizeof item))
+        list->items[list->count++] = item;
+    else
+        list->pool.failed = true;
+}
+
+static int compare_labels(const void *first, const void *second) {
+    const label *a = first, *b = second;
+    if (a->text && b->text) return lw_natural_compare(a->text, b->text);
+    return (a->number > b->number) - (a->number < b->number);
+}
+
+static label label_at(const lw_cells *cells, int64_t row, int64_t column) {
+    return (label){cells->array->type == LW_TEXT ? lw_cells_text(cells, row, column) : NULL,
+                   lw_cells_number(cells, row, column), row};
+}
+
+static void spell(label item, lw_text *text) {
+    if (item.text)
+        lw_text_format(text, "%s", item.text);
+    else
+        lw_text_format(text, fabs(item.number) < 1e15 ? "%.15g" : "%.17g", item.number + 0.0);
+}
+
+/* Moves the text into the pool, and leaves it empty for the next. */
+static const char *keep(lw_text *text, lw_pool *pool) {
+    pool->failed |= text->failed;
+    text->length = 0;
+    return text->failed ? NULL : lw_pool_format(pool, "%s", text->data);
+}
+
+/* Frees the list. */
+static lw_classes sort_labels(label_list *list, lw_pool *pool) {
+    lw_classes classes = {0, LW_NEW(pool, const char *, list->count),
+                          LW_NEW(pool, int64_t, list->count)};
+    lw_text name = {0};
+    pool->failed |= list->pool.failed;
+    if (list->count && !pool->failed)
+        qsort(list->items, list->count, sizeof(label), compare_labels);
+    for (int64_t i = 0; !pool->failed && i < list->count; i++) {
+        if (i == 0 || compare_labels(&list->items[i - 1], &list->items[i]) != 0) {
+            spell(list->items[i], &name);
+            classes.names[classes.count++] = keep(&name, pool);
+        }
+        classes.of[list->items[i].position] = classes.count - 1;
+    }
+    free(name.data);
+    free(list->items);
+    lw_pool_free(&list->pool);
+    return classes;
+}
+
+lw_classes lw_classes_of_names(lw_names names, lw_pool *pool) {
+    label_list list = {0};
+    for (int64_t i = 0; i < names.count; i++) add(&list, (label){names.items[i]});
+    return sort_labels(&list, pool);
+}
+
+lw_classes lw_classes_of_rows(const lw_cells *cells, lw_pool *pool) {
+    label_list list = {0};
+    lw_text name = {0};
+    int64_t columns = cells->array->columns;
+    for (int64_t i = 0; i < cells->array->rows; i++) {
+        for (int64_t j = 0; columns > 1 && j < columns; j++) {
+            lw_text_append(&name, " / ", j ? 3 : 0);
+            spell(label_at(cells, i, j), &name);
+        }
+        add(&list, columns > 1 ? (label){keep(&name, &list.pool)} : label_at(cells, i, 0));
+    }
+    free(name.data);
+    return sort_labels(&list, pool);
+}
+
+/* The length of the next name of a list, at `*text`; 0 at its end. Python's brackets and quotes, as
+ * in "['cat', 'dog']", are no part of a name. */
+static size_t next_name(const char **text) {
+    *text += strspn(*text, ";|, []'\"");
+    size_t length = strcspn(*text, LIST_MARKS);
+    while (length && strchr(" []'\"", (*text)[length - 1])) length--;
+    return length;
+}
+
+static void add_listed(label_list *list, label cell) {
+    if (!cell.text && !isnan(cell.number)) add(list, cell);
+    for (size_t length; cell.text && (length = next_name(&cell.text)); cell.text += length)
+        add(list,
+            (label){lw_pool_format(&list->pool, "%.*s", (int)length, cell.text), 0, cell.row});
+}
+
+lw_classes lw_classes_of_lists(const lw_cells *cells, lw_pool *pool, int64_t **rows,
+                               int64_t *count) {
+    label_list list = {0};
+    for (int64_t i = 0; i < cells->array->rows; i++)
+        for (int64_t j = 0; j < cells->array->columns; j++)
+            add_listed(&list, label_at(cells, i, j));
+    *rows = LW_NEW(pool, int64_t, *count = list.count);
+    for (int64_t i = 0; *rows && i < list.count; i++) (*rows)[i] = list.items[i].row;
+    return sort_labels(&list, pool);
+}
+
+/* ImageNet's "tench, Tinca tinca" is one class, so with commas every part must stand alone too. */
+static bool lists_others(const char *name, const lw_name_index *seen, const lw_name_index *whole) {
+    bool commas = !strpbrk(name, ";|[");
+    int parts = 0;
+    for (size_t length; (length = next_name(&name)); name += length, parts++)
+        if (lw_name_index_find(commas ? whole : seen, (lw_span){name, (int64_t)length}).count <
+            (commas ? 1 : 2))
+            return false;
+    return parts > 1;
+}
+
+const char *lw_classes_find_list(lw_names classes, lw_pool *pool) {
+    lw_name_index seen = {0}, whole = {0};
+    for (int64_t j = 0; j < classes.count; j++) {
+        const char *name = classes.items[j];
+        lw_name_index_add(&whole, lw_span_of(name), j);
+        for (size_t length; (length = next_name(&name)); name += length)
+            lw_name_index_add(&seen, (lw_span){name, (int64_t)length}, j);
+    }
+    const char *found = NULL;
+    for (int64_t j = 0; !found && j < classes.count; j++)
+        if (lists_others(classes.items[j], &seen, &whole)) found = classes.items[j];
+    pool->failed |= seen.failed || whole.failed;
+    free(seen.slots);
+    free(whole.slots);
+    return found;
+}

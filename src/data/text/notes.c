@@ -1,0 +1,21 @@
+#include "data/text/notes.h"
+
+#include <string.h>
+
+void lw_note(lw_notes *notes, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    lw_text_vformat(&notes->text, format, arguments);
+    va_end(arguments);
+    lw_text_append(&notes->text, "", 1);
+}
+
+void lw_notes_extend(lw_notes *notes, lw_notes more) {
+    if (more.text.length) lw_text_append(&notes->text, more.text.data, more.text.length);
+    notes->text.failed |= more.text.failed;
+}
+
+const char *lw_notes_next(lw_notes notes, const char *note) {
+    int64_t at = note ? note - notes.text.data + (int64_t)strlen(note) + 1 : 0;
+    return at < notes.text.length ? notes.text.data + at : NULL;
+}
