@@ -1,19 +1,21 @@
 /* Figure 5.2: the clouds that random Coulomb matrices make of a few molecules. */
 #include "experiments/chemistry.h"
-#include "kernel/ridge/split.h"
+#include "data/moments.h"
 
 enum { MOLECULES = 8, COPIES = 40 };
 
-/* The share of the plane's variance that lies within the molecules' clouds. Overwrites the plane.
- */
+/* The share of the centred plane's variance that lies within the molecules' clouds. */
 static double share_within(lw_matrix plane) {
-    double all = lw_ridge_loss(plane, true), mean;
-    for (int axis = 0; axis < 2; axis++)
-        for (int molecule = 0; molecule < plane.columns / COPIES; molecule++)
-            lw_ridge_centre(lw_matrix_over((double *)lw_matrix_row(plane, axis) + molecule * COPIES,
-                                           LW_FLOAT64, COPIES, 1),
-                            lw_matrix_over(&mean, LW_FLOAT64, 1, 1));
-    return lw_ridge_loss(plane, true) / all;
+    double all = 0, within = 0;
+    for (int axis = 0; axis < 2; axis++) {
+        for (int64_t first = 0; first < plane.columns; first += COPIES) {
+            lw_moments cloud = {0};
+            for (int i = 0; i < COPIES; i++) lw_moments_add(&cloud, lw_matrix_get(plane, axis, first + i));
+            within += cloud.squares;
+            all += cloud.squares + COPIES * cloud.mean * cloud.mean;
+        }
+    }
+    return within / all;
 }
 
 static lw_status draw(lw_lab *lab, lw_molecules *set, lw_error *err) {

@@ -8,7 +8,7 @@ static lw_status plot(lw_lab *lab, const lw_molecules *set, double error, lw_err
     LW_TRY(lw_lab_coulomb(lab, set, 0, 1, &rows, err));
     LW_TRY(lw_lab_energies(lab, set, &energies, err));
     double *x = LW_NEW(&lab->pool, double, set->count), *y = LW_NEW(&lab->pool, double, set->count);
-    lw_ridge_problem problem = {lw_items_range(&lab->pool, 0, set->count), energies,
+    lw_ridge_request problem = {lw_items_range(&lab->pool, 0, set->count), energies,
                                 .lambda = 0.01};
     if (lab->pool.failed) return lw_fail_memory(err);
     LW_TRY(lw_ridge_fit_linear(rows, problem, &lab->pool, &linear, err));

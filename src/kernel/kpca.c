@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "base/error.h"
+#include "base/scope.h"
 #include "kernel/gram.h"
 #include "kernel/pairwise.h"
 #include "linalg/blas.h"
@@ -117,15 +117,15 @@ static lw_status cross_kernel(const lw_kpca *kpca, lw_matrix x, lw_pool *pool, l
 
 lw_status lw_kpca_transform(const lw_kpca *kpca, lw_matrix x, lw_matrix coordinates,
                             lw_error *err) {
-    lw_pool pool = {0};
+    LW_SCOPED lw_pool pool = {0};
     lw_matrix weights = kpca->weights;
     lw_matrix k = lw_matrix_new(&pool, weights.type, x.rows, weights.columns);
     lw_matrix sums = lw_matrix_new(&pool, weights.type, x.rows, weights.rows);
-    lw_status status = pool.failed ? lw_fail_memory(err) : cross_kernel(kpca, x, &pool, k, err);
-    if (status == LW_OK) lw_multiply(1, k, LW_PLAIN, weights, LW_TRANSPOSED, 0, sums);
-    for (int64_t i = 0; status == LW_OK && i < sums.rows; i++)
+    if (pool.failed) return lw_fail_memory(err);
+    LW_TRY(cross_kernel(kpca, x, &pool, k, err));
+    lw_multiply(1, k, LW_PLAIN, weights, LW_TRANSPOSED, 0, sums);
+    for (int64_t i = 0; i < sums.rows; i++)
         for (int64_t j = 0; j < sums.columns; j++)
             lw_matrix_set(coordinates, i, j, lw_matrix_get(sums, i, j) - kpca->offsets[j]);
-    lw_pool_free(&pool);
-    return status;
+    return LW_OK;
 }

@@ -38,6 +38,8 @@ static void products_to_distances(const pairing *p, lw_matrix a_norms, lw_matrix
     }
 }
 
+/* |a - b|^2 = |a|^2 + |b|^2 - 2 a.b, so that BLAS does the work. Both sides are first moved to the
+ * mean of b, or else the three terms would cancel. */
 static void by_products(pairing *p, bool extend) {
     lw_type type = p->out.type;
     const lw_metric_loops *loops = lw_simd_metric(type);
@@ -94,6 +96,7 @@ static void compare_panels(const pairing *p, lw_matrix a, lw_matrix b, int64_t d
     }
 }
 
+/* L1 and Chebyshev distances are no products, so rows are packed into panels for simd/metric.h. */
 static void by_panels(pairing *p, bool extend) {
     lw_matrix b = new_panels(p, p->b.rows), a = p->lower ? b : new_panels(p, p->a.rows);
     if (p->pool.failed) return;

@@ -124,8 +124,8 @@ TEST(ridge_error_bars_are_those_of_the_likeliest_gaussian_process) {
               solved = lw_matrix_new(&pool, LW_FLOAT64, KNOWN, ASKED);
     lw_ridge_rows rows = lw_ridge_over_rows(LW_SQUARED_EUCLIDEAN, x);
     lw_items known = lw_items_range(&pool, 0, KNOWN), asked = lw_items_range(&pool, KNOWN, ASKED);
-    lw_ridge_problem problem = {known, y, .width = width, .lambda = lambda};
-    assert_ok(lw_ridge_fit(&rows.kernel, problem, NULL, &pool, &ridge, &err));
+    lw_ridge_request request = {known, y, .width = width, .lambda = lambda};
+    assert_ok(lw_ridge_fit(&rows.kernel, request, NULL, &pool, &ridge, &err));
     assert_ok(lw_ridge_error_bars(&rows.kernel, &ridge, known, asked, NULL, bars, &err));
 
     for (int i = 0; i < KNOWN; i++) {

@@ -1,12 +1,12 @@
 #include "base/random.h"
 #include "check.h"
-#include "kernel/ridge/split.h"
+#include "kernel/ridge/ridge.h"
 #include "linalg/schur.h"
 
 typedef struct {
     lw_pool pool;
     lw_matrix x;
-    lw_ridge_problem problem; /* on the first rows of x */
+    lw_ridge_request request; /* on the first rows of x */
     lw_items unseen;
 } example;
 
@@ -19,14 +19,14 @@ static example make_example(int64_t rows, double noise) {
     lw_random random = lw_random_stream(0, "example", rows);
     e.x = lw_matrix_new(&e.pool, LW_FLOAT64, rows + 100, 2);
     e.unseen = lw_items_range(&e.pool, rows, 100);
-    e.problem = (lw_ridge_problem){.items = lw_items_range(&e.pool, 0, rows),
+    e.request = (lw_ridge_request){.items = lw_items_range(&e.pool, 0, rows),
                                    .targets = lw_matrix_new(&e.pool, LW_FLOAT64, rows, 1),
                                    .width = NAN,
                                    .lambda = NAN};
     for (int64_t i = 0; i < 2 * e.x.rows; i++)
         lw_matrix_set(e.x, i / 2, i % 2, 400 * lw_random_uniform(&random));
     for (int64_t i = 0; i < rows; i++)
-        lw_matrix_set(e.problem.targets, i, 0, truth(e.x, i) + noise * lw_random_normal(&random));
+        lw_matrix_set(e.request.targets, i, 0, truth(e.x, i) + noise * lw_random_normal(&random));
     return e;
 }
 
@@ -34,8 +34,8 @@ static double unseen_error(example *e, lw_metric metric, lw_ridge *ridge) {
     lw_error err;
     lw_ridge_rows rows = lw_ridge_over_rows(metric, e->x);
     lw_matrix out = lw_matrix_new(&e->pool, LW_FLOAT64, e->unseen.count, 1);
-    assert_ok(lw_ridge_fit(&rows.kernel, e->problem, NULL, &e->pool, ridge, &err));
-    assert_ok(lw_ridge_predict(&rows.kernel, ridge, e->problem.items, e->unseen, NULL, out, &err));
+    assert_ok(lw_ridge_fit(&rows.kernel, e->request, NULL, &e->pool, ridge, &err));
+    assert_ok(lw_ridge_predict(&rows.kernel, ridge, e->request.items, e->unseen, NULL, out, &err));
     double error = 0;
     for (int64_t i = 0; i < out.rows; i++)
         error += fabs(lw_matrix_get(out, i, 0) - truth(e->x, e->unseen.at[i])) / (double)out.rows;
@@ -97,8 +97,8 @@ TEST(iterating_on_the_schur_complement_solves_the_system) {
 TEST(the_weights_solve_the_ridge_equations) {
     lw_ridge ridge;
     example e = make_example(50, 0.1);
-    e.problem.width = 300;
-    e.problem.lambda = 0.01;
+    e.request.width = 300;
+    e.request.lambda = 0.01;
     unseen_error(&e, LW_MANHATTAN, &ridge);
     for (int64_t i = 0; i < 50; i++) {
         double sum = lw_matrix_get(ridge.means, 0, 0) + 0.01 * lw_matrix_get(ridge.weights, i, 0);
@@ -107,7 +107,7 @@ TEST(the_weights_solve_the_ridge_equations) {
                               fabs(lw_matrix_get(e.x, i, 1) - lw_matrix_get(e.x, j, 1));
             sum += exp(-distance / 300) * lw_matrix_get(ridge.weights, j, 0);
         }
-        assert_close(sum, lw_matrix_get(e.problem.targets, i, 0), 1e-10);
+        assert_close(sum, lw_matrix_get(e.request.targets, i, 0), 1e-10);
     }
     lw_pool_free(&e.pool);
 }
@@ -127,13 +127,13 @@ TEST(a_group_is_held_out_whole) {
     example e = make_example(60, 0);
     for (int64_t distinct = 1; distinct <= 20; distinct++) {
         for (int64_t i = 0; i < 60; i++) groups[i] = i % distinct;
-        e.problem.groups = groups;
-        lw_ridge_split split = lw_ridge_split_sample(&e.problem, 50, &e.pool);
-        assert_true(distinct == 1 ? split.parts == 1 : split.parts > 1);
-        assert_int_equal(split.starts[split.parts], 50);
-        for (int part = 1; part < split.parts; part++)
-            for (int64_t i = 0; i < split.starts[part]; i++)
-                for (int64_t j = split.starts[part]; j < 50; j++)
+        e.request.groups = groups;
+        lw_ridge_split split = lw_ridge_split_sample(&e.request, 50, &e.pool);
+        assert_true(distinct == 1 ? split.folds == 1 : split.folds > 1);
+        assert_int_equal(split.starts[split.folds], 50);
+        for (int fold = 1; fold < split.folds; fold++)
+            for (int64_t i = 0; i < split.starts[fold]; i++)
+                for (int64_t j = split.starts[fold]; j < 50; j++)
                     assert_int_not_equal(groups[split.items.at[i]], groups[split.items.at[j]]);
     }
     lw_pool_free(&e.pool);
@@ -144,9 +144,9 @@ TEST(a_linear_model_finds_a_plane) {
     lw_ridge ridge;
     example e = make_example(40, 0);
     for (int64_t i = 0; i < 40; i++)
-        lw_matrix_set(e.problem.targets, i, 0,
+        lw_matrix_set(e.request.targets, i, 0,
                       7 + 2 * lw_matrix_get(e.x, i, 0) - 3 * lw_matrix_get(e.x, i, 1));
-    assert_ok(lw_ridge_fit_linear(e.x, e.problem, &e.pool, &ridge, &err));
+    assert_ok(lw_ridge_fit_linear(e.x, e.request, &e.pool, &ridge, &err));
     assert_close(lw_matrix_get(ridge.weights, 0, 0), 2, 1e-7);
     assert_close(lw_matrix_get(ridge.weights, 1, 0), -3, 1e-7);
     assert_close(lw_matrix_get(ridge.means, 0, 0), 7, 1e-5);
@@ -162,11 +162,11 @@ TEST(the_mean_over_equal_copies_leads_to_the_choice_that_single_ones_do) {
         groups[i] = i / COPIES;
         if (i % COPIES == 0) continue;
         lw_matrix_copy(lw_matrix_rows(e.x, i, 1), lw_matrix_rows(e.x, i - i % COPIES, 1));
-        lw_matrix_set(e.problem.targets, i, 0, lw_matrix_get(e.problem.targets, i - i % COPIES, 0));
+        lw_matrix_set(e.request.targets, i, 0, lw_matrix_get(e.request.targets, i - i % COPIES, 0));
     }
-    e.problem.groups = groups;
+    e.request.groups = groups;
     lw_ridge_rows rows = lw_ridge_over_rows(LW_SQUARED_EUCLIDEAN, e.x);
-    lw_ridge_problem single = e.problem, averaged = e.problem;
+    lw_ridge_request single = e.request, averaged = e.request;
     averaged.copies = COPIES;
     assert_ok(lw_ridge_choose(&rows.kernel, &single, NULL, &err));
     assert_ok(lw_ridge_choose(&rows.kernel, &averaged, NULL, &err));

@@ -78,35 +78,18 @@ static lw_status usual_width(lw_ridge_kernel *kernel, lw_items items, double *wi
     return LW_OK;
 }
 
-static lw_status keep_all(lw_local_kernel *self, double width, lw_items all, lw_error *err) {
-    if (self->job)
-        lw_job_stage(self->job, "atomic kernels", (int64_t)(lw_triangle_memory(all.count) / 8));
-    for (int64_t i = 0; i < self->kept.count; i++) {
-        lw_matrix strip = self->kept.strips[i];
-        int64_t first = strip.columns - strip.rows;
-        lw_items rows = lw_items_part(all, first, strip.rows);
-        LW_TRY(lw_local_sums(self, width, rows, lw_items_part(all, 0, first), strip, err));
-        LW_TRY(lw_local_sums(self, width, rows, (lw_items){0},
-                             lw_matrix_columns(strip, first, strip.rows), err));
-        lw_job_advance(self->job, strip.rows * strip.columns);
-    }
-    return LW_OK;
-}
-
-static lw_status settle(lw_ridge_kernel *kernel, double width, lw_error *err) {
+static lw_status precompute(lw_ridge_kernel *kernel, double width, lw_error *err) {
     lw_local_kernel *self = (lw_local_kernel *)kernel;
     if (width == self->kept_width) return LW_OK;
     lw_pool_free(&self->pool);
-    self->kept_width = NAN;
-    self->kept = lw_triangle_new(&self->pool, self->known.count, 1024);
+    self->kept_width = NAN; /* so that `fill` computes */
     lw_items all = lw_items_range(&self->pool, 0, self->known.count);
-    if (self->pool.failed) return lw_fail_memory(err);
-    LW_TRY(keep_all(self, width, all, err));
+    LW_TRY(lw_ridge_gram(kernel, all, width, 1024, self->job, "atomic kernels", &self->pool, &self->kept, err));
     self->kept_width = width;
     return LW_OK;
 }
 
 lw_local_kernel lw_local_kernel_over(lw_surrounded known, lw_job *job) {
     return (lw_local_kernel){
-        .kernel = {fill, usual_width, settle}, .known = known, .job = job, .kept_width = NAN};
+        .kernel = {fill, usual_width, precompute}, .known = known, .job = job, .kept_width = NAN};
 }

@@ -82,7 +82,7 @@ static lw_matrix count_elements(const lw_molecule_model *model, const lw_molecul
 static lw_status fit_baseline(lw_molecule_model *model, lw_matrix targets, lw_pool *pool,
                               lw_error *err) {
     lw_matrix counts = count_elements(model, model->set, model->items, pool);
-    lw_ridge_problem problem = {lw_items_range(pool, 0, targets.rows), targets, .lambda = 1e-7};
+    lw_ridge_request problem = {lw_items_range(pool, 0, targets.rows), targets, .lambda = 1e-7};
     if (pool->failed) return lw_fail_memory(err);
     LW_TRY(lw_ridge_fit_linear(counts, problem, &model->pool, &model->baseline, err));
     lw_ridge_add_linear(&model->baseline, -1, counts, targets);
@@ -123,7 +123,7 @@ static lw_status fit_ridge(lw_molecule_model *model, lw_matrix targets, const in
     const lw_chem_settings *settings = &model->settings;
     LW_TRY(lw_predictor_recall(model, err));
     int64_t *row_groups = LW_NEW(pool, int64_t, model->known.count);
-    lw_ridge_problem problem = {
+    lw_ridge_request problem = {
         model->known,
         lw_matrix_raw(pool, LW_FLOAT64, model->known.count, targets.columns),
         row_groups,

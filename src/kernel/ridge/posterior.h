@@ -1,24 +1,19 @@
-/* Error bars for kernel ridge regression, from reading it as a Gaussian process. */
+/* Kernel ridge regression read as a Gaussian process (Montavon 2013, section C.1). A `factor` is L,
+ * where L L' = K + lambda I over the n known items, as from lw_ridge_factor. All is float64. */
 #ifndef LW_KERNEL_RIDGE_POSTERIOR_H
 #define LW_KERNEL_RIDGE_POSTERIOR_H
 
 #include "kernel/ridge/ridge.h"
 
-typedef struct {
-    lw_ridge_kernel *kernel;
-    double width;
-    lw_items known;
-    lw_triangle factor; /* of K + lambda I over `known`, from lw_ridge_factor */
-} lw_posterior;
+/* Turns the prior variances k(x, x) of m points into the posterior ones, in the kernel's unit and
+ * without the noise: k(x, x) - k(x, X) (K + lambda I)^-1 k(X, x). `across` is k(x, X), m by n.
+ * `scratch` has n rows and at least m columns. */
+void lw_posterior_variance(lw_triangle factor, lw_matrix across, lw_matrix scratch,
+                           double *variance);
 
-/* The variance of the function at each of `asked`, in the kernel's unit:
- * k(x, x) - k(x, X) (K + lambda I)^-1 k(X, x). Runs as a stage of `job`, which may be NULL. */
-lw_status lw_posterior_variance(const lw_posterior *posterior, lw_items asked, lw_job *job,
-                                double *variance, lw_error *err);
-
-/* Fills a row of `out` (float64) for each of `asked` with the standard deviations of its
- * predictions, noise included. Each target has the amplitude under which it is most likely. This
- * factors the kernel matrix anew, so it takes the time and memory of a fit. */
+/* Fills a row of `out` for each of `asked` with the standard deviations of its predictions, noise
+ * included. Each target has the amplitude under which it is most likely. This factors the kernel
+ * matrix anew, so it takes the time and memory of a fit, and fails as one does. */
 lw_status lw_ridge_error_bars(lw_ridge_kernel *kernel, const lw_ridge *ridge, lw_items known,
                               lw_items asked, lw_job *job, lw_matrix out, lw_error *err);
 

@@ -49,7 +49,7 @@ static lw_ridge_rows kernel_of(const ridge_model *own) {
 
 static lw_status fit(lw_model *model, lw_training *training, lw_error *err) {
     ridge_model *own = model->own;
-    lw_ridge_problem problem = {
+    lw_ridge_request problem = {
         .items = lw_items_range(&training->pool, 0, own->rows.rows),
         .targets = lw_matrix_new(&training->pool, LW_FLOAT64, own->rows.rows, model->outputs),
         .width = own->width,
