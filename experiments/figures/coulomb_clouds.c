@@ -1,6 +1,6 @@
 /* Figure 5.2: the clouds that random Coulomb matrices make of a few molecules. */
-#include "experiments/chemistry.h"
 #include "data/moments.h"
+#include "experiments/chemistry.h"
 
 enum { MOLECULES = 8, COPIES = 40 };
 
@@ -10,7 +10,8 @@ static double share_within(lw_matrix plane) {
     for (int axis = 0; axis < 2; axis++) {
         for (int64_t first = 0; first < plane.columns; first += COPIES) {
             lw_moments cloud = {0};
-            for (int i = 0; i < COPIES; i++) lw_moments_add(&cloud, lw_matrix_get(plane, axis, first + i));
+            for (int i = 0; i < COPIES; i++)
+                lw_moments_add(&cloud, lw_matrix_get(plane, axis, first + i));
             within += cloud.squares;
             all += cloud.squares + COPIES * cloud.mean * cloud.mean;
         }

@@ -49,6 +49,45 @@ void lw_result_notes(lw_result *result, lw_notes notes) {
         lw_result_note(result, "%s", note);
 }
 
+lw_array *lw_result_add_array(lw_result *result, const char *name, lw_type type, int64_t rows,
+                              int64_t columns) {
+    lw_array *array;
+    void *data;
+    int64_t shape[] = {rows, columns};
+    bool added = name &&
+                 lw_array_create(type, columns > 1 ? 2 : 1, shape, &array, &data, NULL) == LW_OK &&
+                 lw_layers_take(result->arrays, name, array, NULL) == LW_OK;
+    result->failed |= !added;
+    return added ? array : NULL;
+}
+
+void lw_result_add_texts(lw_result *result, const char *name, const char *const *texts,
+                         int64_t rows) {
+    lw_array *array = lw_result_add_array(result, name, LW_TEXT, rows, 1);
+    for (int64_t i = 0; array && i < rows; i++)
+        ((const char **)array->data)[i] =
+            lw_pool_format(&array->pool, "%s", texts[i] ? texts[i] : "");
+    result->failed |= array && array->pool.failed;
+}
+
+json_t *lw_result_strings(lw_result *result, const char *const *texts, int64_t count) {
+    json_t *list = json_array();
+    for (int64_t i = 0; i < count; i++)
+        lw_json_add(list, lw_json_string(texts[i]), &result->failed);
+    return list;
+}
+
+json_t *lw_result_rows(lw_result *result, lw_matrix values) {
+    json_t *list = json_array();
+    for (int64_t i = 0; i < values.rows; i++) {
+        const double *row = lw_matrix_row(values, i);
+        lw_json_add(list,
+                    values.columns == 1 ? lw_json_real(*row) : lw_json_reals(row, values.columns),
+                    &result->failed);
+    }
+    return list;
+}
+
 lw_status lw_result_finish(lw_result **result, lw_status status, lw_error *err) {
     if (status == LW_OK && (*result)->failed) status = lw_fail_memory(err);
     if (status == LW_OK) return LW_OK;

@@ -6,6 +6,7 @@
 
 #include "base/job.h"
 #include "data/layers.h"
+#include "data/matrix.h"
 #include "data/text/notes.h"
 
 struct lw_result {
@@ -26,6 +27,22 @@ json_t *lw_result_set(lw_result *result, const char *key, json_t *value);
 /* Adds one sentence, or a list of them, to "notes": what was read, dropped or assumed. */
 void lw_result_note(lw_result *result, const char *format, ...) LW_PRINTF(2, 3);
 void lw_result_notes(lw_result *result, lw_notes notes);
+
+/* Adds an array of zeros for the caller to fill: `rows` by `columns`, or of one axis for one
+ * column. No other may have its `name`. Returns NULL and sets `failed` if memory runs out or `name`
+ * is NULL.
+ */
+lw_array *lw_result_add_array(lw_result *result, const char *name, lw_type type, int64_t rows,
+                              int64_t columns);
+
+/* The same for a column with copies of `texts`, where NULL becomes "". */
+void lw_result_add_texts(lw_result *result, const char *name, const char *const *texts,
+                         int64_t rows);
+
+/* Values for lw_result_set: a list of strings; and the rows of a float64 matrix, each a list, or a
+ * number where it has one column. */
+json_t *lw_result_strings(lw_result *result, const char *const *texts, int64_t count);
+json_t *lw_result_rows(lw_result *result, lw_matrix values);
 
 /* Returns `status`, or a memory error if building failed. On any failure, frees and clears
  * `*result`. */

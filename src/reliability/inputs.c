@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 #include "data/missing.h"
-#include "reliability/extent.h"
+#include "data/statistics.h"
 
 enum { FEWEST_ROWS = 4 };
 
@@ -93,9 +93,9 @@ static lw_status match_columns(const lw_layer *layer, const lw_array *test, lw_p
 /* The columns of one layer that are used, in the training and in the test rows. */
 typedef struct {
     int64_t *own, *partners, count;
-} columns;
+} column_pairs;
 
-static lw_status drop_columns(const lw_layer *layer, const lw_array *test, columns *used,
+static lw_status drop_columns(const lw_layer *layer, const lw_array *test, column_pairs *used,
                               lw_pool *pool, lw_layers *notes, lw_error *err) {
     int64_t total = used->count;
     bool *in_train = LW_NEW(pool, bool, total), *in_test = LW_NEW(pool, bool, test->columns);
@@ -135,7 +135,7 @@ static lw_status pair_layer(const lw_layer *layer, const lw_array *test, bool dr
                             lw_layers *paired, lw_inputs *inputs, lw_error *err) {
     lw_pool *pool = &inputs->pool;
     int64_t total = layer->array->columns;
-    columns used = {LW_NEW(pool, int64_t, total), LW_NEW(pool, int64_t, total), total};
+    column_pairs used = {LW_NEW(pool, int64_t, total), LW_NEW(pool, int64_t, total), total};
     if (pool->failed) return lw_fail_memory(err);
     if (inputs->test->count == 0) inputs->test_rows = test->rows;
     if (test->rows != inputs->test_rows)
@@ -217,37 +217,27 @@ static lw_status read_rows(const lw_layer *layer, const char *kind, const int64_
     return status;
 }
 
-static void shift_and_scale(lw_matrix x, const lw_extent *extent, const double *divisors) {
-#pragma omp parallel for
-    for (int64_t i = 0; i < x.rows; i++) {
-        double *row = lw_matrix_row(x, i);
-        for (int64_t j = 0; j < x.columns; j++) {
-            double value = (row[j] - extent->centres[j]) / divisors[j];
-            row[j] = LW_MAX(LW_MIN(value, FARTHEST), -FARTHEST);
-        }
-    }
-}
-
-lw_status lw_inputs_load(const lw_inputs *inputs, int64_t layer, lw_problem *problem,
+lw_status lw_inputs_load(const lw_inputs *inputs, int64_t layer, lw_estimator *estimator,
                          lw_error *err) {
     const lw_layer *train = &inputs->train.layers->items[layer];
     int64_t features = train->array->columns;
-    lw_pool *pool = &problem->pool;
-    problem->x = lw_matrix_raw(pool, LW_FLOAT64, inputs->train.rows, features);
-    problem->test.x = lw_matrix_raw(pool, LW_FLOAT64, inputs->complete_count, features);
-    double *divisors = LW_NEW(pool, double, features), largest = 0;
+    lw_pool *pool = &estimator->pool;
+    estimator->x = lw_matrix_raw(pool, LW_FLOAT64, inputs->train.rows, features);
+    estimator->test.x = lw_matrix_raw(pool, LW_FLOAT64, inputs->complete_count, features);
     if (pool->failed) return lw_fail_memory(err);
-    LW_TRY(read_rows(train, "training", NULL, problem->x, err));
-    LW_TRY(read_rows(&inputs->test->items[layer], "test", inputs->complete, problem->test.x, err));
+    LW_TRY(read_rows(train, "training", NULL, estimator->x, err));
+    LW_TRY(
+        read_rows(&inputs->test->items[layer], "test", inputs->complete, estimator->test.x, err));
 
-    lw_extent extent = lw_extent_measure(problem->x, pool);
+    lw_statistics found = lw_statistics_of(estimator->x, pool);
     if (pool->failed) return lw_fail_memory(err);
-    bool standardize = problem->settings->standardize;
-    for (int64_t j = 0; j < features; j++) largest = fmax(largest, extent.spreads[j]);
-    problem->unit = standardize || largest < DBL_MIN ? 1 : ldexp(1, ilogb(largest));
-    for (int64_t j = 0; j < features; j++)
-        divisors[j] = standardize && extent.spreads[j] > 0 ? extent.spreads[j] : problem->unit;
-    shift_and_scale(problem->x, &extent, divisors);
-    shift_and_scale(problem->test.x, &extent, divisors);
+    double largest = 0, *factors = found.deviations;
+    bool standardize = estimator->settings->standardize;
+    for (int64_t j = 0; j < features; j++) largest = fmax(largest, found.deviations[j]);
+    estimator->unit = standardize || largest < DBL_MIN ? 1 : ldexp(1, ilogb(largest));
+    if (standardize) lw_statistics_factors(&found, 1, factors);
+    for (int64_t j = 0; !standardize && j < features; j++) factors[j] = 1 / estimator->unit;
+    lw_scale_columns(estimator->x, estimator->x, found.means, factors, FARTHEST);
+    lw_scale_columns(estimator->test.x, estimator->test.x, found.means, factors, FARTHEST);
     return LW_OK;
 }

@@ -2,7 +2,7 @@
 #ifndef LW_RELIABILITY_INPUTS_H
 #define LW_RELIABILITY_INPUTS_H
 
-#include "reliability/problem.h"
+#include "reliability/estimator.h"
 
 typedef struct {
     lw_dataset train; /* its layers' notes tell of all that was dropped or assumed */
@@ -12,13 +12,16 @@ typedef struct {
     lw_pool pool;
 } lw_inputs;
 
-/* Free the inputs also on failure. */
+/* Pairs layers and their columns by name, and drops what `settings` allow. Fails where the test
+ * rows lack a layer or a column, or too few training rows are left. Free the inputs also on
+ * failure. */
 lw_status lw_inputs_prepare(const lw_layers *train, const lw_array *labels, const lw_layers *test,
                             const lw_dataset_settings *settings, lw_inputs *inputs, lw_error *err);
 void lw_inputs_free(lw_inputs *inputs);
 
-/* Reads one layer into `x`, `unit` and `test.x` of the problem. */
-lw_status lw_inputs_load(const lw_inputs *inputs, int64_t layer, lw_problem *problem,
+/* Reads one layer into `x`, `unit` and `test.x` of the estimator, in its pool. Fails on a
+ * missing value. */
+lw_status lw_inputs_load(const lw_inputs *inputs, int64_t layer, lw_estimator *estimator,
                          lw_error *err);
 
 #endif

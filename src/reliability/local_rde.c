@@ -1,34 +1,30 @@
-/* Local relevant dimension estimation (Montavon 2013, appendix C): around each query, the leading
+/* Local relevant dimension estimation (Montavon 2013, section C.1): around each query, the leading
  * components of the localised kernel are signal, and what they leave of the labels is noise. */
 #include <math.h>
 #include <omp.h>
 #include <string.h>
 
 #include "base/error.h"
-#include "reliability/leading.h"
-#include "reliability/problem.h"
+#include "reliability/eigenpairs.h"
+#include "reliability/estimator.h"
 
 /* Localities to try. The rows with weight number about the root of it, so the steps are wide. */
 static const double FIRST_LOCALITY = 25, LOCALITY_STEP = 4;
 
 /* The weight of the outermost neighbour, squared, from which on --neighbors changes the result. */
-static const double CROWDED = 1e-4;
+static const double NOTICEABLE = 1e-4;
 
 typedef struct {
     lw_neighbourhood around;
-    lw_leading leading;
+    lw_eigenpairs eigen;
     double *projections; /* of the weighted labels on one component */
-} worker;
+} rde_workspace;
 
 typedef struct {
-    lw_problem *problem;
+    lw_estimator *estimator;
     lw_pair_source source;
-    worker *workers; /* one for each thread */
-} estimator;
-
-double lw_local_rde_memory(int64_t rows, int64_t features, int64_t neighbours) {
-    return lw_neighbourhood_memory(rows, features, neighbours, lw_threads());
-}
+    rde_workspace *workspaces; /* one for each thread */
+} local_rde;
 
 /* Sets the local mean, and in `squares` the squared norm of the labels, centred on it and weighted.
  * Returns the sum of the squared weights. */
@@ -68,95 +64,101 @@ static double project(const lw_neighbourhood *around, const double *vector, lw_m
     return own * exp(-around->rate * around->nearest);
 }
 
-static void estimate(worker *work, lw_matrix y, bool is_far, double *mean, double *variance) {
-    lw_leading *leading = &work->leading;
+/* With z_i the projection of the weighted labels on component i, the mean is the local mean plus
+ * the first components' part at the query, and the variance is the sum of the other z_i^2 over that
+ * of the squared weights. */
+static void estimate(rde_workspace *work, lw_matrix y, bool is_far, double *mean,
+                     double *variance) {
+    lw_eigenpairs *eigen = &work->eigen;
     double *z = work->projections, *centre = z + y.columns;
     double total_square = centre_labels(&work->around.all, y, centre, variance);
     memcpy(mean, centre, y.columns * sizeof *mean);
-    leading->count = 0;
+    eigen->count = 0;
     /* Far from the data, the components would only extrapolate. */
-    if (!is_far && work->around.core.count > 0) lw_leading_solve(leading, &work->around);
-    for (int64_t i = 0; i < leading->count; i++) {
-        double own = project(&work->around, lw_matrix_row(leading->vectors, i), y, centre, z);
+    if (!is_far && work->around.core.count > 0) lw_eigenpairs_solve(eigen, &work->around);
+    for (int64_t i = 0; i < eigen->count; i++) {
+        double own = project(&work->around, lw_matrix_row(eigen->vectors, i), y, centre, z);
         for (int64_t j = 0; j < y.columns; j++) {
-            mean[j] += own * z[j] / leading->values[i];
+            mean[j] += own * z[j] / eigen->values[i];
             variance[j] -= z[j] * z[j];
         }
     }
     for (int64_t j = 0; j < y.columns; j++) variance[j] = fmax(variance[j], 0) / total_square;
 }
 
-static bool is_crowded(const lw_neighbourhood *around) {
+static bool is_truncated(const lw_neighbourhood *around) {
     const lw_neighbours *all = &around->all;
     if (around->limit >= around->source->x.rows) return false;
     for (int64_t j = 0; j < all->count; j++)
-        if (pow(all->weights[j], 2) < CROWDED) return false;
+        if (pow(all->weights[j], 2) < NOTICEABLE) return false;
     return true;
 }
 
-static lw_status estimate_block(void *context, lw_queries *queries, int64_t first,
-                                lw_matrix distances, lw_error *err) {
-    const estimator *local = context;
-    const lw_problem *problem = local->problem;
-    int64_t crowded = 0;
-    (void)err;
-#pragma omp parallel for schedule(dynamic) reduction(+ : crowded)
+static void estimate_block(void *context, lw_queries *queries, int64_t first, lw_matrix distances) {
+    const local_rde *local = context;
+    const lw_estimator *estimator = local->estimator;
+    int64_t truncated = 0;
+#pragma omp parallel for schedule(dynamic) reduction(+ : truncated)
     for (int64_t row = first; row < first + distances.rows; row++) {
-        if (!lw_job_advance(problem->job, 0)) continue;
-        worker *work = &local->workers[omp_get_thread_num()];
+        if (!lw_job_advance(estimator->job, 0)) continue;
+        rde_workspace *work = &local->workspaces[omp_get_thread_num()];
         uint64_t before = lw_subnormals_flush();
         lw_neighbourhood_open(&work->around, lw_matrix_row(distances, row - first),
                               queries->nearest[row]);
-        if (isnan(problem->rate))
-            lw_neighbourhood_at_locality(&work->around, problem->locality);
+        if (isnan(estimator->rate))
+            lw_neighbourhood_at_locality(&work->around, estimator->locality);
         else
-            lw_neighbourhood_at_rate(&work->around, problem->rate);
-        estimate(work, problem->y, queries->nearest[row] > problem->far_beyond,
+            lw_neighbourhood_at_rate(&work->around, estimator->rate);
+        estimate(work, estimator->y, queries->nearest[row] > estimator->far_beyond,
                  lw_matrix_row(queries->mean, row), lw_matrix_row(queries->variance, row));
-        crowded += is_crowded(&work->around);
+        truncated += is_truncated(&work->around);
         lw_subnormals_restore(before);
     }
-    queries->crowded += crowded;
-    return LW_OK;
+    queries->truncated += truncated;
 }
 
-static lw_status validate(estimator *local, lw_error *err) {
-    lw_problem *problem = local->problem;
-    LW_TRY(lw_queries_prepare(problem, &problem->held, err));
-    return lw_sweep(problem, &problem->held, "validating", estimate_block, local, err);
+static lw_status validate(local_rde *local, lw_error *err) {
+    lw_estimator *estimator = local->estimator;
+    lw_queries_allocate(estimator, &estimator->validation);
+    if (estimator->pool.failed) return lw_fail_memory(err);
+    return lw_for_each_block(estimator, &estimator->validation, "validating", estimate_block, local,
+                             err);
 }
 
 /* Widens the neighbourhood for as long as that pays. */
-static lw_status choose_locality(estimator *local, lw_error *err) {
-    lw_problem *problem = local->problem;
-    double most = pow((double)LW_MIN(problem->settings->neighbours, problem->x.rows - 1), 2) / 2;
-    problem->locality = fmin(FIRST_LOCALITY, most);
+static lw_status choose_locality(local_rde *local, lw_error *err) {
+    lw_estimator *estimator = local->estimator;
+    double most =
+        pow((double)LW_MIN(estimator->settings->neighbours, estimator->x.rows - 1), 2) / 2;
+    estimator->locality = fmin(FIRST_LOCALITY, most);
     LW_TRY(validate(local, err));
-    while (problem->locality * LOCALITY_STEP <= most) {
-        lw_queries best = problem->held;
-        double score = lw_held_score(problem);
-        problem->locality *= LOCALITY_STEP;
+    while (estimator->locality * LOCALITY_STEP <= most) {
+        lw_queries best = estimator->validation;
+        double score = lw_validation_loss(&estimator->validation, estimator->y, LW_CRPS);
+        estimator->locality *= LOCALITY_STEP;
         LW_TRY(validate(local, err));
-        if (lw_held_score(problem) < score) continue;
-        problem->locality /= LOCALITY_STEP;
-        problem->held = best;
+        if (lw_validation_loss(&estimator->validation, estimator->y, LW_CRPS) < score) continue;
+        estimator->locality /= LOCALITY_STEP;
+        estimator->validation = best;
         break;
     }
     return LW_OK;
 }
 
-lw_status lw_local_rde(lw_problem *problem, lw_error *err) {
-    const lw_reliability_settings *settings = problem->settings;
-    lw_pool *pool = &problem->pool;
-    estimator local = {.problem = problem, .workers = LW_NEW(pool, worker, lw_threads())};
-    LW_TRY(lw_pair_source_create(problem->x, problem->job, pool, &local.source, err));
+lw_status lw_local_rde(lw_estimator *estimator, lw_error *err) {
+    const lw_reliability_settings *settings = estimator->settings;
+    lw_pool *pool = &estimator->pool;
+    local_rde local = {.estimator = estimator,
+                       .workspaces = LW_NEW(pool, rde_workspace, lw_threads())};
+    LW_TRY(lw_pair_source_create(estimator->x, estimator->job, pool, &local.source, err));
     for (int i = 0; !pool->failed && i < lw_threads(); i++)
-        local.workers[i] =
-            (worker){.around = lw_neighbourhood_new(&local.source, settings->neighbours, pool),
-                     .leading = lw_leading_new(settings->neighbours, settings->components, pool),
-                     .projections = LW_NEW(pool, double, 2 * problem->y.columns + LW_PAD)};
+        local.workspaces[i] = (rde_workspace){
+            .around = lw_neighbourhood_new(&local.source, settings->neighbours, pool),
+            .eigen = lw_eigenpairs_new(settings->neighbours, settings->components, pool),
+            .projections = LW_NEW(pool, double, 2 * estimator->y.columns + LW_PAD)};
     if (pool->failed) return lw_fail_memory(err);
-    bool is_open = isnan(problem->rate) && isnan(problem->locality);
+    bool is_open = isnan(estimator->rate) && isnan(estimator->locality);
     LW_TRY(is_open ? choose_locality(&local, err) : validate(&local, err));
-    return lw_sweep(problem, &problem->test, "estimating", estimate_block, &local, err);
+    return lw_for_each_block(estimator, &estimator->test, "estimating", estimate_block, &local,
+                             err);
 }

@@ -37,22 +37,21 @@ lw_status lw_pair_source_create(lw_matrix x, lw_job *job, lw_pool *pool, lw_pair
                                 lw_error *err) {
     *source = (lw_pair_source){.x = x};
     if (!is_tabulated(x.rows, x.columns)) return LW_OK;
-    lw_pool own = {0};
+    LW_SCOPED lw_pool own = {0};
     source->table = lw_pool_raw(pool, lw_triangle_start(x.rows), sizeof(float));
     lw_matrix strip = lw_matrix_raw(&own, LW_FLOAT64, STRIP, x.rows);
-    lw_status status = pool->failed || own.failed ? lw_fail_memory(err) : LW_OK;
+    if (pool->failed || own.failed) return lw_fail_memory(err);
     lw_job_stage(job, "measuring pairs", x.rows * x.rows / 2);
-    for (int64_t top = 0; status == LW_OK && top < x.rows; top += STRIP) {
+    for (int64_t top = 0; top < x.rows; top += STRIP) {
         int64_t end = LW_MIN(top + STRIP, x.rows);
-        status = lw_pairwise(LW_SQUARED_EUCLIDEAN, lw_matrix_rows(x, top, end - top),
-                             lw_matrix_rows(x, 0, end), LW_PAIRS_SET, strip, err);
-        for (int64_t i = top; status == LW_OK && i < end; i++)
+        LW_TRY(lw_pairwise(LW_SQUARED_EUCLIDEAN, lw_matrix_rows(x, top, end - top),
+                           lw_matrix_rows(x, 0, end), LW_PAIRS_SET, strip, err));
+        for (int64_t i = top; i < end; i++)
             lw_matrix_copy(lw_matrix_over(source->table + lw_triangle_start(i), LW_FLOAT32, 1, i),
                            lw_matrix_block(strip, i - top, 0, 1, i));
-        if (!lw_job_advance(job, (end - top) * (top + end) / 2)) status = lw_fail_cancelled(err);
+        if (!lw_job_advance(job, (end - top) * (top + end) / 2)) return lw_fail_cancelled(err);
     }
-    lw_pool_free(&own);
-    return status;
+    return LW_OK;
 }
 
 double lw_neighbourhood_memory(int64_t rows, int64_t features, int64_t limit, int threads) {
@@ -92,16 +91,16 @@ static void pad(float *distances, int64_t from, int64_t to) {
 typedef struct {
     double edge;
     int64_t ties; /* how many values equal to the edge are kept */
-} cut;
+} cutoff;
 
-static cut find_cut(double *scratch, int64_t count, int64_t wanted) {
-    if (wanted >= count) return (cut){INFINITY, 0};
-    cut found = {lw_select(scratch, count, wanted - 1), wanted};
+static cutoff find_cutoff(double *scratch, int64_t count, int64_t wanted) {
+    if (wanted >= count) return (cutoff){INFINITY, 0};
+    cutoff found = {lw_select(scratch, count, wanted - 1), wanted};
     for (int64_t j = 0; j < wanted; j++) found.ties -= scratch[j] < found.edge;
     return found;
 }
 
-static bool passes(cut *at, double value) {
+static bool passes(cutoff *at, double value) {
     return value == at->edge ? at->ties-- > 0 : value < at->edge;
 }
 
@@ -109,7 +108,7 @@ void lw_neighbourhood_open(lw_neighbourhood *around, const double *distances, do
     lw_neighbours *all = &around->all;
     int64_t rows = around->source->x.rows, count = 0;
     memcpy(around->scratch, distances, rows * sizeof *distances);
-    cut at = find_cut(around->scratch, rows, around->limit);
+    cutoff at = find_cutoff(around->scratch, rows, around->limit);
     for (int64_t j = 0; j < rows; j++) {
         all->rows[count] = (int32_t)j;
         all->distances[count] = (float)(distances[j] - nearest);
@@ -158,7 +157,7 @@ static void compute_pairs(lw_neighbourhood *around) {
 static void set_core(lw_neighbourhood *around, int64_t wanted) {
     lw_neighbours *all = &around->all, *core = &around->core;
     for (int64_t j = 0; j < all->count; j++) around->scratch[j] = all->distances[j];
-    cut at = find_cut(around->scratch, all->count, padded(wanted));
+    cutoff at = find_cutoff(around->scratch, all->count, padded(wanted));
     int64_t count = 0;
     for (int64_t j = 0; j < all->count; j++) {
         core->rows[count] = all->rows[j];
@@ -183,7 +182,7 @@ static void weigh(const lw_neighbourhood *around, const lw_neighbours *which) {
 }
 
 /* How many of the nearest rows hold all but the TAIL of the squared weights. */
-static int64_t count_weighty(const lw_neighbourhood *around) {
+static int64_t count_significant(const lw_neighbourhood *around) {
     const lw_neighbours *all = &around->all;
     float masses[BINS] = {0}, factor = 8 * rate_in_float(around);
     int64_t counts[BINS] = {0}, count = 0;
@@ -217,7 +216,7 @@ static double step_towards(lw_neighbourhood *around, double locality) {
 
 /* The rate moves only while the step exceeds `enough`, so the matrix is that of the final rate.
  * Returns the step that was not taken. */
-static double search(lw_neighbourhood *around, double locality, double enough) {
+static double solve_for_rate(lw_neighbourhood *around, double locality, double enough) {
     double low = 0, high = INFINITY, step = step_towards(around, locality);
     for (int i = 0; i < MOST_STEPS && fabs(step) > enough; i++) {
         *(step > 0 ? &low : &high) = around->rate;
@@ -243,7 +242,7 @@ static bool are_copies_enough(const lw_neighbourhood *around, double locality) {
 }
 
 /* A part of the matrix reaches the sum at a lower rate than the whole, where more rows have weight.
- * So a core that holds all the weighty rows at its own rate is large enough, and smaller ones,
+ * So a core that holds all the significant rows at its own rate is large enough, and smaller ones,
  * which are cheap, bring the rate close. */
 void lw_neighbourhood_at_locality(lw_neighbourhood *around, double locality) {
     if (are_copies_enough(around, locality)) {
@@ -256,12 +255,12 @@ void lw_neighbourhood_at_locality(lw_neighbourhood *around, double locality) {
         farthest = fmax(farthest, around->core.distances[j]);
     around->rate = 1 / (around->nearest + farthest);
     while (true) {
-        around->rate *= 1 + fmax(search(around, locality, ROUGH), -ROUGH);
-        int64_t needed = count_weighty(around), held = around->core.count;
+        around->rate *= 1 + fmax(solve_for_rate(around, locality, ROUGH), -ROUGH);
+        int64_t needed = count_significant(around), held = around->core.count;
         if (needed <= held) break;
         set_core(around, needed <= 2 * GROWTH * held ? needed : GROWTH * held);
     }
-    search(around, locality, FINE);
+    solve_for_rate(around, locality, FINE);
     weigh(around, &around->all);
     weigh(around, &around->core);
 }
@@ -269,7 +268,7 @@ void lw_neighbourhood_at_locality(lw_neighbourhood *around, double locality) {
 void lw_neighbourhood_at_rate(lw_neighbourhood *around, double rate) {
     double sums[3];
     around->rate = rate;
-    set_core(around, count_weighty(around));
+    set_core(around, count_significant(around));
     localise(around, sums);
     weigh(around, &around->core);
 }

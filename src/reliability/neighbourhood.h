@@ -28,8 +28,8 @@ typedef struct {
     lw_neighbours core; /* those that hold nearly all the squared weight */
     int64_t size;       /* of the matrix: the core's count, padded */
     float *pairs, *kernel, *diagonal;
-    double nearest,
-        rate; /* the rate is infinite where the query's copies are enough by themselves */
+    double nearest; /* the squared distance to the nearest row */
+    double rate;    /* infinite where the query's copies are enough by themselves */
 
     double *scratch;
     lw_matrix offsets, products; /* for pairs without a table */
@@ -39,9 +39,10 @@ typedef struct {
 lw_status lw_pair_source_create(lw_matrix x, lw_job *job, lw_pool *pool, lw_pair_source *source,
                                 lw_error *err);
 
+/* The bytes of a source and of one neighbourhood for each thread. */
 double lw_neighbourhood_memory(int64_t rows, int64_t features, int64_t limit, int threads);
 
-/* The pool tells of failure. */
+/* For up to `limit` rows. Borrows `source`, allocates in `pool`, and fails only through it. */
 lw_neighbourhood lw_neighbourhood_new(const lw_pair_source *source, int64_t limit, lw_pool *pool);
 
 /* Starts on a query, given its squared distances to all training rows and the least of them. */

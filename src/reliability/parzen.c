@@ -1,24 +1,25 @@
-/* The Parzen window: the mean and variance of the labels, weighted by the kernel. */
+/* The Parzen window (Montavon 2013, section C.1): the mean and variance of the labels, weighted by
+ * the kernel. */
 #include <math.h>
 #include <omp.h>
 
 #include "base/error.h"
 #include "linalg/blas.h"
-#include "reliability/problem.h"
 #include "simd/real/pairs.h"
+#include "reliability/estimator.h"
 
 enum { MOST_RATES = 64, GROUP = 16 };
 
 typedef struct {
-    lw_problem *problem;
+    lw_estimator *estimator;
     lw_matrix powers;  /* for each training row: 1, its labels, their squares */
     lw_matrix weights; /* of GROUP queries for each thread */
     lw_matrix sums;    /* weights times powers */
 
     int count;
     double rates[MOST_RATES];
-    lw_queries *tried; /* for each rate, where its estimates go */
-} window;
+    lw_queries tried[MOST_RATES]; /* for each rate, where its estimates go */
+} parzen_window;
 
 static void divide(const double *sums, int64_t columns, double *mean, double *variance) {
     for (int64_t j = 0; j < columns; j++) {
@@ -27,7 +28,7 @@ static void divide(const double *sums, int64_t columns, double *mean, double *va
     }
 }
 
-static void estimate_group(const window *parzen, int64_t first, lw_matrix distances) {
+static void estimate_group(const parzen_window *parzen, int64_t first, lw_matrix distances) {
     const lw_pair_loops *loops = lw_simd_pairs(LW_FLOAT64);
     int64_t rows = distances.rows, top = (int64_t)omp_get_thread_num() * GROUP;
     lw_matrix weights = lw_matrix_rows(parzen->weights, top, rows),
@@ -38,15 +39,13 @@ static void estimate_group(const window *parzen, int64_t first, lw_matrix distan
                                lw_matrix_row(weights, i));
         lw_multiply(1, weights, LW_PLAIN, parzen->powers, LW_PLAIN, 0, sums);
         for (int64_t i = 0; i < rows; i++)
-            divide(lw_matrix_row(sums, i), parzen->problem->y.columns,
+            divide(lw_matrix_row(sums, i), parzen->estimator->y.columns,
                    lw_matrix_row(parzen->tried[r].mean, first + i),
                    lw_matrix_row(parzen->tried[r].variance, first + i));
     }
 }
 
-static lw_status estimate_block(void *context, lw_queries *queries, int64_t first,
-                                lw_matrix distances, lw_error *err) {
-    (void)err;
+static void estimate_block(void *context, lw_queries *queries, int64_t first, lw_matrix distances) {
 #pragma omp parallel for schedule(dynamic)
     for (int64_t top = 0; top < distances.rows; top += GROUP) {
         lw_matrix group = lw_matrix_rows(distances, top, LW_MIN(GROUP, distances.rows - top));
@@ -57,53 +56,51 @@ static lw_status estimate_block(void *context, lw_queries *queries, int64_t firs
         }
         estimate_group(context, first + top, group);
     }
-    return LW_OK;
 }
 
-static void list_rates(window *parzen) {
-    const lw_problem *problem = parzen->problem;
-    double lowest = 1 / problem->most, highest = 64 / problem->least;
+/* The one rate that was given or chosen, or else a geometric series over the distances' range. */
+static void list_rates(parzen_window *parzen) {
+    const lw_estimator *estimator = parzen->estimator;
+    double lowest = 1 / estimator->most, highest = 64 / estimator->least;
     parzen->count = 1;
-    parzen->rates[0] = problem->rate;
-    if (!isnan(problem->rate)) return;
+    parzen->rates[0] = estimator->rate;
+    if (!isnan(estimator->rate)) return;
     parzen->count = (int)fmin(MOST_RATES, 2 + log2(highest / lowest));
     for (int r = 0; r < parzen->count; r++)
         parzen->rates[r] = lowest * pow(highest / lowest, r / (parzen->count - 1.0));
 }
 
-static lw_status choose_rate(window *parzen, lw_error *err) {
-    lw_problem *problem = parzen->problem;
+static lw_status choose_rate(parzen_window *parzen, lw_error *err) {
+    lw_estimator *estimator = parzen->estimator;
     list_rates(parzen);
-    parzen->tried = LW_NEW(&problem->pool, lw_queries, parzen->count);
-    if (!parzen->tried) return lw_fail_memory(err);
     for (int r = 0; r < parzen->count; r++) {
-        parzen->tried[r] = problem->held;
-        LW_TRY(lw_queries_prepare(problem, &parzen->tried[r], err));
-        parzen->tried[r].nearest = problem->held.nearest;
+        parzen->tried[r] = estimator->validation;
+        lw_queries_allocate(estimator, &parzen->tried[r]);
     }
-    LW_TRY(lw_sweep(problem, &problem->held, "validating", estimate_block, parzen, err));
-    int best = 0;
-    double best_score = INFINITY;
+    if (estimator->pool.failed) return lw_fail_memory(err);
+    LW_TRY(lw_for_each_block(estimator, &estimator->validation, "validating", estimate_block,
+                             parzen, err));
+    /* A window's class shares fix their variance, so the Brier score judges both. */
+    lw_scoring_rule rule = estimator->settings->data.task == LW_REGRESS ? LW_CRPS : LW_MEAN_SQUARE;
+    double least = INFINITY;
     for (int r = 0; r < parzen->count; r++) {
-        problem->held = parzen->tried[r];
-        /* A window's class shares fix their variance, so the Brier score judges both. */
-        double score = problem->settings->data.task == LW_REGRESS ? lw_held_score(problem)
-                                                                  : lw_held_error(problem);
-        if (score < best_score) best_score = score, best = r;
+        double loss = lw_validation_loss(&parzen->tried[r], estimator->y, rule);
+        if (r > 0 && !(loss < least)) continue;
+        least = fmin(least, loss);
+        estimator->validation = parzen->tried[r];
+        estimator->rate = parzen->rates[r];
     }
-    problem->held = parzen->tried[best];
-    problem->rate = parzen->rates[best];
     return LW_OK;
 }
 
-lw_status lw_parzen(lw_problem *problem, lw_error *err) {
-    lw_matrix y = problem->y;
-    lw_pool *pool = &problem->pool;
+lw_status lw_parzen(lw_estimator *estimator, lw_error *err) {
+    lw_matrix y = estimator->y;
+    lw_pool *pool = &estimator->pool;
     int64_t rows = (int64_t)lw_threads() * GROUP;
-    window parzen = {.problem = problem,
-                     .powers = lw_matrix_new(pool, LW_FLOAT64, y.rows, 1 + 2 * y.columns),
-                     .weights = lw_matrix_raw(pool, LW_FLOAT64, rows, y.rows),
-                     .sums = lw_matrix_new(pool, LW_FLOAT64, rows, 1 + 2 * y.columns)};
+    parzen_window parzen = {.estimator = estimator,
+                            .powers = lw_matrix_new(pool, LW_FLOAT64, y.rows, 1 + 2 * y.columns),
+                            .weights = lw_matrix_raw(pool, LW_FLOAT64, rows, y.rows),
+                            .sums = lw_matrix_new(pool, LW_FLOAT64, rows, 1 + 2 * y.columns)};
     if (pool->failed) return lw_fail_memory(err);
     for (int64_t i = 0; i < y.rows; i++) {
         double *powers = lw_matrix_row(parzen.powers, i);
@@ -114,8 +111,8 @@ lw_status lw_parzen(lw_problem *problem, lw_error *err) {
         }
     }
     LW_TRY(choose_rate(&parzen, err));
-    parzen.count = 1;
-    parzen.rates[0] = problem->rate;
-    parzen.tried = &problem->test;
-    return lw_sweep(problem, &problem->test, "estimating", estimate_block, &parzen, err);
+    list_rates(&parzen);
+    parzen.tried[0] = estimator->test;
+    return lw_for_each_block(estimator, &estimator->test, "estimating", estimate_block, &parzen,
+                             err);
 }

@@ -34,7 +34,7 @@ const lw_setting lw_reliability_table[] = {
     {0},
 };
 
-static lw_status settle_local_rde(lw_reliability_settings *settings, int64_t rows, lw_error *err) {
+static lw_status resolve_local_rde(lw_reliability_settings *settings, int64_t rows, lw_error *err) {
     if (!isnan(settings->width) && !isnan(settings->locality))
         return lw_fail(err, LW_ERR_ARGUMENT, "--locality sets the width, so give only one of them");
     if (settings->components == LW_UNSET) settings->components = DEFAULT_COMPONENTS;
@@ -51,11 +51,12 @@ static lw_status settle_local_rde(lw_reliability_settings *settings, int64_t row
     return LW_OK;
 }
 
-lw_status lw_reliability_settle(lw_reliability_settings *settings, int64_t rows, lw_error *err) {
+lw_status lw_reliability_resolve_defaults(lw_reliability_settings *settings, int64_t rows,
+                                          lw_error *err) {
     if (settings->width == 0) return lw_fail(err, LW_ERR_ARGUMENT, "--sigma must be above 0");
     if (!isnan(settings->lambda) && settings->method != LW_GAUSSIAN_PROCESS)
         return lw_fail(err, LW_ERR_ARGUMENT, "--lambda belongs to --method gp");
-    if (settings->method == LW_LOCAL_RDE) return settle_local_rde(settings, rows, err);
+    if (settings->method == LW_LOCAL_RDE) return resolve_local_rde(settings, rows, err);
     const char *stray = !isnan(settings->locality)         ? "locality"
                         : settings->components != LW_UNSET ? "components"
                         : settings->neighbours != LW_UNSET ? "neighbors"

@@ -21,6 +21,7 @@ extern const lw_setting lw_reliability_table[];
 
 /* Refuses options that the method does not take, and fills in those that depend on the number of
  * training rows alone. */
-lw_status lw_reliability_settle(lw_reliability_settings *settings, int64_t rows, lw_error *err);
+lw_status lw_reliability_resolve_defaults(lw_reliability_settings *settings, int64_t rows,
+                                          lw_error *err);
 
 #endif

@@ -5,47 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/error.h"
 #include "base/text.h"
-#include "data/cells.h"
 
 enum { NAMED_ROWS = 5 };
 
-/* What the top of the result repeats of the best layer. */
-static const char *const LIFTED[] = {"mean",     "variance",   "predicted", "p_value",
-                                     "distrust", "far",        "sigma",     "lambda",
-                                     "locality", "evaluation", "warnings"};
-
-static json_t *rows_as_json(lw_matrix m, bool *failed) {
-    if (m.columns == 1) return lw_json_reals(m.data, m.rows);
-    json_t *rows = json_array();
-    for (int64_t i = 0; i < m.rows; i++)
-        lw_json_add(rows, lw_json_reals(lw_matrix_row(m, i), m.columns), failed);
-    return rows;
-}
-
-static const char *class_name(const lw_local_task *task, int64_t class) {
-    return class == LW_UNSEEN_CLASS ? NULL : task->labels->names[class];
-}
-
-static void describe_rows(const lw_reliability_study *study, const lw_outcome *test, json_t *into,
-                          bool *failed) {
-    lw_json_set(into, "mean", rows_as_json(test->mean, failed), failed);
-    lw_json_set(into, "variance", rows_as_json(test->variance, failed), failed);
-    if (study->task.has_classes) {
-        json_t *predicted = lw_json_set(into, "predicted", json_array(), failed);
-        for (int64_t i = 0; i < test->rows; i++)
-            lw_json_add(predicted, lw_json_string(class_name(&study->task, test->classes[i])),
-                        failed);
-        lw_json_set(into, "p_value", lw_json_reals(test->p_values, test->rows), failed);
-    }
-    if (study->predictions.known)
-        lw_json_set(into, "distrust", lw_json_reals(test->doubt, test->rows), failed);
-    json_t *far = lw_json_set(into, "far", json_array(), failed);
-    for (int64_t i = 0; i < test->rows; i++) lw_json_add(far, json_boolean(test->far[i]), failed);
-}
-
-static json_t *far_warning(const lw_outcome *test) {
+static json_t *far_warning(const lw_estimates *test) {
     lw_text rows = {0};
     for (int64_t i = 0, named = 0; i < test->rows && named < NAMED_ROWS; i++)
         if (test->far[i]) lw_text_format(&rows, "%s%" PRId64, named++ ? ", " : "", i + 1);
@@ -61,16 +25,16 @@ static json_t *far_warning(const lw_outcome *test) {
     return warning;
 }
 
-static void warn(const lw_reliability_study *study, const lw_layer_outcome *layer, json_t *warnings,
+static void warn(const lw_reliability_run *run, const lw_layer_estimates *layer, json_t *warnings,
                  bool *failed) {
     if (layer->test.far_count > 0) lw_json_add(warnings, far_warning(&layer->test), failed);
-    if (layer->crowded > 0)
+    if (layer->truncated > 0)
         lw_json_add(
             warnings,
             lw_json_format("%" PRId64 " test rows have more neighbours with some weight than "
                            "the %" PRId64 " that were used; --neighbors all uses every one, "
                            "at a cost that grows with their square",
-                           layer->crowded, study->settings.neighbours),
+                           layer->truncated, run->settings.neighbours),
             failed);
     if (layer->validation_error >= 0.95)
         lw_json_add(warnings,
@@ -79,112 +43,129 @@ static void warn(const lw_reliability_study *study, const lw_layer_outcome *laye
                     failed);
 }
 
-static void evaluate(const lw_reliability_study *study, const lw_layer_outcome *layer, json_t *into,
-                     bool *failed) {
-    bool on_test = study->truth.known;
+static void describe_evaluation(const lw_reliability_run *run, const lw_evaluation *found,
+                                json_t *into, bool *failed) {
+    bool on_test = run->truth.known, of_predictions = on_test && run->predictions.known;
+    bool classes = run->task.has_classes;
+    double shares[LW_KEPT_SHARES];
+    for (int i = 0; i < LW_KEPT_SHARES; i++) shares[i] = (i + 1.0) / LW_KEPT_SHARES;
     lw_json_set(into, "on", json_string(on_test ? "test" : "training"), failed);
-    lw_json_set(into, "of",
-                json_string(on_test && study->predictions.known ? "predictions" : "estimates"),
+    lw_json_set(into, "of", json_string(of_predictions ? "predictions" : "estimates"), failed);
+    lw_json_set(into, "rows", json_integer(found->rows), failed);
+    lw_json_set(into, "error", lw_json_real(found->error), failed);
+    lw_json_set(into, "kept", lw_json_reals(shares, LW_KEPT_SHARES), failed);
+    lw_json_set(into, "error_kept", lw_json_reals(found->by_uncertainty.errors, LW_KEPT_SHARES),
                 failed);
-    if (on_test)
-        lw_outcome_evaluate(&study->task, &layer->test, &study->truth, &study->predictions, into,
-                            failed);
-    else
-        lw_outcome_evaluate(&study->task, &layer->held, &layer->held_labels, &(lw_answers){0}, into,
-                            failed);
+    lw_json_set(into, classes ? "auroc" : "coverage",
+                lw_json_real(classes ? found->by_uncertainty.auroc : found->coverage), failed);
+    if (!classes || of_predictions) return;
+    lw_json_set(into, "error_kept_by_p_value",
+                lw_json_reals(found->by_p_value.errors, LW_KEPT_SHARES), failed);
+    lw_json_set(into, "auroc_by_p_value", lw_json_real(found->by_p_value.auroc), failed);
 }
 
-static void describe_layer(const lw_reliability_study *study, int64_t index, json_t *into,
-                           bool *failed) {
-    const lw_layer *source = &study->inputs.train.layers->items[index];
-    const lw_layer_outcome *layer = &study->layers[index];
+/* Where a layer's values for each test row go: into a JSON object, or else into arrays whose names
+ * start with `layer` and `dot`. */
+typedef struct {
+    lw_result *result;
+    json_t *object;
+    const char *layer, *dot;
+} row_sink;
+
+static const char *array_name(const row_sink *to, const char *key) {
+    return lw_pool_format(&to->result->arrays->pool, "%s%s%s", to->layer, to->dot, key);
+}
+
+static void put_numbers(const row_sink *to, const char *key, lw_matrix values,
+                        const lw_labels *labels) {
+    if (to->object) {
+        lw_json_set(to->object, key, lw_result_rows(to->result, values), &to->result->failed);
+        return;
+    }
+    const char *name = array_name(to, key);
+    lw_array *array =
+        lw_result_add_array(to->result, name, LW_FLOAT64, values.rows, values.columns);
+    if (array)
+        memcpy((void *)array->data, values.data, values.rows * values.columns * sizeof(double));
+    if (!array || values.columns == 1) return;
+    const char **names = LW_NEW(&array->pool, const char *, values.columns);
+    for (int64_t j = 0; names && j < values.columns; j++)
+        names[j] = lw_pool_format(&array->pool, "%s_%s", name, labels->names[j]);
+    array->column_names = names;
+    to->result->failed |= array->pool.failed;
+}
+
+static void put_classes(const row_sink *to, const lw_estimates *test, const lw_labels *labels) {
+    const char **names = lw_allocate(test->rows, sizeof *names);
+    for (int64_t i = 0; names && i < test->rows; i++)
+        names[i] = test->classes[i] == LW_UNSEEN_CLASS ? NULL : labels->names[test->classes[i]];
+    if (!names)
+        to->result->failed = true;
+    else if (to->object)
+        lw_json_set(to->object, "predicted", lw_result_strings(to->result, names, test->rows),
+                    &to->result->failed);
+    else
+        lw_result_add_texts(to->result, array_name(to, "predicted"), names, test->rows);
+    free((void *)names);
+}
+
+static void put_rows(const lw_reliability_run *run, const lw_estimates *test, row_sink to) {
+    const lw_labels *labels = run->task.labels;
+    put_numbers(&to, "mean", test->mean, labels);
+    put_numbers(&to, "variance", test->variance, labels);
+    if (run->task.has_classes) {
+        put_classes(&to, test, labels);
+        put_numbers(&to, "p_value", lw_matrix_over(test->p_values, LW_FLOAT64, test->rows, 1),
+                    labels);
+    }
+    if (run->predictions.known)
+        put_numbers(&to, "distrust", lw_matrix_over(test->uncertainty, LW_FLOAT64, test->rows, 1),
+                    labels);
+    if (to.object) {
+        json_t *far = lw_json_set(to.object, "far", json_array(), &to.result->failed);
+        for (int64_t i = 0; i < test->rows; i++)
+            lw_json_add(far, json_boolean(test->far[i]), &to.result->failed);
+    } else {
+        lw_array *far =
+            lw_result_add_array(to.result, array_name(&to, "far"), LW_BOOL, test->rows, 1);
+        if (far) memcpy((void *)far->data, test->far, test->rows);
+    }
+}
+
+/* The top of the result repeats all of the best layer but its name, size and validation error. */
+static void describe_layer(const lw_reliability_run *run, int64_t index, bool is_best,
+                           json_t *layers, lw_result *result) {
+    const lw_layer *source = &run->inputs.train.layers->items[index];
+    const lw_layer_estimates *layer = &run->layers[index];
+    bool *failed = &result->failed;
+    json_t *into = lw_json_add(layers, json_object(), failed), *shared = json_object();
     lw_json_set(into, "name", lw_json_string(source->name), failed);
     lw_json_set(into, "features", json_integer(source->array->columns), failed);
-    lw_json_set(into, "sigma", lw_json_real(layer->width), failed);
-    lw_json_set(into, "lambda", lw_json_real(layer->lambda), failed);
-    lw_json_set(into, "locality", lw_json_real(layer->locality), failed);
     lw_json_set(into, "validation_error", lw_json_real(layer->validation_error), failed);
-    describe_rows(study, &layer->test, into, failed);
-    evaluate(study, layer, lw_json_set(into, "evaluation", json_object(), failed), failed);
-    warn(study, layer, lw_json_set(into, "warnings", json_array(), failed), failed);
+    lw_json_set(shared, "sigma", lw_json_real(layer->width), failed);
+    lw_json_set(shared, "lambda", lw_json_real(layer->lambda), failed);
+    lw_json_set(shared, "locality", lw_json_real(layer->locality), failed);
+    if (shared) put_rows(run, &layer->test, (row_sink){result, shared});
+    describe_evaluation(run, &layer->evaluation,
+                        lw_json_set(shared, "evaluation", json_object(), failed), failed);
+    warn(run, layer, lw_json_set(shared, "warnings", json_array(), failed), failed);
+    if (is_best) *failed |= json_object_update(result->json, shared) != 0;
+    *failed |= json_object_update_new(into, shared) != 0;
 }
 
-/* The arrays of one layer, whose names start with `prefix`. */
-typedef struct {
-    const lw_local_task *task;
-    lw_layers *arrays;
-    const char *prefix;
-    int64_t rows;
-} columns;
-
-static lw_status add_array(const columns *to, const char *key, lw_type type, int64_t width,
-                           lw_array **array, void **data, lw_error *err) {
-    const char *name =
-        !to->prefix ? NULL : lw_pool_format(&to->arrays->pool, "%s%s", to->prefix, key);
-    if (!name) return lw_fail_memory(err);
-    LW_TRY(
-        lw_array_create(type, width > 1 ? 2 : 1, (int64_t[]){to->rows, width}, array, data, err));
-    return lw_layers_take(to->arrays, name, *array, err);
-}
-
-static lw_status add_numbers(const columns *to, const char *key, const double *values,
-                             int64_t width, lw_error *err) {
-    lw_array *array;
-    void *data;
-    LW_TRY(add_array(to, key, LW_FLOAT64, width, &array, &data, err));
-    memcpy(data, values, to->rows * width * sizeof *values);
-    if (width == 1) return LW_OK;
-    const char **names = LW_NEW(&array->pool, const char *, width);
-    for (int64_t j = 0; names && j < width; j++)
-        names[j] =
-            lw_pool_format(&array->pool, "%s%s_%s", to->prefix, key, to->task->labels->names[j]);
-    array->column_names = names;
-    return array->pool.failed ? lw_fail_memory(err) : LW_OK;
-}
-
-static lw_status add_classes(const columns *to, const int64_t *classes, lw_error *err) {
-    lw_array *array;
-    void *data;
-    LW_TRY(add_array(to, "predicted", LW_TEXT, 1, &array, &data, err));
-    for (int64_t i = 0; i < to->rows; i++) {
-        const char *name = class_name(to->task, classes[i]);
-        ((const char **)data)[i] = lw_pool_format(&array->pool, "%s", name ? name : "");
-    }
-    return array->pool.failed ? lw_fail_memory(err) : LW_OK;
-}
-
-static lw_status add_columns(const lw_reliability_study *study, const lw_outcome *test,
-                             const char *prefix, lw_layers *arrays, lw_error *err) {
-    if (!prefix) return lw_fail_memory(err);
-    columns to = {&study->task, arrays, prefix, test->rows};
-    LW_TRY(add_numbers(&to, "mean", test->mean.data, test->mean.columns, err));
-    LW_TRY(add_numbers(&to, "variance", test->variance.data, test->variance.columns, err));
-    if (study->task.has_classes) {
-        LW_TRY(add_classes(&to, test->classes, err));
-        LW_TRY(add_numbers(&to, "p_value", test->p_values, 1, err));
-    }
-    if (study->predictions.known) LW_TRY(add_numbers(&to, "distrust", test->doubt, 1, err));
-    lw_array *array;
-    void *data;
-    LW_TRY(add_array(&to, "far", LW_BOOL, 1, &array, &data, err));
-    memcpy(data, test->far, test->rows);
-    return LW_OK;
-}
-
-static void describe_task(const lw_reliability_study *study, lw_result *result) {
-    const lw_labels *labels = study->task.labels;
-    lw_result_set(result, "method", json_copy(json_object_get(result->settings, "method")));
+static void describe_task(const lw_reliability_run *run, lw_result *result) {
+    const lw_labels *labels = run->task.labels;
+    static const char *const methods[] = {"gp", "parzen", "lrde"};
+    lw_result_set(result, "method", json_string(methods[run->settings.method]));
     lw_result_set(result, "task", json_string(lw_task_name(labels->task)));
     lw_result_set(result, "labels_read_as", lw_json_string(labels->reading));
     lw_result_set(result, "training_rows", json_integer(labels->rows));
-    lw_result_set(result, "test_rows", json_integer(study->inputs.test_rows));
-    if (!study->task.has_classes) return;
-    json_t *classes = lw_result_set(result, "classes", json_array());
-    for (int64_t c = 0; c < labels->columns; c++)
-        lw_json_add(classes, lw_json_string(labels->names[c]), &result->failed);
+    lw_result_set(result, "test_rows", json_integer(run->inputs.test_rows));
+    if (!run->task.has_classes) return;
+    lw_result_set(result, "classes", lw_result_strings(result, labels->names, labels->columns));
     int64_t unseen = 0;
-    for (int64_t i = 0; study->truth.known && i < study->inputs.test_rows; i++)
-        unseen += study->truth.classes[i] == LW_UNSEEN_CLASS;
+    for (int64_t i = 0; run->truth.known && i < run->inputs.test_rows; i++)
+        unseen += run->truth.classes[i] == LW_UNSEEN_CLASS;
     if (unseen > 0)
         lw_result_note(result,
                        "%" PRId64 " test labels name a class that no training row has, and count "
@@ -192,30 +173,19 @@ static void describe_task(const lw_reliability_study *study, lw_result *result) 
                        unseen);
 }
 
-lw_status lw_reliability_summarise(const lw_reliability_study *study, lw_result *result,
-                                   lw_error *err) {
-    const lw_layers *sources = study->inputs.train.layers;
+void lw_reliability_summarise(const lw_reliability_run *run, lw_result *result) {
+    const lw_layers *sources = run->inputs.train.layers;
     int64_t best = 0;
+    for (int64_t i = 0; i < sources->count; i++)
+        if (run->layers[i].validation_error < run->layers[best].validation_error) best = i;
     lw_result_notes(result, sources->notes);
-    describe_task(study, result);
-    json_t *layers = json_array();
-    for (int64_t i = 0; i < sources->count; i++) {
-        describe_layer(study, i, lw_json_add(layers, json_object(), &result->failed),
-                       &result->failed);
-        if (study->layers[i].validation_error < study->layers[best].validation_error) best = i;
-    }
+    describe_task(run, result);
     lw_result_set(result, "best", lw_json_string(sources->items[best].name));
-    for (int i = 0; i < LW_COUNT(LIFTED); i++) {
-        json_t *value = json_object_get(json_array_get(layers, best), LIFTED[i]);
-        if (value) lw_result_set(result, LIFTED[i], json_incref(value));
-    }
+    json_t *layers = json_array();
+    for (int64_t i = 0; i < sources->count; i++) describe_layer(run, i, i == best, layers, result);
     lw_result_set(result, "layers", layers);
 
-    lw_layers *arrays = result->arrays;
-    LW_TRY(add_columns(study, &study->layers[best].test, "", arrays, err));
+    put_rows(run, &run->layers[best].test, (row_sink){result, NULL, "", ""});
     for (int64_t i = 0; sources->count > 1 && i < sources->count; i++)
-        LW_TRY(add_columns(study, &study->layers[i].test,
-                           lw_pool_format(&arrays->pool, "%s.", sources->items[i].name), arrays,
-                           err));
-    return LW_OK;
+        put_rows(run, &run->layers[i].test, (row_sink){result, NULL, sources->items[i].name, "."});
 }

@@ -1,18 +1,18 @@
-/* From the outcomes of the layers to a result. */
+/* What a run of lw_reliability found in each layer, and the result that is built from that. */
 #ifndef LW_RELIABILITY_SUMMARY_H
 #define LW_RELIABILITY_SUMMARY_H
 
 #include "data/result.h"
+#include "reliability/evaluation.h"
 #include "reliability/inputs.h"
-#include "reliability/outcome.h"
 
 typedef struct {
-    lw_outcome test, held;
-    lw_answers held_labels;
+    lw_estimates test;
+    lw_evaluation evaluation; /* on the test rows if they have labels, else on training rows */
     double width, lambda, locality; /* NaN where the method has none */
     double validation_error;
-    int64_t crowded;
-} lw_layer_outcome;
+    int64_t truncated; /* as in lw_queries */
+} lw_layer_estimates;
 
 typedef struct {
     lw_reliability_settings settings;
@@ -20,11 +20,11 @@ typedef struct {
     lw_inputs inputs;
     lw_local_task task;
     lw_answers truth, predictions;
-    lw_layer_outcome *layers;
+    lw_layer_estimates *layers; /* one for each of the inputs' */
     lw_pool pool;
-} lw_reliability_study;
+} lw_reliability_run;
 
-lw_status lw_reliability_summarise(const lw_reliability_study *study, lw_result *result,
-                                   lw_error *err);
+/* Writes the keys and arrays of docs/reliability.md. Fails only through `result->failed`. */
+void lw_reliability_summarise(const lw_reliability_run *run, lw_result *result);
 
 #endif

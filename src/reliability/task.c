@@ -38,40 +38,18 @@ lw_status lw_local_task_create(const lw_labels *labels, const char *file, lw_poo
         for (int64_t j = 0; j < columns; j++)
             *values++ = task->has_classes ? lw_indicator(task, labels->classes[i], j)
                                           : lw_labels_value(labels, i, j);
-    lw_extent extent = task->extent = lw_extent_measure(y, pool);
+    lw_statistics found = task->statistics = lw_statistics_of(y, pool);
+    double *factors = LW_NEW(pool, double, columns);
     if (pool->failed) return lw_fail_memory(err);
-    for (int64_t j = 0; j < columns; j++) range = fmax(range, extent.ranges[j]);
+    for (int64_t j = 0; j < columns; j++) range = fmax(range, found.most[j] - found.least[j]);
     if (range == 0 || range > LARGEST_RANGE)
         return lw_fail_in(err, LW_ERR_DATA, file, "%s",
                           range == 0 ? "the labels are the same in all training rows, so there is "
                                        "nothing to estimate"
                                      : "the labels are too large to be squared; rescale them");
-    for (int64_t i = 0; i < y.rows; i++) {
-        double *row = lw_matrix_row(y, i);
-        for (int64_t j = 0; j < columns; j++)
-            row[j] = extent.spreads[j] > 0 ? (row[j] - extent.centres[j]) / extent.spreads[j] : 0;
-    }
+    lw_statistics_factors(&found, 0, factors);
+    lw_scale_columns(y, y, found.means, factors, INFINITY);
     if (lw_is_binary(task)) place_classes(task);
-    return LW_OK;
-}
-
-static lw_status allocate(const lw_local_task *task, int64_t rows, lw_pool *pool,
-                          lw_answers *answers, lw_error *err) {
-    *answers = (lw_answers){
-        LW_NEW(pool, bool, rows), LW_NEW(pool, int64_t, rows),
-        lw_matrix_new(pool, LW_FLOAT64, task->has_classes ? 0 : rows, task->y.columns)};
-    return pool->failed ? lw_fail_memory(err) : LW_OK;
-}
-
-lw_status lw_answers_of_rows(const lw_local_task *task, const int64_t *rows, int64_t count,
-                             lw_pool *pool, lw_answers *answers, lw_error *err) {
-    LW_TRY(allocate(task, count, pool, answers, err));
-    for (int64_t i = 0; i < count; i++) {
-        answers->known[i] = true;
-        if (task->has_classes) answers->classes[i] = task->labels->classes[rows[i]];
-        for (int64_t j = 0; !task->has_classes && j < task->y.columns; j++)
-            lw_matrix_set(answers->values, i, j, lw_labels_value(task->labels, rows[i], j));
-    }
     return LW_OK;
 }
 
@@ -186,13 +164,29 @@ static lw_status read_cells(const lw_local_task *task, lw_answer_source source,
     return LW_OK;
 }
 
+lw_answers lw_answers_of_rows(const lw_local_task *task, lw_items rows, lw_pool *pool) {
+    lw_answers answers = {
+        .classes = LW_NEW(pool, int64_t, rows.count),
+        .values =
+            lw_matrix_new(pool, LW_FLOAT64, task->has_classes ? 0 : rows.count, task->y.columns)};
+    for (int64_t i = 0; !pool->failed && i < rows.count; i++) {
+        if (task->has_classes) answers.classes[i] = task->labels->classes[rows.at[i]];
+        for (int64_t j = 0; !task->has_classes && j < task->y.columns; j++)
+            lw_matrix_set(answers.values, i, j, lw_labels_value(task->labels, rows.at[i], j));
+    }
+    return answers;
+}
+
 lw_status lw_answers_read(const lw_local_task *task, lw_answer_source source, lw_pool *pool,
                           lw_answers *answers, lw_error *err) {
     *answers = (lw_answers){0};
     if (!source.array) return LW_OK;
     lw_cells cells;
     LW_TRY(check_shape(task, source, err));
-    LW_TRY(allocate(task, source.rows, pool, answers, err));
+    *answers = (lw_answers){
+        LW_NEW(pool, bool, source.rows), LW_NEW(pool, int64_t, source.rows),
+        lw_matrix_new(pool, LW_FLOAT64, task->has_classes ? 0 : source.rows, task->y.columns)};
+    if (pool->failed) return lw_fail_memory(err);
     LW_TRY(lw_cells_open(&cells, source.array, err));
     lw_status status = read_cells(task, source, &cells, pool, answers, err);
     lw_cells_close(&cells);

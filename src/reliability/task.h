@@ -3,18 +3,20 @@
 #ifndef LW_RELIABILITY_TASK_H
 #define LW_RELIABILITY_TASK_H
 
-#include "data/labels.h"
 #include "data/layers.h"
-#include "reliability/extent.h"
+#include "data/partition.h"
+#include "data/statistics.h"
 
 typedef struct {
     const lw_labels *labels;
     bool has_classes;
-    lw_matrix y;        /* standardised targets or indicators; of two classes, the second's alone */
-    lw_extent extent;   /* of those columns before that */
+    lw_matrix y; /* standardised targets or indicators; of two classes, the second's alone */
+    lw_statistics statistics; /* of those columns before that */
     double first, step; /* two classes are shown as first and first + step: their own numbers */
 } lw_local_task;
 
+/* Borrows `labels`, and allocates in `pool`. Refuses labels that are constant or too large to be
+ * squared, naming `file`. */
 lw_status lw_local_task_create(const lw_labels *labels, const char *file, lw_pool *pool,
                                lw_local_task *task, lw_error *err);
 
@@ -43,12 +45,13 @@ typedef struct {
     const char *unlabelled; /* as for lw_missing_mark_unlabelled; may be NULL */
 } lw_answer_source;
 
-/* Classes come as one column of names, or as one column of scores for each class. */
+/* Classes come as one column of names, or as one column of scores for each class. The answers go
+ * into `pool`. Fails on a wrong shape, and on missing values or new classes that `source` forbids.
+ */
 lw_status lw_answers_read(const lw_local_task *task, lw_answer_source source, lw_pool *pool,
                           lw_answers *answers, lw_error *err);
 
-/* The training labels of some rows. */
-lw_status lw_answers_of_rows(const lw_local_task *task, const int64_t *rows, int64_t count,
-                             lw_pool *pool, lw_answers *answers, lw_error *err);
+/* The training labels of some rows, without `known`. Fails only through the pool. */
+lw_answers lw_answers_of_rows(const lw_local_task *task, lw_items rows, lw_pool *pool);
 
 #endif

@@ -7,7 +7,7 @@
 #include "data/result.h"
 #include "kernel/ridge/posterior.h"
 #include "linalg/lapack.h"
-#include "reliability/leading.h"
+#include "reliability/eigenpairs.h"
 
 static lw_error err;
 
@@ -56,14 +56,14 @@ static void check_neighbourhood(lw_matrix x, bool tabulated, double locality) {
     assert_ok(lw_pair_source_create(lw_matrix_rows(x, 0, n), &job, &pool, &source, &err));
     if (!tabulated) source.table = NULL;
     lw_neighbourhood around = lw_neighbourhood_new(&source, n, &pool);
-    lw_leading leading = lw_leading_new(n, 3, &pool);
+    lw_eigenpairs eigen = lw_eigenpairs_new(n, 3, &pool);
     lw_matrix kernel = lw_matrix_new(&pool, LW_FLOAT64, n, n);
     double *distances = LW_NEW(&pool, double, n), *values = LW_NEW(&pool, double, n);
     double nearest = INFINITY, sum = 0;
     for (int64_t i = 0; i < n; i++) nearest = fmin(nearest, distances[i] = distance(x, i, n));
     lw_neighbourhood_open(&around, distances, nearest);
     lw_neighbourhood_at_locality(&around, locality);
-    lw_leading_solve(&leading, &around);
+    lw_eigenpairs_solve(&eigen, &around);
 
     for (int64_t i = 0; i < n; i++) {
         for (int64_t j = 0; j < n; j++) {
@@ -74,13 +74,13 @@ static void check_neighbourhood(lw_matrix x, bool tabulated, double locality) {
     }
     assert_close(sum / locality, 1, 0.01);
     assert_ok(lw_eigen_dense(kernel, values, &err));
-    assert_int_equal(leading.count, 3);
+    assert_int_equal(eigen.count, 3);
     for (int i = 0; i < 3; i++) {
         double overlap = 0;
         for (int64_t j = 0; j < around.core.count; j++)
-            overlap += lw_matrix_get(leading.vectors, i, j) *
-                       lw_matrix_get(kernel, i, around.core.rows[j]);
-        assert_close(leading.values[i] * exp(-2 * around.rate * nearest), values[i],
+            overlap +=
+                lw_matrix_get(eigen.vectors, i, j) * lw_matrix_get(kernel, i, around.core.rows[j]);
+        assert_close(eigen.values[i] * exp(-2 * around.rate * nearest), values[i],
                      1e-3 * values[0]);
         assert_close(fabs(overlap), 1, 5e-3);
     }

@@ -84,7 +84,8 @@ static lw_status precompute(lw_ridge_kernel *kernel, double width, lw_error *err
     lw_pool_free(&self->pool);
     self->kept_width = NAN; /* so that `fill` computes */
     lw_items all = lw_items_range(&self->pool, 0, self->known.count);
-    LW_TRY(lw_ridge_gram(kernel, all, width, 1024, self->job, "atomic kernels", &self->pool, &self->kept, err));
+    LW_TRY(lw_ridge_gram(kernel, all, width, 1024, self->job, "atomic kernels", &self->pool,
+                         &self->kept, err));
     self->kept_width = width;
     return LW_OK;
 }

@@ -16,7 +16,8 @@ lw_status lw_ridge_gram(lw_ridge_kernel *kernel, lw_items items, double width, i
         lw_matrix strip = gram->strips[i];
         lw_items before = lw_items_part(items, 0, strip.columns - strip.rows);
         lw_items rows = lw_items_part(items, before.count, strip.rows);
-        if (i > 0) LW_TRY(kernel->fill(kernel, width, rows, before, lw_before_diagonal(strip), err));
+        if (i > 0)
+            LW_TRY(kernel->fill(kernel, width, rows, before, lw_before_diagonal(strip), err));
         LW_TRY(kernel->fill(kernel, width, rows, (lw_items){0}, lw_on_diagonal(strip), err));
         if (!lw_job_advance(job, strip.rows * strip.columns)) return lw_fail_cancelled(err);
     }
@@ -67,7 +68,8 @@ static lw_status usual_width(lw_ridge_kernel *self, lw_items items, double *widt
     int64_t n = items.count, count = 0;
     double *pairs = LW_NEW(&pool, double, lw_product(n, n));
     if (!pairs) return lw_fail_memory(err);
-    LW_TRY(distances((lw_ridge_rows *)self, items, (lw_items){0}, lw_matrix_over(pairs, LW_FLOAT64, n, n), err));
+    LW_TRY(distances((lw_ridge_rows *)self, items, (lw_items){0},
+                     lw_matrix_over(pairs, LW_FLOAT64, n, n), err));
     for (int64_t i = 0; i < n * n; i++)
         if (i % n < i / n && pairs[i] > 0) pairs[count++] = pairs[i];
     *width = count ? lw_select(pairs, count, count / 2) : 1;

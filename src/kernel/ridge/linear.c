@@ -1,11 +1,12 @@
 /* Linear ridge regression through the normal equations, whose size is that of the features:
- * weights = (X'X + lambda I)^-1 X'Y. A fold is held out by subtracting its part of both products. */
-#add_rows <math.h>
+ * weights = (X'X + lambda I)^-1 X'Y. A fold is held out by subtracting its part of both products.
+ */
+#include <math.h>
 
-#add_rows "base/scope.h"
-#add_rows "kernel/ridge/ridge.h"
-#add_rows "linalg/blas.h"
-#add_rows "linalg/lapack.h"
+#include "base/scope.h"
+#include "kernel/ridge/ridge.h"
+#include "linalg/blas.h"
+#include "linalg/lapack.h"
 
 /* Lambda is tried from the mean diagonal of X'X, rounded to a power of ten, downwards. */
 enum { LAMBDAS = 12, LARGEST_SEARCH = 50000 };
@@ -18,7 +19,8 @@ typedef struct {
 } normal_equations;
 
 /* False if memory runs out. */
-static bool load(normal_equations *w, lw_matrix features, lw_items items, lw_matrix targets, lw_pool *pool) {
+static bool load(normal_equations *w, lw_matrix features, lw_items items, lw_matrix targets,
+                 lw_pool *pool) {
     if (pool->failed) return false;
     w->x.rows = w->y.rows = items.count;
     lw_items_gather(features, items, w->x);
@@ -82,7 +84,8 @@ lw_status lw_ridge_fit_linear(lw_matrix features, lw_ridge_request request, lw_p
         .weights = lw_matrix_new(pool, LW_FLOAT64, d, targets),
         .residuals = lw_matrix_new(&own, LW_FLOAT64, n, targets),
     };
-    *ridge = (lw_ridge){NAN, request.lambda, lw_matrix_new(pool, LW_FLOAT64, 1, targets), w.weights};
+    *ridge =
+        (lw_ridge){NAN, request.lambda, lw_matrix_new(pool, LW_FLOAT64, 1, targets), w.weights};
     if (pool->failed) return lw_fail_memory(err);
     if (isnan(ridge->lambda)) {
         lw_ridge_split split = lw_ridge_split_sample(&request, LARGEST_SEARCH, &own);

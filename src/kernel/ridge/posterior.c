@@ -18,7 +18,8 @@ void lw_posterior_variance(lw_triangle factor, lw_matrix across, lw_matrix scrat
     for (int64_t j = 0; j < scratch.columns; j++) variance[j] = fmax(variance[j], 0);
 }
 
-/* The maximum-likelihood amplitude of the kernel: y' (K + lambda I)^-1 y / n, which is |L' weights|^2 / n. */
+/* The maximum-likelihood amplitude of the kernel: y' (K + lambda I)^-1 y / n, which is |L'
+ * weights|^2 / n. */
 static double amplitude_of(lw_triangle factor, lw_matrix weights, int64_t target, double *sums) {
     double squares = 0;
     for (int64_t i = 0; i < factor.size; i++) {
@@ -38,7 +39,8 @@ lw_status lw_ridge_error_bars(lw_ridge_kernel *kernel, const lw_ridge *ridge, lw
     int64_t step = LW_MIN(asked.count, ASKED_AT_ONCE);
     lw_matrix across = lw_matrix_raw(&pool, LW_FLOAT64, step, known.count);
     lw_matrix scratch = lw_matrix_raw(&pool, LW_FLOAT64, known.count, step);
-    double *variance = LW_NEW(&pool, double, asked.count), *sums = LW_NEW(&pool, double, known.count);
+    double *variance = LW_NEW(&pool, double, asked.count),
+           *sums = LW_NEW(&pool, double, known.count);
     if (pool.failed) return lw_fail_memory(err);
     lw_triangle factor;
     LW_TRY(lw_ridge_factor(kernel, known, ridge->width, ridge->lambda, job, &pool, &factor, err));

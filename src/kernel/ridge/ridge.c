@@ -17,7 +17,8 @@ double lw_ridge_memory(int64_t items, int64_t features, int64_t targets) {
 /* K + lambda I. */
 static lw_status fill_system(lw_ridge_kernel *kernel, lw_items items, double width, double lambda,
                              lw_job *job, lw_pool *pool, lw_triangle *system, lw_error *err) {
-    LW_TRY(lw_ridge_gram(kernel, items, width, lw_triangle_height(items.count), job, "kernel matrix", pool, system, err));
+    LW_TRY(lw_ridge_gram(kernel, items, width, lw_triangle_height(items.count), job,
+                         "kernel matrix", pool, system, err));
     for (int64_t i = 0; i < items.count; i++) lw_triangle_row(*system, i)[i] += lambda;
     return LW_OK;
 }
@@ -56,7 +57,8 @@ static lw_status solve(lw_ridge_kernel *kernel, lw_items items, lw_job *job, con
     LW_SCOPED lw_pool pool = {0};
     int64_t n = items.count, height = lw_triangle_height(n);
     /* Beside a costly kernel, the factorisation is the smaller part anyway. */
-    int64_t iterations = kernel->precompute ? 0 : iterations_worth_trying(n, ridge->weights.columns);
+    int64_t iterations =
+        kernel->precompute ? 0 : iterations_worth_trying(n, ridge->weights.columns);
     int64_t factored_strips = iterations ? n / height / 10 + 1 : 0;
     int64_t *positions = LW_NEW(&pool, int64_t, n), *reordered = LW_NEW(&pool, int64_t, n);
     lw_matrix weights = lw_matrix_new(&pool, LW_FLOAT64, n, ridge->weights.columns);
@@ -68,8 +70,8 @@ static lw_status solve(lw_ridge_kernel *kernel, lw_items items, lw_job *job, con
     lw_triangle system;
     LW_TRY(fill_system(kernel, (lw_items){reordered, n}, ridge->width, ridge->lambda, job, &pool,
                        &system, err));
-    LW_TRY(explain_singular(lw_schur_solve(system, factored_strips, iterations, weights, job, err), ridge->lambda,
-                   err));
+    LW_TRY(explain_singular(lw_schur_solve(system, factored_strips, iterations, weights, job, err),
+                            ridge->lambda, err));
     lw_items_scatter(weights, (lw_items){positions, n}, ridge->weights);
     return LW_OK;
 }

@@ -119,9 +119,10 @@ static lw_status visit(ridge_search *s, grid_point p, lw_error *err) {
     }
     *loss = 0;
     for (int fold = 0; fold < s->held_folds && *loss < s->least; fold++)
-        *loss += width_penalty(s, p) * held_out_loss(s, s->split.starts[fold], s->split.starts[fold + 1],
-                                                lambda_at(s, p));
-    bool needs_new_kernel = is_costly(s) && abs(p.width - USUAL_WIDTH) > abs(s->best.width - USUAL_WIDTH);
+        *loss += width_penalty(s, p) * held_out_loss(s, s->split.starts[fold],
+                                                     s->split.starts[fold + 1], lambda_at(s, p));
+    bool needs_new_kernel =
+        is_costly(s) && abs(p.width - USUAL_WIDTH) > abs(s->best.width - USUAL_WIDTH);
     if (*loss < (needs_new_kernel ? 0.93 : 0.998) * s->least) {
         s->least = *loss;
         s->best = p;
@@ -151,7 +152,8 @@ static lw_status descend(ridge_search *s, lw_error *err) {
         before = s->least;
         for (int i = 0; i < LW_COUNT(steps) && s->least == before; i++)
             LW_TRY(visit(
-                s, (grid_point){from.width + stride * steps[i].width, from.lambda + steps[i].lambda},
+                s,
+                (grid_point){from.width + stride * steps[i].width, from.lambda + steps[i].lambda},
                 err));
     }
     return LW_OK;
@@ -209,11 +211,11 @@ static lw_status find_usual_power(ridge_search *s, lw_error *err) {
 lw_status lw_ridge_choose(lw_ridge_kernel *kernel, lw_ridge_request *request, lw_job *job,
                           lw_error *err) {
     ridge_search s = {.kernel = kernel,
-                .request = request,
-                .job = job,
-                .width = request->width,
-                .lambda = request->lambda,
-                .best = {USUAL_WIDTH, LAMBDA_ONE - 3}};
+                      .request = request,
+                      .job = job,
+                      .width = request->width,
+                      .lambda = request->lambda,
+                      .best = {USUAL_WIDTH, LAMBDA_ONE - 3}};
     int64_t count = request->items.count;
     if (job && isnan(s.width + s.lambda)) lw_job_stage(job, "width and lambda", 3);
     if (isnan(s.width)) LW_TRY(find_usual_power(&s, err));

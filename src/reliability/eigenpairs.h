@@ -1,8 +1,8 @@
 /* The first few eigenpairs of a neighbourhood's matrix. Its spectrum falls so fast that Lanczos's
  * method needs about ten products; the block solver of linalg would spend 16 on its first step.
  * Starting from a nearby query's vectors would save about one, and tie each row to the others. */
-#ifndef LW_RELIABILITY_LEADING_H
-#define LW_RELIABILITY_LEADING_H
+#ifndef LW_RELIABILITY_EIGENPAIRS_H
+#define LW_RELIABILITY_EIGENPAIRS_H
 
 #include "reliability/neighbourhood.h"
 #include "reliability/settings.h"
@@ -16,11 +16,12 @@ typedef struct {
 
     float *basis, *noise;
     lw_matrix rotation;
-} lw_leading;
+} lw_eigenpairs;
 
 /* For cores of up to `limit` rows. The pool tells of failure. */
-lw_leading lw_leading_new(int64_t limit, int64_t wanted, lw_pool *pool);
+lw_eigenpairs lw_eigenpairs_new(int64_t limit, int64_t wanted, lw_pool *pool);
 
-void lw_leading_solve(lw_leading *leading, const lw_neighbourhood *around);
+/* Sets `count`, `values` and `vectors` for a neighbourhood whose core is not empty. */
+void lw_eigenpairs_solve(lw_eigenpairs *eigen, const lw_neighbourhood *around);
 
 #endif

@@ -1,0 +1,149 @@
+#include "reliability/estimator.h"
+
+#include <math.h>
+
+#include "base/random.h"
+#include "base/scope.h"
+#include "base/select.h"
+#include "data/partition.h"
+#include "kernel/pairwise.h"
+
+enum {
+    VALIDATION_ROWS = 400,
+    BLOCK_ROWS = 400,
+    BLOCK_ENTRIES = 1 << 23,
+    NEIGHBOURS = 10, /* a row's neighbourhood reaches to this many different rows */
+};
+
+int64_t lw_block_rows(int64_t training_rows) {
+    return LW_MAX(LW_MIN(BLOCK_ROWS, BLOCK_ENTRIES / training_rows), LW_PAD);
+}
+
+void lw_queries_allocate(lw_estimator *estimator, lw_queries *queries) {
+    int64_t rows = queries->x.rows, columns = estimator->y.columns,
+            count = lw_product(rows, columns);
+    queries->mean =
+        lw_matrix_over(LW_NEW(&estimator->pool, double, count), LW_FLOAT64, rows, columns);
+    queries->variance =
+        lw_matrix_over(LW_NEW(&estimator->pool, double, count), LW_FLOAT64, rows, columns);
+    if (!queries->nearest) queries->nearest = LW_NEW(&estimator->pool, double, rows);
+}
+
+static void find_nearest(lw_queries *queries, int64_t first, lw_matrix distances) {
+#pragma omp parallel for
+    for (int64_t i = 0; i < distances.rows; i++) {
+        double *row = lw_matrix_row(distances, i), least = INFINITY;
+        if (queries->own) row[queries->own[first + i]] = INFINITY;
+#pragma omp simd reduction(min : least)
+        for (int64_t j = 0; j < distances.columns; j++) least = LW_MIN(least, row[j]);
+        queries->nearest[first + i] = least;
+    }
+}
+
+lw_status lw_for_each_block(const lw_estimator *estimator, lw_queries *queries, const char *stage,
+                            lw_block_visitor *visit, void *context, lw_error *err) {
+    LW_SCOPED lw_pool pool = {0};
+    int64_t total = queries->x.rows, step = LW_MIN(total, lw_block_rows(estimator->x.rows));
+    lw_matrix block = lw_matrix_raw(&pool, LW_FLOAT64, step, estimator->x.rows);
+    if (pool.failed) return lw_fail_memory(err);
+    lw_job_stage(estimator->job, stage, total);
+    for (int64_t first = 0; first < total; first += step) {
+        block.rows = LW_MIN(step, total - first);
+        LW_TRY(lw_pairwise(LW_SQUARED_EUCLIDEAN, lw_matrix_rows(queries->x, first, block.rows),
+                           estimator->x, LW_PAIRS_SET, block, err));
+        find_nearest(queries, first, block);
+        visit(context, queries, first, block);
+        if (!lw_job_advance(estimator->job, block.rows)) return lw_fail_cancelled(err);
+    }
+    return LW_OK;
+}
+
+/* Squared distances from each validation row to other rows that differ from it; 0 where none does.
+ */
+typedef struct {
+    double nearest[VALIDATION_ROWS], kth_nearest[VALIDATION_ROWS], farthest[VALIDATION_ROWS];
+} distance_scales;
+
+static void measure_row(const double *distances, int64_t count, int64_t row,
+                        distance_scales *found) {
+    double closest[NEIGHBOURS] = {0}, farthest = 0;
+    int known = 0;
+    for (int64_t j = 0; j < count; j++) {
+        double distance = distances[j];
+        if (distance == 0 || isinf(distance)) continue;
+        farthest = LW_MAX(farthest, distance);
+        if (known == NEIGHBOURS && distance >= closest[known - 1]) continue;
+        int at = known < NEIGHBOURS ? known++ : known - 1;
+        for (; at > 0 && closest[at - 1] > distance; at--) closest[at] = closest[at - 1];
+        closest[at] = distance;
+    }
+    found->nearest[row] = closest[0];
+    found->kth_nearest[row] = closest[LW_MAX(known, 1) - 1];
+    found->farthest[row] = farthest;
+}
+
+static void measure_block(void *context, lw_queries *queries, int64_t first, lw_matrix distances) {
+    (void)queries;
+#pragma omp parallel for
+    for (int64_t i = 0; i < distances.rows; i++)
+        measure_row(lw_matrix_row(distances, i), distances.columns, first + i, context);
+}
+
+static double quantile(double *values, int64_t count, double share) {
+    return lw_select(values, count, (int64_t)(share * (double)(count - 1)));
+}
+
+static double median_square(lw_matrix x) {
+    double squares[VALIDATION_ROWS] = {0};
+    for (int64_t i = 0; i < x.rows; i++)
+        for (int64_t j = 0; j < x.columns; j++) squares[i] += pow(lw_matrix_get(x, i, j), 2);
+    return quantile(squares, x.rows, 0.5);
+}
+
+/* A row is far if the nearest training row is 1.5 times as far as the neighbourhood of almost any
+ * training row reaches. In dense data that is a tiny step, so it must also be half the data's
+ * radius.
+ */
+lw_status lw_estimator_prepare(lw_estimator *estimator, lw_error *err) {
+    int64_t rows = estimator->x.rows, count = LW_MIN(rows, VALIDATION_ROWS);
+    int64_t *order = LW_NEW(&estimator->pool, int64_t, rows);
+    estimator->validation = (lw_queries){
+        lw_matrix_raw(&estimator->pool, LW_FLOAT64, count, estimator->x.columns), order};
+    lw_queries_allocate(estimator, &estimator->validation);
+    lw_queries_allocate(estimator, &estimator->test);
+    if (estimator->pool.failed) return lw_fail_memory(err);
+    lw_random random = lw_random_stream(estimator->job->seed, "held rows", 0);
+    for (int64_t i = 0; i < rows; i++) order[i] = i;
+    if (count < rows) lw_random_choose(&random, order, rows, count);
+    lw_items_gather(estimator->x, (lw_items){order, count}, estimator->validation.x);
+
+    distance_scales found;
+    LW_TRY(lw_for_each_block(estimator, &estimator->validation, "measuring distances",
+                             measure_block, &found, err));
+    estimator->least = quantile(found.nearest, count, 0.5);
+    estimator->most = quantile(found.farthest, count, 0.5);
+    estimator->far_beyond = fmax(2.25 * quantile(found.kth_nearest, count, 0.99),
+                                 0.25 * median_square(estimator->validation.x));
+    if (estimator->least == 0) estimator->least = estimator->most = 1;
+    return LW_OK;
+}
+
+/* In closed form for a Gaussian: s (z (2 Phi(z) - 1) + 2 phi(z) - 1 / sqrt(pi)), z = error / s. */
+static double ranked_probability_score(double error, double variance) {
+    if (variance <= 0) return fabs(error);
+    double spread = sqrt(variance), z = error / spread;
+    return error * erf(z * M_SQRT1_2) + spread * M_2_SQRTPI * (M_SQRT1_2 * exp(-z * z / 2) - 0.5);
+}
+
+double lw_validation_loss(const lw_queries *left_out, lw_matrix y, lw_scoring_rule rule) {
+    double sum = 0;
+    for (int64_t i = 0; i < left_out->x.rows; i++) {
+        for (int64_t j = 0; j < y.columns; j++) {
+            double error =
+                lw_matrix_get(y, left_out->own[i], j) - lw_matrix_get(left_out->mean, i, j);
+            double variance = lw_matrix_get(left_out->variance, i, j);
+            sum += rule == LW_CRPS ? ranked_probability_score(error, variance) : error * error;
+        }
+    }
+    return sum / (double)(left_out->x.rows * y.columns);
+}
