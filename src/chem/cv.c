@@ -4,9 +4,9 @@
 #include <stdio.h>
 
 #include "base/random.h"
-#include "chem/errors.h"
 #include "chem/folds.h"
 #include "chem/models/predictor.h"
+#include "chem/scores.h"
 #include "data/moments.h"
 
 enum { SMALLEST_CURVE_POINT = 8 };
@@ -17,215 +17,219 @@ typedef struct {
     lw_chem_data data;
     lw_molecule_classes groups, folds;
     lw_molecule_model untrained;
-    lw_matrix predicted; /* a row for every molecule of the set */
-    int64_t *room;       /* for the two lists of a split */
+    lw_matrix predicted;  /* a row for every molecule of the set */
+    lw_moments mae, rmse; /* over the folds */
+
+    /* Of the current fold. */
+    int64_t *training, *held_out, held_count;
+    json_t *history; /* where a network's errors are listed as it learns */
 
     /* The caller's progress, which is told the fold as well. */
     lw_progress progress;
     void *user;
     char fold_title[48];
-} study;
+} cross_validation;
 
-static int tell_fold(void *user, const char *stage, double share) {
-    const study *s = user;
+/* What one fit achieved on the molecules that were held out. */
+typedef struct {
+    int64_t training;
+    lw_chem_score score; /* of the first target */
+    lw_ridge ridge;      /* its width and lambda; the matrices are gone */
+} fit_score;
+
+static int report_progress(void *user, const char *stage, double share) {
+    const cross_validation *cv = user;
     char title[128];
-    snprintf(title, sizeof title, "%s%s", s->fold_title, stage);
-    return s->progress(s->user, title, share);
+    snprintf(title, sizeof title, "%s%s", cv->fold_title, stage);
+    return cv->progress(cv->user, title, share);
 }
 
-static bool is_held_out(const study *s, int64_t fold) {
-    const lw_list *only = &s->settings.only_folds;
+static bool is_held_out(const cross_validation *cv, int64_t fold) {
+    const lw_list *only = &cv->settings.only_folds;
     for (int i = 0; i < only->count; i++)
         if (only->values[i] == (double)fold) return true;
     return only->count == 0;
 }
 
-/* The lesson's molecules are those outside the fold, and the watched ones those inside. */
-static lw_chem_lesson split(const study *s, int64_t fold) {
-    lw_items all = s->data.items;
-    int64_t *outside = s->room, *inside = s->room + all.count, kept = 0, held = 0;
-    for (int64_t i = 0; i < all.count; i++) {
-        if (s->folds.of[all.at[i]] == fold)
-            inside[held++] = all.at[i];
+/* Returns the molecules outside the fold, and lists those inside as held out. */
+static lw_items split(cross_validation *cv, int64_t fold) {
+    int64_t kept = cv->held_count = 0;
+    for (int64_t i = 0; i < cv->data.set->count; i++) {
+        if (cv->folds.of[i] == fold)
+            cv->held_out[cv->held_count++] = i;
         else
-            outside[kept++] = all.at[i];
+            cv->training[kept++] = i;
     }
-    return (lw_chem_lesson){{outside, kept}, s->data.targets, s->groups.of, {inside, held}};
+    return (lw_items){cv->training, kept};
 }
 
-/* Fits a model, predicts the watched molecules, and records the outcome in `entry`. */
-static lw_status trial(study *s, const lw_chem_settings *settings, const lw_chem_lesson *lesson,
-                       lw_matrix predicted, json_t *entry, lw_error *err) {
-    lw_molecule_model model = s->untrained;
-    model.settings = *settings;
+/* Predicts the held-out molecules, into their rows of s->predicted. */
+static lw_status predict(cross_validation *cv, const lw_molecule_model *model, lw_job *job,
+                         lw_chem_score *score, lw_error *err) {
+    LW_LOCAL_POOL(pool);
+    lw_items held = {cv->held_out, cv->held_count};
+    lw_matrix out = lw_matrix_new(&pool, LW_FLOAT64, held.count, model->targets);
+    if (pool.failed) return lw_fail_memory(err);
+    if (job) lw_job_stage(job, "predicting", held.count);
+    LW_TRY(lw_predictor_apply(model, model->set, held, job, out, (lw_matrix){0}, err));
+    lw_items_scatter(out, held, cv->predicted);
+    *score = lw_chem_score_of(&cv->data, cv->predicted, held, 0);
+    return LW_OK;
+}
+
+static lw_status log_error(void *user, const lw_molecule_model *model, int64_t step, double seconds,
+                           lw_error *err) {
+    cross_validation *cv = user;
+    lw_chem_score score;
+    LW_TRY(predict(cv, model, NULL, &score, err));
+    json_t *entry = json_pack("{sI so so}", "step", (json_int_t)step, "seconds",
+                              lw_json_real(seconds), "mae", lw_json_real(score.mae));
+    lw_json_add(cv->history, entry, &cv->data.result->failed);
+    return LW_OK;
+}
+
+/* Fits a copy of the untrained model to `items`, and scores it. */
+static lw_status fit_and_score(cross_validation *cv, lw_molecule_model model, lw_items items,
+                               fit_score *found, lw_error *err) {
+    lw_chem_training training = {items, cv->data.targets, cv->groups.of,
+                                 cv->history ? log_error : NULL, cv};
     model.pool = (lw_pool){0};
-    lw_items held = lesson->watched;
-    lw_matrix out = lw_matrix_new(&model.pool, LW_FLOAT64, held.count, model.targets);
-    lw_status status =
-        out.data ? lw_predictor_fit(&model, lesson, &s->job, err) : lw_fail_memory(err);
-    if (status == LW_OK) {
-        lw_job_stage(&s->job, "predicting", held.count);
-        status = lw_predictor_apply(&model, model.set, held, &s->job, out, (lw_matrix){0}, err);
-    }
-    if (status == LW_OK) {
-        bool *failed = &s->data.result->failed;
-        for (int64_t i = 0; i < held.count; i++)
-            lw_matrix_copy(lw_matrix_rows(predicted, held.at[i], 1), lw_matrix_rows(out, i, 1));
-        lw_json_set(entry, "training", json_integer(lesson->items.count), failed);
-        lw_record_error(&s->data, predicted, held, 0, entry);
-        lw_predictor_record(&model, entry, failed);
-    }
-    lw_predictor_forget(&model);
+    lw_status status = lw_predictor_fit(&model, &training, &cv->job, err);
+    *found = (fit_score){items.count, .ridge = {model.ridge.width, model.ridge.lambda}};
+    if (status == LW_OK) status = predict(cv, &model, &cv->job, &found->score, err);
+    lw_predictor_free_copy(&model);
     return status;
 }
 
-/* Nested random halves of one fold's training set, at that fold's width and lambda. */
-static lw_status learning_curve(study *s, lw_chem_lesson lesson, const json_t *fold, json_t *curve,
+static void record_fit(const fit_score *fit, json_t *entry, bool *failed) {
+    lw_json_set(entry, "training", json_integer(fit->training), failed);
+    lw_record_score(fit->score, entry, failed);
+    lw_record_hyperparameters(&fit->ridge, entry, failed);
+}
+
+/* Nested random halves of the current fold's training set, at that fold's width and lambda. */
+static lw_status learning_curve(cross_validation *cv, const fit_score *whole, json_t *curve,
                                 lw_error *err) {
-    bool *failed = &s->data.result->failed;
-    lw_chem_settings settings = s->untrained.settings;
-    settings.width = lw_json_get(fold, "width");
-    settings.lambda = lw_json_get(fold, "lambda");
-    lw_matrix predicted =
-        lw_matrix_new(&s->data.pool, LW_FLOAT64, s->predicted.rows, s->predicted.columns);
-    if (!predicted.data) return lw_fail_memory(err);
-    int64_t all = lesson.items.count;
-    lw_random random = lw_random_stream(s->job.seed, "learning curve", 0);
-    lw_random_choose(&random, s->room, all, all);
-    snprintf(s->fold_title, sizeof s->fold_title, "curve: ");
-    lesson.history = NULL;
-    for (int64_t halvings = s->settings.curve_points; halvings > 0; halvings--) {
-        lesson.items.count = all >> halvings;
-        if (lesson.items.count < SMALLEST_CURVE_POINT) continue;
-        LW_TRY(trial(s, &settings, &lesson, predicted, lw_json_add(curve, json_object(), failed),
-                     err));
+    bool *failed = &cv->data.result->failed;
+    lw_molecule_model model = cv->untrained;
+    model.settings.width = whole->ridge.width;
+    model.settings.lambda = whole->ridge.lambda;
+    lw_matrix of_folds = cv->predicted; /* which these fits must not overwrite */
+    cv->predicted = lw_matrix_new(&cv->data.pool, LW_FLOAT64, of_folds.rows, of_folds.columns);
+    if (!cv->predicted.data) return lw_fail_memory(err);
+    lw_random random = lw_random_stream(cv->job.seed, "learning curve", 0);
+    lw_random_choose(&random, cv->training, whole->training, whole->training);
+    snprintf(cv->fold_title, sizeof cv->fold_title, "curve: ");
+    cv->history = NULL;
+    for (int64_t halvings = cv->settings.curve_points; halvings > 0; halvings--) {
+        fit_score part;
+        lw_items items = {cv->training, whole->training >> halvings};
+        if (items.count < SMALLEST_CURVE_POINT) continue;
+        LW_TRY(fit_and_score(cv, model, items, &part, err));
+        record_fit(&part, lw_json_add(curve, json_object(), failed), failed);
     }
-    json_t *whole = lw_json_add(curve, json_deep_copy(fold), failed);
-    json_object_del(whole, "name");
-    json_object_del(whole, "history");
+    record_fit(whole, lw_json_add(curve, json_object(), failed), failed);
+    cv->predicted = of_folds;
     return LW_OK;
 }
 
-static void warn_of_unseen_elements(study *s, const lw_chem_lesson *lesson, int64_t fold) {
+static void warn_of_unseen_elements(cross_validation *cv, lw_items training, int64_t fold) {
     lw_chem_layout seen = {0};
-    lw_layout_widen(&seen, s->data.set, lesson->items);
+    lw_layout_widen(&seen, cv->data.set, training);
     for (int element = 1; element < LW_ELEMENTS; element++)
-        if (s->untrained.layout.most[element] && !seen.most[element])
-            lw_chem_warn(&s->data,
+        if (cv->untrained.layout.most[element] && !seen.most[element])
+            lw_chem_warn(&cv->data,
                          lw_json_format("only fold %s has the element %s, so its model has never "
                                         "seen it",
-                                        s->folds.names[fold], lw_element_symbol(element)));
+                                        cv->folds.names[fold], lw_element_symbol(element)));
 }
 
-static lw_status run_folds(study *s, json_t *folds, json_t *curve, lw_error *err) {
-    bool *failed = &s->data.result->failed;
-    for (int64_t fold = 0; fold < s->folds.count; fold++) {
-        if (!is_held_out(s, fold)) continue;
-        lw_chem_lesson lesson = split(s, fold);
+static lw_status run_folds(cross_validation *cv, lw_error *err) {
+    bool *failed = &cv->data.result->failed;
+    json_t *folds = lw_result_set(cv->data.result, "folds", json_array());
+    json_t *curve = lw_result_set(cv->data.result, "learning_curve", json_array());
+    for (int64_t fold = 0; fold < cv->folds.count; fold++) {
+        if (!is_held_out(cv, fold)) continue;
         json_t *entry = lw_json_add(folds, json_object(), failed);
-        lw_json_set(entry, "name", lw_json_string(s->folds.names[fold]), failed);
-        if (s->untrained.settings.learner == LW_NETWORK)
-            lesson.history = lw_json_set(entry, "history", json_array(), failed);
+        lw_json_set(entry, "name", lw_json_string(cv->folds.names[fold]), failed);
+        if (cv->untrained.settings.learner == LW_NETWORK)
+            cv->history = lw_json_set(entry, "history", json_array(), failed);
         if (*failed) return lw_fail_memory(err);
-        snprintf(s->fold_title, sizeof s->fold_title, "fold %" PRId64 "/%" PRId64 ": ", fold + 1,
-                 s->folds.count);
-        warn_of_unseen_elements(s, &lesson, fold);
-        LW_TRY(trial(s, &s->untrained.settings, &lesson, s->predicted, entry, err));
-        if (json_array_size(folds) == 1) LW_TRY(learning_curve(s, lesson, entry, curve, err));
+        snprintf(cv->fold_title, sizeof cv->fold_title, "fold %" PRId64 "/%" PRId64 ": ", fold + 1,
+                 cv->folds.count);
+        fit_score found;
+        lw_items training = split(cv, fold);
+        warn_of_unseen_elements(cv, training, fold);
+        LW_TRY(fit_and_score(cv, cv->untrained, training, &found, err));
+        record_fit(&found, entry, failed);
+        lw_moments_add(&cv->mae, found.score.mae);
+        lw_moments_add(&cv->rmse, found.score.rmse);
+        if (cv->mae.count == 1) LW_TRY(learning_curve(cv, &found, curve, err));
     }
     return LW_OK;
 }
 
-static json_t *spread_over(const json_t *folds, const char *key) {
-    lw_moments moments = {0};
-    for (size_t i = 0; i < json_array_size(folds); i++)
-        lw_moments_add(&moments, lw_json_get(json_array_get(folds, i), key));
-    return lw_json_real(lw_moments_deviation(&moments));
-}
-
-static lw_status summarise(study *s, const json_t *folds, lw_error *err) {
-    lw_chem_data *data = &s->data;
+static lw_status summarise(cross_validation *cv, lw_error *err) {
+    lw_chem_data *data = &cv->data;
     const char **fold_names = LW_NEW(&data->pool, const char *, data->set->count);
     if (!fold_names) return lw_fail_memory(err);
-    lw_items held = {s->room, 0};
-    for (int64_t i = 0; i < data->items.count; i++) {
-        int64_t at = data->items.at[i];
-        fold_names[at] = s->folds.names[s->folds.of[at]];
-        if (is_held_out(s, s->folds.of[at])) s->room[held.count++] = at;
+    lw_items held = {cv->held_out, 0};
+    for (int64_t i = 0; i < data->set->count; i++) {
+        fold_names[i] = cv->folds.names[cv->folds.of[i]];
+        if (is_held_out(cv, cv->folds.of[i])) cv->held_out[held.count++] = i;
     }
-    LW_TRY(lw_record_errors(data, s->predicted, held, err));
-    lw_result_set(data->result, "mae_sd", spread_over(folds, "mae"));
-    lw_result_set(data->result, "rmse_sd", spread_over(folds, "rmse"));
-    lw_result_set(data->result, "fold_count", json_integer(s->folds.count));
-    LW_TRY(lw_chem_add_names(data, held, err));
-    LW_TRY(lw_chem_add_texts(data, "fold", fold_names, held, err));
+    lw_record_errors(data, cv->predicted, held);
+    lw_result_set(data->result, "mae_sd", lw_json_real(lw_moments_deviation(&cv->mae)));
+    lw_result_set(data->result, "rmse_sd", lw_json_real(lw_moments_deviation(&cv->rmse)));
+    lw_result_set(data->result, "fold_count", json_integer(cv->folds.count));
+    lw_chem_add_texts(data, "name", NULL, held);
+    lw_chem_add_texts(data, "fold", fold_names, held);
     for (int64_t k = 0; k < data->targets.columns; k++) {
-        const char *name = data->target_names[k];
-        LW_TRY(lw_chem_add_numbers(data, name, "", data->targets, k, held, err));
-        LW_TRY(lw_chem_add_numbers(data, name, "_predicted", s->predicted, k, held, err));
+        lw_chem_add_numbers(data, data->target_names[k], "", data->targets, k, held);
+        lw_chem_add_numbers(data, data->target_names[k], "_predicted", cv->predicted, k, held);
     }
     return LW_OK;
 }
 
-static lw_status prepare_folds(study *s, lw_error *err) {
-    const lw_cv_settings *settings = &s->settings;
-    LW_TRY(lw_chem_data_prepare(&s->data, &settings->train.targets, true, err));
+static lw_status run(cross_validation *cv, lw_error *err) {
+    lw_cv_settings *settings = &cv->settings;
+    lw_chem_data *data = &cv->data;
+    LW_TRY(lw_chem_resolve_defaults(&settings->train.model, err));
+    LW_TRY(lw_chem_open(data, "molecules_cv", &cv->job, &settings->train.targets, true, err));
     if (settings->train.groups)
-        LW_TRY(lw_chem_classes(&s->data, settings->train.groups, &s->groups, err));
-    LW_TRY(lw_make_folds(&s->data, settings->folds, s->groups, s->job.seed, &s->folds, err));
+        LW_TRY(lw_chem_classes(data, settings->train.groups, &cv->groups, err));
+    LW_TRY(lw_make_folds(data, settings->folds, cv->groups, cv->job.seed, &cv->folds, err));
     for (int i = 0; i < settings->only_folds.count; i++)
-        if (settings->only_folds.values[i] >= (double)s->folds.count)
+        if (settings->only_folds.values[i] >= (double)cv->folds.count)
             return lw_fail(err, LW_ERR_ARGUMENT, "--only-folds counts from 0 to %" PRId64,
-                           s->folds.count - 1);
-    s->room = LW_NEW(&s->data.pool, int64_t, 2 * s->data.items.count);
-    s->predicted =
-        lw_matrix_new(&s->data.pool, LW_FLOAT64, s->data.set->count, s->data.targets.columns);
-    return s->data.pool.failed ? lw_fail_memory(err) : LW_OK;
-}
-
-static lw_status prepare_model(study *s, lw_error *err) {
-    lw_molecule_model *model = &s->untrained;
-    *model = (lw_molecule_model){.settings = s->settings.train.model,
-                                 .set = s->data.set,
-                                 .targets = s->data.targets.columns};
-    LW_TRY(lw_layout_for(&model->settings.describe, s->job.seed, model->set, s->data.items,
-                         &model->layout, err));
+                           cv->folds.count - 1);
+    cv->training = LW_NEW(&data->pool, int64_t, data->set->count);
+    cv->held_out = LW_NEW(&data->pool, int64_t, data->set->count);
+    cv->predicted = lw_matrix_new(&data->pool, LW_FLOAT64, data->set->count, data->targets.columns);
+    if (data->pool.failed) return lw_fail_memory(err);
     int64_t largest = 0;
-    for (int64_t fold = 0; fold < s->folds.count; fold++) {
-        int64_t count = split(s, fold).items.count;
-        if (is_held_out(s, fold)) largest = LW_MAX(largest, count);
+    for (int64_t fold = 0; fold < cv->folds.count; fold++) {
+        int64_t count = split(cv, fold).count;
+        if (is_held_out(cv, fold)) largest = LW_MAX(largest, count);
     }
-    LW_TRY(lw_predictor_check_memory(model, largest, err));
-    LW_TRY(lw_predictor_check_baseline(model, &s->data, err));
-    return lw_predictor_prepare(model, &s->job, err);
-}
-
-static lw_status run(study *s, lw_error *err) {
-    LW_TRY(lw_chem_settle(&s->settings.train.model, err));
-    LW_TRY(lw_result_create("molecules_cv", &s->job, &s->data.result, err));
-    LW_TRY(prepare_folds(s, err));
-    LW_TRY(prepare_model(s, err));
-    json_t *folds = lw_result_set(s->data.result, "folds", json_array());
-    LW_TRY(run_folds(s, folds, lw_result_set(s->data.result, "learning_curve", json_array()), err));
-    return summarise(s, folds, err);
+    LW_TRY(
+        lw_predictor_create(&settings->train.model, data, largest, &cv->job, &cv->untrained, err));
+    LW_TRY(run_folds(cv, err));
+    return summarise(cv, err);
 }
 
 lw_status lw_molecules_cv(const lw_molecules *molecules, const lw_options *options,
                           lw_result **result, lw_error *err) {
-    study s = {.data = {.set = molecules}};
+    cross_validation cv = {.data = {.set = molecules}};
     *result = NULL;
-    LW_TRY(lw_job_begin(&s.job, options, lw_cv_table, &s.settings, err));
-    s.progress = s.job.progress;
-    s.user = s.job.user;
-    if (s.progress) {
-        s.job.progress = tell_fold;
-        s.job.user = &s;
+    LW_TRY(lw_job_begin(&cv.job, options, lw_cv_table, &cv.settings, err));
+    cv.progress = cv.job.progress;
+    cv.user = cv.job.user;
+    if (cv.progress) {
+        cv.job.progress = report_progress;
+        cv.job.user = &cv;
     }
-    lw_status status = run(&s, err);
-    if (s.untrained.local) lw_pool_free(&s.untrained.local->pool);
-    lw_pool_free(&s.untrained.pool);
-    lw_pool_free(&s.data.pool);
-    lw_job_end(&s.job);
-    *result = s.data.result;
-    return lw_result_finish(result, status, err);
+    lw_status status = run(&cv, err);
+    lw_predictor_free(&cv.untrained);
+    return lw_chem_end(&cv.job, &cv.data, status, result, err);
 }

@@ -1,11 +1,11 @@
 /* Two molecules count as one if they have the same formula, and their nuclei feel the same
  * potentials from one another. That holds however they are turned, mirrored or numbered. */
-#include <inttypes.h>
+#include "chem/duplicates.h"
+
 #include <math.h>
 #include <stdlib.h>
 
 #include "base/sort.h"
-#include "chem/folds.h"
 
 #define ALIKE 1e-4 /* relative; coordinates with four decimals stay within it */
 
@@ -50,31 +50,24 @@ static bool are_alike(const fingerprint *a, const fingerprint *b) {
     return true;
 }
 
-lw_status lw_warn_of_duplicates(lw_chem_data *data, const int64_t *folds, lw_error *err) {
-    const lw_molecules *set = data->set;
-    int64_t count = data->items.count, repeats = 0, example[2] = {0};
-    fingerprint *prints = LW_NEW(&data->pool, fingerprint, count);
-    double *potentials = LW_NEW(&data->pool, double, set->atom_count);
-    if (data->pool.failed) return lw_fail_memory(err);
+lw_status lw_duplicates_across(const lw_molecules *set, const int64_t *folds, lw_duplicates *found,
+                               lw_error *err) {
+    LW_LOCAL_POOL(pool);
+    int64_t count = set->count;
+    fingerprint *prints = LW_NEW(&pool, fingerprint, count);
+    double *potentials = LW_NEW(&pool, double, set->atom_count);
+    if (pool.failed) return lw_fail_memory(err);
+    *found = (lw_duplicates){0};
     for (int64_t i = 0; i < count; i++)
-        prints[i] = take_fingerprint(set, data->items.at[i],
-                                     potentials + set->records[data->items.at[i]].first_atom);
+        prints[i] = take_fingerprint(set, i, potentials + set->records[i].first_atom);
     qsort(prints, count, sizeof *prints, by_total);
     for (int64_t i = 1; i < count; i++) {
         for (int64_t j = i - 1; j >= LW_MAX(0, i - NEIGHBOURS); j--) {
             int64_t a = prints[i].molecule, b = prints[j].molecule;
             if (folds[a] == folds[b] || !are_alike(&prints[i], &prints[j])) continue;
-            example[0] = LW_MIN(a, b);
-            example[1] = LW_MAX(a, b);
-            repeats++;
+            *found = (lw_duplicates){found->count + 1, {LW_MIN(a, b), LW_MAX(a, b)}};
             break;
         }
     }
-    if (repeats)
-        lw_chem_warn(data, lw_json_format("duplicates across folds flatter the error: %" PRId64
-                                          " found, such as '%s' and '%s'; remove them, or keep "
-                                          "them together with --groups",
-                                          repeats, lw_molecule_name(set, example[0]),
-                                          lw_molecule_name(set, example[1])));
     return LW_OK;
 }

@@ -1,5 +1,5 @@
 /* Descriptors and a network's layers as arrays, with the targets beside them for `analyze`. */
-#include "chem/io/columns.h"
+#include "chem/job.h"
 #include "chem/models/network.h"
 
 static lw_status add_array(lw_chem_data *data, const char *name, lw_type type, int axes,
@@ -35,19 +35,18 @@ static lw_status add_descriptor(lw_chem_data *data, const lw_chem_layout *layout
 
 static lw_status add_binarised(lw_chem_data *data, const lw_chem_layout *layout, int64_t copies,
                                double step, lw_error *err) {
-    int64_t count = data->items.count * copies, features = lw_layout_features(layout);
-    LW_TRY(lw_memory_check(8 * (double)count * (double)features, "the descriptor",
+    int64_t count = data->items.count * copies;
+    LW_TRY(lw_memory_check(8 * (double)count * (double)lw_layout_features(layout), "the descriptor",
                            "take fewer molecules at a time", err));
-    lw_matrix rows = lw_matrix_raw(&data->pool, LW_FLOAT64, count, features);
-    if (!rows.data) return lw_fail_memory(err);
+    lw_matrix rows;
     lw_thermometer code;
     void *coded;
-    LW_TRY(lw_describe(layout, data->set, data->items, copies, LW_TO_LEARN, rows, err));
+    LW_TRY(lw_describe_new(layout, data->set, data->items, copies, LW_TO_LEARN, &data->pool, &rows,
+                           err));
     LW_TRY(lw_thermometer_fit(rows, step, 0, &data->pool, &code, err));
     LW_TRY(
         add_array(data, "binarized", LW_FLOAT32, 2, (int64_t[]){count, code.length}, &coded, err));
-    for (int64_t i = 0; i < count; i++)
-        lw_thermometer_encode(&code, lw_matrix_row(rows, i), (float *)coded + i * code.length);
+    lw_thermometer_encode_rows(&code, rows, coded);
     return LW_OK;
 }
 
@@ -58,12 +57,9 @@ static lw_status finish(lw_chem_data *data, int64_t copies, lw_error *err) {
     if (!molecules) return lw_fail_memory(err);
     for (int64_t row = 0; row < count; row++) molecules[row] = row / copies;
     for (int64_t k = 0; k < data->targets.columns; k++)
-        LW_TRY(lw_chem_add_numbers(data, data->target_names[k], "", data->targets, k,
-                                   (lw_items){molecules, count}, err));
-    lw_result_set(result, "molecules", json_integer(data->items.count));
-    json_t *names = lw_result_set(result, "names", json_array());
-    for (int64_t i = 0; i < data->items.count; i++)
-        lw_json_add(names, lw_json_string(lw_molecule_name(data->set, i)), &result->failed);
+        lw_chem_add_numbers(data, data->target_names[k], "", data->targets, k,
+                            (lw_items){molecules, count});
+    lw_chem_list_names(data);
     json_t *shapes = lw_result_set(result, "shapes", json_object());
     for (int64_t i = 0; i < result->arrays->count; i++) {
         const lw_layer *layer = &result->arrays->items[i];
@@ -81,9 +77,8 @@ static lw_status featurize(lw_featurize_settings *settings, lw_job *job, lw_chem
                            lw_error *err) {
     lw_chem_layout layout;
     lw_matrix rows;
-    LW_TRY(lw_descriptor_settle(&settings->describe, 1, err));
-    LW_TRY(lw_result_create("molecules_features", job, &data->result, err));
-    LW_TRY(lw_chem_data_prepare(data, &settings->targets, false, err));
+    LW_TRY(lw_descriptor_resolve_defaults(&settings->describe, 1, err));
+    LW_TRY(lw_chem_open(data, "molecules_features", job, &settings->targets, false, err));
     LW_TRY(lw_layout_for(&settings->describe, job->seed, data->set, data->items, &layout, err));
     int64_t copies = settings->describe.copies;
     LW_TRY(settings->granularity > 0
@@ -93,14 +88,6 @@ static lw_status featurize(lw_featurize_settings *settings, lw_job *job, lw_chem
     return finish(data, copies, err);
 }
 
-static lw_status end(lw_job *job, lw_chem_data *data, lw_status status, lw_result **result,
-                     lw_error *err) {
-    lw_pool_free(&data->pool);
-    lw_job_end(job);
-    *result = data->result;
-    return lw_result_finish(result, status, err);
-}
-
 lw_status lw_molecules_featurize(const lw_molecules *molecules, const lw_options *options,
                                  lw_result **result, lw_error *err) {
     lw_job job;
@@ -108,7 +95,7 @@ lw_status lw_molecules_featurize(const lw_molecules *molecules, const lw_options
     lw_chem_data data = {.set = molecules};
     *result = NULL;
     LW_TRY(lw_job_begin(&job, options, lw_featurize_table, &settings, err));
-    return end(&job, &data, featurize(&settings, &job, &data, err), result, err);
+    return lw_chem_end(&job, &data, featurize(&settings, &job, &data, err), result, err);
 }
 
 static lw_status add_network_layers(const lw_molecule_model *model, lw_chem_data *data,
@@ -129,8 +116,7 @@ static lw_status add_network_layers(const lw_molecule_model *model, lw_chem_data
 static lw_status encode(const lw_molecule_model *model, const lw_target_settings *settings,
                         lw_job *job, lw_chem_data *data, lw_error *err) {
     lw_matrix rows;
-    LW_TRY(lw_result_create("molecules_features", job, &data->result, err));
-    LW_TRY(lw_chem_data_prepare(data, settings, false, err));
+    LW_TRY(lw_chem_open(data, "molecules_features", job, settings, false, err));
     LW_TRY(lw_layout_check(&model->layout, data->set, err));
     LW_TRY(add_descriptor(data, &model->layout, 1, LW_TO_PREDICT, false, &rows, err));
     if (model->network) LW_TRY(add_network_layers(model, data, rows, err));
@@ -144,5 +130,5 @@ lw_status lw_molecules_encode(const lw_molecule_model *model, const lw_molecules
     lw_chem_data data = {.set = molecules};
     *result = NULL;
     LW_TRY(lw_job_begin(&job, options, lw_target_table, &settings, err));
-    return end(&job, &data, encode(model, &settings, &job, &data, err), result, err);
+    return lw_chem_end(&job, &data, encode(model, &settings, &job, &data, err), result, err);
 }

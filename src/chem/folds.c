@@ -3,70 +3,24 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/random.h"
-
-/* A group, or a molecule by itself. */
-typedef struct {
-    double target;
-    int64_t id, size;
-} unit;
-
-static int by_target(const void *first, const void *second) {
-    const unit *a = first, *b = second;
-    if (a->target != b->target) return a->target < b->target ? -1 : 1;
-    return (a->id > b->id) - (a->id < b->id);
-}
-
-/* Deals each run of `folds` units, which have like targets, in random order to the fold that is
- * then the smallest. */
-static void deal(const unit *units, int64_t count, int64_t folds, uint64_t seed, int64_t *room,
-                 int64_t *fold_of_unit) {
-    int64_t *sizes = room, *order = room + folds;
-    lw_random random = lw_random_stream(seed, "folds", 0);
-    for (int64_t first = 0; first < count; first += folds) {
-        int64_t run = LW_MIN(folds, count - first);
-        lw_random_permutation(&random, order, run);
-        for (int64_t i = 0; i < run; i++) {
-            const unit *next = &units[first + order[i]];
-            int64_t smallest = 0;
-            for (int64_t fold = 1; fold < folds; fold++)
-                if (sizes[fold] < sizes[smallest]) smallest = fold;
-            sizes[smallest] += next->size;
-            fold_of_unit[next->id] = smallest;
-        }
-    }
-}
+#include "chem/duplicates.h"
+#include "data/folds.h"
 
 static lw_status stratify(lw_chem_data *data, int64_t wanted, lw_molecule_classes groups,
                           uint64_t seed, lw_molecule_classes *folds, lw_error *err) {
-    lw_items items = data->items;
-    int64_t count = groups.count ? groups.count : items.count;
+    int64_t count = groups.count ? groups.count : data->set->count;
     if (wanted < 2) return lw_fail(err, LW_ERR_ARGUMENT, "--folds must be at least 2");
     if (wanted > count)
         return lw_fail(err, LW_ERR_DATA,
                        "%" PRId64 " %s are too few for %" PRId64 " folds; lower --folds", count,
                        groups.count ? "groups" : "molecules", wanted);
-    unit *units = LW_NEW(&data->pool, unit, count);
-    int64_t *room = LW_NEW(&data->pool, int64_t, 2 * wanted);
-    int64_t *fold_of_unit = LW_NEW(&data->pool, int64_t, count);
+    lw_partition units = lw_partition_by_id(groups.of, NULL, data->set->count, &data->pool);
+    lw_strata strata = {.targets = data->targets};
     *folds = (lw_molecule_classes){wanted, LW_NEW(&data->pool, const char *, wanted),
-                                   LW_NEW(&data->pool, int64_t, data->set->count)};
+                                   lw_folds_split(&units, strata, wanted, seed, &data->pool).of};
     for (int64_t fold = 0; !data->pool.failed && fold < wanted; fold++)
         folds->names[fold] = lw_pool_format(&data->pool, "%" PRId64, fold);
-    if (data->pool.failed) return lw_fail_memory(err);
-
-    for (int64_t i = 0; i < items.count; i++) {
-        int64_t id = groups.count ? groups.of[items.at[i]] : i;
-        double target = lw_matrix_get(data->targets, items.at[i], 0);
-        units[id].id = id;
-        units[id].size++;
-        units[id].target += (target - units[id].target) / (double)units[id].size;
-    }
-    qsort(units, count, sizeof *units, by_target);
-    deal(units, count, wanted, seed, room, fold_of_unit);
-    for (int64_t i = 0; i < items.count; i++)
-        folds->of[items.at[i]] = fold_of_unit[groups.count ? groups.of[items.at[i]] : i];
-    return LW_OK;
+    return data->pool.failed ? lw_fail_memory(err) : LW_OK;
 }
 
 static lw_status check_given(lw_chem_data *data, const char *key, lw_molecule_classes groups,
@@ -76,8 +30,8 @@ static lw_status check_given(lw_chem_data *data, const char *key, lw_molecule_cl
                        key);
     int64_t *seen_in = LW_NEW(&data->pool, int64_t, groups.count); /* a fold, counted from 1 */
     if (!seen_in) return lw_fail_memory(err);
-    for (int64_t i = 0; groups.count && i < data->items.count; i++) {
-        int64_t group = groups.of[data->items.at[i]], fold = folds.of[data->items.at[i]];
+    for (int64_t i = 0; groups.count && i < data->set->count; i++) {
+        int64_t group = groups.of[i], fold = folds.of[i];
         if (seen_in[group] && seen_in[group] != fold + 1) {
             lw_chem_warn(data, lw_json_format("the folds of '%s' split groups, such as '%s'; give "
                                               "--folds a number to keep them whole",
@@ -94,10 +48,10 @@ static lw_status warn_of_namesakes(lw_chem_data *data, const int64_t *fold_of, l
     json_t *seen = json_object();
     bool failed = !seen;
     const char *split = NULL;
-    for (int64_t i = 0; !failed && i < data->items.count; i++) {
-        const char *name = lw_molecule_name(data->set, data->items.at[i]);
+    for (int64_t i = 0; !failed && i < data->set->count; i++) {
+        const char *name = lw_molecule_name(data->set, i);
         const json_t *earlier = json_object_get(seen, name);
-        int64_t fold = fold_of[data->items.at[i]];
+        int64_t fold = fold_of[i];
         if (!earlier)
             failed = json_object_set_new_nocheck(seen, name, json_integer(fold)) != 0;
         else if (!split && json_integer_value(earlier) != fold)
@@ -122,8 +76,16 @@ lw_status lw_make_folds(lw_chem_data *data, const char *given, lw_molecule_class
         LW_TRY(lw_chem_classes(data, given, folds, err));
         LW_TRY(check_given(data, given, groups, *folds, err));
     }
-    LW_TRY(lw_warn_of_duplicates(data, folds->of, err));
-    if (groups.count == data->items.count)
+    lw_duplicates duplicates;
+    LW_TRY(lw_duplicates_across(data->set, folds->of, &duplicates, err));
+    if (duplicates.count)
+        lw_chem_warn(data, lw_json_format("duplicates across folds flatter the error: %" PRId64
+                                          " found, such as '%s' and '%s'; remove them, or keep "
+                                          "them together with --groups",
+                                          duplicates.count,
+                                          lw_molecule_name(data->set, duplicates.example[0]),
+                                          lw_molecule_name(data->set, duplicates.example[1])));
+    if (groups.count == data->set->count)
         lw_chem_warn(data, lw_json_format("no two molecules share a group, so --groups keeps "
                                           "nothing together"));
     return groups.count ? LW_OK : warn_of_namesakes(data, folds->of, err);

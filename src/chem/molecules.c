@@ -81,11 +81,10 @@ void lw_molecules_put(lw_molecules *set, int64_t index, const char *key, const c
 }
 
 void lw_molecules_put_number(lw_molecules *set, int64_t index, const char *key, double value) {
-    lw_text number = {0};
+    LW_LOCAL_TEXT(number);
     if (!isnan(value)) lw_text_format(&number, "%.17g", value);
     lw_molecules_put(set, index, key, number.data);
     set->text.failed |= number.failed;
-    free(number.data);
 }
 
 void lw_molecules_from_bohr(lw_molecules *set, int64_t first) {
@@ -123,18 +122,14 @@ const char *lw_molecule_property(const lw_molecules *set, int64_t index, const c
 void lw_molecule_blame(const lw_molecules *set, int64_t index, lw_error *err, const char *format,
                        ...) {
     const lw_molecule_record *record = &set->records[index];
-    lw_text cause = {0};
+    LW_LOCAL_TEXT(cause);
     if (record->name)
         lw_text_format(&cause, "molecule '%.100s' ", lw_molecule_name(set, index));
     else
         lw_text_format(&cause, "molecule %" PRId64 " ", index + 1);
-    va_list arguments;
-    va_start(arguments, format);
-    lw_text_vformat(&cause, format, arguments);
-    va_end(arguments);
+    LW_TEXT_FROM_ARGUMENTS(&cause, format);
     lw_error_set(err, LW_ERR_DATA, record->file ? set->text.data + record->file : NULL,
                  record->line, "%s", cause.failed ? format : cause.data);
-    free(cause.data);
 }
 
 double lw_atom_distance(const lw_atom *a, const lw_atom *b) {

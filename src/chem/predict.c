@@ -2,19 +2,8 @@
 #include <inttypes.h>
 #include <strings.h>
 
-#include "chem/errors.h"
 #include "chem/models/predictor.h"
-
-/* A list of numbers for one target, and of rows for several. */
-static void record_values(lw_result *result, const char *key, lw_matrix values) {
-    json_t *list = lw_result_set(result, key, json_array());
-    for (int64_t i = 0; i < values.rows; i++) {
-        const double *row = lw_matrix_row(values, i);
-        lw_json_add(list,
-                    values.columns == 1 ? lw_json_real(*row) : lw_json_reals(row, values.columns),
-                    &result->failed);
-    }
-}
+#include "chem/scores.h"
 
 static void warn_of_size(const lw_molecule_model *model, const lw_chem_data *data) {
     int64_t larger = 0, first = 0;
@@ -29,10 +18,6 @@ static void warn_of_size(const lw_molecule_model *model, const lw_chem_data *dat
                                     lw_molecule_at(data->set, first).count));
 }
 
-static const char *target_name(const lw_molecule_model *model, int64_t k) {
-    return json_string_value(json_array_get(model->target_names, k));
-}
-
 /* True values are paired with predictions by position, so their names must not say otherwise. */
 static lw_status check_targets(const lw_molecule_model *model, const lw_chem_data *data,
                                lw_error *err) {
@@ -42,35 +27,32 @@ static lw_status check_targets(const lw_molecule_model *model, const lw_chem_dat
                        model->targets, data->targets.columns);
     for (int64_t k = 0; k < model->targets; k++) {
         const char *given = data->target_names[k];
-        if (strcasecmp(given, target_name(model, k)) == 0) continue;
+        if (strcasecmp(given, model->target_names[k]) == 0) continue;
         for (int64_t other = 0; other < model->targets; other++)
-            if (strcasecmp(given, target_name(model, other)) == 0)
+            if (strcasecmp(given, model->target_names[other]) == 0)
                 return lw_fail(err, LW_ERR_DATA,
                                "--target has '%.100s' where the model has '%.100s'; name the "
                                "properties in the model's order",
-                               given, target_name(model, k));
+                               given, model->target_names[k]);
     }
     return LW_OK;
 }
 
-static lw_status record(const lw_molecule_model *model, lw_chem_data *data, lw_matrix predicted,
-                        lw_matrix bars, lw_error *err) {
+static void record(const lw_molecule_model *model, lw_chem_data *data, lw_matrix predicted,
+                   lw_matrix bars) {
     lw_result *result = data->result;
-    lw_result_set(result, "molecules", json_integer(data->items.count));
-    lw_result_set(result, "properties", json_deep_copy(model->target_names));
-    json_t *names = lw_result_set(result, "names", json_array());
-    for (int64_t i = 0; i < data->items.count; i++)
-        lw_json_add(names, lw_json_string(lw_molecule_name(data->set, i)), &result->failed);
-    record_values(result, "predictions", predicted);
-    if (bars.data) record_values(result, "error_bars", bars);
-    LW_TRY(lw_chem_add_names(data, data->items, err));
+    lw_chem_list_names(data);
+    lw_result_set(result, "properties",
+                  lw_result_strings(result, model->target_names, model->targets));
+    lw_result_set(result, "predictions", lw_result_rows(result, predicted));
+    if (bars.data) lw_result_set(result, "error_bars", lw_result_rows(result, bars));
+    lw_chem_add_texts(data, "name", NULL, data->items);
     for (int64_t k = 0; k < model->targets; k++) {
-        const char *name = target_name(model, k);
-        LW_TRY(lw_chem_add_numbers(data, name, "", predicted, k, data->items, err));
-        if (bars.data)
-            LW_TRY(lw_chem_add_numbers(data, name, "_error_bar", bars, k, data->items, err));
+        const char *name = model->target_names[k];
+        lw_chem_add_numbers(data, name, "", predicted, k, data->items);
+        if (bars.data) lw_chem_add_numbers(data, name, "_error_bar", bars, k, data->items);
     }
-    return data->targets.columns ? lw_record_errors(data, predicted, data->items, err) : LW_OK;
+    if (data->targets.columns) lw_record_errors(data, predicted, data->items);
 }
 
 static lw_status run(const lw_molecule_model *model, const lw_chem_predict_settings *settings,
@@ -79,8 +61,7 @@ static lw_status run(const lw_molecule_model *model, const lw_chem_predict_setti
         return lw_fail(
             err, LW_ERR_ARGUMENT,
             "--error-bars needs a kernel model, trained with --model gaussian or laplacian");
-    LW_TRY(lw_result_create("molecules_prediction", job, &data->result, err));
-    LW_TRY(lw_chem_data_prepare(data, &settings->targets, false, err));
+    LW_TRY(lw_chem_open(data, "molecules_prediction", job, &settings->targets, false, err));
     if (settings->targets.target) LW_TRY(check_targets(model, data, err));
     LW_TRY(lw_layout_check(&model->layout, data->set, err));
     warn_of_size(model, data);
@@ -91,7 +72,8 @@ static lw_status run(const lw_molecule_model *model, const lw_chem_predict_setti
     if (data->pool.failed) return lw_fail_memory(err);
     lw_job_stage(job, "predicting", data->items.count);
     LW_TRY(lw_predictor_apply(model, data->set, data->items, job, predicted, bars, err));
-    return record(model, data, predicted, bars, err);
+    record(model, data, predicted, bars);
+    return LW_OK;
 }
 
 lw_status lw_molecules_predict(const lw_molecule_model *model, const lw_molecules *molecules,
@@ -101,9 +83,5 @@ lw_status lw_molecules_predict(const lw_molecule_model *model, const lw_molecule
     lw_chem_data data = {.set = molecules};
     *result = NULL;
     LW_TRY(lw_job_begin(&job, options, lw_chem_predict_table, &settings, err));
-    lw_status status = run(model, &settings, &job, &data, err);
-    lw_pool_free(&data.pool);
-    lw_job_end(&job);
-    *result = data.result;
-    return lw_result_finish(result, status, err);
+    return lw_chem_end(&job, &data, run(model, &settings, &job, &data, err), result, err);
 }

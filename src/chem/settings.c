@@ -93,7 +93,8 @@ const lw_setting lw_chem_predict_table[] = {
     {0},
 };
 
-lw_status lw_descriptor_settle(lw_descriptor_settings *settings, int64_t copies, lw_error *err) {
+lw_status lw_descriptor_resolve_defaults(lw_descriptor_settings *settings, int64_t copies,
+                                         lw_error *err) {
     if (settings->descriptor < 0) settings->descriptor = LW_MANY_BODY;
     bool random = settings->descriptor == LW_RANDOM_COULOMB;
     if (settings->copies == LW_UNSET) settings->copies = random ? copies : 1;
@@ -105,11 +106,12 @@ lw_status lw_descriptor_settle(lw_descriptor_settings *settings, int64_t copies,
     return LW_OK;
 }
 
-lw_status lw_chem_settle(lw_chem_settings *settings, lw_error *err) {
+lw_status lw_chem_resolve_defaults(lw_chem_settings *settings, lw_error *err) {
     int *descriptor = &settings->describe.descriptor, *learner = &settings->learner;
     if (*descriptor < 0 && *learner == LW_NETWORK) *descriptor = LW_RANDOM_COULOMB;
     if (*descriptor < 0 && *learner == LW_LAPLACIAN_RIDGE) *descriptor = LW_BAG_OF_BONDS;
-    LW_TRY(lw_descriptor_settle(&settings->describe, *learner == LW_NETWORK ? 10 : 8, err));
+    LW_TRY(
+        lw_descriptor_resolve_defaults(&settings->describe, *learner == LW_NETWORK ? 10 : 8, err));
     if (*learner < 0)
         *learner = *descriptor == LW_MANY_BODY ? LW_GAUSSIAN_RIDGE : LW_LAPLACIAN_RIDGE;
     settings->baseline |= lw_has_local_kernel(settings);

@@ -10,7 +10,7 @@ typedef enum {
     LW_GAUSSIAN_RIDGE,
     LW_LAPLACIAN_RIDGE,
     LW_NETWORK
-} lw_learner;
+} lw_chem_learner;
 
 typedef struct {
     const char *target;
@@ -35,7 +35,7 @@ typedef struct {
 /* All that defines a model. */
 typedef struct {
     lw_descriptor_settings describe;
-    int learner; /* an lw_learner */
+    int learner; /* an lw_chem_learner */
     double width, lambda;
     bool baseline;
     lw_chem_network_settings network;
@@ -69,11 +69,13 @@ typedef struct {
 extern const lw_setting lw_target_table[], lw_chem_table[], lw_featurize_table[],
     lw_chem_train_table[], lw_cv_table[], lw_chem_predict_table[];
 
-/* Fill in the defaults that depend on other settings, and refuse what does not go together. */
-lw_status lw_descriptor_settle(lw_descriptor_settings *settings, int64_t copies, lw_error *err);
-lw_status lw_chem_settle(lw_chem_settings *settings, lw_error *err);
+/* Fill in the defaults that depend on other settings, and refuse what does not go together with
+ * LW_ERR_ARGUMENT. `copies` is the default number of random matrices. */
+lw_status lw_descriptor_resolve_defaults(lw_descriptor_settings *settings, int64_t copies,
+                                         lw_error *err);
+lw_status lw_chem_resolve_defaults(lw_chem_settings *settings, lw_error *err);
 
-/* A layout with room for the listed molecules. */
+/* A layout with room for the listed molecules. Fails where one has more atoms than --atoms. */
 lw_status lw_layout_for(const lw_descriptor_settings *settings, uint64_t seed,
                         const lw_molecules *set, lw_items items, lw_chem_layout *layout,
                         lw_error *err);

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "base/scope.h"
+#include "base/error.h"
 #include "kernel/gram.h"
 #include "kernel/pairwise.h"
 #include "linalg/blas.h"
@@ -117,7 +117,7 @@ static lw_status cross_kernel(const lw_kpca *kpca, lw_matrix x, lw_pool *pool, l
 
 lw_status lw_kpca_transform(const lw_kpca *kpca, lw_matrix x, lw_matrix coordinates,
                             lw_error *err) {
-    LW_SCOPED lw_pool pool = {0};
+    LW_LOCAL_POOL(pool);
     lw_matrix weights = kpca->weights;
     lw_matrix k = lw_matrix_new(&pool, weights.type, x.rows, weights.columns);
     lw_matrix sums = lw_matrix_new(&pool, weights.type, x.rows, weights.rows);

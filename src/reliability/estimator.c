@@ -2,9 +2,9 @@
 
 #include <math.h>
 
+#include "base/error.h"
 #include "base/random.h"
-#include "base/scope.h"
-#include "base/select.h"
+#include "base/sort.h"
 #include "data/partition.h"
 #include "kernel/pairwise.h"
 
@@ -42,7 +42,7 @@ static void find_nearest(lw_queries *queries, int64_t first, lw_matrix distances
 
 lw_status lw_for_each_block(const lw_estimator *estimator, lw_queries *queries, const char *stage,
                             lw_block_visitor *visit, void *context, lw_error *err) {
-    LW_SCOPED lw_pool pool = {0};
+    LW_LOCAL_POOL(pool);
     int64_t total = queries->x.rows, step = LW_MIN(total, lw_block_rows(estimator->x.rows));
     lw_matrix block = lw_matrix_raw(&pool, LW_FLOAT64, step, estimator->x.rows);
     if (pool.failed) return lw_fail_memory(err);

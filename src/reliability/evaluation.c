@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/scope.h"
+#include "base/error.h"
 
 typedef struct {
     double uncertainty, loss;
@@ -67,7 +67,7 @@ static void trace_curve(const lw_local_task *task, ranked_loss *rows, int64_t co
 lw_status lw_evaluate(const lw_local_task *task, const lw_estimates *estimates,
                       const lw_answers *truth, const lw_answers *predictions,
                       lw_evaluation *evaluation, lw_error *err) {
-    LW_SCOPED lw_pool pool = {0};
+    LW_LOCAL_POOL(pool);
     ranked_loss *rows = LW_NEW(&pool, ranked_loss, estimates->rows),
                 *by_margin = LW_NEW(&pool, ranked_loss, estimates->rows);
     if (pool.failed) return lw_fail_memory(err);

@@ -3,8 +3,8 @@
  * their labels. */
 #include <math.h>
 
+#include "base/error.h"
 #include "base/random.h"
-#include "base/scope.h"
 #include "kernel/gram.h"
 #include "kernel/ridge/posterior.h"
 #include "linalg/blas.h"
@@ -81,7 +81,7 @@ static void descend(evidence_search *s, double factor) {
  * often ends at a very wide kernel with next to no noise, whose mean is as good but whose variance
  * is far too small. */
 static lw_status maximise_evidence(lw_estimator *estimator, lw_error *err) {
-    LW_SCOPED lw_pool pool = {0};
+    LW_LOCAL_POOL(pool);
     int64_t all = estimator->x.rows, count = LW_MIN(all, SEARCHED_ROWS);
     int64_t *order = LW_NEW(&pool, int64_t, all);
     lw_matrix x = lw_matrix_raw(&pool, LW_FLOAT64, count, estimator->x.columns);

@@ -37,7 +37,7 @@ lw_status lw_pair_source_create(lw_matrix x, lw_job *job, lw_pool *pool, lw_pair
                                 lw_error *err) {
     *source = (lw_pair_source){.x = x};
     if (!is_tabulated(x.rows, x.columns)) return LW_OK;
-    LW_SCOPED lw_pool own = {0};
+    LW_LOCAL_POOL(own);
     source->table = lw_pool_raw(pool, lw_triangle_start(x.rows), sizeof(float));
     lw_matrix strip = lw_matrix_raw(&own, LW_FLOAT64, STRIP, x.rows);
     if (pool->failed || own.failed) return lw_fail_memory(err);

@@ -5,8 +5,8 @@
 
 #include "base/error.h"
 #include "linalg/blas.h"
-#include "simd/real/pairs.h"
 #include "reliability/estimator.h"
+#include "simd/real/pairs.h"
 
 enum { MOST_RATES = 64, GROUP = 16 };
 

@@ -10,19 +10,16 @@
 enum { NAMED_ROWS = 5 };
 
 static json_t *far_warning(const lw_estimates *test) {
-    lw_text rows = {0};
+    LW_LOCAL_TEXT(rows);
     for (int64_t i = 0, named = 0; i < test->rows && named < NAMED_ROWS; i++)
         if (test->far[i]) lw_text_format(&rows, "%s%" PRId64, named++ ? ", " : "", i + 1);
     bool one = test->far_count == 1;
-    json_t *warning =
-        rows.failed ? NULL
-                    : lw_json_format("%" PRId64 " test %s far from all training rows (row%s %s%s, "
-                                     "counted from 1); the data say little there, so the variance "
-                                     "is large and the mean a guess",
-                                     test->far_count, one ? "row lies" : "rows lie", one ? "" : "s",
-                                     rows.data, test->far_count > NAMED_ROWS ? ", ..." : "");
-    free(rows.data);
-    return warning;
+    if (rows.failed) return NULL;
+    return lw_json_format("%" PRId64 " test %s far from all training rows (row%s %s%s, "
+                          "counted from 1); the data say little there, so the variance "
+                          "is large and the mean a guess",
+                          test->far_count, one ? "row lies" : "rows lie", one ? "" : "s", rows.data,
+                          test->far_count > NAMED_ROWS ? ", ..." : "");
 }
 
 static void warn(const lw_reliability_run *run, const lw_layer_estimates *layer, json_t *warnings,

@@ -65,7 +65,7 @@ lw_status lw_layout_check(const lw_chem_layout *layout, const lw_molecules *set,
 }
 
 int64_t lw_layout_elements(const lw_chem_layout *layout) {
-    return lw_palette_of(layout->most).count;
+    return lw_species_of(layout->most).count;
 }
 
 int64_t lw_layout_features(const lw_chem_layout *layout) {
@@ -79,12 +79,12 @@ int64_t lw_layout_features(const lw_chem_layout *layout) {
 }
 
 static void sum_over_atoms(const lw_chem_layout *layout, lw_molecule molecule, double *out) {
-    lw_palette palette = lw_palette_of(layout->most);
-    int64_t length = lw_many_body_length(palette.count);
-    memset(out, 0, palette.count * length * sizeof *out);
+    lw_species species = lw_species_of(layout->most);
+    int64_t length = lw_many_body_length(species.count);
+    memset(out, 0, species.count * length * sizeof *out);
     for (int i = 0; i < molecule.count; i++)
-        lw_many_body_add(molecule, i, &palette,
-                         out + palette.places[molecule.atoms[i].element] * length);
+        lw_many_body_add(molecule, i, &species,
+                         out + species.places[molecule.atoms[i].element] * length);
 }
 
 static bool draw_matrices(const lw_chem_layout *layout, lw_molecule molecule, uint64_t stream,
@@ -118,13 +118,21 @@ lw_status lw_describe(const lw_chem_layout *layout, const lw_molecules *set, lw_
     return failures ? lw_fail_memory(err) : LW_OK;
 }
 
+lw_status lw_describe_new(const lw_chem_layout *layout, const lw_molecules *set, lw_items items,
+                          int64_t copies, lw_purpose purpose, lw_pool *pool, lw_matrix *out,
+                          lw_error *err) {
+    *out = lw_matrix_raw(pool, LW_FLOAT64, items.count * copies, lw_layout_features(layout));
+    if (pool->failed) return lw_fail_memory(err);
+    return lw_describe(layout, set, items, copies, purpose, *out, err);
+}
+
 void lw_count_elements(const lw_chem_layout *layout, const lw_molecules *set, lw_items items,
                        lw_matrix out) {
-    lw_palette palette = lw_palette_of(layout->most);
+    lw_species species = lw_species_of(layout->most);
     lw_matrix_clear(out);
     for (int64_t i = 0; i < items.count; i++) {
         lw_molecule molecule = lw_molecule_at(set, items.at[i]);
         double *row = lw_matrix_row(out, i);
-        for (int j = 0; j < molecule.count; j++) row[palette.places[molecule.atoms[j].element]]++;
+        for (int j = 0; j < molecule.count; j++) row[species.places[molecule.atoms[j].element]]++;
     }
 }

@@ -38,9 +38,16 @@ int64_t lw_layout_features(const lw_chem_layout *layout);
  * alike for all, so that a prediction does not depend on the molecule's place in its file. */
 typedef enum { LW_TO_LEARN, LW_TO_PREDICT } lw_purpose;
 
-/* Fills `copies` rows of `out` (float64), one after the other, for each listed molecule. */
+/* Fills `copies` rows of `out` (float64), one after the other, for each listed molecule, which
+ * the layout has room for. Only random matrices have several copies. Fails only for lack of memory.
+ */
 lw_status lw_describe(const lw_chem_layout *layout, const lw_molecules *set, lw_items items,
                       int64_t copies, lw_purpose purpose, lw_matrix out, lw_error *err);
+
+/* The same into a new matrix in `pool`. */
+lw_status lw_describe_new(const lw_chem_layout *layout, const lw_molecules *set, lw_items items,
+                          int64_t copies, lw_purpose purpose, lw_pool *pool, lw_matrix *out,
+                          lw_error *err);
 
 /* A column of `out` for each element of the layout: how many atoms of it each molecule has. */
 void lw_count_elements(const lw_chem_layout *layout, const lw_molecules *set, lw_items items,

@@ -19,13 +19,13 @@ typedef struct {
     int place;
 } neighbour;
 
-lw_palette lw_palette_of(const int counts[LW_ELEMENTS]) {
-    lw_palette palette = {0};
+lw_species lw_species_of(const int counts[LW_ELEMENTS]) {
+    lw_species species = {0};
     for (int element = 0; element < LW_ELEMENTS; element++) {
-        palette.places[element] = (int8_t)(counts[element] ? palette.count : -1);
-        if (counts[element]) palette.elements[palette.count++] = (uint8_t)element;
+        species.places[element] = (int8_t)(counts[element] ? species.count : -1);
+        if (counts[element]) species.elements[species.count++] = (uint8_t)element;
     }
-    return palette;
+    return species;
 }
 
 /* Falls from 1 to 0, and arrives level. */
@@ -69,14 +69,14 @@ static void add_triple(const neighbour *a, const neighbour *b, double *out) {
         for (int k = 0; k < SIZES; k++) part[m * SIZES + k] += weight * angles[m] * bins[k];
 }
 
-void lw_many_body_add(lw_molecule molecule, int centre, const lw_palette *palette, double *out) {
+void lw_many_body_add(lw_molecule molecule, int centre, const lw_species *species, double *out) {
     neighbour near[LW_MOST_ATOMS];
     int count = 0;
     const lw_atom *middle = &molecule.atoms[centre];
     for (const lw_atom *other = molecule.atoms; other < molecule.atoms + molecule.count; other++) {
         double distance = lw_atom_distance(middle, other);
         if (other == middle || distance >= PAIR_CUTOFF) continue;
-        neighbour found = {.distance = distance, .place = palette->places[other->element]};
+        neighbour found = {.distance = distance, .place = species->places[other->element]};
         add_pair(distance, out + lw_two_body_start(found.place));
         if (distance >= TRIPLE_CUTOFF) continue;
         found.weight = fade(distance, TRIPLE_CUTOFF) / (distance * distance);

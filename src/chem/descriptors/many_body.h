@@ -1,8 +1,8 @@
-/* The surroundings of each atom as smooth histograms: of the distances to its neighbours, and of
+/* The environment of each atom as smooth histograms: of the distances to its neighbours, and of
  * the triangles that it makes with two of them. The family is that of FCHL and SOAP.
  *
  * A vector has a two-body part for each element and a three-body part for each pair. It is laid out
- * over a palette, so a molecule need only carry the parts of its own elements. */
+ * over a list of species, so a molecule need only carry the parts of its own elements. */
 #ifndef LW_CHEM_DESCRIPTORS_MANY_BODY_H
 #define LW_CHEM_DESCRIPTORS_MANY_BODY_H
 
@@ -14,10 +14,10 @@ typedef struct {
     int count;
     uint8_t elements[LW_ELEMENTS]; /* ascending */
     int8_t places[LW_ELEMENTS];    /* of each element in that list, or -1 */
-} lw_palette;
+} lw_species;
 
 /* Of the elements whose count is not 0. */
-lw_palette lw_palette_of(const int counts[LW_ELEMENTS]);
+lw_species lw_species_of(const int counts[LW_ELEMENTS]);
 
 /* The length of a vector over this many elements. */
 static inline int64_t lw_many_body_length(int64_t elements) {
@@ -33,7 +33,7 @@ static inline int64_t lw_three_body_start(int high, int low) {
     return lw_many_body_length(high) + LW_TWO_BODY + (int64_t)low * LW_THREE_BODY;
 }
 
-/* Adds the vector of one atom to `out`. The palette has all the molecule's elements. */
-void lw_many_body_add(lw_molecule molecule, int centre, const lw_palette *palette, double *out);
+/* Adds the vector of one atom to `out`. The species are at least the molecule's elements. */
+void lw_many_body_add(lw_molecule molecule, int centre, const lw_species *species, double *out);
 
 #endif

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/error.h"
+#include "data/statistics.h"
 #include "simd/squash.h"
 
 #define LONGEST 1e7
@@ -22,20 +23,17 @@ bool lw_thermometer_measure(lw_thermometer *code) {
 
 lw_status lw_thermometer_fit(lw_matrix values, double step, int margin, lw_pool *pool,
                              lw_thermometer *code, lw_error *err) {
-    *code = (lw_thermometer){step, lw_matrix_new(pool, LW_FLOAT64, 2, values.columns)};
+    *code = (lw_thermometer){step, .length = values.columns};
+    if (step == 0) return LW_OK;
+    code->levels = lw_matrix_new(pool, LW_FLOAT64, 2, values.columns);
+    lw_statistics range = lw_statistics_of(values, pool);
     if (pool->failed) return lw_fail_memory(err);
-    double *low = lw_matrix_row(code->levels, 0), *high = lw_matrix_row(code->levels, 1);
-    for (int64_t i = 0; i < values.rows; i++) {
-        const double *row = lw_matrix_row(values, i);
-        for (int64_t k = 0; k < values.columns; k++) {
-            low[k] = i ? LW_MIN(low[k], row[k]) : row[k];
-            high[k] = i ? LW_MAX(high[k], row[k]) : row[k];
-        }
-    }
     for (int64_t k = 0; k < values.columns; k++) {
-        bool kept = high[k] > low[k] || margin > 0;
-        low[k] = floor(low[k] / step) - margin;
-        high[k] = kept ? ceil(high[k] / step) + margin - low[k] + 1 : 0;
+        double first = floor(range.least[k] / step) - margin,
+               last = ceil(range.most[k] / step) + margin;
+        lw_matrix_set(code->levels, 0, k, first);
+        if (range.most[k] > range.least[k] || margin > 0)
+            lw_matrix_set(code->levels, 1, k, last - first + 1);
     }
     if (!lw_thermometer_measure(code))
         return lw_fail(err, LW_ERR_ARGUMENT,
@@ -45,9 +43,18 @@ lw_status lw_thermometer_fit(lw_matrix values, double step, int margin, lw_pool 
 }
 
 void lw_thermometer_encode(const lw_thermometer *code, const double *values, float *out) {
-    lw_simd_squash()->thermometer(values, 1 / code->step, lw_matrix_row(code->levels, 0),
-                                  lw_matrix_row(code->levels, 1), code->levels.columns, out,
-                                  code->length);
+    if (code->step > 0)
+        lw_simd_squash()->thermometer(values, 1 / code->step, lw_matrix_row(code->levels, 0),
+                                      lw_matrix_row(code->levels, 1), code->levels.columns, out,
+                                      code->length);
+    else
+        for (int64_t k = 0; k < code->length; k++) out[k] = (float)values[k];
+}
+
+void lw_thermometer_encode_rows(const lw_thermometer *code, lw_matrix values, float *out) {
+#pragma omp parallel for if (values.rows > 64)
+    for (int64_t i = 0; i < values.rows; i++)
+        lw_thermometer_encode(code, lw_matrix_row(values, i), out + i * code->length);
 }
 
 /* Each level that the value has passed adds 2 to the sum, and between levels the sum rises evenly

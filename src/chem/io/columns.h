@@ -59,12 +59,4 @@ char *lw_next_key(char **keys);
 const char **lw_columns_add(lw_chem_data *data, const char *table, const char *key,
                             lw_molecule_columns *columns);
 
-/* Add an array to the result: the names of the listed molecules, or each one's `values`, of which
- * there is a row for every molecule of the set. A `name` that is taken gets a '_'. */
-lw_status lw_chem_add_names(const lw_chem_data *data, lw_items items, lw_error *err);
-lw_status lw_chem_add_texts(const lw_chem_data *data, const char *name, const char *const *texts,
-                            lw_items items, lw_error *err);
-lw_status lw_chem_add_numbers(lw_chem_data *data, const char *name, const char *suffix,
-                              lw_matrix values, int64_t column, lw_items items, lw_error *err);
-
 #endif

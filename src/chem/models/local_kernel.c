@@ -1,65 +1,205 @@
+/* The sums of the local kernel, as matrix products.
+ *
+ * Molecules are sorted into blocks that have the same species. Between two blocks only the parts of
+ * the shared elements enter the products, so a rare element costs the other molecules nothing. */
 #include "chem/models/local_kernel.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
-static lw_palette palette_of(lw_molecule molecule, int counts[LW_ELEMENTS]) {
-    lw_molecule_formula(molecule, counts);
-    return lw_palette_of(counts);
+#include "linalg/blas.h"
+#include "simd/real/pairs.h"
+
+/* A block takes molecules until it has this many atoms. */
+enum { BLOCK_ATOMS = 1024 };
+
+typedef struct {
+    const lw_environments *molecule;
+    int64_t position; /* among the rows or columns of the output */
+} block_member;
+
+typedef struct {
+    const block_member *members;
+    int count, atoms;
+} molecule_block;
+
+typedef struct {
+    molecule_block *blocks;
+    int64_t count;
+    int most_atoms, most_members, most_elements;
+} block_list;
+
+/* The atoms of one element in a block. */
+typedef struct {
+    lw_matrix vectors;
+    double *norms;
+    int *starts; /* of each member's */
+} block_atoms;
+
+typedef struct {
+    block_atoms left, right;
+    lw_matrix products, sums;
+    double *row;
+} sum_workspace;
+
+static int compare_species(const block_member *a, const block_member *b) {
+    return memcmp(a->molecule->species.elements, b->molecule->species.elements, LW_ELEMENTS);
 }
 
-double lw_surroundings_memory(const lw_molecules *set) {
-    double bytes = 0;
-    for (int64_t i = 0; i < set->count; i++) {
-        int counts[LW_ELEMENTS];
-        lw_molecule molecule = lw_molecule_at(set, i);
-        int64_t length = lw_many_body_length(palette_of(molecule, counts).count);
-        bytes += 512 + 8.0 * molecule.count * (double)length;
+static int by_species(const void *first, const void *second) {
+    const block_member *a = first, *b = second;
+    int order = compare_species(a, b);
+    return order ? order : (a->position > b->position) - (a->position < b->position);
+}
+
+static block_list make_blocks(const lw_local_kernel *self, lw_items items, lw_pool *pool) {
+    block_member *members = LW_NEW(pool, block_member, items.count);
+    block_list b = {LW_NEW(pool, molecule_block, items.count)};
+    if (pool->failed) return b;
+    for (int64_t i = 0; i < items.count; i++) {
+        int64_t at = items.at[i], known = self->known_count;
+        members[i] = (block_member){at < known ? &self->known[at] : &self->more[at - known], i};
     }
-    return bytes;
+    qsort(members, items.count, sizeof *members, by_species);
+    molecule_block *last = NULL;
+    for (const block_member *m = members; m < members + items.count; m++) {
+        if (!last || last->atoms >= BLOCK_ATOMS || compare_species(m, m - 1)) {
+            last = &b.blocks[b.count++];
+            last->members = m;
+        }
+        last->count++;
+        last->atoms += m->molecule->starts[m->molecule->species.count];
+        b.most_atoms = LW_MAX(b.most_atoms, last->atoms);
+        b.most_members = LW_MAX(b.most_members, last->count);
+        b.most_elements = LW_MAX(b.most_elements, m->molecule->species.count);
+    }
+    return b;
 }
 
-static void make_room(lw_molecule molecule, lw_pool *pool, lw_surroundings *out) {
-    int counts[LW_ELEMENTS];
-    out->palette = palette_of(molecule, counts);
-    out->vectors = lw_pool_raw(pool, molecule.count * lw_many_body_length(out->palette.count),
-                               sizeof *out->vectors);
-    out->norms = LW_NEW(pool, double, molecule.count);
-    out->starts = LW_NEW(pool, int, out->palette.count + 1);
-    for (int i = 0; out->starts && i < out->palette.count; i++)
-        out->starts[i + 1] = out->starts[i] + counts[out->palette.elements[i]];
+static lw_species shared_species(molecule_block a, molecule_block b) {
+    int both[LW_ELEMENTS];
+    for (int e = 0; e < LW_ELEMENTS; e++)
+        both[e] = a.members->molecule->species.places[e] >= 0 &&
+                  b.members->molecule->species.places[e] >= 0;
+    return lw_species_of(both);
 }
 
-static void describe_atoms(lw_molecule molecule, const lw_surroundings *out) {
-    int64_t length = lw_many_body_length(out->palette.count);
-    int done[LW_ELEMENTS] = {0};
-    memset(out->vectors, 0, molecule.count * length * sizeof *out->vectors);
-    for (int i = 0; i < molecule.count; i++) {
-        int place = (uint8_t)out->palette.places[molecule.atoms[i].element];
-        int atom = out->starts[place] + done[place]++;
-        double *vector = out->vectors + atom * length;
-        lw_many_body_add(molecule, i, &out->palette, vector);
-        for (int64_t k = 0; k < length; k++) out->norms[atom] += vector[k] * vector[k];
+static void copy_shared_parts(const double *from, const lw_species *own, const lw_species *shared,
+                              double *to) {
+    /* Most often they are the molecule's first elements, whose parts lie at the start. */
+    if (own->places[shared->elements[shared->count - 1]] == shared->count - 1) {
+        memcpy(to, from, lw_many_body_length(shared->count) * sizeof *to);
+        return;
+    }
+    for (int i = 0; i < shared->count; i++) {
+        int high = (uint8_t)own->places[shared->elements[i]];
+        memcpy(to + lw_two_body_start(i), from + lw_two_body_start(high), LW_TWO_BODY * sizeof *to);
+        for (int j = 0; j <= i; j++)
+            memcpy(to + lw_three_body_start(i, j),
+                   from + lw_three_body_start(high, own->places[shared->elements[j]]),
+                   LW_THREE_BODY * sizeof *to);
     }
 }
 
-lw_status lw_surroundings_compute(const lw_molecules *set, lw_items items, lw_job *job,
-                                  lw_pool *pool, lw_surrounded *out, lw_error *err) {
-    *out = (lw_surrounded){LW_NEW(pool, lw_surroundings, items.count), items.count};
-    for (int64_t i = 0; !pool->failed && i < items.count; i++)
-        make_room(lw_molecule_at(set, items.at[i]), pool, &out->molecules[i]);
-    if (pool->failed) return lw_fail_memory(err);
-#pragma omp parallel for schedule(dynamic, 16)
-    for (int64_t i = 0; i < items.count; i++)
-        if (lw_job_advance(job, 0))
-            describe_atoms(lw_molecule_at(set, items.at[i]), &out->molecules[i]);
-    return lw_job_advance(job, 0) ? LW_OK : lw_fail_cancelled(err);
+static lw_matrix gather(molecule_block b, int element, const lw_species *shared,
+                        const block_atoms *s) {
+    const lw_species *own = &b.members->molecule->species;
+    int64_t length = lw_many_body_length(own->count);
+    int place = (uint8_t)own->places[element], row = 0;
+    lw_matrix rows =
+        lw_matrix_over(s->vectors.data, LW_FLOAT64, 0, lw_many_body_length(shared->count));
+    for (int i = 0; i < b.count; i++) {
+        const lw_environments *m = b.members[i].molecule;
+        for (int atom = m->starts[place]; atom < m->starts[place + 1]; atom++, row++) {
+            const double *vector = m->vectors + atom * length;
+            s->norms[row] = m->norms[atom];
+            copy_shared_parts(vector, own, shared, lw_matrix_row(rows, row));
+        }
+        s->starts[i + 1] = row;
+    }
+    rows.rows = row;
+    return rows;
+}
+
+static void add_element(molecule_block a, molecule_block b, int element, const lw_species *shared,
+                        double width, const sum_workspace *w) {
+    const lw_pair_loops *loops = lw_simd_pairs(LW_FLOAT64);
+    lw_matrix left = gather(a, element, shared, &w->left);
+    lw_matrix right = gather(b, element, shared, &w->right);
+    lw_matrix products = lw_matrix_over(w->products.data, LW_FLOAT64, left.rows, right.rows);
+    lw_multiply(1, left, LW_PLAIN, right, LW_TRANSPOSED, 0, products);
+    double *row = w->row;
+    for (int i = 0; i < a.count; i++) {
+        memset(row, 0, right.rows * sizeof *row);
+        for (int atom = w->left.starts[i]; atom < w->left.starts[i + 1]; atom++) {
+            double *values = lw_matrix_row(products, atom);
+            loops->to_distances(values, right.rows, w->left.norms[atom], w->right.norms, 0);
+            loops->exponential(values, right.rows, -1 / width, values);
+#pragma omp simd
+            for (int64_t k = 0; k < right.rows; k++) row[k] += values[k];
+        }
+        double *sums = lw_matrix_row(w->sums, i);
+        for (int j = 0; j < b.count; j++)
+            for (int k = w->right.starts[j]; k < w->right.starts[j + 1]; k++) sums[j] += row[k];
+    }
+}
+
+static void compare_blocks(molecule_block a, molecule_block b, double width, bool lower,
+                           const sum_workspace *w, lw_matrix out) {
+    lw_species shared = shared_species(a, b);
+    lw_matrix_clear(lw_matrix_block(w->sums, 0, 0, a.count, b.count));
+    for (int i = 0; i < shared.count; i++) add_element(a, b, shared.elements[i], &shared, width, w);
+    for (int i = 0; i < a.count; i++) {
+        for (int j = 0; j < b.count; j++) {
+            int64_t row = a.members[i].position, column = b.members[j].position;
+            bool flip = lower && column > row;
+            lw_matrix_set(out, flip ? column : row, flip ? row : column,
+                          lw_matrix_get(w->sums, i, j));
+        }
+    }
+}
+
+static block_atoms new_block_atoms(const block_list *b, lw_pool *pool) {
+    return (block_atoms){
+        lw_matrix_raw(pool, LW_FLOAT64, b->most_atoms, lw_many_body_length(b->most_elements)),
+        LW_NEW(pool, double, b->most_atoms), LW_NEW(pool, int, b->most_members + 1)};
+}
+
+/* One thread's share of the pairs of blocks. False if it had no memory. */
+static bool work(const block_list *rows, const block_list *columns, double width, lw_job *job,
+                 lw_matrix out) {
+    LW_LOCAL_POOL(pool);
+    sum_workspace w = {new_block_atoms(rows, &pool), new_block_atoms(columns, &pool),
+                       lw_matrix_raw(&pool, LW_FLOAT64, rows->most_atoms, columns->most_atoms),
+                       lw_matrix_raw(&pool, LW_FLOAT64, rows->most_members, columns->most_members),
+                       LW_NEW(&pool, double, columns->most_atoms)};
+    bool lower = rows == columns, ready = !pool.failed;
+#pragma omp for schedule(dynamic)
+    for (int64_t pair = 0; pair < rows->count * columns->count; pair++) {
+        int64_t i = pair / columns->count, j = pair % columns->count;
+        if (ready && !(lower && j > i) && lw_job_advance(job, 0))
+            compare_blocks(rows->blocks[i], columns->blocks[j], width, lower, &w, out);
+    }
+    return ready;
+}
+
+static lw_status compute_sums(const lw_local_kernel *self, double width, lw_items rows,
+                              lw_items columns, lw_matrix out, lw_error *err) {
+    LW_LOCAL_POOL(pool);
+    block_list left = make_blocks(self, rows, &pool), right = make_blocks(self, columns, &pool);
+    if (pool.failed) return lw_fail_memory(err);
+    int failures = 0;
+#pragma omp parallel reduction(+ : failures)
+    failures += !work(&left, columns.at ? &right : &left, width, self->job, out);
+    if (failures) return lw_fail_memory(err);
+    return lw_job_advance(self->job, 0) ? LW_OK : lw_fail_cancelled(err);
 }
 
 static lw_status fill(lw_ridge_kernel *kernel, double width, lw_items rows, lw_items columns,
                       lw_matrix out, lw_error *err) {
     const lw_local_kernel *self = (lw_local_kernel *)kernel;
-    if (width != self->kept_width) return lw_local_sums(self, width, rows, columns, out, err);
+    if (width != self->kept_width) return compute_sums(self, width, rows, columns, out, err);
 #pragma omp parallel for schedule(dynamic, 32)
     for (int64_t i = 0; i < rows.count; i++) {
         lw_items others = columns.at ? columns : lw_items_part(rows, 0, i + 1);
@@ -83,14 +223,17 @@ static lw_status precompute(lw_ridge_kernel *kernel, double width, lw_error *err
     if (width == self->kept_width) return LW_OK;
     lw_pool_free(&self->pool);
     self->kept_width = NAN; /* so that `fill` computes */
-    lw_items all = lw_items_range(&self->pool, 0, self->known.count);
+    lw_items all = lw_items_range(&self->pool, 0, self->known_count);
     LW_TRY(lw_ridge_gram(kernel, all, width, 1024, self->job, "atomic kernels", &self->pool,
                          &self->kept, err));
     self->kept_width = width;
     return LW_OK;
 }
 
-lw_local_kernel lw_local_kernel_over(lw_surrounded known, lw_job *job) {
-    return (lw_local_kernel){
-        .kernel = {fill, usual_width, precompute}, .known = known, .job = job, .kept_width = NAN};
+lw_local_kernel lw_local_kernel_over(lw_environments *known, int64_t count, lw_job *job) {
+    return (lw_local_kernel){.kernel = {fill, usual_width, precompute},
+                             .known = known,
+                             .known_count = count,
+                             .job = job,
+                             .kept_width = NAN};
 }

@@ -46,8 +46,7 @@ static lw_status attach_geometries(const lw_molecule_model *model, lw_model *sto
     return LW_OK;
 }
 
-static bool record_facts(const lw_molecule_model *model, const char *const *target_names,
-                         json_t *all) {
+static bool record_facts(const lw_molecule_model *model, json_t *all) {
     bool failed = false;
     json_t *facts = lw_json_set(all, "molecules", json_object(), &failed);
     lw_json_set(facts, "format", json_integer(FORMAT), &failed);
@@ -61,13 +60,12 @@ static bool record_facts(const lw_molecule_model *model, const char *const *targ
             lw_json_set(most, lw_element_symbol(e), json_integer(model->layout.most[e]), &failed);
     json_t *names = lw_json_set(facts, "targets", json_array(), &failed);
     for (int64_t k = 0; k < model->targets; k++)
-        lw_json_add(names, lw_json_string(target_names[k]), &failed);
-    lw_predictor_record(model, facts, &failed);
+        lw_json_add(names, lw_json_string(model->target_names[k]), &failed);
+    lw_record_hyperparameters(&model->ridge, facts, &failed);
     return !failed;
 }
 
-lw_status lw_chem_pack(lw_molecule_model *fitted, const char *const *target_names,
-                       lw_model **stored, lw_error *err) {
+lw_status lw_chem_pack(lw_molecule_model *fitted, lw_model **stored, lw_error *err) {
     *stored = fitted->network;
     fitted->network = NULL;
     if (!*stored) {
@@ -77,7 +75,7 @@ lw_status lw_chem_pack(lw_molecule_model *fitted, const char *const *target_name
         (*stored)->seed = (int64_t)fitted->layout.seed;
         LW_TRY(lw_model_build(*stored, err));
     }
-    if (!record_facts(fitted, target_names, (*stored)->facts)) return lw_fail_memory(err);
+    if (!record_facts(fitted, (*stored)->facts)) return lw_fail_memory(err);
     LW_TRY(attach(*stored, "baseline.weights", fitted->baseline.weights, err));
     LW_TRY(attach(*stored, "baseline.bias", fitted->baseline.means, err));
     LW_TRY(attach(*stored, "weights", fitted->ridge.weights, err));
@@ -106,7 +104,7 @@ static lw_status fetch(lw_molecule_model *model, const char *name, int64_t rows,
 static lw_status restore_settings(const json_t *given, lw_chem_settings *settings, lw_error *err) {
     static const char *const needed[] = {
         "model", "descriptor", "copies", "noise", "baseline", "granularity", "target_granularity"};
-    lw_pool pool = {0};
+    LW_LOCAL_POOL(pool);
     lw_options *options = lw_options_create();
     lw_status status = options ? LW_OK : lw_fail_memory(err);
     for (int i = 0; status == LW_OK && i < LW_COUNT(needed); i++) {
@@ -118,10 +116,9 @@ static lw_status restore_settings(const json_t *given, lw_chem_settings *setting
         status = text ? lw_options_set(options, needed[i], text, err) : lw_fail_memory(err);
     }
     if (status == LW_OK && (lw_settings_parse(lw_chem_table, options, settings, err) != LW_OK ||
-                            lw_chem_settle(settings, err) != LW_OK))
+                            lw_chem_resolve_defaults(settings, err) != LW_OK))
         status = damaged("settings", err);
     lw_options_free(options);
-    lw_pool_free(&pool);
     return status;
 }
 
@@ -153,12 +150,10 @@ static lw_status restore_kernel(lw_molecule_model *model, lw_error *err) {
     int64_t rows = model->set->count * model->settings.describe.copies;
     LW_TRY(fetch(model, "weights", rows, model->targets, &model->ridge.weights, err));
     LW_TRY(lw_memory_check(lw_has_local_kernel(&model->settings)
-                               ? lw_surroundings_memory(model->set)
+                               ? lw_environments_memory(model->set)
                                : 8 * (double)rows * (double)lw_layout_features(&model->layout),
                            "the model", "use a machine with more memory", err));
-    model->items = lw_items_range(&model->pool, 0, model->set->count);
-    LW_TRY(lw_predictor_prepare(model, NULL, err));
-    return lw_predictor_recall(model, err);
+    return lw_predictor_restore(model, err);
 }
 
 /* Checks that `features` values, coded or not, are the `units` that the network has. */
@@ -192,10 +187,15 @@ static lw_status restore(lw_molecule_model *model, lw_error *err) {
         return lw_fail(err, LW_ERR_FORMAT, "the model is newer than this layerwise; upgrade it");
     LW_TRY(restore_settings(json_object_get(facts, "settings"), &model->settings, err));
     LW_TRY(restore_layout(facts, model, err));
-    model->target_names = json_object_get(facts, "targets");
-    int64_t targets = model->targets = (int64_t)json_array_size(model->target_names);
-    for (int64_t k = 0; k < LW_MAX(targets, 1); k++)
-        if (!json_is_string(json_array_get(model->target_names, k))) return damaged("targets", err);
+    const json_t *listed = json_object_get(facts, "targets");
+    int64_t targets = model->targets = (int64_t)json_array_size(listed);
+    const char **names = LW_NEW(&model->pool, const char *, targets + 1);
+    if (!names) return lw_fail_memory(err);
+    model->target_names = names;
+    for (int64_t k = 0; k < LW_MAX(targets, 1); k++) {
+        names[k] = json_string_value(json_array_get(listed, k));
+        if (!names[k]) return damaged("targets", err);
+    }
     int64_t elements = model->settings.baseline ? lw_layout_elements(&model->layout) : 0;
     LW_TRY(fetch(model, "baseline.bias", 1, targets, &model->baseline.means, err));
     LW_TRY(fetch(model, "baseline.weights", elements, targets, &model->baseline.weights, err));

@@ -1,7 +1,7 @@
 #include "kernel/ridge/kernel.h"
 
-#include "base/scope.h"
-#include "base/select.h"
+#include "base/error.h"
+#include "base/sort.h"
 #include "kernel/gram.h"
 
 enum { FEATURES_AT_ONCE = 768 };
@@ -38,7 +38,7 @@ static lw_matrix gather(const lw_ridge_rows *self, lw_items items, int64_t first
 
 static lw_status distances(const lw_ridge_rows *self, lw_items rows, lw_items columns,
                            lw_matrix out, lw_error *err) {
-    LW_SCOPED lw_pool pool = {0};
+    LW_LOCAL_POOL(pool);
     int64_t features = self->known.columns, step = LW_MIN(features, FEATURES_AT_ONCE);
     lw_matrix a = lw_matrix_raw(&pool, LW_FLOAT64, rows.count, step);
     lw_matrix b = lw_matrix_raw(&pool, LW_FLOAT64, columns.count, step);
@@ -64,7 +64,7 @@ static lw_status fill(lw_ridge_kernel *self, double width, lw_items rows, lw_ite
 
 /* The median of the distances that are not zero. */
 static lw_status usual_width(lw_ridge_kernel *self, lw_items items, double *width, lw_error *err) {
-    LW_SCOPED lw_pool pool = {0};
+    LW_LOCAL_POOL(pool);
     int64_t n = items.count, count = 0;
     double *pairs = LW_NEW(&pool, double, lw_product(n, n));
     if (!pairs) return lw_fail_memory(err);

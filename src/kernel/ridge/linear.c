@@ -3,7 +3,7 @@
  */
 #include <math.h>
 
-#include "base/scope.h"
+#include "base/error.h"
 #include "kernel/ridge/ridge.h"
 #include "linalg/blas.h"
 #include "linalg/lapack.h"
@@ -74,7 +74,7 @@ static double choose_lambda(normal_equations *w, const lw_ridge_split *split, bo
 lw_status lw_ridge_fit_linear(lw_matrix features, lw_ridge_request request, lw_pool *pool,
                               lw_ridge *ridge, lw_error *err) {
     int64_t n = request.items.count, d = features.columns, targets = request.targets.columns;
-    LW_SCOPED lw_pool own = {0};
+    LW_LOCAL_POOL(own);
     normal_equations w = {
         .x = lw_matrix_raw(&own, LW_FLOAT64, n, d),
         .y = lw_matrix_new(&own, LW_FLOAT64, n, targets),

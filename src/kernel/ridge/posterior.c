@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "base/scope.h"
+#include "base/error.h"
 
 enum { ASKED_AT_ONCE = 512 };
 
@@ -35,7 +35,7 @@ lw_status lw_ridge_error_bars(lw_ridge_kernel *kernel, const lw_ridge *ridge, lw
                               lw_items asked, lw_job *job, lw_matrix out, lw_error *err) {
     LW_TRY(lw_memory_check(lw_triangle_memory(known.count), "giving error bars",
                            "predict without them, or train on fewer samples", err));
-    LW_SCOPED lw_pool pool = {0};
+    LW_LOCAL_POOL(pool);
     int64_t step = LW_MIN(asked.count, ASKED_AT_ONCE);
     lw_matrix across = lw_matrix_raw(&pool, LW_FLOAT64, step, known.count);
     lw_matrix scratch = lw_matrix_raw(&pool, LW_FLOAT64, known.count, step);

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "base/scope.h"
+#include "base/error.h"
 #include "linalg/blas.h"
 #include "linalg/schur.h"
 
@@ -54,7 +54,7 @@ static void spread_to_front(int64_t *positions, int64_t all, int64_t count) {
  * factored only on a spread of its items, which preconditions the rest (linalg/schur.h). */
 static lw_status solve(lw_ridge_kernel *kernel, lw_items items, lw_job *job, const lw_ridge *ridge,
                        lw_error *err) {
-    LW_SCOPED lw_pool pool = {0};
+    LW_LOCAL_POOL(pool);
     int64_t n = items.count, height = lw_triangle_height(n);
     /* Beside a costly kernel, the factorisation is the smaller part anyway. */
     int64_t iterations =
@@ -96,7 +96,7 @@ lw_status lw_ridge_fit(lw_ridge_kernel *kernel, lw_ridge_request request, lw_job
 
 lw_status lw_ridge_predict(lw_ridge_kernel *kernel, const lw_ridge *ridge, lw_items known,
                            lw_items asked, lw_job *job, lw_matrix out, lw_error *err) {
-    LW_SCOPED lw_pool pool = {0};
+    LW_LOCAL_POOL(pool);
     lw_matrix scratch = lw_matrix_raw(&pool, LW_FLOAT64, LW_MIN(asked.count, ASKED_AT_ONCE),
                                       LW_MIN(known.count, KNOWN_AT_ONCE));
     if (pool.failed) return lw_fail_memory(err);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/scope.h"
+#include "base/error.h"
 #include "linalg/blas.h"
 #include "linalg/lapack.h"
 
@@ -181,7 +181,7 @@ static lw_status explore(ridge_search *s, int round, lw_error *err) {
 }
 
 static lw_status run_round(ridge_search *s, int round, lw_error *err) {
-    LW_SCOPED lw_pool pool = {0};
+    LW_LOCAL_POOL(pool);
     s->split = lw_ridge_split_sample(s->request, rounds[round].items, &pool);
     if (pool.failed) return lw_fail_memory(err);
     int64_t count = s->split.items.count, targets = s->request->targets.columns;
@@ -199,7 +199,7 @@ static lw_status run_round(ridge_search *s, int round, lw_error *err) {
 }
 
 static lw_status find_usual_power(ridge_search *s, lw_error *err) {
-    LW_SCOPED lw_pool pool = {0};
+    LW_LOCAL_POOL(pool);
     double width;
     lw_items items = lw_ridge_split_sample(s->request, rounds[0].items, &pool).items;
     if (pool.failed) return lw_fail_memory(err);

@@ -1,4 +1,4 @@
-#include "chem/errors.h"
+#include "chem/scores.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -10,7 +10,7 @@ enum { WORST = 10 };
 typedef struct {
     double size;
     int64_t molecule;
-} miss;
+} absolute_error;
 
 static double error_of(const lw_chem_data *data, lw_matrix predicted, int64_t molecule,
                        int64_t target) {
@@ -18,22 +18,25 @@ static double error_of(const lw_chem_data *data, lw_matrix predicted, int64_t mo
            lw_matrix_get(data->targets, molecule, target);
 }
 
-void lw_record_error(const lw_chem_data *data, lw_matrix predicted, lw_items items, int64_t target,
-                     json_t *object) {
+lw_chem_score lw_chem_score_of(const lw_chem_data *data, lw_matrix predicted, lw_items items,
+                               int64_t target) {
     double absolute = 0, squared = 0, count = (double)items.count;
     for (int64_t i = 0; i < items.count; i++) {
         double error = error_of(data, predicted, items.at[i], target);
         absolute += fabs(error);
         squared += error * error;
     }
-    bool *failed = &data->result->failed;
-    lw_json_set(object, "molecules", json_integer(items.count), failed);
-    lw_json_set(object, "mae", lw_json_real(absolute / count), failed);
-    lw_json_set(object, "rmse", lw_json_real(sqrt(squared / count)), failed);
+    return (lw_chem_score){items.count, absolute / count, sqrt(squared / count)};
+}
+
+void lw_record_score(lw_chem_score score, json_t *object, bool *failed) {
+    lw_json_set(object, "molecules", json_integer(score.molecules), failed);
+    lw_json_set(object, "mae", lw_json_real(score.mae), failed);
+    lw_json_set(object, "rmse", lw_json_real(score.rmse), failed);
 }
 
 static int largest_first(const void *first, const void *second) {
-    const miss *a = first, *b = second;
+    const absolute_error *a = first, *b = second;
     if (a->size != b->size) return a->size > b->size ? -1 : 1;
     return (a->molecule > b->molecule) - (a->molecule < b->molecule);
 }
@@ -41,7 +44,7 @@ static int largest_first(const void *first, const void *second) {
 /* Carbon first, and then by atomic number. */
 static json_t *formula_of(lw_molecule molecule) {
     int counts[LW_ELEMENTS];
-    lw_text text = {0};
+    LW_LOCAL_TEXT(text);
     lw_molecule_formula(molecule, counts);
     for (int i = 0; i < LW_ELEMENTS; i++) {
         int element = i ? i : 6;
@@ -49,19 +52,18 @@ static json_t *formula_of(lw_molecule molecule) {
         if (counts[element] > 1) lw_text_format(&text, "%d", counts[element]);
         counts[element] = 0;
     }
-    json_t *formula = text.failed ? NULL : lw_json_string(text.data);
-    free(text.data);
-    return formula;
+    return text.failed ? NULL : lw_json_string(text.data);
 }
 
 static void record_worst(const lw_chem_data *data, lw_matrix predicted, lw_items items,
-                         int64_t target, miss *misses, json_t *list) {
+                         int64_t target, absolute_error *errors, json_t *list) {
     bool *failed = &data->result->failed;
     for (int64_t i = 0; i < items.count; i++)
-        misses[i] = (miss){fabs(error_of(data, predicted, items.at[i], target)), items.at[i]};
-    qsort(misses, items.count, sizeof *misses, largest_first);
+        errors[i] =
+            (absolute_error){fabs(error_of(data, predicted, items.at[i], target)), items.at[i]};
+    qsort(errors, items.count, sizeof *errors, largest_first);
     for (int64_t i = 0; i < LW_MIN(WORST, items.count); i++) {
-        int64_t at = misses[i].molecule;
+        int64_t at = errors[i].molecule;
         json_t *entry = lw_json_add(list, json_object(), failed);
         lw_json_set(entry, "name", lw_json_string(lw_molecule_name(data->set, at)), failed);
         lw_json_set(entry, "formula", formula_of(lw_molecule_at(data->set, at)), failed);
@@ -71,11 +73,11 @@ static void record_worst(const lw_chem_data *data, lw_matrix predicted, lw_items
     }
 }
 
-lw_status lw_record_errors(lw_chem_data *data, lw_matrix predicted, lw_items items, lw_error *err) {
+void lw_record_errors(lw_chem_data *data, lw_matrix predicted, lw_items items) {
     bool *failed = &data->result->failed;
-    miss *misses = LW_NEW(&data->pool, miss, items.count);
-    if (!misses) return lw_fail_memory(err);
-    lw_record_error(data, predicted, items, 0, data->result->json);
+    absolute_error *errors = LW_NEW(&data->pool, absolute_error, items.count);
+    if (!errors) return;
+    lw_record_score(lw_chem_score_of(data, predicted, items, 0), data->result->json, failed);
     json_t *targets = lw_result_set(data->result, "targets", json_array());
     for (int64_t k = 0; k < data->targets.columns; k++) {
         lw_moments spread = {0};
@@ -83,10 +85,9 @@ lw_status lw_record_errors(lw_chem_data *data, lw_matrix predicted, lw_items ite
             lw_moments_add(&spread, lw_matrix_get(data->targets, items.at[i], k));
         json_t *entry = lw_json_add(targets, json_object(), failed);
         lw_json_set(entry, "name", lw_json_string(data->target_names[k]), failed);
-        lw_record_error(data, predicted, items, k, entry);
+        lw_record_score(lw_chem_score_of(data, predicted, items, k), entry, failed);
         lw_json_set(entry, "deviation", lw_json_real(lw_moments_deviation(&spread)), failed);
-        record_worst(data, predicted, items, k, misses,
+        record_worst(data, predicted, items, k, errors,
                      lw_json_set(entry, "worst", json_array(), failed));
     }
-    return LW_OK;
 }

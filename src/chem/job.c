@@ -1,0 +1,41 @@
+#include "chem/job.h"
+
+lw_status lw_chem_open(lw_chem_data *data, const char *kind, const lw_job *job,
+                       const lw_target_settings *targets, bool needs_target, lw_error *err) {
+    LW_TRY(lw_result_create(kind, job, &data->result, err));
+    return lw_chem_data_prepare(data, targets, needs_target, err);
+}
+
+lw_status lw_chem_end(lw_job *job, lw_chem_data *data, lw_status status, lw_result **result,
+                      lw_error *err) {
+    if (status == LW_OK && data->pool.failed) status = lw_fail_memory(err);
+    lw_pool_free(&data->pool);
+    lw_job_end(job);
+    *result = data->result;
+    return lw_result_finish(result, status, err);
+}
+
+void lw_chem_list_names(const lw_chem_data *data) {
+    lw_result_set(data->result, "molecules", json_integer(data->set->count));
+    json_t *names = lw_result_set(data->result, "names", json_array());
+    for (int64_t i = 0; i < data->set->count; i++)
+        lw_json_add(names, lw_json_string(lw_molecule_name(data->set, i)), &data->result->failed);
+}
+
+void lw_chem_add_texts(lw_chem_data *data, const char *name, const char *const *texts,
+                       lw_items items) {
+    const char **listed = LW_NEW(&data->pool, const char *, items.count);
+    for (int64_t i = 0; listed && i < items.count; i++)
+        listed[i] = texts ? texts[items.at[i]] : lw_molecule_name(data->set, items.at[i]);
+    if (listed) lw_result_add_texts(data->result, name, listed, items.count);
+}
+
+void lw_chem_add_numbers(lw_chem_data *data, const char *name, const char *suffix, lw_matrix values,
+                         int64_t column, lw_items items) {
+    name = lw_pool_format(&data->pool, "%s%s", name, suffix);
+    while (name && lw_layers_find(data->result->arrays, name) >= 0)
+        name = lw_pool_format(&data->pool, "%s_", name);
+    lw_array *array = lw_result_add_array(data->result, name, LW_FLOAT64, items.count, 1);
+    for (int64_t i = 0; array && i < items.count; i++)
+        ((double *)array->data)[i] = lw_matrix_get(values, items.at[i], column);
+}
