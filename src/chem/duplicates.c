@@ -18,32 +18,32 @@ typedef struct {
     double *potentials; /* ascending */
     int count;
     int64_t molecule;
-} fingerprint;
+} geometry_key;
 
-static fingerprint take_fingerprint(const lw_molecules *set, int64_t index, double *potentials) {
+static geometry_key key_of(const lw_molecules *set, int64_t index, double *potentials) {
     lw_molecule m = lw_molecule_at(set, index);
-    fingerprint print = {.potentials = potentials, .count = m.count, .molecule = index};
+    geometry_key key = {.potentials = potentials, .count = m.count, .molecule = index};
     int counts[LW_ELEMENTS];
     lw_molecule_formula(m, counts);
-    for (int e = 0; e < LW_ELEMENTS; e++) print.formula = print.formula * 1000003 + counts[e];
+    for (int e = 0; e < LW_ELEMENTS; e++) key.formula = key.formula * 1000003 + counts[e];
     for (int i = 0; i < m.count; i++) {
         for (int j = 0; j < m.count; j++)
             if (j != i)
                 potentials[i] += m.atoms[j].element / lw_atom_distance(&m.atoms[i], &m.atoms[j]);
-        print.total += potentials[i];
+        key.total += potentials[i];
     }
     lw_sort_ascending(potentials, m.count);
-    return print;
+    return key;
 }
 
 static int by_total(const void *first, const void *second) {
-    const fingerprint *a = first, *b = second;
+    const geometry_key *a = first, *b = second;
     if (a->formula != b->formula) return a->formula < b->formula ? -1 : 1;
     if (a->total != b->total) return a->total < b->total ? -1 : 1;
     return (a->molecule > b->molecule) - (a->molecule < b->molecule);
 }
 
-static bool are_alike(const fingerprint *a, const fingerprint *b) {
+static bool are_alike(const geometry_key *a, const geometry_key *b) {
     if (a->formula != b->formula || a->count != b->count) return false;
     for (int i = 0; i < a->count; i++)
         if (fabs(a->potentials[i] - b->potentials[i]) > ALIKE * a->potentials[i]) return false;
@@ -54,17 +54,17 @@ lw_status lw_duplicates_across(const lw_molecules *set, const int64_t *folds, lw
                                lw_error *err) {
     LW_LOCAL_POOL(pool);
     int64_t count = set->count;
-    fingerprint *prints = LW_NEW(&pool, fingerprint, count);
+    geometry_key *keys = LW_NEW(&pool, geometry_key, count);
     double *potentials = LW_NEW(&pool, double, set->atom_count);
     if (pool.failed) return lw_fail_memory(err);
     *found = (lw_duplicates){0};
     for (int64_t i = 0; i < count; i++)
-        prints[i] = take_fingerprint(set, i, potentials + set->records[i].first_atom);
-    qsort(prints, count, sizeof *prints, by_total);
+        keys[i] = key_of(set, i, potentials + set->records[i].first_atom);
+    qsort(keys, count, sizeof *keys, by_total);
     for (int64_t i = 1; i < count; i++) {
         for (int64_t j = i - 1; j >= LW_MAX(0, i - NEIGHBOURS); j--) {
-            int64_t a = prints[i].molecule, b = prints[j].molecule;
-            if (folds[a] == folds[b] || !are_alike(&prints[i], &prints[j])) continue;
+            int64_t a = keys[i].molecule, b = keys[j].molecule;
+            if (folds[a] == folds[b] || !are_alike(&keys[i], &keys[j])) continue;
             *found = (lw_duplicates){found->count + 1, {LW_MIN(a, b), LW_MAX(a, b)}};
             break;
         }

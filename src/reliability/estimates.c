@@ -61,7 +61,7 @@ static void convert(const lw_local_task *task, int method, const lw_queries *que
     *mean = task->first + task->step * *mean;
 }
 
-lw_estimates lw_estimates_of(const lw_local_task *task, const lw_estimator *estimator,
+lw_estimates lw_estimates_of(const lw_local_task *task, const lw_local_fit *fit,
                              const lw_queries *queries, const int64_t *rows, int64_t count,
                              lw_pool *pool) {
     lw_estimates made = {.rows = count,
@@ -76,9 +76,9 @@ lw_estimates lw_estimates_of(const lw_local_task *task, const lw_estimator *esti
     for (int64_t row = 0; row < count; row++) made.classes[row] = LW_UNSEEN_CLASS;
     for (int64_t i = 0; i < queries->x.rows; i++) {
         int64_t row = rows ? rows[i] : i;
-        made.far[row] = queries->nearest[i] > estimator->far_beyond;
+        made.far[row] = queries->nearest[i] > fit->far_beyond;
         made.far_count += made.far[row];
-        convert(task, estimator->settings->method, queries, i, row, &made);
+        convert(task, fit->settings->method, queries, i, row, &made);
     }
     return made;
 }

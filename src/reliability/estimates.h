@@ -2,7 +2,7 @@
 #ifndef LW_RELIABILITY_ESTIMATES_H
 #define LW_RELIABILITY_ESTIMATES_H
 
-#include "reliability/estimator.h"
+#include "reliability/fit.h"
 #include "reliability/task.h"
 
 /* A row without an estimate has NaN throughout, and no class. Matrices are without padding. */
@@ -20,7 +20,7 @@ typedef struct {
 
 /* Spreads the queries over `count` rows; `rows` lists their places, or is NULL for the same.
  * Allocates in `pool`, and fails only through it. */
-lw_estimates lw_estimates_of(const lw_local_task *task, const lw_estimator *estimator,
+lw_estimates lw_estimates_of(const lw_local_task *task, const lw_local_fit *fit,
                              const lw_queries *queries, const int64_t *rows, int64_t count,
                              lw_pool *pool);
 

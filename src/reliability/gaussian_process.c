@@ -9,7 +9,7 @@
 #include "kernel/ridge/posterior.h"
 #include "linalg/blas.h"
 #include "linalg/lapack.h"
-#include "reliability/estimator.h"
+#include "reliability/fit.h"
 
 enum { SCANNED_ROWS = 300, SEARCHED_ROWS = 1500, SCANNED_WIDTHS = 8, MOST_MOVES = 60 };
 
@@ -20,7 +20,7 @@ typedef struct {
 } hyperparameters;
 
 typedef struct {
-    const lw_estimator *estimator;
+    const lw_local_fit *fit;
     lw_matrix pairs, y, gram, solved; /* over the rows of the search, which are in random order */
     int64_t rows;                     /* how many of them count for now */
     hyperparameters best;
@@ -46,12 +46,11 @@ static double negative_log_likelihood(const evidence_search *s, hyperparameters 
 
 /* Keeps what was given, and moves to `p` if that makes the labels clearly likelier. */
 static bool visit(evidence_search *s, hyperparameters p) {
-    const lw_estimator *estimator = s->estimator;
-    p.rate = isnan(estimator->rate) ? p.rate : estimator->rate;
-    p.lambda = isnan(estimator->lambda) ? fmin(fmax(p.lambda, LEAST_LAMBDA), MOST_LAMBDA)
-                                        : estimator->lambda;
+    const lw_local_fit *fit = s->fit;
+    p.rate = isnan(fit->rate) ? p.rate : fit->rate;
+    p.lambda = isnan(fit->lambda) ? fmin(fmax(p.lambda, LEAST_LAMBDA), MOST_LAMBDA) : fit->lambda;
     if (isfinite(s->least) && p.rate == s->best.rate && p.lambda == s->best.lambda) return false;
-    double found = lw_job_advance(estimator->job, 0) ? negative_log_likelihood(s, p) : INFINITY;
+    double found = lw_job_advance(fit->job, 0) ? negative_log_likelihood(s, p) : INFINITY;
     if (found >= s->least - 0.1 && isfinite(s->least)) return false;
     s->least = found;
     s->best = p;
@@ -59,7 +58,7 @@ static bool visit(evidence_search *s, hyperparameters p) {
 }
 
 static void scan(evidence_search *s) {
-    double lowest = 0.25 / s->estimator->most, highest = 1 / s->estimator->least;
+    double lowest = 0.25 / s->fit->most, highest = 1 / s->fit->least;
     for (int i = 0; i < SCANNED_WIDTHS; i++)
         for (int j = 0; j < 3; j++)
             visit(s, (hyperparameters){lowest * pow(highest / lowest, i / (SCANNED_WIDTHS - 1.0)),
@@ -80,46 +79,46 @@ static void descend(evidence_search *s, double factor) {
  * rows, then a descent on more. Ridge regression's search by held-out error will not do here. It
  * often ends at a very wide kernel with next to no noise, whose mean is as good but whose variance
  * is far too small. */
-static lw_status maximise_evidence(lw_estimator *estimator, lw_error *err) {
+static lw_status maximise_evidence(lw_local_fit *fit, lw_error *err) {
     LW_LOCAL_POOL(pool);
-    int64_t all = estimator->x.rows, count = LW_MIN(all, SEARCHED_ROWS);
+    int64_t all = fit->x.rows, count = LW_MIN(all, SEARCHED_ROWS);
     int64_t *order = LW_NEW(&pool, int64_t, all);
-    lw_matrix x = lw_matrix_raw(&pool, LW_FLOAT64, count, estimator->x.columns);
-    evidence_search s = {.estimator = estimator,
+    lw_matrix x = lw_matrix_raw(&pool, LW_FLOAT64, count, fit->x.columns);
+    evidence_search s = {.fit = fit,
                          .pairs = lw_matrix_raw(&pool, LW_FLOAT64, count, count),
-                         .y = lw_matrix_new(&pool, LW_FLOAT64, count, estimator->y.columns),
+                         .y = lw_matrix_new(&pool, LW_FLOAT64, count, fit->y.columns),
                          .gram = lw_matrix_raw(&pool, LW_FLOAT64, count, count),
-                         .solved = lw_matrix_new(&pool, LW_FLOAT64, count, estimator->y.columns),
+                         .solved = lw_matrix_new(&pool, LW_FLOAT64, count, fit->y.columns),
                          .rows = LW_MIN(count, SCANNED_ROWS),
                          .least = INFINITY};
     if (pool.failed) return lw_fail_memory(err);
-    lw_random random = lw_random_stream(estimator->job->seed, "evidence", 0);
+    lw_random random = lw_random_stream(fit->job->seed, "evidence", 0);
     lw_random_permutation(&random, order, all);
-    lw_items_gather(estimator->x, (lw_items){order, count}, x);
-    lw_items_gather(estimator->y, (lw_items){order, count}, s.y);
+    lw_items_gather(fit->x, (lw_items){order, count}, x);
+    lw_items_gather(fit->y, (lw_items){order, count}, s.y);
     LW_TRY(lw_pairwise_lower(LW_SQUARED_EUCLIDEAN, x, LW_PAIRS_SET, s.pairs, err));
 
-    lw_job_stage(estimator->job, "choosing width and lambda", 2);
+    lw_job_stage(fit->job, "choosing width and lambda", 2);
     scan(&s);
     descend(&s, 2);
-    lw_job_advance(estimator->job, 1);
+    lw_job_advance(fit->job, 1);
     if (s.rows < count) {
         s.rows = count;
         s.least = negative_log_likelihood(&s, s.best);
         descend(&s, 2);
     }
     descend(&s, M_SQRT2);
-    estimator->rate = s.best.rate;
-    estimator->lambda = s.best.lambda;
-    return lw_job_advance(estimator->job, 1) ? LW_OK : lw_fail_cancelled(err);
+    fit->rate = s.best.rate;
+    fit->lambda = s.best.lambda;
+    return lw_job_advance(fit->job, 1) ? LW_OK : lw_fail_cancelled(err);
 }
 
 /* With G = (K + lambda I)^-1, leaving row i out gives the residual (G y)_i / G_ii and the variance
  * 1 / G_ii - lambda. G_ii is the squared norm of L^-1 e_i. */
-static lw_status leave_out(lw_estimator *estimator, lw_triangle factor, lw_matrix weights,
+static lw_status leave_out(lw_local_fit *fit, lw_triangle factor, lw_matrix weights,
                            lw_error *err) {
-    lw_queries *validation = &estimator->validation;
-    lw_matrix units = lw_matrix_new(&estimator->pool, LW_FLOAT64, factor.size, validation->x.rows);
+    lw_queries *validation = &fit->validation;
+    lw_matrix units = lw_matrix_new(&fit->pool, LW_FLOAT64, factor.size, validation->x.rows);
     if (!units.data) return lw_fail_memory(err);
     for (int64_t i = 0; i < units.columns; i++) lw_matrix_set(units, validation->own[i], i, 1);
     lw_triangle_forward(factor, units);
@@ -129,8 +128,8 @@ static lw_status leave_out(lw_estimator *estimator, lw_triangle factor, lw_matri
         for (int64_t k = row; k < units.rows; k++) inverse += pow(lw_matrix_get(units, k, i), 2);
         for (int64_t j = 0; j < weights.columns; j++) {
             double residual = lw_matrix_get(weights, row, j) / inverse;
-            lw_matrix_set(validation->mean, i, j, lw_matrix_get(estimator->y, row, j) - residual);
-            lw_matrix_set(validation->variance, i, j, fmax(1 / inverse - estimator->lambda, 0));
+            lw_matrix_set(validation->mean, i, j, lw_matrix_get(fit->y, row, j) - residual);
+            lw_matrix_set(validation->variance, i, j, fmax(1 / inverse - fit->lambda, 0));
         }
     }
     return LW_OK;
@@ -154,23 +153,21 @@ static void predict_block(void *context, lw_queries *queries, int64_t first, lw_
             lw_matrix_set(queries->variance, first + i, j, fitted->variance[i]);
 }
 
-lw_status lw_gaussian_process(lw_estimator *estimator, lw_error *err) {
-    if (isnan(estimator->rate) || isnan(estimator->lambda))
-        LW_TRY(maximise_evidence(estimator, err));
-    lw_pool *pool = &estimator->pool;
-    int64_t n = estimator->x.rows, block = LW_MIN(estimator->test.x.rows, lw_block_rows(n));
-    lw_ridge_rows rows = lw_ridge_over_rows(LW_SQUARED_EUCLIDEAN, estimator->x);
+lw_status lw_gaussian_process(lw_local_fit *fit, lw_error *err) {
+    if (isnan(fit->rate) || isnan(fit->lambda)) LW_TRY(maximise_evidence(fit, err));
+    lw_pool *pool = &fit->pool;
+    int64_t n = fit->x.rows, block = LW_MIN(fit->test.x.rows, lw_block_rows(n));
+    lw_ridge_rows rows = lw_ridge_over_rows(LW_SQUARED_EUCLIDEAN, fit->x);
     lw_items all = lw_items_range(pool, 0, n);
-    fitted_process fitted = {.width = 1 / estimator->rate,
+    fitted_process fitted = {.width = 1 / fit->rate,
                              .variance = LW_NEW(pool, double, block),
-                             .weights = lw_matrix_new(pool, LW_FLOAT64, n, estimator->y.columns),
+                             .weights = lw_matrix_new(pool, LW_FLOAT64, n, fit->y.columns),
                              .scratch = lw_matrix_raw(pool, LW_FLOAT64, n, block)};
     if (pool->failed) return lw_fail_memory(err);
-    LW_TRY(lw_ridge_factor(&rows.kernel, all, fitted.width, estimator->lambda, estimator->job, pool,
+    LW_TRY(lw_ridge_factor(&rows.kernel, all, fitted.width, fit->lambda, fit->job, pool,
                            &fitted.factor, err));
-    lw_matrix_copy(fitted.weights, estimator->y);
+    lw_matrix_copy(fitted.weights, fit->y);
     lw_triangle_solve(fitted.factor, fitted.weights);
-    LW_TRY(leave_out(estimator, fitted.factor, fitted.weights, err));
-    return lw_for_each_block(estimator, &estimator->test, "estimating", predict_block, &fitted,
-                             err);
+    LW_TRY(leave_out(fit, fitted.factor, fitted.weights, err));
+    return lw_for_each_block(fit, &fit->test, "estimating", predict_block, &fitted, err);
 }

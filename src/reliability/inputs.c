@@ -217,27 +217,25 @@ static lw_status read_rows(const lw_layer *layer, const char *kind, const int64_
     return status;
 }
 
-lw_status lw_inputs_load(const lw_inputs *inputs, int64_t layer, lw_estimator *estimator,
-                         lw_error *err) {
+lw_status lw_inputs_load(const lw_inputs *inputs, int64_t layer, lw_local_fit *fit, lw_error *err) {
     const lw_layer *train = &inputs->train.layers->items[layer];
     int64_t features = train->array->columns;
-    lw_pool *pool = &estimator->pool;
-    estimator->x = lw_matrix_raw(pool, LW_FLOAT64, inputs->train.rows, features);
-    estimator->test.x = lw_matrix_raw(pool, LW_FLOAT64, inputs->complete_count, features);
+    lw_pool *pool = &fit->pool;
+    fit->x = lw_matrix_raw(pool, LW_FLOAT64, inputs->train.rows, features);
+    fit->test.x = lw_matrix_raw(pool, LW_FLOAT64, inputs->complete_count, features);
     if (pool->failed) return lw_fail_memory(err);
-    LW_TRY(read_rows(train, "training", NULL, estimator->x, err));
-    LW_TRY(
-        read_rows(&inputs->test->items[layer], "test", inputs->complete, estimator->test.x, err));
+    LW_TRY(read_rows(train, "training", NULL, fit->x, err));
+    LW_TRY(read_rows(&inputs->test->items[layer], "test", inputs->complete, fit->test.x, err));
 
-    lw_statistics found = lw_statistics_of(estimator->x, pool);
+    lw_statistics found = lw_statistics_of(fit->x, pool);
     if (pool->failed) return lw_fail_memory(err);
     double largest = 0, *factors = found.deviations;
-    bool standardize = estimator->settings->standardize;
+    bool standardize = fit->settings->standardize;
     for (int64_t j = 0; j < features; j++) largest = fmax(largest, found.deviations[j]);
-    estimator->unit = standardize || largest < DBL_MIN ? 1 : ldexp(1, ilogb(largest));
+    fit->unit = standardize || largest < DBL_MIN ? 1 : ldexp(1, ilogb(largest));
     if (standardize) lw_statistics_factors(&found, 1, factors);
-    for (int64_t j = 0; !standardize && j < features; j++) factors[j] = 1 / estimator->unit;
-    lw_scale_columns(estimator->x, estimator->x, found.means, factors, FARTHEST);
-    lw_scale_columns(estimator->test.x, estimator->test.x, found.means, factors, FARTHEST);
+    for (int64_t j = 0; !standardize && j < features; j++) factors[j] = 1 / fit->unit;
+    lw_scale_columns(fit->x, fit->x, found.means, factors, FARTHEST);
+    lw_scale_columns(fit->test.x, fit->test.x, found.means, factors, FARTHEST);
     return LW_OK;
 }

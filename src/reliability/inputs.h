@@ -2,7 +2,7 @@
 #ifndef LW_RELIABILITY_INPUTS_H
 #define LW_RELIABILITY_INPUTS_H
 
-#include "reliability/estimator.h"
+#include "reliability/fit.h"
 
 typedef struct {
     lw_dataset train; /* its layers' notes tell of all that was dropped or assumed */
@@ -19,9 +19,8 @@ lw_status lw_inputs_prepare(const lw_layers *train, const lw_array *labels, cons
                             const lw_dataset_settings *settings, lw_inputs *inputs, lw_error *err);
 void lw_inputs_free(lw_inputs *inputs);
 
-/* Reads one layer into `x`, `unit` and `test.x` of the estimator, in its pool. Fails on a
+/* Reads one layer into `x`, `unit` and `test.x` of the fit, in its pool. Fails on a
  * missing value. */
-lw_status lw_inputs_load(const lw_inputs *inputs, int64_t layer, lw_estimator *estimator,
-                         lw_error *err);
+lw_status lw_inputs_load(const lw_inputs *inputs, int64_t layer, lw_local_fit *fit, lw_error *err);
 
 #endif

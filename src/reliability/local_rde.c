@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "reliability/eigenpairs.h"
-#include "reliability/estimator.h"
+#include "reliability/fit.h"
 
 /* Localities to try. The rows with weight number about the root of it, so the steps are wide. */
 static const double FIRST_LOCALITY = 25, LOCALITY_STEP = 4;
@@ -21,7 +21,7 @@ typedef struct {
 } rde_workspace;
 
 typedef struct {
-    lw_estimator *estimator;
+    lw_local_fit *fit;
     lw_pair_source source;
     rde_workspace *workspaces; /* one for each thread */
 } local_rde;
@@ -96,20 +96,20 @@ static bool is_truncated(const lw_neighbourhood *around) {
 
 static void estimate_block(void *context, lw_queries *queries, int64_t first, lw_matrix distances) {
     const local_rde *local = context;
-    const lw_estimator *estimator = local->estimator;
+    const lw_local_fit *fit = local->fit;
     int64_t truncated = 0;
 #pragma omp parallel for schedule(dynamic) reduction(+ : truncated)
     for (int64_t row = first; row < first + distances.rows; row++) {
-        if (!lw_job_advance(estimator->job, 0)) continue;
+        if (!lw_job_advance(fit->job, 0)) continue;
         rde_workspace *work = &local->workspaces[omp_get_thread_num()];
         uint64_t before = lw_subnormals_flush();
         lw_neighbourhood_open(&work->around, lw_matrix_row(distances, row - first),
                               queries->nearest[row]);
-        if (isnan(estimator->rate))
-            lw_neighbourhood_at_locality(&work->around, estimator->locality);
+        if (isnan(fit->rate))
+            lw_neighbourhood_at_locality(&work->around, fit->locality);
         else
-            lw_neighbourhood_at_rate(&work->around, estimator->rate);
-        estimate(work, estimator->y, queries->nearest[row] > estimator->far_beyond,
+            lw_neighbourhood_at_rate(&work->around, fit->rate);
+        estimate(work, fit->y, queries->nearest[row] > fit->far_beyond,
                  lw_matrix_row(queries->mean, row), lw_matrix_row(queries->variance, row));
         truncated += is_truncated(&work->around);
         lw_subnormals_restore(before);
@@ -118,47 +118,43 @@ static void estimate_block(void *context, lw_queries *queries, int64_t first, lw
 }
 
 static lw_status validate(local_rde *local, lw_error *err) {
-    lw_estimator *estimator = local->estimator;
-    lw_queries_allocate(estimator, &estimator->validation);
-    if (estimator->pool.failed) return lw_fail_memory(err);
-    return lw_for_each_block(estimator, &estimator->validation, "validating", estimate_block, local,
-                             err);
+    lw_local_fit *fit = local->fit;
+    lw_queries_allocate(fit, &fit->validation);
+    if (fit->pool.failed) return lw_fail_memory(err);
+    return lw_for_each_block(fit, &fit->validation, "validating", estimate_block, local, err);
 }
 
 /* Widens the neighbourhood for as long as that pays. */
 static lw_status choose_locality(local_rde *local, lw_error *err) {
-    lw_estimator *estimator = local->estimator;
-    double most =
-        pow((double)LW_MIN(estimator->settings->neighbours, estimator->x.rows - 1), 2) / 2;
-    estimator->locality = fmin(FIRST_LOCALITY, most);
+    lw_local_fit *fit = local->fit;
+    double most = pow((double)LW_MIN(fit->settings->neighbours, fit->x.rows - 1), 2) / 2;
+    fit->locality = fmin(FIRST_LOCALITY, most);
     LW_TRY(validate(local, err));
-    while (estimator->locality * LOCALITY_STEP <= most) {
-        lw_queries best = estimator->validation;
-        double score = lw_validation_loss(&estimator->validation, estimator->y, LW_CRPS);
-        estimator->locality *= LOCALITY_STEP;
+    while (fit->locality * LOCALITY_STEP <= most) {
+        lw_queries best = fit->validation;
+        double score = lw_validation_loss(&fit->validation, fit->y, LW_CRPS);
+        fit->locality *= LOCALITY_STEP;
         LW_TRY(validate(local, err));
-        if (lw_validation_loss(&estimator->validation, estimator->y, LW_CRPS) < score) continue;
-        estimator->locality /= LOCALITY_STEP;
-        estimator->validation = best;
+        if (lw_validation_loss(&fit->validation, fit->y, LW_CRPS) < score) continue;
+        fit->locality /= LOCALITY_STEP;
+        fit->validation = best;
         break;
     }
     return LW_OK;
 }
 
-lw_status lw_local_rde(lw_estimator *estimator, lw_error *err) {
-    const lw_reliability_settings *settings = estimator->settings;
-    lw_pool *pool = &estimator->pool;
-    local_rde local = {.estimator = estimator,
-                       .workspaces = LW_NEW(pool, rde_workspace, lw_threads())};
-    LW_TRY(lw_pair_source_create(estimator->x, estimator->job, pool, &local.source, err));
+lw_status lw_local_rde(lw_local_fit *fit, lw_error *err) {
+    const lw_reliability_settings *settings = fit->settings;
+    lw_pool *pool = &fit->pool;
+    local_rde local = {.fit = fit, .workspaces = LW_NEW(pool, rde_workspace, lw_threads())};
+    LW_TRY(lw_pair_source_create(fit->x, fit->job, pool, &local.source, err));
     for (int i = 0; !pool->failed && i < lw_threads(); i++)
         local.workspaces[i] = (rde_workspace){
             .around = lw_neighbourhood_new(&local.source, settings->neighbours, pool),
             .eigen = lw_eigenpairs_new(settings->neighbours, settings->components, pool),
-            .projections = LW_NEW(pool, double, 2 * estimator->y.columns + LW_PAD)};
+            .projections = LW_NEW(pool, double, 2 * fit->y.columns + LW_PAD)};
     if (pool->failed) return lw_fail_memory(err);
-    bool is_open = isnan(estimator->rate) && isnan(estimator->locality);
+    bool is_open = isnan(fit->rate) && isnan(fit->locality);
     LW_TRY(is_open ? choose_locality(&local, err) : validate(&local, err));
-    return lw_for_each_block(estimator, &estimator->test, "estimating", estimate_block, &local,
-                             err);
+    return lw_for_each_block(fit, &fit->test, "estimating", estimate_block, &local, err);
 }

@@ -5,13 +5,13 @@
 
 #include "base/error.h"
 #include "linalg/blas.h"
-#include "reliability/estimator.h"
+#include "reliability/fit.h"
 #include "simd/real/pairs.h"
 
 enum { MOST_RATES = 64, GROUP = 16 };
 
 typedef struct {
-    lw_estimator *estimator;
+    lw_local_fit *fit;
     lw_matrix powers;  /* for each training row: 1, its labels, their squares */
     lw_matrix weights; /* of GROUP queries for each thread */
     lw_matrix sums;    /* weights times powers */
@@ -39,7 +39,7 @@ static void estimate_group(const parzen_window *parzen, int64_t first, lw_matrix
                                lw_matrix_row(weights, i));
         lw_multiply(1, weights, LW_PLAIN, parzen->powers, LW_PLAIN, 0, sums);
         for (int64_t i = 0; i < rows; i++)
-            divide(lw_matrix_row(sums, i), parzen->estimator->y.columns,
+            divide(lw_matrix_row(sums, i), parzen->fit->y.columns,
                    lw_matrix_row(parzen->tried[r].mean, first + i),
                    lw_matrix_row(parzen->tried[r].variance, first + i));
     }
@@ -60,44 +60,43 @@ static void estimate_block(void *context, lw_queries *queries, int64_t first, lw
 
 /* The one rate that was given or chosen, or else a geometric series over the distances' range. */
 static void list_rates(parzen_window *parzen) {
-    const lw_estimator *estimator = parzen->estimator;
-    double lowest = 1 / estimator->most, highest = 64 / estimator->least;
+    const lw_local_fit *fit = parzen->fit;
+    double lowest = 1 / fit->most, highest = 64 / fit->least;
     parzen->count = 1;
-    parzen->rates[0] = estimator->rate;
-    if (!isnan(estimator->rate)) return;
+    parzen->rates[0] = fit->rate;
+    if (!isnan(fit->rate)) return;
     parzen->count = (int)fmin(MOST_RATES, 2 + log2(highest / lowest));
     for (int r = 0; r < parzen->count; r++)
         parzen->rates[r] = lowest * pow(highest / lowest, r / (parzen->count - 1.0));
 }
 
 static lw_status choose_rate(parzen_window *parzen, lw_error *err) {
-    lw_estimator *estimator = parzen->estimator;
+    lw_local_fit *fit = parzen->fit;
     list_rates(parzen);
     for (int r = 0; r < parzen->count; r++) {
-        parzen->tried[r] = estimator->validation;
-        lw_queries_allocate(estimator, &parzen->tried[r]);
+        parzen->tried[r] = fit->validation;
+        lw_queries_allocate(fit, &parzen->tried[r]);
     }
-    if (estimator->pool.failed) return lw_fail_memory(err);
-    LW_TRY(lw_for_each_block(estimator, &estimator->validation, "validating", estimate_block,
-                             parzen, err));
+    if (fit->pool.failed) return lw_fail_memory(err);
+    LW_TRY(lw_for_each_block(fit, &fit->validation, "validating", estimate_block, parzen, err));
     /* A window's class shares fix their variance, so the Brier score judges both. */
-    lw_scoring_rule rule = estimator->settings->data.task == LW_REGRESS ? LW_CRPS : LW_MEAN_SQUARE;
+    lw_scoring_rule rule = fit->settings->data.task == LW_REGRESS ? LW_CRPS : LW_MEAN_SQUARE;
     double least = INFINITY;
     for (int r = 0; r < parzen->count; r++) {
-        double loss = lw_validation_loss(&parzen->tried[r], estimator->y, rule);
+        double loss = lw_validation_loss(&parzen->tried[r], fit->y, rule);
         if (r > 0 && !(loss < least)) continue;
         least = fmin(least, loss);
-        estimator->validation = parzen->tried[r];
-        estimator->rate = parzen->rates[r];
+        fit->validation = parzen->tried[r];
+        fit->rate = parzen->rates[r];
     }
     return LW_OK;
 }
 
-lw_status lw_parzen(lw_estimator *estimator, lw_error *err) {
-    lw_matrix y = estimator->y;
-    lw_pool *pool = &estimator->pool;
+lw_status lw_parzen(lw_local_fit *fit, lw_error *err) {
+    lw_matrix y = fit->y;
+    lw_pool *pool = &fit->pool;
     int64_t rows = (int64_t)lw_threads() * GROUP;
-    parzen_window parzen = {.estimator = estimator,
+    parzen_window parzen = {.fit = fit,
                             .powers = lw_matrix_new(pool, LW_FLOAT64, y.rows, 1 + 2 * y.columns),
                             .weights = lw_matrix_raw(pool, LW_FLOAT64, rows, y.rows),
                             .sums = lw_matrix_new(pool, LW_FLOAT64, rows, 1 + 2 * y.columns)};
@@ -112,7 +111,6 @@ lw_status lw_parzen(lw_estimator *estimator, lw_error *err) {
     }
     LW_TRY(choose_rate(&parzen, err));
     list_rates(&parzen);
-    parzen.tried[0] = estimator->test;
-    return lw_for_each_block(estimator, &estimator->test, "estimating", estimate_block, &parzen,
-                             err);
+    parzen.tried[0] = fit->test;
+    return lw_for_each_block(fit, &fit->test, "estimating", estimate_block, &parzen, err);
 }

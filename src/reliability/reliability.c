@@ -40,60 +40,58 @@ static lw_status check_memory(const lw_reliability_run *run, lw_error *err) {
         err);
 }
 
-static lw_status estimate(lw_estimator *estimator, lw_error *err) {
-    const lw_reliability_settings *settings = estimator->settings;
-    LW_TRY(lw_estimator_prepare(estimator, err));
+static lw_status estimate(lw_local_fit *fit, lw_error *err) {
+    const lw_reliability_settings *settings = fit->settings;
+    LW_TRY(lw_local_fit_prepare(fit, err));
     if (!isnan(settings->width)) {
-        estimator->rate = fmin(fmax(pow(estimator->unit / settings->width, 2) / 2, 1e-36), 1e36);
-        estimator->far_beyond = fmax(estimator->far_beyond, FAR_EXPONENT / estimator->rate);
+        fit->rate = fmin(fmax(pow(fit->unit / settings->width, 2) / 2, 1e-36), 1e36);
+        fit->far_beyond = fmax(fit->far_beyond, FAR_EXPONENT / fit->rate);
     }
-    if (settings->method == LW_GAUSSIAN_PROCESS) return lw_gaussian_process(estimator, err);
-    return settings->method == LW_PARZEN ? lw_parzen(estimator, err) : lw_local_rde(estimator, err);
+    if (settings->method == LW_GAUSSIAN_PROCESS) return lw_gaussian_process(fit, err);
+    return settings->method == LW_PARZEN ? lw_parzen(fit, err) : lw_local_rde(fit, err);
 }
 
 /* Without test labels, the left-out training rows stand in for the test rows. */
-static lw_status evaluate_on_training(const lw_local_task *task, lw_estimator *estimator,
+static lw_status evaluate_on_training(const lw_local_task *task, lw_local_fit *fit,
                                       lw_evaluation *evaluation, lw_error *err) {
-    const lw_queries *validation = &estimator->validation;
+    const lw_queries *validation = &fit->validation;
     lw_estimates estimates =
-        lw_estimates_of(task, estimator, validation, NULL, validation->x.rows, &estimator->pool);
+        lw_estimates_of(task, fit, validation, NULL, validation->x.rows, &fit->pool);
     lw_answers truth =
-        lw_answers_of_rows(task, (lw_items){validation->own, validation->x.rows}, &estimator->pool);
-    if (estimator->pool.failed) return lw_fail_memory(err);
+        lw_answers_of_rows(task, (lw_items){validation->own, validation->x.rows}, &fit->pool);
+    if (fit->pool.failed) return lw_fail_memory(err);
     return lw_evaluate(task, &estimates, &truth, NULL, evaluation, err);
 }
 
-static lw_status keep(lw_reliability_run *run, lw_estimator *estimator, lw_layer_estimates *layer,
+static lw_status keep(lw_reliability_run *run, lw_local_fit *fit, lw_layer_estimates *layer,
                       lw_error *err) {
     const lw_answers *predictions = run->predictions.known ? &run->predictions : NULL;
     double given = run->settings.width;
     *layer = (lw_layer_estimates){
-        .test = lw_estimates_of(&run->task, estimator, &estimator->test, run->inputs.complete,
+        .test = lw_estimates_of(&run->task, fit, &fit->test, run->inputs.complete,
                                 run->inputs.test_rows, &run->pool),
-        .width = isnan(given) ? estimator->unit / sqrt(2 * estimator->rate) : given,
-        .lambda = estimator->lambda,
-        .locality = estimator->locality,
-        .validation_error =
-            lw_validation_loss(&estimator->validation, estimator->y, LW_MEAN_SQUARE),
-        .truncated = estimator->test.truncated};
+        .width = isnan(given) ? fit->unit / sqrt(2 * fit->rate) : given,
+        .lambda = fit->lambda,
+        .locality = fit->locality,
+        .validation_error = lw_validation_loss(&fit->validation, fit->y, LW_MEAN_SQUARE),
+        .truncated = fit->test.truncated};
     if (run->pool.failed) return lw_fail_memory(err);
     if (predictions) lw_estimates_distrust(&run->task, predictions, &layer->test);
-    if (!run->truth.known)
-        return evaluate_on_training(&run->task, estimator, &layer->evaluation, err);
+    if (!run->truth.known) return evaluate_on_training(&run->task, fit, &layer->evaluation, err);
     return lw_evaluate(&run->task, &layer->test, &run->truth, predictions, &layer->evaluation, err);
 }
 
 static lw_status run_layer(lw_reliability_run *run, int64_t index, lw_error *err) {
-    lw_estimator estimator = {.settings = &run->settings,
-                              .job = &run->job,
-                              .y = run->task.y,
-                              .rate = NAN,
-                              .lambda = run->settings.lambda,
-                              .locality = run->settings.locality};
-    lw_status status = lw_inputs_load(&run->inputs, index, &estimator, err);
-    if (status == LW_OK) status = estimate(&estimator, err);
-    if (status == LW_OK) status = keep(run, &estimator, &run->layers[index], err);
-    lw_pool_free(&estimator.pool);
+    lw_local_fit fit = {.settings = &run->settings,
+                        .job = &run->job,
+                        .y = run->task.y,
+                        .rate = NAN,
+                        .lambda = run->settings.lambda,
+                        .locality = run->settings.locality};
+    lw_status status = lw_inputs_load(&run->inputs, index, &fit, err);
+    if (status == LW_OK) status = estimate(&fit, err);
+    if (status == LW_OK) status = keep(run, &fit, &run->layers[index], err);
+    lw_pool_free(&fit.pool);
     return status;
 }
 

@@ -1,8 +1,8 @@
 /* One layer's rows in memory, and what the three methods of local error bars share (Montavon 2013,
  * appendix C). All matrices are float64. Whatever returns a status fails for lack of memory, or
  * when the job is cancelled. */
-#ifndef LW_RELIABILITY_ESTIMATOR_H
-#define LW_RELIABILITY_ESTIMATOR_H
+#ifndef LW_RELIABILITY_FIT_H
+#define LW_RELIABILITY_FIT_H
 
 #include "base/job.h"
 #include "reliability/settings.h"
@@ -31,20 +31,20 @@ typedef struct {
     /* As given, or else as the method has chosen. The kernel is exp(-rate * squared distance). */
     double rate, lambda, locality;
     lw_pool pool;
-} lw_estimator;
+} lw_local_fit;
 
 /* Given `x`, `y` and `test.x`: draws `validation`, measures `far_beyond`, `least` and `most` on it,
  * and allocates the estimates of both sets of queries. */
-lw_status lw_estimator_prepare(lw_estimator *estimator, lw_error *err);
+lw_status lw_local_fit_prepare(lw_local_fit *fit, lw_error *err);
 
 /* The methods, a file each. They choose what was not given, and fill `validation` and `test`. */
-lw_status lw_gaussian_process(lw_estimator *estimator, lw_error *err);
-lw_status lw_parzen(lw_estimator *estimator, lw_error *err);
-lw_status lw_local_rde(lw_estimator *estimator, lw_error *err);
+lw_status lw_gaussian_process(lw_local_fit *fit, lw_error *err);
+lw_status lw_parzen(lw_local_fit *fit, lw_error *err);
+lw_status lw_local_rde(lw_local_fit *fit, lw_error *err);
 
-/* Gives the queries a new `mean` and `variance` in the estimator's pool, so that a copy of the
+/* Gives the queries a new `mean` and `variance` in the fit's pool, so that a copy of the
  * struct keeps the earlier ones. Fails only through the pool. */
-void lw_queries_allocate(lw_estimator *estimator, lw_queries *queries);
+void lw_queries_allocate(lw_local_fit *fit, lw_queries *queries);
 
 /* Is handed the squared distances from the queries at `first` and after to all training rows, and
  * may overwrite them. A row that is left out is infinitely far. */
@@ -53,7 +53,7 @@ typedef void lw_block_visitor(void *context, lw_queries *queries, int64_t first,
 
 /* Visits the queries in blocks of up to lw_block_rows, as a stage of the job, and fills `nearest`
  * before each visit. */
-lw_status lw_for_each_block(const lw_estimator *estimator, lw_queries *queries, const char *stage,
+lw_status lw_for_each_block(const lw_local_fit *fit, lw_queries *queries, const char *stage,
                             lw_block_visitor *visit, void *context, lw_error *err);
 int64_t lw_block_rows(int64_t training_rows);
 

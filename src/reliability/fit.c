@@ -1,4 +1,4 @@
-#include "reliability/estimator.h"
+#include "reliability/fit.h"
 
 #include <math.h>
 
@@ -19,14 +19,12 @@ int64_t lw_block_rows(int64_t training_rows) {
     return LW_MAX(LW_MIN(BLOCK_ROWS, BLOCK_ENTRIES / training_rows), LW_PAD);
 }
 
-void lw_queries_allocate(lw_estimator *estimator, lw_queries *queries) {
-    int64_t rows = queries->x.rows, columns = estimator->y.columns,
-            count = lw_product(rows, columns);
-    queries->mean =
-        lw_matrix_over(LW_NEW(&estimator->pool, double, count), LW_FLOAT64, rows, columns);
+void lw_queries_allocate(lw_local_fit *fit, lw_queries *queries) {
+    int64_t rows = queries->x.rows, columns = fit->y.columns, count = lw_product(rows, columns);
+    queries->mean = lw_matrix_over(LW_NEW(&fit->pool, double, count), LW_FLOAT64, rows, columns);
     queries->variance =
-        lw_matrix_over(LW_NEW(&estimator->pool, double, count), LW_FLOAT64, rows, columns);
-    if (!queries->nearest) queries->nearest = LW_NEW(&estimator->pool, double, rows);
+        lw_matrix_over(LW_NEW(&fit->pool, double, count), LW_FLOAT64, rows, columns);
+    if (!queries->nearest) queries->nearest = LW_NEW(&fit->pool, double, rows);
 }
 
 static void find_nearest(lw_queries *queries, int64_t first, lw_matrix distances) {
@@ -40,20 +38,20 @@ static void find_nearest(lw_queries *queries, int64_t first, lw_matrix distances
     }
 }
 
-lw_status lw_for_each_block(const lw_estimator *estimator, lw_queries *queries, const char *stage,
+lw_status lw_for_each_block(const lw_local_fit *fit, lw_queries *queries, const char *stage,
                             lw_block_visitor *visit, void *context, lw_error *err) {
     LW_LOCAL_POOL(pool);
-    int64_t total = queries->x.rows, step = LW_MIN(total, lw_block_rows(estimator->x.rows));
-    lw_matrix block = lw_matrix_raw(&pool, LW_FLOAT64, step, estimator->x.rows);
+    int64_t total = queries->x.rows, step = LW_MIN(total, lw_block_rows(fit->x.rows));
+    lw_matrix block = lw_matrix_raw(&pool, LW_FLOAT64, step, fit->x.rows);
     if (pool.failed) return lw_fail_memory(err);
-    lw_job_stage(estimator->job, stage, total);
+    lw_job_stage(fit->job, stage, total);
     for (int64_t first = 0; first < total; first += step) {
         block.rows = LW_MIN(step, total - first);
         LW_TRY(lw_pairwise(LW_SQUARED_EUCLIDEAN, lw_matrix_rows(queries->x, first, block.rows),
-                           estimator->x, LW_PAIRS_SET, block, err));
+                           fit->x, LW_PAIRS_SET, block, err));
         find_nearest(queries, first, block);
         visit(context, queries, first, block);
-        if (!lw_job_advance(estimator->job, block.rows)) return lw_fail_cancelled(err);
+        if (!lw_job_advance(fit->job, block.rows)) return lw_fail_cancelled(err);
     }
     return LW_OK;
 }
@@ -104,27 +102,27 @@ static double median_square(lw_matrix x) {
  * training row reaches. In dense data that is a tiny step, so it must also be half the data's
  * radius.
  */
-lw_status lw_estimator_prepare(lw_estimator *estimator, lw_error *err) {
-    int64_t rows = estimator->x.rows, count = LW_MIN(rows, VALIDATION_ROWS);
-    int64_t *order = LW_NEW(&estimator->pool, int64_t, rows);
-    estimator->validation = (lw_queries){
-        lw_matrix_raw(&estimator->pool, LW_FLOAT64, count, estimator->x.columns), order};
-    lw_queries_allocate(estimator, &estimator->validation);
-    lw_queries_allocate(estimator, &estimator->test);
-    if (estimator->pool.failed) return lw_fail_memory(err);
-    lw_random random = lw_random_stream(estimator->job->seed, "held rows", 0);
+lw_status lw_local_fit_prepare(lw_local_fit *fit, lw_error *err) {
+    int64_t rows = fit->x.rows, count = LW_MIN(rows, VALIDATION_ROWS);
+    int64_t *order = LW_NEW(&fit->pool, int64_t, rows);
+    fit->validation =
+        (lw_queries){lw_matrix_raw(&fit->pool, LW_FLOAT64, count, fit->x.columns), order};
+    lw_queries_allocate(fit, &fit->validation);
+    lw_queries_allocate(fit, &fit->test);
+    if (fit->pool.failed) return lw_fail_memory(err);
+    lw_random random = lw_random_stream(fit->job->seed, "held rows", 0);
     for (int64_t i = 0; i < rows; i++) order[i] = i;
     if (count < rows) lw_random_choose(&random, order, rows, count);
-    lw_items_gather(estimator->x, (lw_items){order, count}, estimator->validation.x);
+    lw_items_gather(fit->x, (lw_items){order, count}, fit->validation.x);
 
     distance_scales found;
-    LW_TRY(lw_for_each_block(estimator, &estimator->validation, "measuring distances",
-                             measure_block, &found, err));
-    estimator->least = quantile(found.nearest, count, 0.5);
-    estimator->most = quantile(found.farthest, count, 0.5);
-    estimator->far_beyond = fmax(2.25 * quantile(found.kth_nearest, count, 0.99),
-                                 0.25 * median_square(estimator->validation.x));
-    if (estimator->least == 0) estimator->least = estimator->most = 1;
+    LW_TRY(lw_for_each_block(fit, &fit->validation, "measuring distances", measure_block, &found,
+                             err));
+    fit->least = quantile(found.nearest, count, 0.5);
+    fit->most = quantile(found.farthest, count, 0.5);
+    fit->far_beyond = fmax(2.25 * quantile(found.kth_nearest, count, 0.99),
+                           0.25 * median_square(fit->validation.x));
+    if (fit->least == 0) fit->least = fit->most = 1;
     return LW_OK;
 }
 
