@@ -20,12 +20,11 @@ struct lw_kept {
     va_end(arguments)
 
 LW_PRINTF(2, 0) static char *format_text(lw_lab *lab, const char *format, va_list arguments) {
-    lw_text text = {0};
+    LW_LOCAL_TEXT(text);
     lw_text_append(&text, "", 0);
     if (format) lw_text_vformat(&text, format, arguments);
     char *copy = text.failed ? NULL : lw_pool_format(&lab->pool, "%s", text.data);
     lab->failed |= !copy;
-    free(text.data);
     return copy;
 }
 
@@ -55,7 +54,7 @@ void lw_lab_table(lw_lab *lab, lw_table *table, const char *name) {
     *table = (lw_table){0};
 }
 
-static void let_go(struct lw_kept kept) {
+static void release_object(struct lw_kept kept) {
     switch (kept.type) {
     case ARRAY: lw_array_free(kept.object); break;
     case LAYERS: lw_layers_free(kept.object); break;
@@ -71,7 +70,7 @@ static lw_status keep(lw_lab *lab, kept_type type, void *object, lw_error *err) 
         lab->kept[lab->kept_count++] = kept;
         return LW_OK;
     }
-    let_go(kept);
+    release_object(kept);
     return lw_fail_memory(err);
 }
 
@@ -92,7 +91,7 @@ lw_status lw_lab_keep_model(lw_lab *lab, lw_model *model, lw_error *err) {
 }
 
 void lw_lab_release(lw_lab *lab, int64_t count) {
-    while (lab->kept_count > count) let_go(lab->kept[--lab->kept_count]);
+    while (lab->kept_count > count) release_object(lab->kept[--lab->kept_count]);
 }
 
 void lw_lab_close(lw_lab *lab) {

@@ -23,9 +23,9 @@ typedef struct {
     const lw_array *groups;
     lw_solver_settings solver;
     lw_dataset_settings data;
-} settings;
+} compare_settings;
 
-#define AT(member) offsetof(settings, member)
+#define AT(member) offsetof(compare_settings, member)
 
 const lw_setting lw_compare_table[] = {
     {"samples", LW_SET_INTEGER, AT(samples), "N|all", "2000",
@@ -36,16 +36,16 @@ const lw_setting lw_compare_table[] = {
      "components to compare (default: a tenth of the samples, at most 100)", 1, INFINITY},
     {"quantiles", LW_SET_REAL, AT(quantile), "Q", "0.1",
      "the kernel's width, as a quantile of the distances", 0, 1},
-    LW_KERNEL_SETTINGS(settings),
+    LW_KERNEL_SETTINGS(compare_settings),
     {"groups", LW_SET_ARRAY, AT(groups), "ARRAY", NULL,
      "each row's stimulus; its repeats are averaged"},
-    LW_GROUP(settings, solver, lw_solver_table),
-    LW_GROUP(settings, data, lw_missing_table),
+    LW_GROUP(compare_settings, solver, lw_solver_table),
+    LW_GROUP(compare_settings, data, lw_missing_table),
     {0},
 };
 
 typedef struct {
-    settings settings;
+    compare_settings settings;
     lw_job job;
     const lw_layers *layers, *with;
     lw_layers *joined;
@@ -53,10 +53,10 @@ typedef struct {
     lw_sampling sampling;
     lw_comparison comparison;
     lw_pool pool;
-} run;
+} compare_run;
 
 /* Two models often name their layers alike; messages then tell the second's by a suffix. */
-static lw_status join(run *r, const lw_layers *more, lw_error *err) {
+static lw_status join(compare_run *r, const lw_layers *more, lw_error *err) {
     lw_notes_extend(&r->joined->notes, more->notes);
     for (int64_t i = 0; i < more->count; i++) {
         const char *name = more->items[i].name;
@@ -68,8 +68,8 @@ static lw_status join(run *r, const lw_layers *more, lw_error *err) {
     return LW_OK;
 }
 
-static lw_status prepare(run *r, lw_error *err) {
-    const settings *s = &r->settings;
+static lw_status prepare(compare_run *r, lw_error *err) {
+    const compare_settings *s = &r->settings;
     bool kernels = s->kernel == LW_KERNEL_PRECOMPUTED;
     if (!r->layers || r->layers->count == 0 || (r->with && r->with->count == 0))
         return lw_fail(err, LW_ERR_DATA, "there is no layer to compare");
@@ -88,8 +88,8 @@ static lw_status prepare(run *r, lw_error *err) {
     return s->groups ? lw_groups_settle(&r->data, kernels, &r->pool, &origins, err) : LW_OK;
 }
 
-static lw_status settle_sizes(run *r, lw_error *err) {
-    settings *s = &r->settings;
+static lw_status resolve_sizes(compare_run *r, lw_error *err) {
+    compare_settings *s = &r->settings;
     LW_TRY(
         lw_sampling_plan(&r->sampling, r->data.rows, NULL, NULL, s->samples, false, &r->pool, err));
     int64_t n = s->samples = r->sampling.size;
@@ -119,7 +119,7 @@ static void set_names(lw_result *result, const char *key, const lw_layers *layer
         lw_json_add(names, lw_json_string(layers->items[i].name), &result->failed);
 }
 
-static void summarise(const run *r, lw_result *result) {
+static void write_result(const compare_run *r, lw_result *result) {
     const lw_layers *all = r->data.layers;
     lw_result_notes(result, all->notes);
     for (int64_t i = 0; i < all->count; i++)
@@ -146,9 +146,9 @@ static void summarise(const run *r, lw_result *result) {
     lw_comparison_write(&r->comparison, result->json, &result->failed);
 }
 
-static lw_status conduct(run *r, lw_result **result, lw_error *err) {
+static lw_status run_comparison(compare_run *r, lw_result **result, lw_error *err) {
     LW_TRY(prepare(r, err));
-    LW_TRY(settle_sizes(r, err));
+    LW_TRY(resolve_sizes(r, err));
     int64_t *rows = LW_NEW(&r->pool, int64_t, r->settings.samples);
     if (!rows) return lw_fail_memory(err);
     for (int64_t repeat = 0; repeat < r->settings.repeats; repeat++) {
@@ -156,16 +156,16 @@ static lw_status conduct(run *r, lw_result **result, lw_error *err) {
         LW_TRY(lw_comparison_add(&r->comparison, rows, err));
     }
     LW_TRY(lw_result_create("comparison", &r->job, result, err));
-    summarise(r, *result);
+    write_result(r, *result);
     return LW_OK;
 }
 
 lw_status lw_compare(const lw_layers *layers, const lw_layers *with, const lw_options *options,
                      lw_result **result, lw_error *err) {
-    run r = {.layers = layers, .with = with};
+    compare_run r = {.layers = layers, .with = with};
     *result = NULL;
     LW_TRY(lw_job_begin(&r.job, options, lw_compare_table, &r.settings, err));
-    lw_status status = conduct(&r, result, err);
+    lw_status status = run_comparison(&r, result, err);
     lw_comparison_free(&r.comparison);
     lw_dataset_free(&r.data);
     lw_layers_free(r.joined);

@@ -11,9 +11,9 @@
 enum {
     MOST_SAMPLES = 90000, /* the pairs are numbered in 32 bits */
     CHUNK = 4096,         /* pairs that are summed in float32 */
-    ECHOES = 2,
+    FEWEST_ALTERNATIONS = 2,
 };
-static const double ECHO_MARGIN = 0.02;
+static const double ALTERNATION_MARGIN = 0.02;
 
 static double memory_per_thread(const lw_comparison *c) {
     int64_t n = c->sample.count;
@@ -123,7 +123,8 @@ static lw_status add_curves(lw_comparison *c, const lw_profile *profiles, lw_poo
     return LW_OK;
 }
 
-/* The cosines between the rows of `vectors`; one with a row of zeros is NaN. */
+/* The cosines between the rows of `vectors`; one with a row of zeros is NaN. Of U-centred
+ * distances they are the debiased linear CKA, and of centred ranks Spearman's correlation (RSA). */
 static void add_cosines(const lw_comparison *c, lw_matrix vectors, lw_pool *pool,
                         lw_moments *cosines) {
     lw_matrix part = lw_matrix_new(pool, LW_FLOAT32, vectors.rows, vectors.rows);
@@ -144,7 +145,7 @@ static void add_cosines(const lw_comparison *c, lw_matrix vectors, lw_pool *pool
 }
 
 lw_status lw_comparison_add(lw_comparison *c, const int64_t *rows, lw_error *err) {
-    lw_pool pool = {0};
+    LW_LOCAL_POOL(pool);
     lw_profile *profiles = LW_NEW(&pool, lw_profile, c->layers->count);
     lw_status status = profiles ? profile_layers(c, rows, profiles, err) : lw_fail_memory(err);
     if (status == LW_OK) status = add_curves(c, profiles, &pool, err);
@@ -152,7 +153,6 @@ lw_status lw_comparison_add(lw_comparison *c, const int64_t *rows, lw_error *err
     if (status == LW_OK && c->in_full) add_cosines(c, c->ranks, &pool, c->rsa);
     if (status == LW_OK && pool.failed) status = lw_fail_memory(err);
     for (int64_t i = 0; profiles && i < c->layers->count; i++) lw_pool_free(&profiles[i].pool);
-    lw_pool_free(&pool);
     return status;
 }
 
@@ -162,9 +162,9 @@ typedef struct {
     const lw_moments *moments;
     int64_t step, length;
     double factor;
-} measure;
+} matrix_source;
 
-static json_t *cell_of(const measure *m, int64_t index, bool spread, bool *failed) {
+static json_t *cell_of(const matrix_source *m, int64_t index, bool spread, bool *failed) {
     json_t *list = m->length ? json_array() : NULL;
     for (int64_t d = 0; d < LW_MAX(m->length, 1); d++) {
         const lw_moments *moments = &m->moments[index * m->step + d];
@@ -176,7 +176,8 @@ static json_t *cell_of(const measure *m, int64_t index, bool spread, bool *faile
     return list;
 }
 
-static json_t *matrix_of(const lw_comparison *c, const measure *m, bool spread, bool *failed) {
+static json_t *matrix_of(const lw_comparison *c, const matrix_source *m, bool spread,
+                         bool *failed) {
     if (spread && m->moments->count < 2) return json_null();
     json_t *matrix = json_array();
     for (int64_t i = 0; i < c->rows; i++) {
@@ -190,11 +191,11 @@ static json_t *matrix_of(const lw_comparison *c, const measure *m, bool spread, 
 void lw_comparison_write(const lw_comparison *c, json_t *object, bool *failed) {
     double share = (double)c->rank / (double)c->sample.count;
     int64_t length = c->rank + 1;
-    const measure measures[] = {{"similarity", c->curves + c->rank, length, 0, 1},
-                                {"overlap", c->curves + c->rank, length, 0, 1 / share},
-                                {"cka", c->cka, 1, 0, 1},
-                                {"rsa", c->rsa, 1, 0, 1},
-                                {"curves", c->curves, length, length, 1}};
+    const matrix_source measures[] = {{"similarity", c->curves + c->rank, length, 0, 1},
+                                      {"overlap", c->curves + c->rank, length, 0, 1 / share},
+                                      {"cka", c->cka, 1, 0, 1},
+                                      {"rsa", c->rsa, 1, 0, 1},
+                                      {"curves", c->curves, length, length, 1}};
     const double chances[] = {share * share, share, 0, 0};
     json_t *chance = lw_json_set(object, "chance", json_object(), failed);
     for (int i = 0; i < (c->in_full ? LW_COUNT(measures) : 3); i++) {
@@ -215,10 +216,10 @@ static double overlap(const lw_comparison *c, int64_t i, int64_t j) {
 void lw_comparison_findings(const lw_comparison *c, lw_result *result) {
     int64_t longest = 0, end = 0;
     for (int64_t i = 2, run = 0; !c->split && i < c->rows; i++) {
-        run = overlap(c, i - 2, i) > overlap(c, i - 2, i - 1) + ECHO_MARGIN ? run + 1 : 0;
+        run = overlap(c, i - 2, i) > overlap(c, i - 2, i - 1) + ALTERNATION_MARGIN ? run + 1 : 0;
         if (run > longest) longest = run, end = i;
     }
-    if (longest < ECHOES) return;
+    if (longest < FEWEST_ALTERNATIONS) return;
     int64_t first = end - longest - 1, count = longest + 2;
     int64_t *which = LW_NEW(&result->arrays->pool, int64_t, count);
     result->failed |= !which;

@@ -32,7 +32,8 @@ static inline int64_t lw_comparison_rank(int64_t n) {
     return LW_MAX(LW_MIN(n / 10, 100), 1);
 }
 
-/* Free the comparison also on failure. */
+/* Chooses the solver, and allocates for `repeats` calls of lw_comparison_add. Each of those takes
+ * one subsample, `sample.count` positions in `rows`, into the means. Free it also on failure. */
 lw_status lw_comparison_begin(lw_comparison *comparison, int64_t repeats, lw_error *err);
 lw_status lw_comparison_add(lw_comparison *comparison, const int64_t *rows, lw_error *err);
 void lw_comparison_free(lw_comparison *comparison);

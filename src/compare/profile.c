@@ -13,17 +13,17 @@ enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
 typedef struct {
     lw_profile *profile;
     int64_t rank;
-} request;
+} components_request;
 
 static lw_status keep_components(void *context, int width, const lw_spectrum *spectrum,
                                  lw_error *err) {
-    const request *asked = context;
-    lw_profile *profile = asked->profile;
+    const components_request *request = context;
+    lw_profile *profile = request->profile;
     int64_t n = spectrum->vectors.columns, known = lw_known_components(spectrum, n), kept = 0;
     (void)width;
-    profile->knots = LW_NEW(&profile->pool, int64_t, asked->rank + 2);
+    profile->knots = LW_NEW(&profile->pool, int64_t, request->rank + 2);
     if (!profile->knots) return lw_fail_memory(err);
-    for (profile->knot_count = 1; kept < LW_MIN(asked->rank, known);) {
+    for (profile->knot_count = 1; kept < LW_MIN(request->rank, known);) {
         int64_t end = lw_tie_end(spectrum->values, known, kept, spectrum->vectors.type);
         if (end == n) break;
         profile->knots[profile->knot_count++] = kept = end;
@@ -44,7 +44,9 @@ static void normalise(float *values, int64_t count, double scale) {
     for (int64_t i = 0; i < count; i++) values[i] *= factor;
 }
 
-/* Returns the mean distance, or 1 if that is 0. */
+/* U-centring (Székely and Rizzo 2014): d_ij - (s_i + s_j) / (n - 2) + S / ((n - 1)(n - 2)), where
+ * s_i is a row's sum and S that of all rows. `sums` has n zeros, and `centred` n (n - 1) / 2
+ * places. Returns the mean distance, or 1 if that is 0. */
 static double centre_distances(lw_matrix pairs, double *sums, float *centred) {
     int64_t n = pairs.rows, count = n * (n - 1) / 2;
     double all = 0;
@@ -68,7 +70,8 @@ static double centre_distances(lw_matrix pairs, double *sums, float *centred) {
     return mean;
 }
 
-/* Sorts by the upper 32 bits, in three passes, so the outcome is in `spare`. */
+/* Radix sort by the upper 32 bits, lowest digit first. Three passes leave the outcome in `spare`.
+ */
 static void radix_sort(uint64_t *items, uint64_t *spare, int64_t count) {
     for (int shift = 32; shift < 64; shift += DIGIT_BITS) {
         int64_t starts[DIGITS + 1] = {0};
@@ -120,25 +123,23 @@ lw_status lw_profile_compute(lw_widths *widths, lw_profile *profile, float *cent
     int64_t n = widths->sample.count;
     widths->vectors = widths->keep_distances = true;
     LW_TRY(lw_widths_solve(widths, (lw_matrix){.type = LW_FLOAT64, .rows = n}, keep_components,
-                           &(request){profile, widths->rank}, err));
+                           &(components_request){profile, widths->rank}, err));
     profile->constant = widths->distances.scaling.features.varying == 0;
     LW_TRY(lw_widths_euclidean(widths, err));
-    lw_pool pool = {0};
+    LW_LOCAL_POOL(pool);
     double *sums = LW_NEW(&pool, double, n);
     if (!sums) return lw_fail_memory(err);
     double mean = centre_distances(widths->distances.pairs, sums, centred);
-    lw_status status =
-        ranks ? rank_distances(widths->distances.pairs, mean, &pool, ranks, err) : LW_OK;
-    lw_pool_free(&pool);
-    return status;
+    return ranks ? rank_distances(widths->distances.pairs, mean, &pool, ranks, err) : LW_OK;
 }
 
 /* The sum of the squared products of the first i components of one layer and the first j of the
  * other. All n of either hold the whole of each of the other's. */
-static double shared(lw_matrix sums, int64_t n, int64_t i, int64_t j) {
+static double cumulative_overlap(lw_matrix sums, int64_t n, int64_t i, int64_t j) {
     return i == n || j == n ? (double)LW_MIN(i, j) : lw_matrix_get(sums, i, j);
 }
 
+/* Bilinear between the knots `a` and `b`, which is the mean over the bases of tied eigenvalues. */
 static void interpolate(const int64_t *a, const int64_t *b, lw_matrix sums, int64_t n, int64_t rank,
                         double *curve) {
     for (int64_t d = 0; d <= rank; d++) {
@@ -146,30 +147,28 @@ static void interpolate(const int64_t *a, const int64_t *b, lw_matrix sums, int6
         b += d > b[1];
         double s = (double)(d - a[0]) / (double)(a[1] - a[0]);
         double t = (double)(d - b[0]) / (double)(b[1] - b[0]);
-        curve[d] =
-            ((1 - s) * ((1 - t) * shared(sums, n, a[0], b[0]) + t * shared(sums, n, a[0], b[1])) +
-             s * ((1 - t) * shared(sums, n, a[1], b[0]) + t * shared(sums, n, a[1], b[1]))) /
-            (double)n;
+        curve[d] = ((1 - s) * ((1 - t) * cumulative_overlap(sums, n, a[0], b[0]) +
+                               t * cumulative_overlap(sums, n, a[0], b[1])) +
+                    s * ((1 - t) * cumulative_overlap(sums, n, a[1], b[0]) +
+                         t * cumulative_overlap(sums, n, a[1], b[1]))) /
+                   (double)n;
     }
 }
 
 lw_status lw_profile_similarity(const lw_profile *a, const lw_profile *b, int64_t rank,
                                 double *curve, lw_error *err) {
-    lw_pool pool = {0};
+    LW_LOCAL_POOL(pool);
     lw_matrix products = lw_matrix_new(&pool, LW_FLOAT32, a->vectors.rows, b->vectors.rows);
     lw_matrix sums = lw_matrix_new(&pool, LW_FLOAT64, products.rows + 1, products.columns + 1);
-    lw_status status = pool.failed ? lw_fail_memory(err) : LW_OK;
-    if (status == LW_OK) {
-        lw_multiply(1, a->vectors, LW_PLAIN, b->vectors, LW_TRANSPOSED, 0, products);
-        for (int64_t i = 0; i < products.rows; i++) {
-            double along = 0;
-            for (int64_t j = 0; j < products.columns; j++) {
-                along += pow(lw_matrix_get(products, i, j), 2);
-                lw_matrix_set(sums, i + 1, j + 1, lw_matrix_get(sums, i, j + 1) + along);
-            }
+    if (pool.failed) return lw_fail_memory(err);
+    lw_multiply(1, a->vectors, LW_PLAIN, b->vectors, LW_TRANSPOSED, 0, products);
+    for (int64_t i = 0; i < products.rows; i++) {
+        double along = 0;
+        for (int64_t j = 0; j < products.columns; j++) {
+            along += pow(lw_matrix_get(products, i, j), 2);
+            lw_matrix_set(sums, i + 1, j + 1, lw_matrix_get(sums, i, j + 1) + along);
         }
-        interpolate(a->knots, b->knots, sums, a->vectors.columns, rank, curve);
     }
-    lw_pool_free(&pool);
-    return status;
+    interpolate(a->knots, b->knots, sums, a->vectors.columns, rank, curve);
+    return LW_OK;
 }

@@ -19,8 +19,8 @@ typedef struct {
 lw_status lw_profile_compute(lw_widths *widths, lw_profile *profile, float *centred, float *ranks,
                              lw_error *err);
 
-/* Writes s(0) ... s(rank) of equation 2.4. Within a run of equal eigenvalues, it is the mean over
- * all their bases. */
+/* Writes s(0) ... s(rank) of equation 2.4 in Montavon's thesis (2013). Within a run of equal
+ * eigenvalues, it is the mean over all their bases. */
 lw_status lw_profile_similarity(const lw_profile *a, const lw_profile *b, int64_t rank,
                                 double *curve, lw_error *err);
 

@@ -21,7 +21,7 @@ static void add_tick(lw_axis_scale *scale, double value) {
         scale->ticks[scale->count++] = value == 0 ? 0 : value; /* never "-0" */
 }
 
-/* Steps of 1, 2 or 5 times a power of ten: the "nice numbers" of Heckbert (Graphics Gems, 1990). */
+/* Steps of 1, 2 or 5 times a power of ten, whichever gives nearest to `wanted` ticks. */
 static void linear_ticks(lw_axis_scale *scale, int wanted, bool whole) {
     double rough = (scale->high - scale->low) / wanted, unit = pow(10, floor(log10(rough)));
     double ratio = rough / unit;

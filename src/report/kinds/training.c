@@ -60,7 +60,7 @@ static void draw_layers(lw_page *page, const json_t *history, const char *group,
     for (size_t layer = 0; values && layer < json_array_size(last); layer++) {
         LW_JSON_EACH(i, entry, history)
             values[i] = lw_json_number_at(entry, "%s/%zu/%s", group, layer, key);
-        const char *name = lw_json_get_string(json_array_get(last, layer), "name");
+        const char *name = lw_json_string_at(last, "%zu/name", layer);
         lw_figure_add(&figure, (lw_series){name, LW_LINE, count, steps, values});
     }
     lw_page_figure(page, &figure);
