@@ -22,7 +22,7 @@ from importlib import import_module
 from pathlib import Path
 
 import numpy as np
-from joblib import Parallel, cpu_count, delayed
+from joblib import Parallel, cpu_count, delayed, parallel_config
 from pretrained_probes import best_probe, metric_of
 from pretrained_tasks import TASKS, Array, Rows, load, task_file
 from scipy.stats import spearmanr
@@ -33,7 +33,8 @@ sys.path += [str(ROOT / "python"), str(PEERS)]
 lw, search = import_module("layerwise"), import_module("layer_search")
 logme = import_module("logme").logme
 
-TIMED_TASKS = ["distilgpt2-pos", "minilm-intent", "resnet18-clothing"]
+# The widest layers and the narrowest: a linear peer's time grows faster with the width than ours.
+TIMED_TASKS = ["distilgpt2-pos", "resnet18-clothing"]
 
 # A chooser names a layer, and scores all layers unless it does not rank them.
 Choice = tuple[str, list[float]]
@@ -82,7 +83,7 @@ def by_layerwise(rows: Rows, threads: int) -> Choice:
 
 
 def by_logme(rows: Rows) -> Choice:
-    scores = [logme(values, rows.labels) for values in rows.layers.values()]
+    scores = [logme(values, rows.labels, np.float64) for values in rows.layers.values()]
     return list(rows.layers)[np.argmax(scores)], scores
 
 
@@ -130,7 +131,8 @@ def seconds(job: Callable[[], object], runs: int) -> float:
 
 def across_layers(score: Callable[[Array], float], rows: Rows, threads: int) -> None:
     """A layer for each process, whose BLAS has one thread."""
-    Parallel(n_jobs=threads)(delayed(score)(values) for values in rows.layers.values())
+    with parallel_config("loky", inner_max_num_threads=1), threadpool_limits(1):
+        Parallel(threads)(delayed(score)(values) for values in rows.layers.values())
 
 
 def quick_peer_seconds(score: Callable[[Array], float], rows: Rows, threads: int) -> float:
@@ -157,8 +159,7 @@ def compare_times(task: str, rows: Rows, threads: int) -> None:
         print_ratio(name, theirs, score_only)
     print(f"  {'layerwise, defaults':<38} {default:8.3f} s")
     logistic = partial(search.logistic_search, labels=labels, groups=rows.groups)
-    with threadpool_limits(1):  # the workers are warm by now
-        theirs = seconds(partial(across_layers, logistic, rows, threads), 1)
+    theirs = seconds(partial(across_layers, logistic, rows, threads), 1)  # the workers are warm
     print_ratio("cross-validated logistic search", theirs, default)
 
 

@@ -1,6 +1,7 @@
 """LogME (You, Liu, Wang and Long 2021): the log evidence of a Bayesian linear model of the labels.
 
 Tuned for speed: one eigendecomposition of F'F, and all label columns iterated together in its axes.
+float32 nearly halves the time, but moves the third decimal on layers with massive units.
 """
 
 from __future__ import annotations
@@ -8,16 +9,17 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+from scipy.linalg import eigh
 
 
-def logme(values: Any, labels: Any) -> float:
+def logme(values: Any, labels: Any, precision: Any = np.float32) -> float:
     """Evidence for a row, averaged over the classes' indicators. Floats are a numeric target."""
     columns = labels[:, None] if labels.dtype.kind == "f" else labels[:, None] == np.unique(labels)
-    features, targets = values.astype(np.float64), columns.astype(np.float64)
+    features, targets = values.astype(precision, copy=False), columns.astype(precision, copy=False)
     rows = len(features)
-    spectrum, axes = np.linalg.eigh(features.T @ features)
+    spectrum, axes = eigh(features.T @ features, driver="evd", check_finite=False)
     spectrum = np.maximum(spectrum, 0)[:, None]
-    products = (axes.T @ (features.T @ targets)) ** 2
+    products = (axes.T @ (features.T @ targets)).astype(np.float64) ** 2
     total = np.sum(targets**2, axis=0)
 
     ratio = np.ones(len(total))  # alpha / beta: the precision of the weights over that of the noise
