@@ -5,6 +5,7 @@
 
 #include "chem/duplicates.h"
 #include "data/folds.h"
+#include "data/names/index.h"
 
 static lw_status stratify(lw_chem_data *data, int64_t wanted, lw_molecule_classes groups,
                           uint64_t seed, lw_molecule_classes *folds, lw_error *err) {
@@ -45,25 +46,21 @@ static lw_status check_given(lw_chem_data *data, const char *key, lw_molecule_cl
 
 /* Where all have one name, it is a program's remark or the set is one molecule's trajectory. */
 static lw_status warn_of_namesakes(lw_chem_data *data, const int64_t *fold_of, lw_error *err) {
-    json_t *seen = json_object();
-    bool failed = !seen;
+    lw_name_index seen = {0};
     const char *split = NULL;
-    for (int64_t i = 0; !failed && i < data->set->count; i++) {
+    for (int64_t i = 0; i < data->set->count; i++) {
         const char *name = lw_molecule_name(data->set, i);
-        const json_t *earlier = json_object_get(seen, name);
-        int64_t fold = fold_of[i];
-        if (!earlier)
-            failed = json_object_set_new_nocheck(seen, name, json_integer(fold)) != 0;
-        else if (!split && json_integer_value(earlier) != fold)
-            split = name;
+        int64_t first = lw_name_index_find(&seen, lw_span_of(name)).first;
+        if (first < 0) lw_name_index_add(&seen, lw_span_of(name), i);
+        if (first >= 0 && !split && fold_of[first] != fold_of[i]) split = name;
     }
-    if (split && json_object_size(seen) > 1)
+    if (split && seen.count > 1)
         lw_chem_warn(data, lw_json_format("molecules of one name, such as '%s', lie in different "
                                           "folds; if they are conformers, that flatters the error, "
                                           "and --groups name keeps them together",
                                           split));
-    json_decref(seen);
-    return failed ? lw_fail_memory(err) : LW_OK;
+    free(seen.slots);
+    return seen.failed ? lw_fail_memory(err) : LW_OK;
 }
 
 lw_status lw_make_folds(lw_chem_data *data, const char *given, lw_molecule_classes groups,

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "data/missing.h"
+#include "data/names/columns.h"
 #include "data/statistics.h"
 
 enum { FEWEST_ROWS = 4 };
@@ -37,26 +38,15 @@ static lw_status find_partner(const lw_layers *train, int64_t index, const lw_la
     return LW_OK;
 }
 
-/* By name where both have a header, and else by their place in the files. */
-static bool is_same_column(const lw_array *train, int64_t own, const lw_array *test,
-                           int64_t other) {
-    own = lw_array_stored_column(train, own);
-    other = lw_array_stored_column(test, other);
-    if (!train->column_names || !test->column_names) return own == other;
-    const char *first = train->column_names[own], *second = test->column_names[other];
-    return first && second ? strcasecmp(first, second) == 0 : first == second;
-}
-
-/* The next such column that is not taken yet, from `start` round; or -1. */
-static int64_t find_column(const lw_array *train, int64_t own, const lw_array *test, int64_t start,
-                           bool *taken) {
-    for (int64_t step = 0; step < test->columns; step++) {
-        int64_t column = (start + step) % test->columns;
-        if (taken[column] || !is_same_column(train, own, test, column)) continue;
-        taken[column] = true;
-        return column;
+/* What identifies each column: its heading, or else its place in the file. */
+static lw_names column_keys(const lw_array *array, bool by_heading, lw_pool *pool) {
+    const char **keys = LW_NEW(pool, const char *, array->columns);
+    for (int64_t j = 0; keys && j < array->columns; j++) {
+        keys[j] = by_heading ? lw_column_name(array, j)
+                             : lw_pool_format(pool, "%" PRId64, lw_array_stored_column(array, j));
+        if (!keys[j]) keys[j] = "";
     }
-    return -1;
+    return (lw_names){keys, array->columns};
 }
 
 /* Whether the files are tables of one width, and only the training rows had labels taken out. */
@@ -67,25 +57,39 @@ static bool has_same_layout(const lw_array *train, const lw_array *test) {
 
 /* For each training column, the test column that goes with it. Tables go by their headers, so the
  * test rows may have another order, or a column of labels besides. */
-static lw_status match_columns(const lw_layer *layer, const lw_array *test, lw_pool *pool,
-                               int64_t *partners, lw_error *err) {
+static lw_status match_columns(const lw_layer *layer, const lw_array *test, int64_t *partners,
+                               lw_error *err) {
     const lw_array *train = layer->array;
-    bool search = (train->column_names && test->column_names) || has_same_layout(train, test);
-    bool *taken = LW_NEW(pool, bool, test->columns);
-    if (!taken) return lw_fail_memory(err);
+    bool by_heading = train->column_names && test->column_names;
+    bool search = by_heading || has_same_layout(train, test);
     if (!search && train->columns != test->columns)
         return lw_fail_in(err, LW_ERR_DATA, test->file,
                           "layer '%s' has %" PRId64 " features in %s, but %" PRId64
                           " in the test rows; both need the same",
                           layer->name, train->columns,
                           lw_array_title(train, "the training rows").text, test->columns);
+    for (int64_t j = 0; j < train->columns; j++) partners[j] = j;
+    if (!search) return LW_OK;
+
+    LW_LOCAL_POOL(pool);
+    lw_names wanted = column_keys(train, by_heading, &pool),
+             offered = column_keys(test, by_heading, &pool);
+    int64_t *next = LW_NEW(&pool, int64_t, test->columns); /* by a heading's first column */
+    lw_match match = {0};
+    if (!lw_match_names(wanted, offered, (lw_name_rule){.any_case = true}, &pool, &match))
+        return lw_fail_memory(err);
     for (int64_t j = 0; j < train->columns; j++) {
-        partners[j] = search ? find_column(train, j, test, j ? partners[j - 1] : 0, taken) : j;
-        if (partners[j] < 0)
+        /* Columns that share a heading pair up in their order. */
+        int64_t first = match.partner[j],
+                at = first < 0 ? test->columns : LW_MAX(first, next[first]);
+        while (at < test->columns && strcasecmp(wanted.items[j], offered.items[at]) != 0) at++;
+        if (at == test->columns)
             return lw_fail_in(err, LW_ERR_DATA, test->file,
                               "the test rows lack %s of %s; both need the same features",
                               lw_array_column_title(train, j).text,
                               lw_array_title(train, "the training rows").text);
+        partners[j] = at;
+        next[first] = at + 1;
     }
     return LW_OK;
 }
@@ -96,7 +100,7 @@ typedef struct {
 } column_pairs;
 
 static lw_status drop_columns(const lw_layer *layer, const lw_array *test, column_pairs *used,
-                              lw_pool *pool, lw_layers *notes, lw_error *err) {
+                              lw_pool *pool, lw_layers *paired, lw_error *err) {
     int64_t total = used->count;
     bool *in_train = LW_NEW(pool, bool, total), *in_test = LW_NEW(pool, bool, test->columns);
     if (pool->failed) return lw_fail_memory(err);
@@ -114,11 +118,10 @@ static lw_status drop_columns(const lw_layer *layer, const lw_array *test, colum
             err, LW_ERR_DATA, layer->array->file,
             "every feature of layer '%s' has a missing value; try --drop-missing instead",
             layer->name);
-    return lw_layers_note(notes,
-                          lw_json_format("dropped %" PRId64 " of %" PRId64
-                                         " features of '%s' for missing values",
-                                         total - used->count, total, layer->name),
-                          err);
+    lw_note(&paired->notes,
+            "dropped %" PRId64 " of %" PRId64 " features of '%s' for missing values",
+            total - used->count, total, layer->name);
+    return LW_OK;
 }
 
 static lw_status add_columns(lw_layers *to, const char *name, const lw_array *array,
@@ -143,7 +146,7 @@ static lw_status pair_layer(const lw_layer *layer, const lw_array *test, bool dr
                           "test layer '%s' has %" PRId64 " rows, but '%s' has %" PRId64,
                           layer->name, test->rows, inputs->test->items[0].name, inputs->test_rows);
     for (int64_t j = 0; j < total; j++) used.own[j] = j;
-    LW_TRY(match_columns(layer, test, pool, used.partners, err));
+    LW_TRY(match_columns(layer, test, used.partners, err));
     if (drop) LW_TRY(drop_columns(layer, test, &used, pool, paired, err));
     LW_TRY(add_columns(paired, layer->name, layer->array, used.own, used.count, err));
     return add_columns(inputs->test, layer->name, test, used.partners, used.count, err);
@@ -162,12 +165,10 @@ static lw_status list_complete(lw_inputs *inputs, bool drop, lw_error *err) {
     if (inputs->complete_count == 0)
         return lw_fail_in(err, LW_ERR_DATA, inputs->test->items[0].array->file,
                           "every test row has a missing value; try --drop-missing-columns instead");
-    return lw_layers_note(inputs->train.layers,
-                          lw_json_format("%" PRId64 " of %" PRId64
-                                         " test rows have missing values, and get no estimate",
-                                         inputs->test_rows - inputs->complete_count,
-                                         inputs->test_rows),
-                          err);
+    lw_note(&inputs->train.layers->notes,
+            "%" PRId64 " of %" PRId64 " test rows have missing values, and get no estimate",
+            inputs->test_rows - inputs->complete_count, inputs->test_rows);
+    return LW_OK;
 }
 
 static lw_status prepare(const lw_layers *train, const lw_array *labels, const lw_layers *test,

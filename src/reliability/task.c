@@ -3,11 +3,11 @@
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/error.h"
 #include "base/text.h"
 #include "data/missing.h"
+#include "data/names/match.h"
 
 /* Beyond this, a variance overflows. */
 static const double LARGEST_RANGE = 1e150;
@@ -53,30 +53,25 @@ lw_status lw_local_task_create(const lw_labels *labels, const char *file, lw_poo
     return LW_OK;
 }
 
-static int64_t class_named(const lw_labels *labels, const char *name) {
-    int64_t similar = LW_UNSEEN_CLASS;
-    for (int64_t c = 0; c < labels->columns; c++) {
-        if (strcmp(labels->names[c], name) == 0) return c;
-        if (strcasecmp(labels->names[c], name) == 0) similar = c;
-    }
-    return similar;
-}
-
+/* A name in another letter case counts, unless some class is spelled exactly so. */
 static lw_status match_classes(const lw_labels *labels, lw_answer_source source, lw_labels *read,
                                const int64_t *rows, lw_answers *answers, lw_error *err) {
-    int64_t *matches = LW_NEW(&read->pool, int64_t, read->columns), unseen = 0, example = 0;
-    if (!matches) return lw_fail_memory(err);
-    for (int64_t c = 0; c < read->columns; c++) {
-        matches[c] = class_named(labels, read->names[c]);
-        if (matches[c] == LW_UNSEEN_CLASS && unseen++ == 0) example = c;
-    }
+    lw_names wanted = {read->names, read->columns}, offered = {labels->names, labels->columns};
+    lw_match exact = {0}, loose = {0};
+    if (!lw_match_names(wanted, offered, (lw_name_rule){0}, &read->pool, &exact) ||
+        !lw_match_names(wanted, offered, (lw_name_rule){.any_case = true}, &read->pool, &loose))
+        return lw_fail_memory(err);
+    int64_t unseen = loose.missing.count, example = loose.missing.first;
     if (unseen > 0 && (!source.may_be_unseen || unseen == read->columns))
         return lw_fail_in(err, LW_ERR_DATA, source.array->file,
                           "--%s has '%s', which is no class of the training labels ('%s', '%s'%s); "
                           "give their classes, or one column of scores for each",
                           source.flag, read->names[example], labels->names[0], labels->names[1],
                           labels->columns > 2 ? ", ..." : "");
-    for (int64_t i = 0; i < read->rows; i++) answers->classes[rows[i]] = matches[read->classes[i]];
+    for (int64_t i = 0; i < read->rows; i++) {
+        int64_t c = read->classes[i];
+        answers->classes[rows[i]] = exact.partner[c] >= 0 ? exact.partner[c] : loose.partner[c];
+    }
     return LW_OK;
 }
 

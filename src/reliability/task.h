@@ -29,7 +29,7 @@ static inline double lw_indicator(const lw_local_task *task, int64_t class, int6
     return class == (lw_is_binary(task) ? 1 : column);
 }
 
-enum { LW_UNSEEN_CLASS = -1 };
+enum { LW_UNSEEN_CLASS = -1 }; /* as a name without a partner in lw_match */
 
 typedef struct {
     bool *known;      /* for each row, whether it has an answer; NULL where none was given at all */

@@ -28,3 +28,15 @@ def test_one_sigmoid_column_predicts_two_classes(rng):
         np.save("predictions.npy", predictions)
         results.append(run_json(*FILES, "--predictions", "predictions.npy"))
     assert results[0] == results[1]
+
+
+def test_columns_pair_by_heading_and_namesakes_in_their_order(rng):
+    train, test = rng.normal(size=(40, 3)), rng.normal(size=(6, 3))
+    np.save("labels.npy", train @ [1, 2, 3])
+    np.savetxt("train.csv", train, delimiter=",", header="a,b,a", comments="")
+    words = ["reliability", "--train", "train.csv", "--labels", "labels.npy", "--test", "test.csv"]
+    means = []
+    for header, order in ("a,b,a", [0, 1, 2]), ("B,a,a", [1, 0, 2]):
+        np.savetxt("test.csv", test[:, order], delimiter=",", header=header, comments="")
+        means.append(run_json(*words, "--method", "parzen")["mean"])
+    assert means[0] == means[1]

@@ -9,6 +9,7 @@
  * eight decimals, which would otherwise decide the order of its equivalent atoms. */
 #define TIE 1e-7
 
+/* The entries of a Coulomb matrix: Z^2.4 / 2 on the diagonal, and Z Z' / distance off it. */
 static double self_energy(int element) {
     return 0.5 * pow(element, 2.4);
 }
