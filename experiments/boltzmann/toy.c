@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "model/boltzmann/partition.h"
+#include "model/boltzmann/machine/partition.h"
 
 enum { BLOCK = 256 };
 

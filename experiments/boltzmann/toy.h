@@ -6,7 +6,7 @@
 #define LW_EXPERIMENTS_BOLTZMANN_TOY_H
 
 #include "experiments/lab.h"
-#include "model/boltzmann/chains.h"
+#include "model/boltzmann/machine/chains.h"
 
 enum { LW_TOY_TRIALS = 25, LW_TOY_VALUES = LW_TOY_TRIALS + 1, LW_TOY_UNITS = 4 };
 

@@ -3,7 +3,7 @@
 
 #include "experiments/lab.h"
 #include "linalg/lapack.h"
-#include "model/boltzmann/chains.h"
+#include "model/boltzmann/machine/chains.h"
 
 enum { UNITS = 50, DIRECTIONS = 100, SAMPLES = 1000 };
 

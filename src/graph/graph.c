@@ -208,6 +208,7 @@ lw_status lw_graph_plan(lw_graph *graph, int64_t rows, lw_node objective, lw_err
 }
 
 void lw_graph_use_rows(lw_graph *graph, int64_t rows) {
+    if (graph->rows == rows) return;
     graph->rows = rows;
     for (int32_t i = 0; i < graph->count; i++)
         if (!graph->vertices[i]->parameter)

@@ -1,4 +1,6 @@
 /* The inside of a flow graph: for operations, and for models that keep the parameters themselves.
+ * Gradients come from reverse-mode differentiation (Rumelhart et al. 1986): the vertices lie in the
+ * order of their making, and the backward pass visits them in reverse.
  *
  * All matrices are float32 and padded as by lw_matrix_new, and their padding stays zero. */
 #ifndef LW_GRAPH_GRAPH_H
@@ -86,7 +88,12 @@ static inline lw_vertex *lw_graph_vertex(const lw_graph *graph, lw_node node) {
     return node >= 0 && node < graph->count ? graph->vertices[node] : NULL;
 }
 
-/* Lets the next passes work on the first `rows` samples alone. */
+/* A node's values; no rows and no data for LW_NO_NODE. */
+static inline lw_matrix lw_node_values(const lw_graph *graph, lw_node node) {
+    return node == LW_NO_NODE ? (lw_matrix){0} : graph->vertices[node]->values;
+}
+
+/* Lets the next passes work on the first `rows` samples alone, of those that were planned for. */
 void lw_graph_use_rows(lw_graph *graph, int64_t rows);
 
 /* For an operation: appends a vertex with a row for each sample. Of the operands, the first

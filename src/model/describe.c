@@ -2,27 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/text.h"
+#include "linalg/blas.h"
 #include "model/use.h"
-
-void lw_model_describe(const lw_model *model, lw_result *result) {
-    bool *failed = &result->failed;
-    int64_t parameters = 0;
-    for (const lw_tensor *t = model->tensors; t < model->tensors + model->tensor_count; t++)
-        if (t->role == LW_LEARNED) parameters += t->values.rows * t->values.columns;
-    lw_result_set(result, "kind", json_string(model->kind->name));
-    lw_result_set(result, "features", json_integer(model->features));
-    lw_result_set(result, "parameters", json_integer(parameters));
-    json_t *layers = lw_result_set(result, "layers", json_array());
-    for (int i = 0; i < model->layer_count; i++) {
-        json_t *layer = lw_json_add(layers, json_object(), failed);
-        lw_json_set(layer, "name", lw_json_string(model->layers[i].name), failed);
-        lw_json_set(layer, "features", json_integer(model->layers[i].width), failed);
-    }
-    if (model->outputs == 0) return;
-    lw_result_set(result, "task", json_string(lw_task_name(model->task)));
-    lw_result_set(result, "classes", json_deep_copy(model->classes));
-}
 
 static void set_picture(lw_result *result, lw_picture picture) {
     lw_result_set(result, "picture",
@@ -31,9 +12,13 @@ static void set_picture(lw_result *result, lw_picture picture) {
                             "planar", picture.planar));
 }
 
-static lw_status undo_stage(const lw_model *model, bool filters, lw_matrix rows, lw_error *err) {
-    const lw_input_stage *stage = model->kind->stage;
-    return stage && stage->undo ? stage->undo(model, filters, rows, err) : LW_OK;
+/* Adds a copy of a matrix to the result, as an array with as many values. */
+static lw_status add_copy(lw_use *use, const char *name, int axes, const int64_t *shape,
+                          lw_matrix values, lw_error *err) {
+    lw_matrix copy;
+    LW_TRY(lw_request_array(&use->request, name, values.type, axes, shape, &copy, err));
+    lw_matrix_copy(lw_matrix_over(copy.data, values.type, values.rows, values.columns), values);
+    return LW_OK;
 }
 
 /* Samples have the shape of the training inputs, or of a patch of them. */
@@ -60,17 +45,11 @@ static lw_status sample(lw_use *use, lw_error *err) {
                        model->kind->name);
     LW_TRY(lw_memory_check(2.0 * count * (model->features + LW_PAD) * lw_type_size(type),
                            "sampling", "lower --count", err));
-    lw_matrix drawn = lw_matrix_new(&use->request.pool, type, count, model->features), samples;
+    lw_matrix drawn = lw_matrix_new(&use->request.pool, type, count, model->features);
     if (!drawn.data) return lw_fail_memory(err);
     LW_TRY(model->kind->sample(model, &use->request, drawn, err));
-    for (int64_t i = 0; i < count; i++)
-        for (int64_t j = 0; j < model->features; j++)
-            lw_matrix_set(drawn, i, j,
-                          lw_matrix_get(drawn, i, j) / lw_matrix_get(model->factor, 0, j) +
-                              lw_matrix_get(model->shift, 0, j));
-    LW_TRY(undo_stage(model, false, drawn, err));
-    LW_TRY(lw_use_array(use, "samples", type, sample_shape(model, shape), shape, &samples, err));
-    lw_matrix_copy(samples, drawn);
+    LW_TRY(lw_unscale_inputs(model, drawn, err));
+    LW_TRY(add_copy(use, "samples", sample_shape(model, shape), shape, drawn, err));
     lw_result_set(use->request.result, "count", json_integer(count));
     set_picture(use->request.result, model->picture);
     return LW_OK;
@@ -88,35 +67,53 @@ static lw_status find_layer(const lw_model *model, const char *name, int *layer,
                    model->layers[model->layer_count - 1].name);
 }
 
+/* The filters of one unit stand side by side. */
+static lw_matrix group_filters(const lw_declared_layer *layer, lw_pool *pool) {
+    lw_matrix from = layer->filters, to = lw_matrix_new(pool, from.type, from.rows, from.columns);
+    for (int64_t i = 0, units = from.rows / layer->pool; to.data && i < from.rows; i++)
+        lw_matrix_copy(lw_matrix_rows(to, i, 1),
+                       lw_matrix_rows(from, i % layer->pool * units + i / layer->pool, 1));
+    return to;
+}
+
+/* Linear back-projection: the product of a layer's weights with those below it, a row for each
+ * unit. A layer with a window shows its own weights. No data if the product does not reach the
+ * features. */
+static lw_matrix project_back(const lw_declared_layer *layers, int index, lw_pool *pool) {
+    lw_matrix weights = layers[index].weights, below = {0};
+    bool first = index == 0 || layers[index].window.channels;
+    if (!first && !layers[index - 1].window.channels) below = project_back(layers, index - 1, pool);
+    if (!weights.data || (!first && !below.data)) return (lw_matrix){0};
+    lw_matrix rows =
+        lw_matrix_new(pool, LW_FLOAT32, weights.columns, first ? weights.rows : below.columns);
+    if (rows.data && first) lw_matrix_transpose(rows, weights);
+    if (rows.data && !first) lw_multiply(1, weights, LW_TRANSPOSED, below, LW_PLAIN, 0, rows);
+    return rows;
+}
+
 static lw_status add_filters(lw_use *use, lw_error *err) {
     const lw_model *model = use->model;
-    lw_picture picture = model->picture;
-    lw_matrix filters = {0}, copy;
-    int layer;
-    LW_TRY(find_layer(model, use->settings->layer, &layer, err));
-    LW_TRY(model->kind->filters(model, &use->request, layer, &filters, &picture, err));
+    int index;
+    LW_TRY(find_layer(model, use->settings->layer, &index, err));
+    const lw_declared_layer *layer = &model->layers[index];
+    lw_matrix filters = layer->filters.data
+                            ? group_filters(layer, &use->request.pool)
+                            : project_back(model->layers, index, &use->request.pool);
     if (!filters.data) return LW_OK;
-    if (filters.columns == model->features) LW_TRY(undo_stage(model, true, filters, err));
-    int64_t shape[] = {filters.rows, filters.columns};
-    LW_TRY(lw_use_array(use, "filters", filters.type, 2, shape, &copy, err));
-    lw_matrix_copy(copy, filters);
-    set_picture(use->request.result, picture);
-    return LW_OK;
+    set_picture(use->request.result, layer->window.channels ? layer->window : model->picture);
+    return add_copy(use, "filters", 2, (int64_t[]){filters.rows, filters.columns}, filters, err);
 }
 
 static lw_status add_tensor(lw_use *use, const lw_tensor *tensor, json_t *list, lw_error *err) {
     bool *failed = &use->request.result->failed;
-    lw_matrix values = tensor->values, copy;
+    lw_matrix values = tensor->values;
     int64_t shape[] = {values.rows, values.columns};
     json_t *entry = lw_json_add(list, json_object(), failed);
     lw_json_set(entry, "name", lw_json_string(tensor->name), failed);
     json_t *lengths = lw_json_set(entry, "shape", json_array(), failed);
     for (int axis = tensor->vector; axis < 2; axis++)
         lw_json_add(lengths, json_integer(shape[axis]), failed);
-    LW_TRY(lw_use_array(use, tensor->name, values.type, 2 - tensor->vector, shape + tensor->vector,
-                        &copy, err));
-    lw_matrix_copy(lw_matrix_over(copy.data, values.type, values.rows, values.columns), values);
-    return LW_OK;
+    return add_copy(use, tensor->name, 2 - tensor->vector, shape + tensor->vector, values, err);
 }
 
 static lw_status inspect(lw_use *use, lw_error *err) {
@@ -127,8 +124,7 @@ static lw_status inspect(lw_use *use, lw_error *err) {
     json_t *tensors = lw_result_set(result, "tensors", json_array());
     for (const lw_tensor *t = model->tensors; t < model->tensors + model->tensor_count; t++)
         if (t->role != LW_STATE) LW_TRY(add_tensor(use, t, tensors, err));
-    if (model->kind->filters && model->layer_count > 0 &&
-        lw_layers_find(result->arrays, "filters") < 0)
+    if (model->layer_count > 0 && lw_layers_find(result->arrays, "filters") < 0)
         LW_TRY(add_filters(use, err));
     return model->kind->inspect ? model->kind->inspect(model, &use->request, err) : LW_OK;
 }

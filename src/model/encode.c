@@ -1,6 +1,6 @@
 /* A model's layers for all rows, into the result's arrays or straight into a file. */
 #include "io/write/write.h"
-#include "model/learner.h"
+#include "model/reconstruction.h"
 #include "model/use.h"
 
 enum { MOST_OUTPUTS = LW_MODEL_LAYERS + 2 };
@@ -12,15 +12,18 @@ typedef struct {
     lw_matrix blocks[MOST_OUTPUTS];
     lw_matrix wholes[MOST_OUTPUTS]; /* without a writer */
     lw_writer *writer;
-} outputs;
+    lw_matrix inputs;
+} encoding;
 
-static lw_matrix add_output(lw_use *use, outputs *out, const char *name, int64_t columns) {
+static lw_matrix add_output(lw_use *use, encoding *out, const char *name, int64_t columns) {
     out->names[out->count] = name;
-    return out->blocks[out->count++] = lw_use_block(use, columns);
+    return out->blocks[out->count++] =
+               lw_matrix_new(&use->request.pool, out->inputs.type, out->inputs.rows, columns);
 }
 
-static lw_status list_outputs(lw_use *use, outputs *out, lw_error *err) {
+static lw_status list_outputs(lw_use *use, encoding *out, lw_error *err) {
     const lw_model *model = use->model;
+    out->inputs = lw_request_start(&use->request, "encoding", lw_block_height(model));
     if (!use->settings->no_input) add_output(use, out, "input", model->features);
     for (int i = 0; i < model->layer_count; i++)
         add_output(use, out, model->layers[i].name, model->layers[i].width);
@@ -30,7 +33,7 @@ static lw_status list_outputs(lw_use *use, outputs *out, lw_error *err) {
     return use->request.pool.failed ? lw_fail_memory(err) : LW_OK;
 }
 
-static lw_status open_arrays(lw_use *use, outputs *out, lw_error *err) {
+static lw_status open_arrays(lw_use *use, encoding *out, lw_error *err) {
     lw_type type = use->model->kind->precision;
     double row_bytes = 0;
     for (int i = 0; i < out->count; i++)
@@ -40,12 +43,13 @@ static lw_status open_arrays(lw_use *use, outputs *out, lw_error *err) {
                            err));
     for (int i = 0; i < out->count; i++) {
         int64_t shape[] = {use->loader.rows, out->blocks[i].columns};
-        LW_TRY(lw_use_array(use, out->names[i], type, 2, shape, &out->wholes[i], err));
+        LW_TRY(
+            lw_request_array(&use->request, out->names[i], type, 2, shape, &out->wholes[i], err));
     }
     return LW_OK;
 }
 
-static lw_status open_file(lw_use *use, outputs *out, lw_error *err) {
+static lw_status open_file(lw_use *use, encoding *out, lw_error *err) {
     lw_write_entry *entries = LW_NEW(&use->request.pool, lw_write_entry, out->count);
     if (!entries) return lw_fail_memory(err);
     for (int i = 0; i < out->count; i++)
@@ -54,27 +58,27 @@ static lw_status open_file(lw_use *use, outputs *out, lw_error *err) {
     return lw_writer_open(use->path, entries, out->count, &out->writer, err);
 }
 
-static lw_status encode_rows(lw_use *use, outputs *out, lw_error *err) {
+static lw_status encode_rows(lw_use *use, encoding *out, lw_error *err) {
     const lw_model *model = use->model;
     bool keeps_input = !use->settings->no_input;
-    int64_t done = 0;
-    lw_matrix block = lw_use_block(use, model->features);
-    if (!block.data) return lw_fail_memory(err);
-    lw_job_stage(&use->job, "encoding", use->loader.rows);
-    while (lw_use_next_block(use, &block, &done)) {
-        for (int i = 0; i < out->count; i++) out->blocks[i].rows = block.rows;
+    lw_request *request = &use->request;
+    lw_matrix block = out->inputs;
+    while (lw_request_next(request, &block)) {
+        for (int i = 0; i < out->count; i++)
+            request->rebuilt.rows = out->blocks[i].rows = block.rows;
         /* A copy, since the kind may overwrite its inputs. */
         if (keeps_input) lw_matrix_copy(out->blocks[0], block);
-        LW_TRY(model->kind->encode(model, &use->request, block, out->blocks + keeps_input, err));
+        LW_TRY(model->kind->encode(model, request, block, out->blocks + keeps_input, err));
+        if (request->rebuilt.data) LW_TRY(lw_unscale_inputs(model, request->rebuilt, err));
         if (out->writer) LW_TRY(lw_writer_append(out->writer, out->blocks, err));
         for (int i = 0; !out->writer && i < out->count; i++)
-            lw_matrix_copy(lw_matrix_rows(out->wholes[i], use->request.first, block.rows),
+            lw_matrix_copy(lw_matrix_rows(out->wholes[i], request->first, block.rows),
                            out->blocks[i]);
     }
-    return done < use->loader.rows ? lw_fail_cancelled(err) : LW_OK;
+    return lw_request_status(request, err);
 }
 
-static lw_status describe(const lw_use *use, const outputs *out, lw_error *err) {
+static lw_status describe(const lw_use *use, const encoding *out, lw_error *err) {
     lw_result *result = use->request.result;
     lw_model_describe(use->model, result);
     json_t *shapes = lw_result_set(result, "shapes", json_object());
@@ -91,12 +95,11 @@ static lw_status encode(lw_use *use, lw_error *err) {
     const lw_model_kind *kind = use->model->kind;
     if (!kind->encode)
         return lw_fail(err, LW_ERR_DATA, "this %s model has no layers to give", kind->name);
-    outputs out = {0};
+    encoding out = {0};
     LW_TRY(list_outputs(use, &out, err));
     LW_TRY(describe(use, &out, err));
     LW_TRY(use->path ? open_file(use, &out, err) : open_arrays(use, &out, err));
     lw_status status = encode_rows(use, &out, err);
-    if (status == LW_OK && use->request.pool.failed) status = lw_fail_memory(err);
     return lw_writer_close(out.writer, status, err);
 }
 

@@ -8,14 +8,13 @@
 
 #include "base/text.h"
 #include "io/formats/safetensors.h"
-#include "model/kind.h"
+#include "model/settings.h"
 
 enum { FORMAT = 1 };
 
 static const char MARK[] = "layerwise_model", EXTRA[] = "extra.";
 
-/* Of the tensors, then of each entry of the metadata that means something, with its closing zero.
- */
+/* CRC-32 of the tensors, then of these entries of the metadata, each with its closing zero. */
 static lw_status checksum(const lw_layers *tensors, const json_t *metadata, char text[16],
                           lw_error *err) {
     static const char *const keys[] = {MARK,     "version", "kind", "settings",
@@ -37,6 +36,28 @@ static json_t *as_text(json_t *value) {
     free(text);
     json_decref(value);
     return string;
+}
+
+/* The members of a model that are stored under "facts". */
+static void list_facts(const lw_model_kind *kind, lw_setting table[LW_MODEL_SETTINGS]) {
+    static const lw_setting shared[] = {
+        {"shape-given", LW_SET_STRING, offsetof(lw_model, shape_given)},
+        {"input-range", LW_SET_REALS, offsetof(lw_model, input_range), "LOW,HIGH"},
+        {0}};
+    lw_table_flatten(shared, 0, table, lw_table_flatten(kind->facts, lw_own_offset(), table, 0));
+}
+
+static json_t *facts_of(const lw_model *model, bool *failed) {
+    lw_setting table[LW_MODEL_SETTINGS];
+    json_t *facts = json_deep_copy(model->facts), *value;
+    const char *key;
+    void *next;
+    list_facts(model->kind, table);
+    lw_settings_record(table, model, facts, failed);
+    json_object_foreach_safe(facts, next, key, value) {
+        if (json_is_null(value)) json_object_del(facts, key);
+    }
+    return facts;
 }
 
 static json_t *shapes_of(const lw_model *model) {
@@ -75,7 +96,7 @@ lw_status lw_model_write(const lw_model *model, const json_t *run, const char *p
     lw_json_set(metadata, "kind", json_string(model->kind->name), &failed);
     lw_json_set(metadata, "settings", as_text(lw_model_settings(model)), &failed);
     lw_json_set(metadata, "shapes", as_text(shapes_of(model)), &failed);
-    lw_json_set(metadata, "facts", as_text(json_deep_copy(model->facts)), &failed);
+    lw_json_set(metadata, "facts", as_text(facts_of(model, &failed)), &failed);
     if (run) lw_json_set(metadata, "run", as_text(json_deep_copy(run)), &failed);
     lw_status status = failed ? lw_fail_memory(err) : list_tensors(model, run, tensors, err);
     if (status == LW_OK) status = checksum(tensors, metadata, sum, err);
@@ -148,10 +169,9 @@ static void spell(const json_t *value, lw_text *out) {
         lw_text_format(out, "%s%.17g", i ? "," : "", lw_json_number(json_array_get(value, i)));
 }
 
-static lw_status restore_options(const lw_model_kind *kind, json_t *settings, lw_options *options,
-                                 lw_error *err) {
-    lw_setting table[LW_MODEL_SETTINGS];
-    lw_kind_table(kind, table);
+/* With `strict`, a key that the table lacks is an error. */
+static lw_status restore_options(const lw_setting *table, json_t *settings, bool strict,
+                                 lw_options *options, lw_error *err) {
     const char *key;
     json_t *value;
     json_object_foreach(settings, key, value) {
@@ -159,7 +179,8 @@ static lw_status restore_options(const lw_model_kind *kind, json_t *settings, lw
         snprintf(name, sizeof name, "%s", key);
         for (char *at = name; (at = strchr(at, '_'));) *at = '-';
         const lw_setting *setting = lw_settings_find(table, name);
-        if (json_is_null(value) || strcmp(name, "seed") == 0) continue;
+        bool empty = json_is_null(value) || (json_is_array(value) && json_array_size(value) == 0);
+        if (empty || strcmp(name, "seed") == 0 || (!setting && !strict)) continue;
         if (!setting)
             return lw_fail(err, LW_ERR_FORMAT,
                            "the model has a setting '%s' from a newer layerwise; upgrade it", name);
@@ -186,7 +207,7 @@ static lw_status restore_shapes(lw_model *model, const lw_model_file *file, lw_e
     if (unpacked != 0 && json_error_code(&fault) == json_error_out_of_memory)
         return lw_fail_memory(err);
     if (unpacked != 0 || columns < 1 || features < 1 ||
-        (!model->kind->stage && columns != features) ||
+
         lw_product(lw_product(height, width), channels) != features)
         return damaged(NULL, "its shapes do not fit together", err);
     model->columns = columns;
@@ -215,8 +236,13 @@ static lw_status restore(const lw_model_file *file, lw_options *options, lw_mode
                        "the model is of the kind '%.60s', which is newer than this layerwise; "
                        "upgrade it",
                        name);
-    LW_TRY(restore_options(kind, file->settings, options, err));
+    lw_setting table[LW_MODEL_SETTINGS];
+    lw_kind_table(kind, table);
+    LW_TRY(restore_options(table, file->settings, true, options, err));
     LW_TRY(lw_model_create(kind, options, model, err));
+    list_facts(kind, table);
+    LW_TRY(restore_options(table, file->facts, false, (*model)->options, err));
+    LW_TRY(lw_settings_parse(table, (*model)->options, *model, err));
     LW_TRY(restore_shapes(*model, file, err));
     (*model)->stored = file->tensors;
     LW_TRY(lw_model_build(*model, err));

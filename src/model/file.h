@@ -5,7 +5,7 @@
 
 #include "model/model.h"
 
-/* `run` is NULL for a plain model. */
+/* Writes the file whole or not at all. `run` is borrowed, and NULL for a plain model. */
 lw_status lw_model_write(const lw_model *model, const json_t *run, const char *path, lw_error *err);
 
 typedef struct {

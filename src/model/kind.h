@@ -3,14 +3,14 @@
  * commands exist once, outside the kinds.
  *
  * Training calls prepare, build, start, then step many times, then finish; or prepare, build, fit.
- * Loading parses the stored settings and calls build and refresh. Any hook but build may be NULL.
+ * Loading parses the stored settings and calls build and refresh. Any hook may be NULL.
  */
 #ifndef LW_MODEL_KIND_H
 #define LW_MODEL_KIND_H
 
 #include <layerwise/graph.h>
 
-#include "model/input/loader.h"
+#include "model/request.h"
 
 /* One run of training. Its pool, and what a kind has put there, ends with the run. */
 typedef struct {
@@ -21,13 +21,6 @@ typedef struct {
     lw_result *result;    /* for notes and figures of the kind's own */
     lw_pool pool;
 } lw_training;
-
-/* Rows of scaled features, of the kind's precision, with padded rows whose padding is zero. */
-typedef struct {
-    lw_matrix inputs;
-    lw_matrix targets;      /* indicators or standardised values; no data without labels */
-    const int64_t *classes; /* LW_CLASSIFY only */
-} lw_batch;
 
 /* Every batch of a run has model->loop.batch rows, and the kind may overwrite it. Draw from
  * lw_random_stream(model->seed, purpose, number), and keep all that lasts from step to step in
@@ -43,18 +36,6 @@ typedef struct {
 
 typedef enum { LW_ENCODE, LW_PREDICT, LW_SCORE, LW_SAMPLE, LW_INSPECT, LW_VERBS } lw_verb;
 
-/* One use of a trained model. Hooks leave the model as it is, and work in `pool`. */
-typedef struct {
-    lw_job *job;
-    void *settings;          /* by the kind's table for this verb */
-    const lw_loader *loader; /* NULL for sample and inspect */
-    lw_result *result;       /* top-level numbers, strings and lists of them are printed */
-    int64_t first;           /* the block's first row */
-    lw_matrix rebuilt;       /* for the block's reconstruction; no data unless that is asked for */
-    void *scratch; /* NULL at the first block, which is the largest; then the hook's own */
-    lw_pool pool;
-} lw_request;
-
 /* A feed-forward pass over the scaled features: h = units(h weights + bias), layer by layer. */
 typedef struct {
     int count;
@@ -64,38 +45,10 @@ typedef struct {
     } layers[LW_LIST_LIMIT];
 } lw_stack;
 
-/* What turns the user's rows into features before they are scaled: patches, whitening. Its struct
- * is model->stage. */
-typedef struct {
-    const lw_setting *table;
-    size_t size;
-
-    /* In training: sets model->features and model->picture, which start as those of the array. */
-    lw_status (*prepare)(lw_model *model, const lw_array *inputs, lw_error *err);
-    lw_status (*build)(lw_model *model, lw_error *err);
-
-    /* In training, after build and before the scaling is fitted; may call lw_loader_features. */
-    lw_status (*fit)(lw_model *model, lw_training *training, lw_error *err);
-
-    /* Checks an array's shape, in training and in use, and tells how many samples it yields. */
-    lw_status (*count)(const lw_model *model, const lw_array *inputs, int64_t *samples,
-                       lw_error *err);
-
-    /* As lw_loader_features. */
-    void (*read)(const lw_model *model, const lw_cells *cells, const int64_t *samples,
-                 int64_t first, lw_matrix out);
-
-    /* Turns features back into a picture's values, in place: samples, or else filters. */
-    lw_status (*undo)(const lw_model *model, bool filters, lw_matrix rows, lw_error *err);
-
-    /* Whether the features differ from the rows at all, and the log determinant of that map. */
-    bool (*changes)(const lw_model *model);
-    double (*log_jacobian)(const lw_model *model);
-} lw_input_stage;
-
 typedef struct lw_model_kind {
     const char *name, *summary, *example; /* "stacked-rbm", and two texts for --help */
     int rank;                             /* where it stands in the list of kinds */
+    int variant;                          /* tells apart the kinds that share their hooks */
     enum { LW_NO_LABELS, LW_MAY_HAVE_LABELS, LW_NEEDS_LABELS } labels;
     lw_type precision; /* of the matrices that its hooks are handed */
     bool gives_scores; /* its outputs for classes are not probabilities */
@@ -104,13 +57,17 @@ typedef struct lw_model_kind {
     const lw_setting *table; /* fills model->own; its names must differ from the shared ones */
     size_t size;
     const char *const *defaults; /* for shared options: {"batch", "25", "scale", "unit", NULL} */
-    const lw_input_stage *stage;
+    const lw_setting
+        *facts; /* what else of model->own is stored: numbers and lists that `prepare` finds */
+
+    /* Whether it offers --patch, and --whiten besides. */
+    enum { LW_WHOLE_ROWS, LW_PATCHES, LW_WHITENED_PATCHES } inputs;
     struct {
         const lw_setting *table;
         size_t size;
     } verbs[LW_VERBS]; /* options of its own; they fill request->settings */
 
-    /* Checks settings against the data's shapes, and settles those that depend on them, the
+    /* Checks settings against the data's shapes, and resolves those that depend on them, the
      * loop's among them. The loader cannot be read yet. */
     lw_status (*prepare)(lw_model *model, lw_training *training, lw_error *err);
 
@@ -129,11 +86,9 @@ typedef struct lw_model_kind {
     /* Instead of start and step, for a closed form; the loop's options are then not offered. */
     lw_status (*fit)(lw_model *model, lw_training *training, lw_error *err);
 
-    /* Tensors were changed from outside (loaded, resumed, averaged): renew what is derived. */
+    /* Tensors were changed from outside (trained, loaded, resumed, averaged): renew what is
+     * derived. */
     void (*refresh)(lw_model *model);
-
-    /* Frees what is not in a pool. `own` may be as early as all zero. */
-    void (*release)(lw_model *model);
 
     /* Adds figures to an entry of the training log. */
     void (*statistics)(lw_model *model, json_t *entry, bool *failed);
@@ -142,7 +97,8 @@ typedef struct lw_model_kind {
     lw_status (*loss)(const lw_model *model, lw_request *request, int stage, const lw_batch *block,
                       double *sum, lw_error *err);
 
-    /* For one block of rows: fill a padded matrix for each declared layer, or for the outputs. */
+    /* For one block of rows: fill a padded matrix for each declared layer, or for the outputs.
+     * `inputs` may be overwritten. See model/reconstruction.h for a kind that can rebuild them. */
     lw_status (*encode)(const lw_model *model, lw_request *request, lw_matrix inputs,
                         const lw_matrix *layers, lw_error *err);
     lw_status (*predict)(const lw_model *model, lw_request *request, lw_matrix inputs,
@@ -158,11 +114,6 @@ typedef struct lw_model_kind {
     /* Adds figures to the description of the model. */
     lw_status (*inspect)(const lw_model *model, lw_request *request, lw_error *err);
 
-    /* A new matrix in the request's pool, with a row for each unit of `layer`, which counts the
-     * declared layers from 0. `*picture` starts as the model's. */
-    lw_status (*filters)(const lw_model *model, lw_request *request, int layer, lw_matrix *filters,
-                         lw_picture *picture, lw_error *err);
-
     /* The hidden layers, for a network to start from. New matrices go in `pool`. */
     lw_status (*stack)(const lw_model *model, lw_pool *pool, lw_stack *stack, lw_error *err);
 } lw_model_kind;
@@ -173,6 +124,13 @@ const lw_model_kind *lw_kind_at(int index);
 
 /* NULL for an unknown name. */
 const lw_model_kind *lw_kind_named(const char *name);
+
+/* An empty model of a kind, with `options` (which may be NULL) parsed. Free it also on failure. */
+lw_status lw_model_create(const lw_model_kind *kind, const lw_options *options, lw_model **model,
+                          lw_error *err);
+
+/* Declares the model's tensors and layers, once it has its shapes. */
+lw_status lw_model_build(lw_model *model, lw_error *err);
 
 /* All options of `train` for a kind, with its defaults. Offsets count from the lw_model. */
 void lw_kind_table(const lw_model_kind *kind, lw_setting table[LW_MODEL_SETTINGS]);

@@ -1,48 +1,23 @@
 #include "model/model.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/kind.h"
-#include "model/settings.h"
+#include "data/cells.h"
 
 enum { NAME_LIMIT = 128 };
 
-static lw_status copy_options(const lw_options *from, lw_options *to, lw_error *err) {
-    for (int64_t i = 0; from && i < from->count; i++) {
-        const lw_option *item = &from->items[i];
-        LW_TRY(item->array ? lw_options_set_array(to, item->name, item->array, err)
-                           : lw_options_set(to, item->name, item->value, err));
-    }
-    if (from) lw_options_set_progress(to, from->progress, from->user);
-    return LW_OK;
-}
-
-lw_status lw_model_create(const lw_model_kind *kind, const lw_options *options, lw_model **model,
-                          lw_error *err) {
-    size_t size = lw_stage_offset(kind) + (kind->stage ? kind->stage->size : 0);
-    lw_model *made = *model = lw_allocate(1, size);
-    if (!made) return lw_fail_memory(err);
-    memset(made, 0, size);
-    made->kind = kind;
-    made->own = (char *)made + lw_own_offset();
-    made->stage = (char *)made + lw_stage_offset(kind);
-    made->facts = json_object();
-    made->attachments = lw_layers_create();
-    made->options = lw_options_create();
-    if (!made->facts || !made->attachments || !made->options) return lw_fail_memory(err);
-    lw_kind_table(kind, made->table);
-    LW_TRY(copy_options(options, made->options, err));
-    LW_TRY(lw_settings_parse(lw_shared_table, NULL, made, err));
-    return lw_settings_parse(made->table, made->options, made, err);
-}
+/* Spells the arguments from `format` on into the array `text`. */
+#define FORMAT_NAME(text, format)                                                                  \
+    va_list arguments;                                                                             \
+    va_start(arguments, format);                                                                   \
+    vsnprintf(text, sizeof(text), format, arguments);                                              \
+    va_end(arguments)
 
 void lw_model_free(lw_model *model) {
     if (!model) return;
-    if (model->kind->release) model->kind->release(model);
     json_decref(model->classes);
     json_decref(model->facts);
     lw_layers_free(model->attachments);
@@ -106,57 +81,31 @@ lw_status lw_tensor_view(const lw_tensor *tensor, lw_array **view, lw_error *err
                          err);
 }
 
-LW_PRINTF(3, 0)
-static lw_matrix declare_named(lw_model *model, lw_tensor tensor, const char *format,
-                               va_list arguments) {
-    char name[NAME_LIMIT];
-    vsnprintf(name, sizeof name, format, arguments);
-    if (model->failure.status != LW_OK || declare(model, &tensor, name, &model->failure) != LW_OK)
+lw_matrix lw_model_matrix(lw_model *model, lw_role role, lw_type type, int64_t rows,
+                          int64_t columns, const char *name, ...) {
+    char text[NAME_LIMIT];
+    FORMAT_NAME(text, name);
+    bool vector = rows == LW_UNSET;
+    lw_tensor tensor = {NULL, role, lw_matrix_over(NULL, type, vector ? 1 : rows, columns), vector};
+    if (model->failure.status != LW_OK || declare(model, &tensor, text, &model->failure) != LW_OK)
         tensor.values.data = NULL;
     return tensor.values;
 }
 
-lw_matrix lw_model_matrix(lw_model *model, lw_role role, lw_type type, int64_t rows,
-                          int64_t columns, const char *name, ...) {
-    va_list arguments;
-    va_start(arguments, name);
-    lw_tensor tensor = {NULL, role, lw_matrix_over(NULL, type, rows, columns), false};
-    lw_matrix values = declare_named(model, tensor, name, arguments);
-    va_end(arguments);
-    return values;
-}
-
-lw_matrix lw_model_vector(lw_model *model, lw_role role, lw_type type, int64_t length,
-                          const char *name, ...) {
-    va_list arguments;
-    va_start(arguments, name);
-    lw_tensor tensor = {NULL, role, lw_matrix_over(NULL, type, 1, length), true};
-    lw_matrix values = declare_named(model, tensor, name, arguments);
-    va_end(arguments);
-    return values;
-}
-
-void lw_model_layer(lw_model *model, int64_t width, const char *name, ...) {
-    if (model->layer_count == LW_MODEL_LAYERS) {
-        lw_error_set(&model->failure, LW_ERR_ARGUMENT, NULL, 0, "a model has at most %d layers",
-                     LW_MODEL_LAYERS);
-        return;
-    }
+lw_declared_layer *lw_model_layer(lw_model *model, int64_t width, const char *name, ...) {
     char text[NAME_LIMIT];
-    va_list arguments;
-    va_start(arguments, name);
-    vsnprintf(text, sizeof text, name, arguments);
-    va_end(arguments);
-    model->layers[model->layer_count].name = lw_pool_format(&model->pool, "%s", text);
-    model->layers[model->layer_count++].width = width;
+    FORMAT_NAME(text, name);
+    if (model->layer_count == LW_MODEL_LAYERS)
+        lw_error_set(&model->failure, LW_ERR_ARGUMENT, NULL, 0, "a model has at most %d layers",
+                     model->layer_count--);
+    lw_declared_layer *layer = &model->layers[model->layer_count++];
+    *layer = (lw_declared_layer){lw_pool_format(&model->pool, "%s", text), width, .pool = 1};
+    return layer;
 }
 
 lw_matrix lw_model_find(const lw_model *model, const char *name, ...) {
     char text[NAME_LIMIT];
-    va_list arguments;
-    va_start(arguments, name);
-    vsnprintf(text, sizeof text, name, arguments);
-    va_end(arguments);
+    FORMAT_NAME(text, name);
     for (int64_t i = 0; i < model->tensor_count; i++)
         if (strcmp(model->tensors[i].name, text) == 0) return model->tensors[i].values;
     return (lw_matrix){0};
@@ -171,27 +120,10 @@ const lw_array *lw_model_attachment(const lw_model *model, const char *name) {
 }
 
 double lw_model_log_jacobian(const lw_model *model) {
-    const lw_input_stage *stage = model->kind->stage;
-    double sum = stage && stage->log_jacobian ? stage->log_jacobian(model) : 0;
+    double sum =
+        model->whitening.enabled ? lw_matrix_get(model->whitening.log_determinant, 0, 0) : 0;
     for (int64_t j = 0; j < model->features; j++) sum += log(lw_matrix_get(model->factor, 0, j));
     return sum;
-}
-
-lw_status lw_model_build(lw_model *model, lw_error *err) {
-    const lw_model_kind *kind = model->kind;
-    model->shift = lw_model_vector(model, LW_FIXED, LW_FLOAT64, model->features, "input.shift");
-    model->factor = lw_model_vector(model, LW_FIXED, LW_FLOAT64, model->features, "input.factor");
-    if (model->outputs > 0 && model->task == LW_REGRESS) {
-        model->target_mean =
-            lw_model_vector(model, LW_FIXED, LW_FLOAT64, model->outputs, "target.mean");
-        model->target_deviation =
-            lw_model_vector(model, LW_FIXED, LW_FLOAT64, model->outputs, "target.deviation");
-    }
-    LW_TRY(lw_model_status(model, err));
-    if (kind->stage && kind->stage->build) LW_TRY(kind->stage->build(model, err));
-    LW_TRY(lw_model_status(model, err));
-    LW_TRY(kind->build(model, err));
-    return lw_model_status(model, err);
 }
 
 json_t *lw_model_settings(const lw_model *model) {
@@ -199,10 +131,8 @@ json_t *lw_model_settings(const lw_model *model) {
     json_t *settings = json_object();
     lw_settings_record(model->table, model, settings, &failed);
     lw_json_set(settings, "seed", json_integer(model->seed), &failed);
-    for (const char *const *key =
-             (const char *[]){"checkpoint", "checkpoint_every", "resume", NULL};
-         *key; key++)
-        json_object_del(settings, *key);
+    const char *const unstored[] = {"checkpoint", "checkpoint_every", "resume"};
+    for (int i = 0; i < LW_COUNT(unstored); i++) json_object_del(settings, unstored[i]);
     if (!failed) return settings;
     json_decref(settings);
     return NULL;

@@ -13,7 +13,7 @@ enum { LW_MODEL_LAYERS = 2 * LW_LIST_LIMIT + 2, LW_MODEL_SETTINGS = 128 };
 
 typedef enum {
     LW_LEARNED, /* stored; averaged by --average, and rolled back by early stopping */
-    LW_FIXED,   /* stored; settled before or after the steps, as a whitening matrix is */
+    LW_FIXED,   /* stored; set before or after the steps, as a whitening matrix is */
     LW_STATE,   /* in checkpoints only: persistent chains, an optimiser's moments */
 } lw_role;
 
@@ -25,7 +25,7 @@ typedef struct {
 } lw_tensor;
 
 typedef enum {
-    LW_SCALE_AUTO,     /* settled as GLOBAL for pixels, and as STANDARD for other features */
+    LW_SCALE_AUTO,     /* resolved to GLOBAL for pixels, and to STANDARD for other features */
     LW_SCALE_NONE,     /* as they are */
     LW_SCALE_UNIT,     /* [0, 1] as it is, 8-bit values over 255, and anything else refused */
     LW_SCALE_RANGE,    /* the least and the greatest value become 0 and 1 */
@@ -41,6 +41,18 @@ typedef struct {
     lw_list shape;
     lw_dataset_settings data;
 } lw_input_settings;
+
+/* What a row goes through before it is scaled: input/patches.h, then input/whitening.h. */
+typedef struct {
+    int64_t side, count; /* without a side, the whole picture is the patch */
+    bool grey;
+} lw_patch_settings;
+
+typedef struct {
+    bool enabled;
+    double floor;
+    lw_matrix mean, matrix, log_determinant;
+} lw_whitening;
 
 typedef enum { LW_CONSTANT, LW_LINEAR, LW_COSINE, LW_INVERSE, LW_EXPONENTIAL } lw_schedule;
 
@@ -60,21 +72,39 @@ typedef struct {
     bool resume;
 } lw_checkpoint_settings;
 
+/* A layer that `encode` fills. For `inspect` to draw its units, a kind sets `filters` or `weights`.
+ */
+typedef struct {
+    const char *name;
+    int64_t width;
+    lw_matrix filters; /* a row for each unit */
+    int64_t pool;      /* or so many, 1 at first: filter p of unit k is then row p * units + k */
+    lw_matrix weights; /* float32, the layer below by this one; multiplied down to the features */
+    lw_picture window; /* what one unit sees, if not the whole layer below */
+} lw_declared_layer;
+
 struct lw_model {
     const struct lw_model_kind *kind;
-    void *own;   /* the kind's struct, of kind->size bytes, which its table fills */
-    void *stage; /* likewise for kind->stage */
+    void *own;         /* the kind's struct, of kind->size bytes, which its table fills */
+    lw_type precision; /* the kind's */
+    lw_patch_settings patches;
+    lw_whitening whitening;
     lw_input_settings input;
     lw_loop_settings loop;
     lw_checkpoint_settings checkpoints;
     const char *init; /* the file of --init */
     int64_t seed;
 
-    /* A row has `columns` values in the user's array, and `features` after the input stage. The
+    /* A row has `columns` values in the user's array, and `features` after patches are cut. The
      * kind sees (value - shift) * factor, perhaps binarised. */
     int64_t columns, features;
     lw_picture picture;      /* of the features */
     lw_matrix shift, factor; /* float64, one row */
+
+    /* Of the training inputs: their least and greatest value, and their own axes ("8 × 8") where
+     * --shape overrode those. Either may be empty. */
+    lw_list input_range;
+    const char *shape_given;
 
     /* `outputs` is 0 without labels. The kind sees numeric targets standardised. */
     lw_task task;
@@ -82,15 +112,12 @@ struct lw_model {
     json_t *classes;                         /* the names of the outputs */
     lw_matrix target_mean, target_deviation; /* float64, one row; LW_REGRESS only */
 
-    json_t *facts; /* an object that is stored and restored, for anything but settings */
+    json_t *facts; /* an object that is stored and restored, for callers that wrap a model */
     lw_layers *attachments;
 
     lw_tensor *tensors;
     int64_t tensor_count, tensor_capacity;
-    struct {
-        const char *name;
-        int64_t width;
-    } layers[LW_MODEL_LAYERS];
+    lw_declared_layer layers[LW_MODEL_LAYERS];
     int layer_count;
 
     lw_pool pool;     /* lives as long as the model */
@@ -106,15 +133,23 @@ struct lw_model {
  * later ones: test the last, or call lw_model_status, before writing to any. */
 lw_matrix lw_model_matrix(lw_model *model, lw_role role, lw_type type, int64_t rows,
                           int64_t columns, const char *name, ...) LW_PRINTF(6, 7);
-lw_matrix lw_model_vector(lw_model *model, lw_role role, lw_type type, int64_t length,
-                          const char *name, ...) LW_PRINTF(5, 6);
 
-/* An array over the tensor's own memory; and the copy of a stored array, or NULL, into it. */
+/* The same for a tensor of one axis, which is one row in memory: (model, role, type, length, name).
+ */
+#define lw_model_vector(model, role, type, ...)                                                    \
+    lw_model_matrix(model, role, type, LW_UNSET, __VA_ARGS__)
+
+/* A new array over the tensor's own memory, which must outlive it. */
 lw_status lw_tensor_view(const lw_tensor *tensor, lw_array **view, lw_error *err);
+
+/* Copies a stored array into a tensor. Fails with LW_ERR_FORMAT if it is NULL or of another shape.
+ */
 lw_status lw_tensor_fill(const lw_tensor *tensor, const lw_array *stored, lw_error *err);
 
-/* Declares the next layer that `encode` fills. */
-void lw_model_layer(lw_model *model, int64_t width, const char *name, ...) LW_PRINTF(3, 4);
+/* Declares the next layer, named as for printf. The result belongs to the model, and is never NULL;
+ * lw_model_status tells of a failure. */
+lw_declared_layer *lw_model_layer(lw_model *model, int64_t width, const char *name, ...)
+    LW_PRINTF(3, 4);
 
 /* Whether all declarations, and all allocations from the model's pool, have succeeded. */
 lw_status lw_model_status(const lw_model *model, lw_error *err);
@@ -130,11 +165,10 @@ const lw_array *lw_model_attachment(const lw_model *model, const char *name);
 /* What turns a log density of the scaled features into one of the user's: add it. */
 double lw_model_log_jacobian(const lw_model *model);
 
-/* An empty model of a kind, and the calls of its `build` hooks; for training and loading. Free
- * the model also on failure. */
-lw_status lw_model_create(const struct lw_model_kind *kind, const lw_options *options,
-                          lw_model **model, lw_error *err);
-lw_status lw_model_build(lw_model *model, lw_error *err);
+/* Whether the features differ from the user's rows by more than their scaling. */
+static inline bool lw_model_preprocesses(const lw_model *model) {
+    return model->patches.side != LW_UNSET || model->patches.grey || model->whitening.enabled;
+}
 
 /* The settings that define the model, as a new object; NULL when memory runs out. */
 json_t *lw_model_settings(const lw_model *model);

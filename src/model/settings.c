@@ -1,12 +1,6 @@
 #include "model/settings.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
-#define ENTRY(name) extern const lw_model_kind lw_kind_##name;
-#include "model_kinds.inc"
-#undef ENTRY
 
 #define AT(member) offsetof(lw_model, member)
 
@@ -18,6 +12,23 @@ static const lw_setting input_table[] = {
     {"shape", LW_SET_INTEGERS, AT(input.shape), "H,W[,C]", NULL,
      "the shape of one sample, where the array is flat", 1, 1e9},
     LW_GROUP(lw_model, input.data, lw_dataset_table),
+    {0},
+};
+
+static const lw_setting patch_table[] = {
+    {"patch", LW_SET_INTEGER, AT(patches.side), "SIDE", NULL,
+     "learn from square patches of the pictures", 1, 1e4},
+    {"patches", LW_SET_INTEGER, AT(patches.count), "N", NULL,
+     "patches in all, and at least one from each picture (default: 100000)", 1, 1e12},
+    {"grey", LW_SET_SWITCH, AT(patches.grey), NULL, NULL, "turn colour pictures into grey ones"},
+    {0},
+};
+
+static const lw_setting whitening_table[] = {
+    {"whiten", LW_SET_SWITCH, AT(whitening.enabled), NULL, NULL,
+     "remove the inputs' correlations first (ZCA)"},
+    {"whiten-floor", LW_SET_REAL, AT(whitening.floor), "SHARE", "0.001",
+     "share of the mean variance added to every direction, lest noise be blown up", 1e-6, 1e3},
     {0},
 };
 
@@ -61,6 +72,7 @@ static const lw_setting init_table[] = {
 
 const lw_setting lw_shared_table[] = {
     {"input", LW_SET_GROUP, .group = input_table},
+    {"patches", LW_SET_GROUP, .group = patch_table},
     {"loop", LW_SET_GROUP, .group = loop_table},
     {0},
 };
@@ -84,37 +96,14 @@ void lw_kind_table(const lw_model_kind *kind, lw_setting table[LW_MODEL_SETTINGS
     int count = lw_table_flatten(kind->table, lw_own_offset(), table, 0);
     if (kind->takes_init) count = lw_table_flatten(init_table, 0, table, count);
     if (!kind->fit) count = lw_table_flatten(loop_table, 0, table, count);
-    if (kind->stage)
-        count = lw_table_flatten(kind->stage->table, lw_stage_offset(kind), table, count);
+    if (kind->inputs >= LW_PATCHES) count = lw_table_flatten(patch_table, 0, table, count);
+    if (kind->inputs == LW_WHITENED_PATCHES)
+        count = lw_table_flatten(whitening_table, 0, table, count);
     lw_table_flatten(input_table, 0, table, count);
     for (const char *const *pair = kind->defaults; pair && *pair; pair += 2) {
         lw_setting *setting = (lw_setting *)lw_settings_find(table, pair[0]);
         if (setting) setting->fallback = pair[1];
     }
-}
-
-static int compare_ranks(const void *first, const void *second) {
-    const lw_model_kind *a = *(const lw_model_kind *const *)first,
-                        *b = *(const lw_model_kind *const *)second;
-    if (!a->summary != !b->summary) return a->summary ? -1 : 1;
-    return a->rank != b->rank ? a->rank - b->rank : strcmp(a->name, b->name);
-}
-
-const lw_model_kind *lw_kind_at(int index) {
-    const lw_model_kind *kinds[] = {
-#define ENTRY(name) &lw_kind_##name,
-#include "model_kinds.inc"
-#undef ENTRY
-        NULL};
-    qsort(kinds, LW_COUNT(kinds) - 1, sizeof *kinds, compare_ranks);
-    return index < LW_COUNT(kinds) ? kinds[index] : NULL;
-}
-
-const lw_model_kind *lw_kind_named(const char *name) {
-    const lw_model_kind *kind;
-    for (int i = 0; (kind = lw_kind_at(i)); i++)
-        if (strcmp(kind->name, name) == 0) break;
-    return kind;
 }
 
 #define VERB(member) offsetof(lw_verb_settings, member)

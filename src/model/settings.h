@@ -4,7 +4,7 @@
 
 #include "model/kind.h"
 
-/* Fills an lw_model. */
+/* Gives an lw_model the defaults of the options that its kind may not offer. */
 extern const lw_setting lw_shared_table[];
 
 /* Filled by lw_verb_table. */
@@ -16,10 +16,6 @@ typedef struct {
 
 static inline size_t lw_own_offset(void) {
     return lw_round_up(sizeof(lw_model), 64);
-}
-
-static inline size_t lw_stage_offset(const lw_model_kind *kind) {
-    return lw_own_offset() + lw_round_up(kind->size, 64);
 }
 
 /* Appends `table` without its groups, moved by `offset`, and returns the new count. Names that are

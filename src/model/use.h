@@ -14,20 +14,14 @@ typedef struct {
     const lw_verb_settings *settings;
 } lw_use;
 
-/* Parses the verb's options, opens a loader if the verb reads inputs, and calls `work`. */
+/* Parses the verb's options, opens a loader if the verb reads inputs, and calls `work`. `use` has
+ * its first members set and is otherwise zero. `*result` is the caller's, and NULL on failure. */
 lw_status lw_use_run(lw_use *use, lw_verb verb, const lw_options *options,
                      lw_status (*work)(lw_use *use, lw_error *err), lw_result **result,
                      lw_error *err);
 
-/* Adds a new array to the result. `*values` is its memory, as rows without padding. */
-lw_status lw_use_array(lw_use *use, const char *name, lw_type type, int axes, const int64_t *shape,
-                       lw_matrix *values, lw_error *err);
-
-/* A padded matrix in the request's pool, for as many rows as are worked on at a time. */
-lw_matrix lw_use_block(lw_use *use, int64_t columns);
-
-/* Moves `*block` on to the next rows, and reads them; false after the last, or when cancelled. */
-bool lw_use_next_block(lw_use *use, lw_matrix *block, int64_t *done);
+/* How many rows go through all layers at a time. */
+int64_t lw_block_height(const lw_model *model);
 
 /* As lw_model_encode, but the arrays go to a file block by block, and not into the result. */
 lw_status lw_model_encode_to(const lw_model *model, const lw_array *inputs, const char *path,
@@ -38,7 +32,8 @@ typedef struct {
     double count, wrong, absolute, squared;
 } lw_errors;
 
-/* `outputs` are as the kind gave them; the errors are in the user's units. */
+/* `outputs` are as the kind gave them, for the listed `rows` or those from `first` on; the errors
+ * are in the user's units. */
 void lw_errors_add(lw_errors *errors, const lw_loader *loader, const int64_t *rows, int64_t first,
                    lw_matrix outputs);
 

@@ -4,7 +4,7 @@
 
 #include "check.h"
 
-#include "model/boltzmann/chains.h"
+#include "model/boltzmann/machine/chains.h"
 
 enum { MOST_UNITS = 16 };
 

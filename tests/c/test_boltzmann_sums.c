@@ -1,7 +1,7 @@
 /* The sparse products, the sampler, enumeration and annealing against plain sums. */
 #include "small_machines.h"
 
-#include "model/boltzmann/partition.h"
+#include "model/boltzmann/machine/partition.h"
 
 static void assert_same(lw_matrix found, lw_matrix expected) {
     for (int64_t i = 0; i < found.rows; i++)
@@ -118,10 +118,10 @@ static void check_annealing(shape form) {
     lw_annealing plan = {.runs = 100, .steps = 400};
     build_machine(&machine, form, 1, &pool);
     double exact = plain_log_sum(&machine, -1, -1);
-    assert_ok(lw_anneal(&machine, plan, NULL, &forward, &err));
+    assert_ok(lw_machine_anneal(&machine, (lw_matrix){0}, plan, NULL, &forward, &err));
     assert_close(forward.log_z, exact, 4 * forward.error);
     assert_true(forward.error < 0.03);
-    assert_ok(lw_anneal_reverse(&machine, all_inputs(&machine, &pool), plan, NULL, &reverse, &err));
+    assert_ok(lw_machine_anneal(&machine, all_inputs(&machine, &pool), plan, NULL, &reverse, &err));
     assert_close(reverse.log_z, exact, 4 * reverse.error + 0.05);
     assert_true(reverse.error < 0.08);
     lw_pool_free(&pool);

@@ -1,7 +1,7 @@
 /* The energy models against a plain free energy in float64: its differences, and its integrals. */
 #include "check.h"
 #include "model/energy/partition.h"
-#include "model/learner.h"
+#include "model/noise.h"
 
 typedef struct {
     lw_gates kind;
@@ -175,15 +175,17 @@ static void check_hamiltonian(const lw_energy_chains *chains, lw_matrix states,
 
 static void check_log_z(const lw_energy_chains *chains, lw_matrix samples, const integrals *truth) {
     lw_job job = {0};
-    double log_z, error;
-    lw_energy_annealing plan = {500, 0.5};
+    double log_z;
+    lw_log_z found;
+    lw_energy_annealing annealing = {chains, samples, 0.5, 500};
     assert_ok(lw_energy_exact_log_z(chains->energy, &job, &log_z, &err));
     assert_close(log_z, truth->log_z, 1e-4);
-    assert_ok(lw_energy_anneal_back(chains, samples, &plan, &job, &log_z, &err));
-    assert_close(log_z, truth->log_z, 0.1);
-    assert_ok(lw_energy_anneal(chains, samples, &plan, &job, &log_z, &error, &err));
-    assert_true(error < 0.05);
-    assert_close(log_z, truth->log_z, 4 * error);
+    assert_ok(lw_energy_anneal(&annealing, 500, true, &job, &found, &err));
+    assert_close(found.log_z, truth->log_z, 0.1);
+    annealing.moves = 0;
+    assert_ok(lw_energy_anneal(&annealing, 500, false, &job, &found, &err));
+    assert_true(found.error < 0.05);
+    assert_close(found.log_z, truth->log_z, 4 * found.error);
 }
 
 TEST(samplers_and_log_z_agree_with_integration_in_the_plane) {

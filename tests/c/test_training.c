@@ -1,6 +1,7 @@
 /* The training loop, seen through a kind that only records what it is given. */
 #include "check.h"
 #include "model/train/run.h"
+#include "model/train/train.h"
 
 enum { ROWS = 13, MOST_STEPS = 400 };
 

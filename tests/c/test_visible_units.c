@@ -1,9 +1,9 @@
 /* RBMs with Gaussian and Poisson inputs: the step against finite differences of the free energy. */
 #include "small_machines.h"
 
-#include "model/boltzmann/partition.h"
+#include "model/boltzmann/machine/partition.h"
+#include "model/boltzmann/machine/units.h"
 #include "model/boltzmann/trainer.h"
-#include "model/boltzmann/visible.h"
 
 /* More inputs than the strip in which the precisions are learned. */
 enum { INPUTS = 70, HIDDEN = 3, ROWS = 13 };

@@ -42,7 +42,7 @@ typedef enum {
     LW_CODER_LEARNS,
 } lw_coder_task;
 
-/* Makes a graph that is yet to be planned. */
+/* Makes a graph in `pool`, over the model's own tensors, that is yet to be planned. */
 lw_status lw_coder_graph_build(const lw_model *model, lw_coder_span span, lw_coder_task task,
                                lw_pool *pool, lw_coder_graph *nodes, lw_error *err);
 

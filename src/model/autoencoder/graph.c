@@ -1,8 +1,6 @@
-#include <math.h>
-
+/* An autoencoder's layers, corruption and objective as a flow graph. */
 #include "model/autoencoder/autoencoder.h"
-#include "model/learner.h"
-#include "simd/draws.h"
+#include "model/noise.h"
 
 static lw_node corrupt(const lw_autoencoder *own, lw_coder_graph *nodes, lw_node x, int64_t width) {
     if (own->mask > 0) {
@@ -82,18 +80,8 @@ lw_status lw_coder_graph_build(const lw_model *model, lw_coder_span span, lw_cod
 void lw_coder_set_inputs(const lw_autoencoder *own, const lw_coder_graph *nodes, lw_matrix inputs,
                          lw_random random) {
     lw_graph *graph = nodes->graph;
-    if (inputs.rows != graph->rows) lw_graph_use_rows(graph, inputs.rows);
+    lw_graph_use_rows(graph, inputs.rows);
     lw_graph_vertex(graph, nodes->input)->values = inputs;
-    if (nodes->mask != LW_NO_NODE) {
-        const lw_draw_loops *draws = lw_simd_draws();
-        lw_matrix mask = lw_graph_vertex(graph, nodes->mask)->values;
-        float share = (float)own->mask;
-        for (int64_t i = 0; i < mask.rows; i++) {
-            float *row = lw_row(mask, i);
-            draws->uniform(&random, mask.columns, row);
-            for (int64_t j = 0; j < mask.columns; j++) row[j] = row[j] < share ? 0 : 1;
-        }
-    }
-    if (nodes->noise != LW_NO_NODE)
-        lw_fill_normal(lw_graph_vertex(graph, nodes->noise)->values, own->noise, random);
+    random = lw_fill_mask(lw_node_values(graph, nodes->mask), (float)own->mask, 1, random);
+    lw_fill_normal(lw_node_values(graph, nodes->noise), own->noise, random);
 }

@@ -1,6 +1,5 @@
 /* From settings to machines, with the checks that both training and loading need. */
 #include <math.h>
-#include <string.h>
 
 #include "model/boltzmann/family.h"
 
@@ -11,7 +10,7 @@ static void resolve_sizes(const lw_model *model, const lw_model *init) {
     if (self->hidden.count > 0) return;
     if (init)
         self->hidden = ((const lw_boltzmann *)init->own)->hidden;
-    else if (model->kind->build == lw_rbm_build)
+    else if (model->kind->variant == LW_ONE_RBM)
         self->hidden = (lw_list){1, {256}};
     else if (self->stacking == LW_TIED)
         self->hidden = (lw_list){3, {400, (double)model->features, 400}};
@@ -53,7 +52,7 @@ lw_status lw_boltzmann_prepare(lw_model *model, lw_training *training, lw_error 
     lw_boltzmann *self = model->own;
     lw_trainer_settings *learning = &self->learning;
     const lw_model *init = training->init;
-    if (init && init->kind->start != lw_boltzmann_start)
+    if (init && init->kind->build != lw_boltzmann_build)
         return lw_fail(err, LW_ERR_ARGUMENT,
                        "--init needs a Boltzmann machine, not a model of kind %s",
                        init->kind->name);
@@ -175,17 +174,18 @@ static void add_hidden_layer(lw_model *model, int index) {
     }
     if (self->lateral & LW_HIDDEN_LATERAL) lw_machine_add_lateral(machine, storage, place.link + 1);
     if (index < self->upward.count) machine->links[place.link].upward = self->upward.values[index];
-    lw_model_layer(model, (int64_t)self->hidden.values[index], "hidden%d", index + 1);
+    lw_model_layer(model, (int64_t)self->hidden.values[index], "hidden%d", index + 1)->weights =
+        machine->links[place.link].weights;
 }
 
-static lw_status build(lw_model *model, lw_architecture architecture, lw_error *err) {
+lw_status lw_boltzmann_build(lw_model *model, lw_error *err) {
     lw_boltzmann *self = model->own;
-    self->architecture = architecture;
+    self->architecture = model->kind->variant;
     self->depth = self->hidden.count;
     self->labelled = model->outputs > 0;
     LW_TRY(check_settings(model, err));
     LW_TRY(check_memory(model, err));
-    self->count = architecture == LW_STACK_OF_RBMS ? self->depth : 1;
+    self->count = self->architecture == LW_STACK_OF_RBMS ? self->depth : 1;
     self->machines = LW_NEW(&model->pool, lw_machine, self->count);
     if (!self->machines) return lw_fail_memory(err);
 
@@ -204,27 +204,12 @@ static lw_status build(lw_model *model, lw_architecture architecture, lw_error *
     return lw_model_status(model, err);
 }
 
-lw_status lw_rbm_build(lw_model *model, lw_error *err) {
-    return build(model, LW_ONE_RBM, err);
-}
-
-lw_status lw_stacked_rbm_build(lw_model *model, lw_error *err) {
-    return build(model, LW_STACK_OF_RBMS, err);
-}
-
-lw_status lw_dbm_build(lw_model *model, lw_error *err) {
-    return build(model, LW_ONE_DBM, err);
-}
-
 /* Each RBM of a tied stack is the one below, upside down. */
 void lw_boltzmann_refresh(lw_model *model) {
     const lw_boltzmann *self = model->own;
     for (int m = lw_boltzmann_own_machines(self); m < self->count; m++) {
         lw_machine *machine = &self->machines[m], *below = machine - 1;
-        lw_matrix weights = machine->links[0].weights;
-        for (int64_t i = 0; i < weights.rows; i++)
-            for (int64_t j = 0; j < weights.columns; j++)
-                lw_floats(weights, i)[j] = lw_floats(below->links[0].weights, j)[i];
+        lw_matrix_transpose(machine->links[0].weights, below->links[0].weights);
         machine->layers[0] = below->layers[1];
         machine->layers[1] = below->layers[0];
         machine->links[0].upward = m % 2 ? 1 : self->machines->links[0].upward;

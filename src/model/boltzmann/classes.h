@@ -3,8 +3,8 @@
 #ifndef LW_MODEL_BOLTZMANN_CLASSES_H
 #define LW_MODEL_BOLTZMANN_CLASSES_H
 
-#include "model/boltzmann/chains.h"
 #include "model/boltzmann/gradient.h"
+#include "model/boltzmann/machine/chains.h"
 
 typedef struct {
     lw_matrix biases; /* the hidden units' bias under each class */

@@ -4,8 +4,30 @@
 #define LW_MODEL_BOLTZMANN_FAMILY_H
 
 #include "model/boltzmann/trainer.h"
-#include "model/boltzmann/visible.h"
 
+/* The families that the input layer may belong to, by the words of --units. */
+#define LW_VISIBLE_WORDS "binary|binomial|categorical|poisson|gaussian"
+
+enum {
+    LW_BINARY_INPUT,
+    LW_BINOMIAL_INPUT,
+    LW_CATEGORICAL_INPUT,
+    LW_POISSON_INPUT,
+    LW_GAUSSIAN_INPUT
+};
+
+typedef struct {
+    const char *name;
+    const lw_unit_kind *kind;
+    bool takes_levels; /* it needs --levels */
+    bool whole;        /* it takes no fractions */
+    double low, high;  /* the range of a value; a binomial unit's ends at its levels */
+} lw_visible_family;
+
+/* In the order of the words. */
+extern const lw_visible_family lw_visible_families[];
+
+/* A kind's `variant`. */
 typedef enum { LW_ONE_RBM, LW_STACK_OF_RBMS, LW_ONE_DBM } lw_architecture;
 typedef enum { LW_GREEDY, LW_JOINT, LW_TIED } lw_stacking;
 typedef enum { LW_NO_LATERAL, LW_VISIBLE_LATERAL, LW_HIDDEN_LATERAL, LW_ALL_LATERAL } lw_lateral;
@@ -72,13 +94,16 @@ static inline int lw_boltzmann_own_machines(const lw_boltzmann *self) {
     return self->stacking == LW_TIED ? 1 : self->count;
 }
 
-lw_status lw_boltzmann_prepare(lw_model *model, lw_training *training, lw_error *err);
-lw_status lw_rbm_build(lw_model *model, lw_error *err);
-lw_status lw_stacked_rbm_build(lw_model *model, lw_error *err);
-lw_status lw_dbm_build(lw_model *model, lw_error *err);
-void lw_boltzmann_refresh(lw_model *model);
+/* The units of the widest layer. */
+static inline int64_t lw_boltzmann_width(const lw_boltzmann *self) {
+    int64_t width = 0;
+    for (int m = 0; m < self->count; m++)
+        width = LW_MAX(width, lw_machine_width(&self->machines[m]));
+    return width;
+}
 
-/* Refuses inputs that the visible units cannot take. */
+/* Each refuses, with LW_ERR_DATA, inputs that the visible units cannot take: all of a loader's;
+ * rows that come after `first` others in `file`; or the block at hand of a request. */
 lw_status lw_boltzmann_check_inputs(const lw_model *model, const lw_loader *loader, lw_error *err);
 lw_status lw_boltzmann_check_rows(const lw_model *model, lw_matrix rows, int64_t first,
                                   const char *file, lw_error *err);
@@ -91,14 +116,16 @@ lw_status lw_boltzmann_initialise(lw_model *model, lw_training *training, lw_err
 /* Starts a machine of a stack from the means of the one below. */
 void lw_boltzmann_start_from_below(const lw_boltzmann *self, int index);
 
-lw_status lw_boltzmann_start(lw_model *model, lw_training *training, lw_error *err);
-double lw_boltzmann_step(lw_model *model, const lw_step *step);
-lw_status lw_boltzmann_finish(lw_model *model, lw_training *training, lw_error *err);
-void lw_boltzmann_statistics(lw_model *model, json_t *entry, bool *failed);
-
 /* Chains for each machine, in `pool`; NULL when memory runs out. */
 lw_chains *lw_boltzmann_chains(const lw_boltzmann *self, int64_t rows, lw_pool *pool);
 
+/* The hooks of lw_model_kind. */
+lw_status lw_boltzmann_prepare(lw_model *model, lw_training *training, lw_error *err);
+lw_status lw_boltzmann_build(lw_model *model, lw_error *err);
+void lw_boltzmann_refresh(lw_model *model);
+lw_status lw_boltzmann_start(lw_model *model, lw_training *training, lw_error *err);
+double lw_boltzmann_step(lw_model *model, const lw_step *step);
+void lw_boltzmann_statistics(lw_model *model, json_t *entry, bool *failed);
 lw_status lw_boltzmann_loss(const lw_model *model, lw_request *request, int stage,
                             const lw_batch *block, double *sum, lw_error *err);
 lw_status lw_boltzmann_encode(const lw_model *model, lw_request *request, lw_matrix inputs,
@@ -109,8 +136,7 @@ lw_status lw_boltzmann_score(const lw_model *model, lw_request *request, lw_erro
 lw_status lw_boltzmann_sample(const lw_model *model, lw_request *request, lw_matrix samples,
                               lw_error *err);
 lw_status lw_boltzmann_inspect(const lw_model *model, lw_request *request, lw_error *err);
-lw_status lw_boltzmann_filters(const lw_model *model, lw_request *request, int layer,
-                               lw_matrix *filters, lw_picture *picture, lw_error *err);
+
 lw_status lw_boltzmann_stack(const lw_model *model, lw_pool *pool, lw_stack *stack, lw_error *err);
 
 /* The members of an lw_model_kind that the whole family has in common. */
@@ -121,10 +147,9 @@ lw_status lw_boltzmann_stack(const lw_model *model, lw_pool *pool, lw_stack *sta
               [LW_SCORE] = {lw_likelihood_table, sizeof(lw_likelihood_settings)},                  \
               [LW_SAMPLE] = {lw_sampling_table, sizeof(lw_sampling_settings)}},                    \
     .prepare = lw_boltzmann_prepare, .start = lw_boltzmann_start, .step = lw_boltzmann_step,       \
-    .finish = lw_boltzmann_finish, .refresh = lw_boltzmann_refresh,                                \
+    .build = lw_boltzmann_build, .refresh = lw_boltzmann_refresh,                                  \
     .statistics = lw_boltzmann_statistics, .loss = lw_boltzmann_loss,                              \
     .encode = lw_boltzmann_encode, .predict = lw_boltzmann_predict, .score = lw_boltzmann_score,   \
-    .sample = lw_boltzmann_sample, .inspect = lw_boltzmann_inspect,                                \
-    .filters = lw_boltzmann_filters, .stack = lw_boltzmann_stack
+    .sample = lw_boltzmann_sample, .inspect = lw_boltzmann_inspect, .stack = lw_boltzmann_stack
 
 #endif

@@ -6,8 +6,8 @@
 #ifndef LW_MODEL_BOLTZMANN_GRADIENT_H
 #define LW_MODEL_BOLTZMANN_GRADIENT_H
 
-#include "model/boltzmann/machine.h"
-#include "model/boltzmann/products.h"
+#include "model/boltzmann/machine/machine.h"
+#include "model/boltzmann/machine/products.h"
 
 /* States that wait to be multiplied: the lower as they are, and so sparse; the upper centred and
  * weighted. */

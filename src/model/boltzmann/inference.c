@@ -32,10 +32,9 @@ static lw_status open_workspace(const lw_model *model, lw_request *request, int6
     if (request->scratch) return LW_OK;
     inference *work = LW_NEW(&request->pool, inference, 1);
     if (!work) return lw_fail_memory(err);
-    int64_t width = 0;
-    for (int m = 0; m < self->count; m++) width = LW_MAX(width, self->machines[m].layers[0].size);
+
     work->chains = lw_boltzmann_chains(self, rows, &request->pool);
-    work->scratch = LW_NEW(&request->pool, float, width);
+    work->scratch = LW_NEW(&request->pool, float, lw_boltzmann_width(self));
     work->probabilities = lw_matrix_new(&request->pool, LW_FLOAT32, rows, model->outputs);
     if (classifies_exactly(self)) work->classifier = lw_classifier_new(top, &request->pool);
     if (request->pool.failed) return lw_fail_memory(err);
@@ -88,18 +87,14 @@ static void classify(const lw_boltzmann *self, inference *work, lw_matrix inputs
 
 lw_status lw_boltzmann_predict(const lw_model *model, lw_request *request, lw_matrix inputs,
                                lw_matrix outputs, lw_error *err) {
-    const lw_boltzmann *self = model->own;
-    if (!self->labelled)
-        return lw_fail(err, LW_ERR_ARGUMENT, "this %s was trained without --labels",
-                       model->kind->name);
+
     LW_TRY(lw_boltzmann_check_block(model, request, inputs, err));
     LW_TRY(open_workspace(model, request, inputs.rows, err));
-    classify(self, request->scratch, inputs, outputs);
+    classify(model->own, request->scratch, inputs, outputs);
     return LW_OK;
 }
 
-/* The label's cross-entropy where the machine in training has one; else its reconstruction error.
- */
+/* The label's cross-entropy where the machine in training has one, or its reconstruction error. */
 lw_status lw_boltzmann_loss(const lw_model *model, lw_request *request, int stage,
                             const lw_batch *block, double *sum, lw_error *err) {
     const lw_boltzmann *self = model->own;
@@ -116,29 +111,6 @@ lw_status lw_boltzmann_loss(const lw_model *model, lw_request *request, int stag
     lw_chains *chains = reach(work, last, block->inputs);
     lw_chains_infer(chains, self->learning.sweeps, LW_AVERAGE);
     *sum = lw_reconstruction_error(chains, work->scratch) / chains->machine->layers[0].size;
-    return LW_OK;
-}
-
-/* Linear back-projection: the product of the weights from the layer down. */
-lw_status lw_boltzmann_filters(const lw_model *model, lw_request *request, int layer,
-                               lw_matrix *filters, lw_picture *picture, lw_error *err) {
-    const lw_boltzmann *self = model->own;
-    (void)picture;
-    lw_link_position place = lw_boltzmann_link(self, layer);
-    lw_matrix weights = place.machine->links[place.link].weights;
-    *filters = lw_matrix_new(&request->pool, LW_FLOAT32, weights.columns, weights.rows);
-    if (!filters->data) return lw_fail_memory(err);
-    for (int64_t i = 0; i < weights.rows; i++)
-        for (int64_t j = 0; j < weights.columns; j++)
-            lw_floats(*filters, j)[i] = lw_floats(weights, i)[j];
-    for (int index = layer - 1; index >= 0; index--) {
-        place = lw_boltzmann_link(self, index);
-        weights = place.machine->links[place.link].weights;
-        lw_matrix lower = lw_matrix_new(&request->pool, LW_FLOAT32, filters->rows, weights.rows);
-        if (!lower.data) return lw_fail_memory(err);
-        lw_multiply(1, *filters, LW_PLAIN, weights, LW_TRANSPOSED, 0, lower);
-        *filters = lower;
-    }
     return LW_OK;
 }
 

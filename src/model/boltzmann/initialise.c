@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "model/boltzmann/family.h"
+#include "model/noise.h"
 
 static void fill(float *values, int64_t count, double value) {
     for (int64_t j = 0; j < count; j++) values[j] = (float)value;
@@ -27,7 +28,6 @@ static void limit_rate_for_counts(lw_model *model) {
 static void draw_weights(const lw_model *model, const lw_machine *machine, int link, int number) {
     const lw_boltzmann *self = model->own;
     const lw_unit_layer *lower = &machine->layers[link], *upper = lower + 1;
-    lw_matrix weights = machine->links[link].weights;
     double levels = lower->kind == &lw_binomial_units ? lower->levels : 1;
     double deviation = self->weight_scale;
     if (isnan(deviation))
@@ -38,12 +38,8 @@ static void draw_weights(const lw_model *model, const lw_machine *machine, int l
         deviation *= 4;
     if (isnan(self->weight_scale) && lower->kind == &lw_poisson_units)
         deviation *= 0.3 / sqrt(largest_mean(lower));
-    lw_random random = lw_random_stream(model->seed, "weights", number);
-    for (int64_t i = 0; i < weights.rows; i++) {
-        float *row = lw_floats(weights, i);
-        lower->draws->normal(&random, weights.columns, row);
-        for (int64_t j = 0; j < weights.columns; j++) row[j] *= (float)deviation;
-    }
+    lw_fill_normal(machine->links[link].weights, deviation,
+                   lw_random_stream(model->seed, "weights", number));
 }
 
 static void draw_patches(const lw_model *model, lw_link *link) {
@@ -70,13 +66,12 @@ static void apply_mask(const lw_link *link) {
 
 static lw_status start_inputs(const lw_model *model, lw_training *training, lw_error *err) {
     lw_unit_layer *units = &((const lw_boltzmann *)model->own)->machines->layers[0];
-    double *means = LW_NEW(&training->pool, double, units->size);
-    double *variances = LW_NEW(&training->pool, double, units->size);
+    lw_statistics data =
+        lw_loader_statistics(training->loader, true, training->loader->rows, NULL, &training->pool);
     if (training->pool.failed) return lw_fail_memory(err);
-    LW_TRY(lw_loader_moments(training->loader, means, variances, err));
     for (int64_t j = 0; j < units->size; j++) {
-        units->mean[j] = (float)means[j];
-        units->bias[j] = (float)variances[j];
+        units->mean[j] = (float)data.means[j];
+        units->bias[j] = (float)pow(data.deviations[j], 2);
     }
     if (units->kind->start) units->kind->start(units, units->bias);
     units->kind->field(units, units->mean, units->bias);

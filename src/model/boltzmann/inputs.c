@@ -76,14 +76,13 @@ lw_status lw_boltzmann_check_block(const lw_model *model, const lw_request *requ
 
 lw_status lw_boltzmann_check_inputs(const lw_model *model, const lw_loader *loader, lw_error *err) {
     if (!needs_check(model)) return LW_OK;
-    lw_pool pool = {0};
+    LW_LOCAL_POOL(pool);
     lw_matrix block = lw_matrix_new(&pool, LW_FLOAT32, BLOCK, model->features);
-    lw_status status = pool.failed ? lw_fail_memory(err) : LW_OK;
-    for (int64_t first = 0; status == LW_OK && first < loader->rows; first += BLOCK) {
+    if (pool.failed) return lw_fail_memory(err);
+    for (int64_t first = 0; first < loader->rows; first += BLOCK) {
         block.rows = LW_MIN(BLOCK, loader->rows - first);
         lw_loader_inputs(loader, NULL, first, 0, block);
-        status = lw_boltzmann_check_rows(model, block, first, loader->cells.array->file, err);
+        LW_TRY(lw_boltzmann_check_rows(model, block, first, loader->cells.array->file, err));
     }
-    lw_pool_free(&pool);
-    return status;
+    return LW_OK;
 }

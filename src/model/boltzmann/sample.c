@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "model/boltzmann/belief.h"
 #include "model/boltzmann/family.h"
+#include "model/boltzmann/machine/belief.h"
 #include "model/input/columns.h"
 
 enum { BLOCK = 256, WHITE = 255, TOP_HALF = 0, BOTTOM_HALF, LEFT_HALF, RIGHT_HALF };
@@ -106,8 +106,8 @@ static lw_status read_conditions(const lw_model *model, sampler *s, int64_t coun
     const lw_sampling_settings *settings = s->settings;
     if (settings->keep >= 0 && !settings->clamp)
         return lw_fail(err, LW_ERR_ARGUMENT, "--keep needs the pictures of --clamp");
-    const lw_input_stage *stage = model->kind->stage;
-    if ((settings->start || settings->clamp) && stage && stage->changes(model))
+
+    if ((settings->start || settings->clamp) && lw_model_preprocesses(model))
         return lw_fail(
             err, LW_ERR_ARGUMENT,
             "--start and --clamp need a model that takes its inputs whole and unwhitened");
@@ -156,8 +156,8 @@ static void begin(sampler *s, int64_t first, int64_t rows) {
 }
 
 /* Gibbs sweeps, the first `cooling` of them from a high temperature down. */
-static lw_status walk(sampler *s, lw_chains *chains, int64_t steps, int64_t cooling,
-                      lw_error *err) {
+static lw_status sweep(sampler *s, lw_chains *chains, int64_t steps, int64_t cooling,
+                       lw_error *err) {
     for (int64_t k = 1; k <= steps; k++) {
         chains->beta = k < cooling ? s->beta : NULL;
         for (int64_t i = 0; k < cooling && i < chains->rows; i++)
@@ -170,8 +170,8 @@ static lw_status walk(sampler *s, lw_chains *chains, int64_t steps, int64_t cool
 }
 
 /* The first RBM alone does the cooling, since it is the one that knows the held inputs. */
-static lw_status walk_all_layers(sampler *s, int64_t steps, int64_t cooling, lw_error *err) {
-    LW_TRY(walk(s, s->chains, cooling, cooling, err));
+static lw_status sweep_all_layers(sampler *s, int64_t steps, int64_t cooling, lw_error *err) {
+    LW_TRY(sweep(s, s->chains, cooling, cooling, err));
     lw_belief_pass_up(&s->belief);
     for (int64_t k = cooling; k < steps; k++) {
         lw_belief_sweep(&s->belief);
@@ -184,8 +184,8 @@ static lw_status walk_all_layers(sampler *s, int64_t steps, int64_t cooling, lw_
  * first poor mode that they meet. */
 static lw_status run(sampler *s, lw_error *err) {
     int64_t steps = s->settings->steps, cooling = s->start.data ? 0 : steps / 2;
-    if (s->belief.chains) return walk_all_layers(s, steps, cooling, err);
-    LW_TRY(walk(s, &s->chains[s->top], steps, cooling, err));
+    if (s->belief.chains) return sweep_all_layers(s, steps, cooling, err);
+    LW_TRY(sweep(s, &s->chains[s->top], steps, cooling, err));
     for (int m = s->top - 1; m >= 0; m--) {
         lw_matrix_copy(s->chains[m].layers[1].state, lw_chains_states(&s->chains[m + 1], 0));
         lw_chains_invalidate_all(&s->chains[m]);

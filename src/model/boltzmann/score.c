@@ -1,9 +1,8 @@
 /* The likelihood of a trained machine: each row's free energy or a bound on it, less log Z. */
 #include <math.h>
 
-#include "data/moments.h"
 #include "model/boltzmann/family.h"
-#include "model/boltzmann/partition.h"
+#include "model/boltzmann/machine/partition.h"
 
 enum { BLOCK = 256 };
 
@@ -18,14 +17,13 @@ typedef struct {
     bool exact_rows;   /* its hidden layers are summed over, not bounded by mean field */
     int64_t sampled;   /* inputs between 0 and 1 that were drawn as bits */
     lw_chains *chains; /* of each machine */
-    lw_matrix inputs;
-    lw_matrix starts; /* inputs of the top machine, for annealing in reverse */
-    double *values;   /* each row's unnormalised log-probability */
+    lw_matrix starts;  /* inputs of the top machine, for annealing in reverse */
+    double *values;    /* each row's unnormalised log-probability */
     double *weights, *scratch;
-} scoring;
+} machine_scoring;
 
 /* A likelihood is of bits, and a grey value is the chance of one. */
-static void draw_bits(scoring *s, lw_matrix inputs, int64_t first) {
+static void draw_bits(machine_scoring *s, lw_matrix inputs, int64_t first) {
     const lw_unit_layer *units = &s->self->machines->layers[0];
     if (s->self->units != LW_BINARY_INPUT || s->settings->estimator >= LW_PSEUDO) return;
     for (int64_t i = 0; i < inputs.rows; i++) {
@@ -45,7 +43,7 @@ static double log_chance(const lw_chains *chains, int layer, const float *field,
 
 /* A directed layer of a belief network: draws h from q(h | v), and adds log p(v | h) / q(h | v),
  * whose expectation is its part of the variational bound. */
-static void climb(lw_chains *chains, double *values) {
+static void add_directed_layer(lw_chains *chains, double *values) {
     lw_chains_update(chains, 1, LW_DRAW);
     lw_matrix down = lw_chains_field(chains, 0), up = chains->layers[1].field;
     for (int64_t i = 0; i < chains->rows; i++)
@@ -53,7 +51,7 @@ static void climb(lw_chains *chains, double *values) {
                      log_chance(chains, 1, lw_floats(up, i), i);
 }
 
-static void weigh_top(scoring *s, lw_matrix inputs) {
+static void score_top(machine_scoring *s, lw_matrix inputs) {
     lw_chains *chains = &s->chains[s->top];
     lw_chains_clamp(chains, 0, inputs);
     if (s->exact_rows) {
@@ -65,7 +63,7 @@ static void weigh_top(scoring *s, lw_matrix inputs) {
 }
 
 /* Spreads the rows that annealing starts from over the whole array. */
-static void keep_starts(scoring *s, lw_matrix inputs, int64_t first) {
+static void keep_starts(machine_scoring *s, lw_matrix inputs, int64_t first) {
     int64_t rows = s->request->loader->rows;
     for (int64_t run = 0; run < s->starts.rows; run++) {
         int64_t row = (int64_t)((run + 0.5) / s->starts.rows * rows) - first;
@@ -75,95 +73,64 @@ static void keep_starts(scoring *s, lw_matrix inputs, int64_t first) {
 }
 
 /* The chance of one random input given the others, times their number, as in scikit-learn. */
-static void take_pseudo_likelihood(scoring *s, lw_matrix inputs, int64_t first) {
+static void take_pseudo_likelihood(machine_scoring *s, lw_matrix inputs, int64_t first) {
     for (int64_t i = 0; i < inputs.rows; i++) {
         lw_random random = lw_random_stream(s->request->job->seed, "flip", first + i);
         float *value = lw_floats(inputs, i) + lw_random_below(&random, inputs.columns);
         *value = 1 - *value;
     }
-    weigh_top(s, inputs);
+    score_top(s, inputs);
     for (int64_t i = 0; i < inputs.rows; i++)
         s->values[first + i] =
             -inputs.columns * lw_log_add(0, s->weights[i] - s->values[first + i]);
 }
 
-static lw_status weigh_rows(scoring *s, lw_error *err) {
-    const lw_loader *loader = s->request->loader;
-    lw_job_stage(s->request->job, "weighing the rows", loader->rows);
-    for (int64_t first = 0; first < loader->rows; first += BLOCK) {
-        lw_matrix inputs = lw_matrix_rows(s->inputs, 0, LW_MIN(BLOCK, loader->rows - first));
-        lw_loader_inputs(loader, NULL, first, 0, inputs);
+static lw_status score_rows(machine_scoring *s, lw_error *err) {
+    lw_matrix block = lw_request_start(s->request, "weighing the rows", BLOCK);
+    while (lw_request_next(s->request, &block)) {
+        lw_matrix inputs = block;
+        int64_t first = s->request->first;
+        LW_TRY(lw_boltzmann_check_block(s->request->loader->model, s->request, inputs, err));
         draw_bits(s, inputs, first);
         for (int m = 0; m < s->top; m++) {
             s->chains[m].random =
                 lw_random_stream(s->request->job->seed, "climb", first * LW_MACHINE_LAYERS + m);
             lw_chains_clamp(&s->chains[m], 0, inputs);
-            climb(&s->chains[m], s->values + first);
+            add_directed_layer(&s->chains[m], s->values + first);
             inputs = lw_chains_states(&s->chains[m], 1);
         }
         keep_starts(s, inputs, first);
-        weigh_top(s, inputs);
+        score_top(s, inputs);
         for (int64_t i = 0; i < inputs.rows; i++) s->values[first + i] += s->weights[i];
         if (s->settings->estimator == LW_PSEUDO) take_pseudo_likelihood(s, inputs, first);
-        if (!lw_job_advance(s->request->job, inputs.rows)) return lw_fail_cancelled(err);
     }
-    return LW_OK;
+    return lw_request_status(s->request, err);
 }
 
-/* Gives the result each row's `sign` times its value plus `shift`, and their mean. */
-static lw_status report_rows(const scoring *s, const char *name, double sign, double shift,
-                             lw_error *err) {
-    lw_array *array;
-    void *data;
-    lw_moments moments = {0};
-    LW_TRY(lw_array_create(LW_FLOAT64, 1, &s->request->loader->rows, &array, &data, err));
-    for (int64_t i = 0; i < array->rows; i++) {
-        ((double *)data)[i] = sign * s->values[i] + shift;
-        lw_moments_add(&moments, ((double *)data)[i]);
-    }
-    lw_result_set(s->request->result, name, lw_json_real(moments.mean));
-    return lw_layers_take(s->request->result->arrays, name, array, err);
-}
-
-static lw_status anneal_both_ways(const scoring *s, lw_log_z *forward, lw_log_z *reverse,
-                                  lw_error *err) {
-    lw_job *job = s->request->job;
-    lw_annealing plan = {s->settings->runs, s->settings->steps, job->seed};
-    const lw_machine *machine = &s->self->machines[s->top];
-    lw_job_stage(job, "annealing", 2 * plan.steps);
-    LW_TRY(lw_anneal(machine, plan, job, forward, err));
-    return lw_anneal_reverse(machine, s->starts, plan, job, reverse, err);
-}
-
-static lw_status report_likelihood(const lw_model *model, const scoring *s, bool exact_sum,
+static lw_status report_likelihood(const lw_model *model, const machine_scoring *s, bool exact_sum,
                                    lw_error *err) {
     lw_result *result = s->request->result;
+    lw_job *job = s->request->job;
+    const lw_machine *machine = &s->self->machines[s->top];
+    lw_annealing plan = {s->settings->runs, s->settings->steps, job->seed};
     lw_log_z forward = {0}, reverse = {0};
-    if (exact_sum)
-        LW_TRY(lw_enumerate_partition(&s->self->machines[s->top], s->request->job, &forward.log_z,
-                                      err));
-    else
-        LW_TRY(anneal_both_ways(s, &forward, &reverse, err));
-    bool density = !s->self->machines->layers[0].kind->log_states &&
-                   !isfinite(lw_visible_families[s->self->units].low);
-    bool bound = s->top > 0 || !s->exact_rows;
-    LW_TRY(report_rows(s, "log_likelihood", 1,
-                       (density ? lw_model_log_jacobian(model) : 0) - forward.log_z, err));
-    if (!exact_sum) {
-        double mean = lw_json_get(result->json, "log_likelihood");
-        lw_result_set(result, "log_likelihood_error", lw_json_real(forward.error));
-        lw_result_set(result, "reverse_log_likelihood",
-                      lw_json_real(mean + forward.log_z - reverse.log_z));
-        lw_result_set(result, "reverse_log_likelihood_error", lw_json_real(reverse.error));
+    if (exact_sum) {
+        LW_TRY(lw_enumerate_partition(machine, job, &forward.log_z, err));
+    } else {
+        LW_TRY(lw_machine_anneal(machine, (lw_matrix){0}, plan, job, &forward, err));
+        LW_TRY(lw_machine_anneal(machine, s->starts, plan, job, &reverse, err));
     }
+    if (s->sampled > 0)
+        lw_result_note(result, "inputs between 0 and 1 were drawn as bits with those chances");
+    double log_jacobian = s->self->units == LW_GAUSSIAN_INPUT ? lw_model_log_jacobian(model) : 0;
+    LW_TRY(lw_report_likelihood(s->request, s->values, log_jacobian, forward,
+                                exact_sum ? NULL : &reverse, err));
+    if (!exact_sum)
+        lw_result_set(result, "reverse_log_likelihood_error", lw_json_real(reverse.error));
+    bool bound = s->top > 0 || !s->exact_rows;
     lw_result_set(result, "exact", json_boolean(exact_sum && !bound));
     lw_result_set(result, "lower_bound", json_boolean(bound));
     lw_result_set(result, "log_partition", lw_json_real(forward.log_z));
-    if (s->sampled > 0)
-        lw_result_note(result, "inputs between 0 and 1 were drawn as bits with those chances");
-    if (!exact_sum && reverse.log_z - forward.log_z > 2)
-        lw_result_note(result,
-                       "the two directions of annealing disagree; more --steps bring them closer");
     return LW_OK;
 }
 
@@ -176,7 +143,7 @@ static lw_status refuse_without_energy(const lw_boltzmann *self, lw_error *err) 
     return LW_OK;
 }
 
-static lw_status choose_sums(scoring *s, bool *exact_sum, lw_error *err) {
+static lw_status choose_sums(machine_scoring *s, bool *exact_sum, lw_error *err) {
     const lw_machine *machine = &s->self->machines[s->top];
     int estimator = s->settings->estimator;
     double whole = lw_enumeration_cost(machine, false), one = lw_enumeration_cost(machine, true);
@@ -195,7 +162,7 @@ static lw_status choose_sums(scoring *s, bool *exact_sum, lw_error *err) {
 
 lw_status lw_boltzmann_score(const lw_model *model, lw_request *request, lw_error *err) {
     const lw_boltzmann *self = model->own;
-    scoring s = {self, request, request->settings, lw_boltzmann_own_machines(self) - 1};
+    machine_scoring s = {self, request, request->settings, lw_boltzmann_own_machines(self) - 1};
     /* Whoever gives labels is after the error, and annealing would keep them waiting. */
     bool for_error =
         self->labelled && request->loader->labelled && s.settings->estimator == LW_BEST_ESTIMATOR;
@@ -203,22 +170,23 @@ lw_status lw_boltzmann_score(const lw_model *model, lw_request *request, lw_erro
     bool exact_sum;
     LW_TRY(refuse_without_energy(self, err));
     LW_TRY(choose_sums(&s, &exact_sum, err));
-    LW_TRY(lw_boltzmann_check_inputs(model, request->loader, err));
+
     const lw_machine *top = &self->machines[s.top];
     LW_TRY(
         lw_memory_check(lw_chains_bytes(top, s.settings->runs), "annealing", "lower --runs", err));
 
     lw_pool *pool = &request->pool;
     s.chains = lw_boltzmann_chains(self, BLOCK, pool);
-    s.inputs = lw_matrix_new(pool, LW_FLOAT32, BLOCK, model->features);
+
     s.starts = lw_matrix_new(pool, LW_FLOAT32, s.settings->runs, top->layers[0].size);
     s.values = LW_NEW(pool, double, request->loader->rows);
     s.weights = LW_NEW(pool, double, BLOCK);
     s.scratch = LW_NEW(pool, double, BLOCK);
     if (pool->failed) return lw_fail_memory(err);
-    LW_TRY(weigh_rows(&s, err));
-    if (s.settings->estimator == LW_PSEUDO) return report_rows(&s, "pseudo_likelihood", 1, 0, err);
+    LW_TRY(score_rows(&s, err));
+    if (s.settings->estimator == LW_PSEUDO)
+        return lw_report_rows(request, "pseudo_likelihood", s.values, 1, 0, err);
     if (s.settings->estimator != LW_NO_ESTIMATOR)
         LW_TRY(report_likelihood(model, &s, exact_sum, err));
-    return report_rows(&s, "free_energy", -1, 0, err);
+    return lw_report_rows(request, "free_energy", s.values, -1, 0, err);
 }

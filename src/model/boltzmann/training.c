@@ -55,7 +55,7 @@ static bool has_run_away(const lw_boltzmann *self) {
     return false;
 }
 
-/* Each RBM of a stack learns from a sample of the hidden units below (algorithm 1). */
+/* Each RBM of a stack learns from a sample of the hidden units below (thesis, algorithm 1). */
 double lw_boltzmann_step(lw_model *model, const lw_step *step) {
     const lw_boltzmann *self = model->own;
     bool greedy = self->stacking == LW_GREEDY;
@@ -81,13 +81,6 @@ double lw_boltzmann_step(lw_model *model, const lw_step *step) {
     return has_run_away(self) ? NAN : loss;
 }
 
-lw_status lw_boltzmann_finish(lw_model *model, lw_training *training, lw_error *err) {
-    (void)training, (void)err;
-    ((lw_boltzmann *)model->own)->trainers = NULL;
-    lw_boltzmann_refresh(model);
-    return LW_OK;
-}
-
 static double frobenius_norm(lw_matrix weights) {
     const lw_sparse_loops *loops = lw_simd_sparse();
     double sum = 0;
@@ -96,7 +89,11 @@ static double frobenius_norm(lw_matrix weights) {
     return sqrt(sum);
 }
 
-static void describe(const lw_boltzmann *self, float *scratch, json_t *object, bool *failed) {
+static void add_figures(const lw_boltzmann *self, json_t *object, bool *failed) {
+    LW_LOCAL_POOL(pool);
+    float *scratch = LW_NEW(&pool, float, 2 * lw_boltzmann_width(self));
+    *failed |= !scratch;
+    if (!scratch) return;
     double interactions[LW_LIST_LIMIT], norms[LW_LIST_LIMIT];
     double total = lw_machine_lateral_interaction(self->machines, 0, scratch);
     for (int index = 0; index < self->depth; index++) {
@@ -109,19 +106,6 @@ static void describe(const lw_boltzmann *self, float *scratch, json_t *object, b
     lw_json_set(object, "interaction", lw_json_real(total), failed);
     lw_json_set(object, "layer_interaction", lw_json_reals(interactions, self->depth), failed);
     lw_json_set(object, "weight_norm", lw_json_reals(norms, self->depth), failed);
-}
-
-static void add_figures(const lw_boltzmann *self, json_t *object, bool *failed) {
-    int64_t width = 0;
-    for (int m = 0; m < self->count; m++)
-        width = LW_MAX(width, lw_machine_width(&self->machines[m]));
-    lw_pool pool = {0};
-    float *scratch = LW_NEW(&pool, float, 2 * width);
-    if (scratch)
-        describe(self, scratch, object, failed);
-    else
-        *failed = true;
-    lw_pool_free(&pool);
 }
 
 void lw_boltzmann_statistics(lw_model *model, json_t *entry, bool *failed) {

@@ -1,10 +1,11 @@
 /* Declaring and training an energy model. The gradient of the mean negative log-likelihood is that
- * of the data's free energy less that of the chains'. */
+ * of the data's free energy less that of the chains', which by default persist (Tieleman 2008). */
 #include "model/energy/family.h"
 
 #include <math.h>
 
-#include "graph/optimizer.h"
+#include "model/noise.h"
+#include "model/train/optimizer_state.h"
 
 #define AT(member) offsetof(lw_energy_model, member)
 
@@ -58,34 +59,40 @@ lw_status lw_energy_prepare(lw_model *model, lw_training *training, lw_error *er
     return LW_OK;
 }
 
-static void declare_layers(lw_model *model, const lw_energy *energy) {
-    int64_t windows = energy->windows.count;
-    if (energy->kind == LW_SPIKE_GATES) {
-        lw_model_layer(model, windows * energy->gates, "spikes");
-        lw_model_layer(model, windows * energy->gates, "slabs");
-        return;
-    }
-    lw_model_layer(model, windows * energy->gates, "covariance");
-    if (energy->means == 0) return;
-    lw_model_layer(model, windows * energy->means, "mean");
-    lw_model_layer(model, windows * (energy->gates + energy->means), "hidden1");
+/* `filters` is the part that `inspect` draws for the layer. */
+static void declare_layer(lw_model *model, const char *name, int64_t units,
+                          lw_energy_part filters) {
+    const lw_energy *energy = &((const lw_energy_model *)model->own)->energy;
+    lw_declared_layer *layer = lw_model_layer(model, energy->windows.count * units, "%s", name);
+    layer->filters = energy->parts[filters];
+    layer->pool = filters == LW_GATE_FILTERS ? energy->pool : 1;
+    layer->window = energy->windows.picture;
 }
 
-lw_status lw_energy_build(lw_model *model, lw_gates gates, lw_error *err) {
+static void declare_layers(lw_model *model, const lw_energy *energy) {
+    bool spikes = energy->kind == LW_SPIKE_GATES;
+    declare_layer(model, spikes ? "spikes" : "covariance", energy->gates, LW_GATE_FILTERS);
+    if (spikes) declare_layer(model, "slabs", energy->gates, LW_GATE_FILTERS);
+    if (energy->means == 0) return;
+    declare_layer(model, "mean", energy->means, LW_MEAN_WEIGHTS);
+    declare_layer(model, "hidden1", energy->gates + energy->means, LW_GATE_FILTERS);
+}
+
+lw_status lw_energy_build(lw_model *model, lw_error *err) {
     lw_energy_model *own = model->own;
     lw_energy *energy = &own->energy;
     if (own->hidden < 1 || own->means < 0)
         return lw_fail(err, LW_ERR_FORMAT, "the model's settings are incomplete");
-    *energy = (lw_energy){gates, model->features, own->means, own->hidden, LW_MAX(own->pool, 1)};
+    *energy = (lw_energy){model->kind->variant, model->features, own->means, own->hidden,
+                          LW_MAX(own->pool, 1)};
     LW_TRY(lw_tiling_create(model->picture, LW_MAX(own->window, 0), LW_MAX(own->stride, 1),
                             &model->pool, &energy->windows, err));
     for (int p = 0; p < LW_ENERGY_PARTS; p++) {
         lw_matrix shape = energy->parts[p] = lw_energy_shape(energy, p);
         if (shape.rows == 0 || shape.columns == 0) continue;
-        energy->parts[p] = is_matrix(p) ? lw_model_matrix(model, LW_LEARNED, LW_FLOAT32, shape.rows,
-                                                          shape.columns, "%s", part_names[p])
-                                        : lw_model_vector(model, LW_LEARNED, LW_FLOAT32,
-                                                          shape.columns, "%s", part_names[p]);
+        int64_t rows = is_matrix(p) ? shape.rows : LW_UNSET; /* which makes a vector */
+        energy->parts[p] = lw_model_matrix(model, LW_LEARNED, LW_FLOAT32, rows, shape.columns, "%s",
+                                           part_names[p]);
     }
     own->states =
         lw_model_matrix(model, LW_FIXED, LW_FLOAT32, model->loop.batch, model->features, "chains");
@@ -108,15 +115,15 @@ static void fill(lw_matrix m, double value) {
 
 /* The base starts as the Gaussian of the data's means and variances. Each value lies under several
  * windows, whose precisions add up. */
-static void start_base(lw_energy *energy, const double *means, const double *variances) {
+static void start_base(lw_energy *energy, const lw_statistics *data) {
     const lw_tiling *windows = &energy->windows;
     double cover = (double)(windows->count * windows->size) / (double)energy->features;
     for (int64_t i = 0; i < windows->size; i++) {
         double mean = 0, variance = 1e-12;
         for (int64_t w = 0; w < windows->count; w++) {
-            mean += means[windows->features[w * windows->size + i]] / (double)windows->count;
-            variance +=
-                variances[windows->features[w * windows->size + i]] / (double)windows->count;
+            int64_t feature = windows->features[w * windows->size + i];
+            mean += data->means[feature] / (double)windows->count;
+            variance += pow(data->deviations[feature], 2) / (double)windows->count;
         }
         lw_matrix_set(energy->parts[LW_CENTRE], 0, i, mean);
         lw_matrix_set(energy->parts[LW_LOG_DEVIATION], 0, i, log(variance * cover) / 2);
@@ -141,19 +148,16 @@ lw_status lw_energy_start(lw_model *model, lw_training *training, lw_error *err)
     lw_energy_model *own = model->own;
     lw_energy *energy = &own->energy;
     lw_pool *pool = &training->pool;
-    double *means = LW_NEW(pool, double, model->features);
-    double *variances = LW_NEW(pool, double, model->features);
+    lw_statistics data =
+        lw_loader_statistics(training->loader, true, training->loader->rows, NULL, pool);
     for (int p = 0; p < LW_ENERGY_PARTS; p++) {
         lw_matrix part = energy->parts[p];
         own->gradients[p] = lw_matrix_new(pool, LW_FLOAT32, part.rows, part.columns);
-        for (int m = 0; m < 2 && part.data; m++)
-            own->moments[p][m] = lw_model_matrix(model, LW_STATE, LW_FLOAT32, part.rows,
-                                                 part.columns, "moment%d.%s", m + 1, part_names[p]);
+        lw_model_moments(model, part, 2, own->moments[p]);
     }
     LW_TRY(lw_energy_chains_create(energy, model->loop.batch, model->seed, "chains",
                                    "lower --batch or --hidden", pool, &own->chains, err));
-    LW_TRY(lw_loader_moments(training->loader, means, variances, err));
-    start_base(energy, means, variances);
+    start_base(energy, &data);
     start_units(energy, model->seed);
     LW_TRY(lw_energy_constrain(energy, own->least_deviation, err));
     lw_energy_chains_draw_base(&own->chains, own->states, UINT64_MAX);

@@ -1,10 +1,9 @@
-/* The hooks that mcrbm, mpot and ssrbm share. A kind's `build` names its gates. */
+/* The hooks that mcrbm, mpot and ssrbm share. A kind's `variant` is its lw_gates. */
 #ifndef LW_MODEL_ENERGY_FAMILY_H
 #define LW_MODEL_ENERGY_FAMILY_H
 
 #include "model/energy/chains.h"
-#include "model/input/whitening.h"
-#include "model/learner.h"
+#include "model/kind.h"
 
 typedef enum { LW_PERSISTENT_CHAINS, LW_CHAINS_FROM_DATA } lw_chain_start;
 
@@ -45,8 +44,9 @@ static inline bool lw_energy_is_hamiltonian(const lw_energy *energy) {
 double lw_energy_move(const lw_energy_model *own, const lw_energy_chains *chains, lw_matrix states,
                       uint64_t number, const double *step);
 
+/* The hooks of lw_model_kind. */
 lw_status lw_energy_prepare(lw_model *model, lw_training *training, lw_error *err);
-lw_status lw_energy_build(lw_model *model, lw_gates gates, lw_error *err);
+lw_status lw_energy_build(lw_model *model, lw_error *err);
 lw_status lw_energy_start(lw_model *model, lw_training *training, lw_error *err);
 double lw_energy_step(lw_model *model, const lw_step *step);
 void lw_energy_model_refresh(lw_model *model);
@@ -57,16 +57,14 @@ lw_status lw_energy_encode(const lw_model *model, lw_request *request, lw_matrix
 lw_status lw_energy_score(const lw_model *model, lw_request *request, lw_error *err);
 lw_status lw_energy_sample(const lw_model *model, lw_request *request, lw_matrix samples,
                            lw_error *err);
-lw_status lw_energy_filters(const lw_model *model, lw_request *request, int layer,
-                            lw_matrix *filters, lw_picture *picture, lw_error *err);
 
 #define LW_ENERGY_KIND                                                                             \
-    .precision = LW_FLOAT32, .size = sizeof(lw_energy_model), .stage = &lw_whitening_stage,        \
+    .precision = LW_FLOAT32, .size = sizeof(lw_energy_model), .inputs = LW_WHITENED_PATCHES,       \
     .verbs = {[LW_SCORE] = {lw_energy_score_table, sizeof(lw_energy_scoring)},                     \
               [LW_SAMPLE] = {lw_energy_sample_table, sizeof(lw_energy_sampling)}},                 \
     .prepare = lw_energy_prepare, .start = lw_energy_start, .step = lw_energy_step,                \
     .refresh = lw_energy_model_refresh, .statistics = lw_energy_statistics,                        \
     .encode = lw_energy_encode, .score = lw_energy_score, .sample = lw_energy_sample,              \
-    .filters = lw_energy_filters
+    .build = lw_energy_build
 
 #endif

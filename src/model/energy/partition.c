@@ -2,9 +2,6 @@
 
 #include <math.h>
 
-#include "base/error.h"
-#include "data/moments.h"
-
 enum { GRID = 1201, ANNEALING_LEAPS = 5 };
 
 /* A sum of exponentials, as exp(top) * sum. Start from {-INFINITY, 0}. */
@@ -48,11 +45,14 @@ static double grid_point(const lw_energy *energy, int feature, int index, float 
 }
 
 /* The trapezoid rule, trusted if every other point gives the same and the rim weighs nothing. */
-static lw_status integrate(const lw_energy *energy, lw_job *job, lw_pool *pool, double *log_z,
-                           lw_error *err) {
+lw_status lw_energy_exact_log_z(const lw_energy *energy, lw_job *job, double *log_z,
+                                lw_error *err) {
+    *log_z = NAN;
+    if (energy->features > 2) return LW_OK;
+    LW_LOCAL_POOL(pool);
     lw_energy_chains chains;
-    LW_TRY(
-        lw_energy_chains_create(energy, GRID, 0, "", "use fewer hidden units", pool, &chains, err));
+    LW_TRY(lw_energy_chains_create(energy, GRID, 0, "", "use fewer hidden units", &pool, &chains,
+                                   err));
     bool plane = energy->features == 2;
     double weights[GRID];
     for (int i = 0; i < GRID; i++)
@@ -79,71 +79,26 @@ static lw_status integrate(const lw_energy *energy, lw_job *job, lw_pool *pool, 
     return LW_OK;
 }
 
-lw_status lw_energy_exact_log_z(const lw_energy *energy, lw_job *job, double *log_z,
-                                lw_error *err) {
-    lw_pool pool = {0};
-    lw_status status = LW_OK;
-    *log_z = NAN;
-    if (energy->features <= 2) status = integrate(energy, job, &pool, log_z, err);
-    lw_pool_free(&pool);
-    return status;
-}
-
 /* Slow at both ends: gates narrow the base most at first, and modes form last. */
-static double beta_at(const lw_energy_annealing *plan, int64_t index) {
-    return pow(sin(M_PI / 2 * (double)index / (double)plan->temperatures), 2);
+static double beta_at(double share) {
+    return pow(sin(M_PI / 2 * share), 2);
 }
 
-/* Fills a new list of the chains' log weights. */
-static lw_status walk(const lw_energy_chains *chains, lw_matrix states, lw_energy_annealing *plan,
-                      bool back, lw_job *job, lw_pool *pool, double **weights, lw_error *err) {
-    int64_t count = plan->temperatures;
-    *weights = LW_NEW(pool, double, states.rows);
-    if (!*weights) return lw_fail_memory(err);
-    lw_job_stage(job, back ? "annealing back" : "annealing", count);
-    lw_energy_chains_evaluate(chains, states, false);
-    for (int64_t i = 1; i <= count; i++) {
-        double from = beta_at(plan, back ? count - i + 1 : i - 1);
-        double to = beta_at(plan, back ? count - i : i);
-        for (int64_t row = 0; row < states.rows; row++)
-            (*weights)[row] -= (to - from) * chains->terms[row].units;
-        lw_trajectory trajectory = {ANNEALING_LEAPS, plan->step, to, back ? count + i : i};
-        plan->step =
-            lw_tuned_step(plan->step, lw_energy_chains_hamiltonian(chains, states, &trajectory));
-        if (!lw_job_advance(job, 1)) return lw_fail_cancelled(err);
-    }
-    return LW_OK;
+static void move(void *chains, double from, double to, double *log_weights) {
+    lw_energy_annealing *a = chains;
+    for (int64_t row = 0; row < a->states.rows; row++)
+        log_weights[row] -= (to - from) * a->chains->terms[row].units;
+    lw_trajectory trajectory = {ANNEALING_LEAPS, a->step, to, ++a->moves};
+    a->step =
+        lw_tuned_step(a->step, lw_energy_chains_hamiltonian(a->chains, a->states, &trajectory));
 }
 
-lw_status lw_energy_anneal(const lw_energy_chains *chains, lw_matrix states,
-                           lw_energy_annealing *plan, lw_job *job, double *log_z, double *error,
-                           lw_error *err) {
-    lw_pool pool = {0};
-    double *weights;
-    lw_energy_chains_draw_base(chains, states, 0);
-    lw_status status = walk(chains, states, plan, false, job, &pool, &weights, err);
-    if (status == LW_OK) {
-        double top = -INFINITY;
-        lw_moments moments = {0};
-        for (int64_t row = 0; row < states.rows; row++) top = fmax(top, weights[row]);
-        for (int64_t row = 0; row < states.rows; row++)
-            lw_moments_add(&moments, exp(weights[row] - top));
-        *log_z = base_log_z(chains->energy) + top + log(moments.mean);
-        *error = lw_moments_deviation(&moments) / moments.mean / sqrt((double)states.rows);
-    }
-    lw_pool_free(&pool);
-    return status;
-}
-
-lw_status lw_energy_anneal_back(const lw_energy_chains *chains, lw_matrix states,
-                                lw_energy_annealing *plan, lw_job *job, double *log_z,
-                                lw_error *err) {
-    lw_pool pool = {0};
-    double *weights;
-    lw_status status = walk(chains, states, plan, true, job, &pool, &weights, err);
-    *log_z = base_log_z(chains->energy);
-    for (int64_t row = 0; status == LW_OK && row < states.rows; row++)
-        *log_z -= weights[row] / (double)states.rows;
-    lw_pool_free(&pool);
-    return status;
+lw_status lw_energy_anneal(lw_energy_annealing *annealing, int64_t steps, bool reverse, lw_job *job,
+                           lw_log_z *estimate, lw_error *err) {
+    const lw_energy_chains *chains = annealing->chains;
+    if (!reverse) lw_energy_chains_draw_base(chains, annealing->states, 0);
+    lw_energy_chains_evaluate(chains, annealing->states, false);
+    lw_annealing_path path = {annealing, annealing->states.rows, base_log_z(chains->energy),
+                              beta_at, move};
+    return lw_anneal(&path, steps, reverse, job, estimate, err);
 }

@@ -1,4 +1,4 @@
-/* A trained energy model's layers, likelihood, samples and filters. */
+/* A trained energy model's layers, likelihood and samples. */
 #include <math.h>
 
 #include "model/energy/family.h"
@@ -74,99 +74,58 @@ lw_status lw_energy_encode(const lw_model *model, lw_request *request, lw_matrix
     return LW_OK;
 }
 
-typedef struct {
-    lw_energy_chains chains;
-    double *energies;
-} scoring;
-
-static lw_status score_block(const lw_model *model, lw_request *request, lw_matrix block,
-                             void *context, lw_error *err) {
-    (void)model, (void)err;
-    const scoring *s = context;
-    lw_energy_chains_evaluate(&s->chains, block, false);
-    for (int64_t i = 0; i < block.rows; i++)
-        s->energies[request->first + i] = s->chains.terms[i].quadratic + s->chains.terms[i].units;
-    return LW_OK;
-}
-
-/* Gives the result each row's sign * energy + shift under this name, and their mean. */
-static lw_status report_rows(lw_request *request, const double *energies, const char *name,
-                             double sign, double shift, lw_error *err) {
-    int64_t rows = request->loader->rows;
-    lw_array *array;
-    void *data;
-    double mean = 0;
-    LW_TRY(lw_array_create(LW_FLOAT64, 1, &rows, &array, &data, err));
-    for (int64_t i = 0; i < rows; i++) {
-        ((double *)data)[i] = sign * energies[i] + shift;
-        mean += ((double *)data)[i] / (double)rows;
-    }
-    lw_result_set(request->result, name, lw_json_real(mean));
-    return lw_layers_take(request->result->arrays, name, array, err);
-}
-
-typedef struct {
-    double forward, error, reverse;
-} estimate;
-
-static lw_status anneal(const lw_model *model, lw_request *request, estimate *log_z,
-                        lw_error *err) {
+static lw_status anneal(const lw_model *model, lw_request *request, lw_log_z *forward,
+                        lw_log_z *reverse, lw_error *err) {
     const lw_energy_scoring *settings = request->settings;
     lw_energy_chains chains;
     LW_TRY(open_chains(model, request, settings->runs, "annealing", &chains, err));
     lw_matrix states = lw_matrix_new(&request->pool, LW_FLOAT32, settings->runs, model->features);
     if (!states.data) return lw_fail_memory(err);
-    lw_energy_annealing plan = {settings->steps, 0.3};
-    LW_TRY(lw_energy_anneal(&chains, states, &plan, request->job, &log_z->forward, &log_z->error,
-                            err));
+    lw_energy_annealing annealing = {&chains, states, 0.3};
+    LW_TRY(lw_energy_anneal(&annealing, settings->steps, false, request->job, forward, err));
 
     lw_random random = lw_random_stream(request->job->seed, "starts", 0);
     for (int64_t i = 0; i < states.rows; i++)
         lw_loader_inputs(request->loader, NULL, lw_random_below(&random, request->loader->rows), 0,
                          lw_matrix_rows(states, i, 1));
-    return lw_energy_anneal_back(&chains, states, &plan, request->job, &log_z->reverse, err);
+    return lw_energy_anneal(&annealing, settings->steps, true, request->job, reverse, err);
 }
 
-static lw_status report_likelihood(const lw_model *model, lw_request *request,
-                                   const double *energies, lw_error *err) {
+static lw_status report_likelihood(const lw_model *model, lw_request *request, const double *values,
+                                   lw_error *err) {
     int estimator = ((const lw_energy_scoring *)request->settings)->estimator;
-    lw_result *result = request->result;
-    estimate log_z = {NAN};
+    lw_log_z forward = {NAN}, reverse;
     if (estimator != ESTIMATE_BY_ANNEALING)
-        LW_TRY(lw_energy_exact_log_z(energy_of(model), request->job, &log_z.forward, err));
-    bool exact = !isnan(log_z.forward);
+        LW_TRY(lw_energy_exact_log_z(energy_of(model), request->job, &forward.log_z, err));
+    bool exact = !isnan(forward.log_z);
     if (!exact && estimator == ESTIMATE_EXACTLY)
         return lw_fail(err, LW_ERR_ARGUMENT,
                        "this model cannot be integrated; use --estimator ais");
-    if (!exact) LW_TRY(anneal(model, request, &log_z, err));
-
-    LW_TRY(report_rows(request, energies, "log_likelihood", -1,
-                       lw_model_log_jacobian(model) - log_z.forward, err));
-    if (!exact) {
-        double mean = lw_json_get(result->json, "log_likelihood");
-        lw_result_set(result, "log_likelihood_error", lw_json_real(log_z.error));
-        lw_result_set(result, "reverse_log_likelihood",
-                      lw_json_real(mean + log_z.forward - log_z.reverse));
-        if (log_z.reverse - log_z.forward > 2)
-            lw_result_note(
-                result, "the two directions of annealing disagree; more --steps bring them closer");
-    }
-    lw_result_set(result, "exact", json_boolean(exact));
-    lw_result_set(result, "log_partition", lw_json_real(log_z.forward));
+    if (!exact) LW_TRY(anneal(model, request, &forward, &reverse, err));
+    LW_TRY(lw_report_likelihood(request, values, lw_model_log_jacobian(model), forward,
+                                exact ? NULL : &reverse, err));
+    lw_result_set(request->result, "exact", json_boolean(exact));
+    lw_result_set(request->result, "log_partition", lw_json_real(forward.log_z));
     return LW_OK;
 }
 
 lw_status lw_energy_score(const lw_model *model, lw_request *request, lw_error *err) {
-    int64_t height = block_rows(energy_of(model));
-    scoring s = {.energies = LW_NEW(&request->pool, double, request->loader->rows)};
-    LW_TRY(open_chains(model, request, height, "", &s.chains, err));
-    LW_TRY(lw_request_visit(model, request, height, score_block, &s, err));
+    lw_matrix block = lw_request_start(request, "scoring", block_rows(energy_of(model)));
+    double *values = LW_NEW(&request->pool, double, request->loader->rows); /* -F */
+    lw_energy_chains chains;
+    LW_TRY(open_chains(model, request, block.rows, "", &chains, err));
+    while (lw_request_next(request, &block)) {
+        lw_energy_chains_evaluate(&chains, block, false);
+        for (int64_t i = 0; i < block.rows; i++)
+            values[request->first + i] = -chains.terms[i].quadratic - chains.terms[i].units;
+    }
+    LW_TRY(lw_request_status(request, err));
     if (((const lw_energy_scoring *)request->settings)->estimator != ESTIMATE_NOT)
-        LW_TRY(report_likelihood(model, request, s.energies, err));
-    return report_rows(request, s.energies, "free_energy", 1, 0, err);
+        LW_TRY(report_likelihood(model, request, values, err));
+    return lw_report_rows(request, "free_energy", values, -1, 0, err);
 }
 
-/* The chains of the training have had all its steps to settle, so samples go on from there. */
+/* The chains of the training have had all its steps to mix, so samples go on from there. */
 lw_status lw_energy_sample(const lw_model *model, lw_request *request, lw_matrix samples,
                            lw_error *err) {
     const lw_energy_model *own = model->own;
@@ -187,20 +146,5 @@ lw_status lw_energy_sample(const lw_model *model, lw_request *request, lw_matrix
             if (!lw_job_advance(request->job, states.rows)) return lw_fail_cancelled(err);
         }
     }
-    return LW_OK;
-}
-
-lw_status lw_energy_filters(const lw_model *model, lw_request *request, int layer,
-                            lw_matrix *filters, lw_picture *picture, lw_error *err) {
-    const lw_energy *energy = energy_of(model);
-    bool means = layer == 1 && energy->kind != LW_SPIKE_GATES;
-    int64_t pool = means ? 1 : energy->pool;
-    lw_matrix weights = energy->parts[means ? LW_MEAN_WEIGHTS : LW_GATE_FILTERS];
-    *picture = energy->windows.picture;
-    LW_TRY(lw_request_copy(request, weights, filters, err));
-    /* The filters of one unit stand side by side. */
-    for (int64_t i = 0; pool > 1 && i < weights.rows; i++)
-        lw_matrix_copy(lw_matrix_rows(*filters, i, 1),
-                       lw_matrix_rows(weights, i % pool * energy->gates + i / pool, 1));
     return LW_OK;
 }

@@ -50,10 +50,8 @@ void lw_dictionary_encode(const lw_dictionary *dictionary, lw_matrix x, double t
                      lw_matrix_row(fields, row), lw_matrix_row(codes, row));
 }
 
-void lw_dictionary_measure(const lw_dictionary *dictionary, lw_matrix x, lw_matrix codes,
-                           lw_code_sums *sums) {
-    lw_multiply(-1, codes, LW_PLAIN, dictionary->atoms, LW_PLAIN, 1, x);
-    for (int64_t row = 0; row < x.rows; row++) {
+void lw_code_sums_add(lw_code_sums *sums, lw_matrix codes, lw_matrix residuals) {
+    for (int64_t row = 0; row < codes.rows; row++) {
         const float *code = lw_matrix_row(codes, row);
         float size = 0;
         int used = 0;
@@ -62,7 +60,7 @@ void lw_dictionary_measure(const lw_dictionary *dictionary, lw_matrix x, lw_matr
             size += fabsf(code[k]);
             used += code[k] != 0;
         }
-        sums->squares += squared_length(lw_matrix_row(x, row), x.columns);
+        sums->squares += squared_length(lw_matrix_row(residuals, row), residuals.columns);
         sums->sizes += size;
         sums->used += used;
     }

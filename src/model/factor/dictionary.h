@@ -24,9 +24,8 @@ typedef struct {
 void lw_dictionary_encode(const lw_dictionary *dictionary, lw_matrix x, double tolerance,
                           lw_matrix fields, lw_matrix codes);
 
-/* Replaces x by its residual, and adds to the sums. */
-void lw_dictionary_measure(const lw_dictionary *dictionary, lw_matrix x, lw_matrix codes,
-                           lw_code_sums *sums);
+/* Adds a block of codes, and their residuals x - code atoms. */
+void lw_code_sums_add(lw_code_sums *sums, lw_matrix codes, lw_matrix residuals);
 
 /* Running means of code' code and of code' x, which are all that the atoms' update needs. */
 typedef struct {

@@ -62,7 +62,7 @@ static lw_status whiten(fastica *s, const lw_row_source *source, const lw_princi
         for (int64_t j = 0; j < d; j++)
             lw_matrix_set(scaled, i, j, lw_matrix_get(principal->axes, i, j) / deviation);
     }
-    const double *mean = principal->mean.data;
+
     lw_job_stage(job, "whitening", s->blocks);
 #pragma omp parallel for schedule(static) if (s->threads > 1)
     for (int t = 0; t < s->threads; t++)
@@ -70,11 +70,8 @@ static lw_status whiten(fastica *s, const lw_row_source *source, const lw_princi
             int64_t count = LW_MIN(BLOCK, s->rows - b * BLOCK);
             lw_matrix x = lw_matrix_rows(inputs, t * (inputs.rows / s->threads), count);
             lw_matrix z = lw_matrix_block(outputs, t * k, 0, k, count);
-            source->read(source->source, b * BLOCK, x);
-            for (int64_t i = 0; i < count; i++) {
-                double *row = lw_matrix_row(x, i);
-                for (int64_t j = 0; j < d; j++) row[j] -= mean[j];
-            }
+            source->read(source, b * BLOCK, x);
+            lw_subtract_row(x, principal->mean);
             lw_multiply(1, scaled, LW_PLAIN, x, LW_TRANSPOSED, 0, z);
             lw_matrix_copy(block_of(s, b), z);
         }

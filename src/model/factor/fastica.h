@@ -13,7 +13,8 @@ typedef struct {
 } lw_fastica_settings;
 
 /* Fills `rotation`, square and float64, so that the sources are rotation z, where z holds the
- * principal components over their deviations. Those must not be 0. */
+ * principal components over their deviations. Those must not be 0. Keeps all rows in memory, as
+ * float32. Running out of iterations is no failure; `turn` tells. */
 lw_status lw_fastica(const lw_row_source *source, const lw_principal *principal,
                      lw_fastica_settings *plan, lw_job *job, lw_matrix rotation, lw_error *err);
 

@@ -4,8 +4,21 @@
 
 #include "linalg/blas.h"
 
-lw_status lw_linear_prepare(const lw_model *model, const lw_training *training, int64_t *hidden,
-                            lw_error *err) {
+static void read_inputs(const lw_row_source *source, int64_t first, lw_matrix out) {
+    lw_loader_inputs(source->context, NULL, first, 0, out);
+}
+
+lw_row_source lw_loader_source(const lw_loader *loader) {
+    return (lw_row_source){loader->rows,
+                           loader->model->features,
+                           lw_precision_for(loader->cells.array->type),
+                           &loader->cells,
+                           loader,
+                           read_inputs};
+}
+
+lw_status lw_linear_prepare(lw_model *model, lw_training *training, lw_error *err) {
+    int64_t *hidden = &((lw_linear *)model->own)->hidden;
     int64_t rows = training->loader->rows, most = LW_MIN(model->features, rows);
     if (*hidden == LW_UNSET) *hidden = LW_MAX(1, LW_MIN(model->features, rows - 1));
     if (*hidden <= most) return LW_OK;
@@ -15,31 +28,32 @@ lw_status lw_linear_prepare(const lw_model *model, const lw_training *training, 
                    rows, model->features, most);
 }
 
-lw_status lw_linear_check(const lw_model *model, int64_t hidden, lw_error *err) {
-    if (hidden >= 1 && hidden <= model->features) return LW_OK;
-    return lw_fail(err, LW_ERR_FORMAT, "the model is damaged: its number of components is wrong");
+lw_status lw_linear_build(lw_model *model, const char *unmixing, const char *mixing,
+                          lw_error *err) {
+    lw_linear *own = model->own;
+    int64_t k = own->hidden, d = model->features;
+    if (k < 1 || k > d)
+        return lw_fail(err, LW_ERR_FORMAT,
+                       "the model is damaged: its number of components is wrong");
+    own->mean = lw_model_vector(model, LW_LEARNED, LW_FLOAT64, d, "mean");
+    own->mixing = own->unmixing =
+        lw_model_matrix(model, LW_LEARNED, LW_FLOAT64, k, d, "%s", unmixing);
+    if (mixing) own->mixing = lw_model_matrix(model, LW_FIXED, LW_FLOAT64, k, d, "%s", mixing);
+    lw_model_layer(model, k, "hidden1")->filters = own->mixing;
+    return LW_OK;
 }
 
-void lw_linear_project(lw_matrix x, lw_matrix mean, lw_matrix unmixing, lw_matrix components) {
-    const double *centre = mean.data;
-    for (int64_t i = 0; i < x.rows; i++) {
-        double *row = lw_matrix_row(x, i);
-        for (int64_t j = 0; j < x.columns; j++) row[j] -= centre[j];
-    }
-    lw_multiply(1, x, LW_PLAIN, unmixing, LW_TRANSPOSED, 0, components);
-}
-
-lw_status lw_linear_reconstruct(const lw_model *model, lw_request *request, lw_matrix components,
-                                lw_matrix mean, lw_matrix mixing, lw_matrix x, lw_error *err) {
-    if (!lw_request_reconstructs(request)) return LW_OK;
-    for (int64_t i = 0; i < x.rows; i++) lw_matrix_copy(lw_matrix_rows(x, i, 1), mean);
-    lw_multiply(1, components, LW_PLAIN, mixing, LW_PLAIN, 1, x);
-    return lw_request_reconstruction(model, request, x, err);
-}
-
-lw_status lw_linear_scratch(lw_request *request, int64_t rows, int64_t hidden,
-                            lw_matrix *components, lw_error *err) {
-    if (!request->scratch) request->scratch = LW_NEW(&request->pool, double, rows *hidden);
-    *components = lw_matrix_over(request->scratch, LW_FLOAT64, rows, hidden);
-    return request->scratch ? LW_OK : lw_fail_memory(err);
+lw_status lw_linear_encode(const lw_model *model, lw_request *request, lw_matrix inputs,
+                           const lw_matrix *layers, lw_error *err) {
+    (void)err;
+    const lw_linear *own = model->own;
+    lw_matrix rebuilt = request->rebuilt, centred = rebuilt.data ? rebuilt : inputs;
+    if (rebuilt.data) lw_matrix_copy(centred, inputs);
+    lw_subtract_row(centred, own->mean);
+    lw_multiply(1, centred, LW_PLAIN, own->unmixing, LW_TRANSPOSED, 0, layers[0]);
+    if (!rebuilt.data) return LW_OK;
+    for (int64_t i = 0; i < rebuilt.rows; i++)
+        lw_matrix_copy(lw_matrix_rows(rebuilt, i, 1), own->mean);
+    lw_multiply(1, layers[0], LW_PLAIN, own->mixing, LW_PLAIN, 1, rebuilt);
+    return LW_OK;
 }

@@ -1,28 +1,27 @@
 /* What PCA and ICA share: components = (x - mean) unmixing', and x is near mean + components
- * mixing. All in float64. */
+ * mixing. All in float64. The functions serve a kind whose struct begins with an lw_linear. */
 #ifndef LW_MODEL_FACTOR_LINEAR_H
 #define LW_MODEL_FACTOR_LINEAR_H
 
-#include "model/learner.h"
+#include "model/input/principal.h"
+#include "model/reconstruction.h"
 
-enum { LW_LINEAR_BLOCK = 512 };
+typedef struct {
+    int64_t hidden;
+    lw_matrix mean, unmixing, mixing; /* the two matrices are components by features */
+} lw_linear;
 
-/* Settles an unset number of components, and refuses more than the data can have. */
-lw_status lw_linear_prepare(const lw_model *model, const lw_training *training, int64_t *hidden,
-                            lw_error *err);
+/* The scaled features of a loader, which must outlive the source. */
+lw_row_source lw_loader_source(const lw_loader *loader);
 
-/* Refuses a stored number of components that cannot be. */
-lw_status lw_linear_check(const lw_model *model, int64_t hidden, lw_error *err);
+/* Declares the mean, the layer and the two matrices under these names. Without `mixing`, one matrix
+ * serves as both. Refuses a stored number of components that cannot be. */
+lw_status lw_linear_build(lw_model *model, const char *unmixing, const char *mixing, lw_error *err);
 
-/* Centres x in place, and fills the components. */
-void lw_linear_project(lw_matrix x, lw_matrix mean, lw_matrix unmixing, lw_matrix components);
-
-/* Under --reconstruct, rebuilds a block in x and hands it to the request. */
-lw_status lw_linear_reconstruct(const lw_model *model, lw_request *request, lw_matrix components,
-                                lw_matrix mean, lw_matrix mixing, lw_matrix x, lw_error *err);
-
-/* Room for the components of a block that is being scored. */
-lw_status lw_linear_scratch(lw_request *request, int64_t rows, int64_t hidden,
-                            lw_matrix *components, lw_error *err);
+/* Hooks. The first resolves an unset number of components, and refuses more than the data can have.
+ */
+lw_status lw_linear_prepare(lw_model *model, lw_training *training, lw_error *err);
+lw_status lw_linear_encode(const lw_model *model, lw_request *request, lw_matrix inputs,
+                           const lw_matrix *layers, lw_error *err);
 
 #endif

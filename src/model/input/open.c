@@ -1,5 +1,4 @@
-/* Opening a loader: arrays checked against a model, or giving it its shapes. */
-#include "model/input/loader.h"
+#include "model/input/open.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -7,8 +6,8 @@
 
 #include "data/missing.h"
 #include "model/input/columns.h"
+#include "model/input/patches.h"
 #include "model/input/scaling.h"
-#include "model/kind.h"
 
 void lw_loader_close(lw_loader *loader) {
     lw_cells_close(&loader->cells);
@@ -31,16 +30,8 @@ static lw_status open_arrays(lw_loader *loader, const lw_array *inputs, const lw
 }
 
 static lw_status count_samples(lw_loader *loader, lw_error *err) {
-    const lw_model *model = loader->model;
     const lw_array *array = loader->cells.array;
-    loader->rows = array->rows;
-    if (model->kind->stage)
-        LW_TRY(model->kind->stage->count(model, array, &loader->rows, err));
-    else if (array->columns != model->columns)
-        return lw_fail_in(err, LW_ERR_DATA, array->file,
-                          "the model takes %" PRId64
-                          " values for each sample, and the input has %" PRId64 " rows of %" PRId64,
-                          model->columns, array->rows, array->columns);
+    LW_TRY(lw_patches_count(loader->model, array, &loader->rows, err));
     if (loader->labelled && loader->rows != array->rows)
         return lw_fail(err, LW_ERR_DATA,
                        "labels belong to whole rows, so they cannot go with "
@@ -73,12 +64,11 @@ static shape_text shape_text_of_rows(const lw_array *array) {
 
 /* The right number of values along other axes would be read without complaint, and scrambled. */
 static lw_status check_layout(const lw_model *model, const lw_array *array, lw_error *err) {
-    const lw_input_stage *stage = model->kind->stage;
-    if (stage && (!stage->changes || stage->changes(model))) return LW_OK;
+    if (lw_model_preprocesses(model)) return LW_OK;
     shape_text trained = shape_text_of(&model->input.shape), given = shape_text_of_rows(array);
-    const char *overridden = lw_json_get_string(model->facts, "shape_given");
+
     if (!*trained.text || !*given.text || strcmp(trained.text, given.text) == 0 ||
-        (overridden && strcmp(overridden, given.text) == 0))
+        (model->shape_given && strcmp(model->shape_given, given.text) == 0))
         return LW_OK;
     return lw_fail_in(err, LW_ERR_DATA, array->file,
                       "the model was trained on samples of %s, and these are %s; transpose them "
@@ -132,10 +122,7 @@ lw_status lw_loader_open(lw_loader *loader, const lw_model *model, const lw_arra
                          const lw_array *labels, lw_dataset_settings dropping, lw_error *err) {
     *loader = (lw_loader){.model = model, .boost = 1};
     if (!inputs) return lw_fail(err, LW_ERR_ARGUMENT, "the model needs inputs");
-    if (labels && model->outputs == 0)
-        return lw_fail(err, LW_ERR_DATA,
-                       "this %s was trained without labels, so it cannot be given any",
-                       model->kind->name);
+
     lw_array *matched;
     LW_TRY(lw_columns_match(model, inputs, &matched, err));
     dropping.task = model->task;
@@ -169,11 +156,10 @@ static lw_status adopt_shape(lw_model *model, const lw_array *array, lw_error *e
     for (int axis = 0; axis < axes; axis++) model->input.shape.values[axis] = (double)shape[axis];
 
     /* Where --shape overrode the array's own axes, later arrays may have either. */
-    bool failed = false;
     shape_text own = shape_text_of_rows(array);
     if (*own.text && strcmp(own.text, shape_text_of(&model->input.shape).text) != 0)
-        lw_json_set(model->facts, "shape_given", json_string(own.text), &failed);
-    return failed ? lw_fail_memory(err) : LW_OK;
+        model->shape_given = lw_pool_format(&model->pool, "%s", own.text);
+    return model->pool.failed ? lw_fail_memory(err) : LW_OK;
 }
 
 static lw_status adopt_labels(lw_model *model, const lw_labels *labels, const char *file,
@@ -193,13 +179,12 @@ static lw_status adopt_labels(lw_model *model, const lw_labels *labels, const ch
 
 lw_status lw_loader_adopt(lw_loader *loader, lw_model *model, const lw_array *inputs,
                           const lw_array *labels, lw_error *err) {
-    const lw_input_stage *stage = model->kind->stage;
     *loader = (lw_loader){.model = model, .boost = 1};
     LW_TRY(open_arrays(loader, inputs, labels, &model->input.data, err));
     LW_TRY(lw_columns_remember(model, inputs, loader->cells.array, err));
     LW_TRY(adopt_shape(model, loader->cells.array, err));
     if (labels) LW_TRY(adopt_labels(model, &loader->data.labels, labels->file, err));
-    if (stage && stage->prepare) LW_TRY(stage->prepare(model, loader->cells.array, err));
+    LW_TRY(lw_patches_prepare(model, loader->cells.array->file, err));
     LW_TRY(count_samples(loader, err));
     return match_labels(loader, NULL, err);
 }

@@ -2,26 +2,12 @@
 
 #include <inttypes.h>
 
+#include "base/random.h"
+
 enum { USUAL_COUNT = 100000, RUN = 128, MOST_GREY_CHANNELS = 4 };
-
-#define AT(member) offsetof(lw_patch_settings, member)
-
-const lw_setting lw_patch_table[] = {
-    {"patch", LW_SET_INTEGER, AT(side), "SIDE", NULL, "learn from square patches of the pictures",
-     1, 1e4},
-    {"patches", LW_SET_INTEGER, AT(count), "N", NULL,
-     "patches in all, and at least one from each picture (default: 100000)", 1, 1e12},
-    {"grey", LW_SET_SWITCH, AT(grey), NULL, NULL, "turn colour pictures into grey ones"},
-    {0},
-};
 
 static bool cuts(const lw_patch_settings *settings) {
     return settings->side != LW_UNSET;
-}
-
-bool lw_patches_change(const lw_model *model) {
-    const lw_patch_settings *settings = model->stage;
-    return cuts(settings) || settings->grey;
 }
 
 static lw_picture trained_picture(const lw_model *model) {
@@ -37,7 +23,7 @@ static lw_picture picture_of(const lw_model *model, const lw_array *array) {
     lw_picture own = array->column_map ? lw_picture_of(1, &array->columns)
                                        : lw_picture_of(array->axes - 1, array->shape + 1);
     bool has_shape = array->axes > 2 && !array->column_map && own.channels == trained.channels;
-    if (has_shape && cuts(model->stage) && own.height > 1) return own;
+    if (has_shape && cuts(&model->patches) && own.height > 1) return own;
     if (array->columns == model->columns) return trained;
     return !has_shape && array->columns == model->features ? model->picture : own;
 }
@@ -63,39 +49,38 @@ static lw_status check_picture(const lw_patch_settings *settings, lw_picture pic
     return LW_OK;
 }
 
-lw_status lw_patches_prepare(lw_model *model, const lw_array *inputs, lw_error *err) {
-    const lw_patch_settings *settings = model->stage;
+lw_status lw_patches_prepare(lw_model *model, const char *file, lw_error *err) {
+    const lw_patch_settings *settings = &model->patches;
     if (!cuts(settings) && settings->count != LW_UNSET)
         return lw_fail(err, LW_ERR_ARGUMENT, "--patches needs --patch, the side of a patch");
-    LW_TRY(check_picture(settings, model->picture, inputs->file, err));
+    LW_TRY(check_picture(settings, model->picture, file, err));
     model->picture = patch_of(settings, model->picture);
     model->features = lw_picture_size(model->picture);
     return LW_OK;
 }
 
 lw_status lw_patches_build(lw_model *model, lw_error *err) {
+    if (!cuts(&model->patches) && !model->patches.grey && model->columns == model->features)
+        return LW_OK;
     int64_t size = 1;
     for (int axis = 0; axis < model->input.shape.count; axis++)
         size = lw_product(size, (int64_t)model->input.shape.values[axis]);
     if (size == model->columns) {
-        lw_picture whole = trained_picture(model), patch = patch_of(model->stage, whole);
-        LW_TRY(check_picture(model->stage, whole, NULL, err));
+        lw_picture whole = trained_picture(model), patch = patch_of(&model->patches, whole);
+        LW_TRY(check_picture(&model->patches, whole, NULL, err));
         model->picture = patch;
         if (lw_picture_size(patch) == model->features) return LW_OK;
     }
     return lw_fail(err, LW_ERR_FORMAT, "the model is damaged: its shapes disagree");
 }
 
-lw_status lw_patches_fit(lw_model *model, lw_training *training, lw_error *err) {
-    (void)err;
+void lw_patches_note(const lw_model *model, int64_t patches, int64_t pictures, lw_result *result) {
     lw_picture whole = trained_picture(model);
-    if (cuts(model->stage))
-        lw_result_note(
-            training->result,
-            "%" PRId64 " patches were cut from %" PRId64 " picture%s of %" PRId64 " by %" PRId64,
-            training->loader->rows, training->loader->cells.array->rows,
-            training->loader->cells.array->rows == 1 ? "" : "s", whole.height, whole.width);
-    return LW_OK;
+    if (cuts(&model->patches))
+        lw_result_note(result,
+                       "%" PRId64 " patches were cut from %" PRId64 " picture%s of %" PRId64
+                       " by %" PRId64,
+                       patches, pictures, pictures == 1 ? "" : "s", whole.height, whole.width);
 }
 
 static int64_t places(lw_picture whole, lw_picture patch) {
@@ -103,7 +88,7 @@ static int64_t places(lw_picture whole, lw_picture patch) {
 }
 
 static int64_t patches_each(const lw_model *model, const lw_array *array, lw_picture whole) {
-    const lw_patch_settings *settings = model->stage;
+    const lw_patch_settings *settings = &model->patches;
     int64_t count = settings->count == LW_UNSET ? USUAL_COUNT : settings->count;
     int64_t wanted = LW_MAX(1, count / LW_MAX(1, array->rows));
     return LW_MIN(wanted, places(whole, model->picture));
@@ -111,19 +96,21 @@ static int64_t patches_each(const lw_model *model, const lw_array *array, lw_pic
 
 lw_status lw_patches_count(const lw_model *model, const lw_array *inputs, int64_t *samples,
                            lw_error *err) {
-    const lw_patch_settings *settings = model->stage;
+    const lw_patch_settings *settings = &model->patches;
     if (!cuts(settings) && inputs->columns != model->columns && inputs->columns != model->features)
         return lw_fail_in(err, LW_ERR_DATA, inputs->file,
                           "the model takes %" PRId64 " values for each sample, and the input has "
                           "%" PRId64 " rows of %" PRId64,
                           model->columns, inputs->rows, inputs->columns);
+    *samples = inputs->rows;
+    if (!cuts(settings) && inputs->columns == model->features) return LW_OK;
     lw_picture whole = picture_of(model, inputs);
     LW_TRY(check_picture(settings, whole, inputs->file, err));
     if (!settings->grey && whole.channels != model->picture.channels)
         return lw_fail_in(err, LW_ERR_DATA, inputs->file,
                           "the model takes pictures of %" PRId64 " channels, not of %" PRId64,
                           model->picture.channels, whole.channels);
-    *samples = inputs->rows * patches_each(model, inputs, whole);
+    *samples *= patches_each(model, inputs, whole);
     return LW_OK;
 }
 
@@ -178,7 +165,7 @@ static void cut(const patch_origin *at, lw_picture patch, lw_matrix out) {
 
 void lw_patches_read(const lw_model *model, const lw_cells *cells, const int64_t *samples,
                      int64_t first, lw_matrix out) {
-    const lw_patch_settings *settings = model->stage;
+    const lw_patch_settings *settings = &model->patches;
     if (!cuts(settings) && cells->array->columns == model->features) {
         if (samples)
             lw_cells_gather(cells, samples, 0, out);
@@ -199,14 +186,3 @@ void lw_patches_read(const lw_model *model, const lw_cells *cells, const int64_t
         cut(&at, patch, lw_matrix_rows(out, i, 1));
     }
 }
-
-const lw_input_stage lw_patch_stage = {
-    .table = lw_patch_table,
-    .size = sizeof(lw_patch_settings),
-    .prepare = lw_patches_prepare,
-    .build = lw_patches_build,
-    .fit = lw_patches_fit,
-    .count = lw_patches_count,
-    .read = lw_patches_read,
-    .changes = lw_patches_change,
-};

@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "data/statistics.h"
 #include "linalg/blas.h"
 #include "linalg/spectrum.h"
 
@@ -16,7 +17,7 @@ lw_type lw_precision_for(lw_type stored) {
     return stored == LW_FLOAT32 || lw_type_size(stored) <= 2 ? LW_FLOAT32 : LW_FLOAT64;
 }
 
-static void subtract_row(lw_matrix m, lw_matrix row) {
+void lw_subtract_row(lw_matrix m, lw_matrix row) {
     for (int64_t i = 0; i < m.rows; i++) {
         if (m.type == LW_FLOAT32) {
             float *to = lw_matrix_row(m, i), *by = row.data;
@@ -28,15 +29,11 @@ static void subtract_row(lw_matrix m, lw_matrix row) {
     }
 }
 
-/* Taken from the first row, so that a constant column's mean is exactly its value. */
-static void column_means(lw_matrix m, lw_matrix mean) {
-    double *sums = mean.data;
-    lw_matrix_clear(mean);
-    for (int64_t i = 1; i < m.rows; i++)
-        for (int64_t j = 0; j < mean.columns; j++)
-            sums[j] += lw_matrix_get(m, i, j) - lw_matrix_get(m, 0, j);
-    for (int64_t j = 0; j < mean.columns; j++)
-        sums[j] = lw_matrix_get(m, 0, j) + sums[j] / (double)m.rows;
+static lw_status find_means(lw_matrix m, lw_pool *pool, lw_matrix mean, lw_error *err) {
+    double *means = lw_statistics_of(m, pool).means;
+    if (pool->failed) return lw_fail_memory(err);
+    lw_matrix_copy(mean, lw_matrix_over(means, LW_FLOAT64, 1, m.columns));
+    return LW_OK;
 }
 
 /* One thread's sums. Its block has a last column of ones, so the last row of sums is of the values.
@@ -48,8 +45,8 @@ typedef struct {
 static void add_block(const lw_row_source *source, int64_t first, lw_matrix shift,
                       scatter_sums *own) {
     lw_matrix block = lw_matrix_rows(own->block, 0, LW_MIN(own->block.rows, source->rows - first));
-    source->read(source->source, first, lw_matrix_columns(block, 0, source->columns));
-    subtract_row(block, shift);
+    source->read(source, first, lw_matrix_columns(block, 0, source->columns));
+    lw_subtract_row(block, shift);
     for (int64_t i = 0; i < block.rows; i++) lw_matrix_set(block, i, source->columns, 1);
     if (block.type == LW_FLOAT64) {
         lw_multiply_self(1, block, LW_TRANSPOSED, 1, own->sums);
@@ -100,9 +97,8 @@ static lw_status scatter_of_columns(const lw_row_source *source, lw_type type, l
     }
     if (!partials || pool->failed) return lw_fail_memory(err);
     lw_matrix head = lw_matrix_block(partials[0].block, 0, 0, LW_MIN(height, 256), d);
-    source->read(source->source, 0, head);
-    column_means(head, mean);
-    lw_matrix_copy(shift, mean);
+    source->read(source, 0, head);
+    LW_TRY(find_means(head, pool, shift, err));
 
     lw_job_stage(job, "covariance", blocks);
 #pragma omp parallel for schedule(static) if (count > 1)
@@ -124,9 +120,9 @@ static lw_status scatter_of_rows(const lw_row_source *source, lw_pool *pool, lw_
     *centred = lw_matrix_raw(pool, LW_FLOAT64, source->rows, source->columns);
     *scatter = lw_matrix_new(pool, LW_FLOAT64, source->rows, source->rows);
     if (pool->failed) return lw_fail_memory(err);
-    source->read(source->source, 0, *centred);
-    column_means(*centred, mean);
-    subtract_row(*centred, mean);
+    source->read(source, 0, *centred);
+    LW_TRY(find_means(*centred, pool, mean, err));
+    lw_subtract_row(*centred, mean);
     lw_multiply_self(1, *centred, LW_PLAIN, 0, *scatter);
     return LW_OK;
 }
@@ -205,20 +201,16 @@ static bool needs_double(lw_matrix scatter) {
 lw_status lw_principal_fit(const lw_row_source *source, lw_job *job, lw_principal *principal,
                            lw_error *err) {
     if (source->rows < 2) return lw_fail(err, LW_ERR_DATA, "%s needs at least 2 rows", JOB);
-    lw_pool pool = {0};
+    LW_LOCAL_POOL(pool);
     lw_matrix scatter = {0}, centred = {0};
     bool wide = source->columns > LW_MAX(source->rows, principal->axes.rows);
     lw_type type = wide ? LW_FLOAT64 : source->precision;
-    lw_status status =
-        wide ? scatter_of_rows(source, &pool, principal->mean, &centred, &scatter, err)
-             : scatter_of_columns(source, type, job, &pool, principal->mean, &scatter, err);
-    if (status == LW_OK && type == LW_FLOAT32 && needs_double(scatter)) {
+    LW_TRY(wide ? scatter_of_rows(source, &pool, principal->mean, &centred, &scatter, err)
+                : scatter_of_columns(source, type, job, &pool, principal->mean, &scatter, err));
+    if (type == LW_FLOAT32 && needs_double(scatter)) {
         lw_pool_free(&pool);
         type = LW_FLOAT64;
-        status = scatter_of_columns(source, type, job, &pool, principal->mean, &scatter, err);
+        LW_TRY(scatter_of_columns(source, type, job, &pool, principal->mean, &scatter, err));
     }
-    if (status == LW_OK)
-        status = decompose(scatter, centred, type, source->rows, job, principal, err);
-    lw_pool_free(&pool);
-    return status;
+    return decompose(scatter, centred, type, source->rows, job, principal, err);
 }

@@ -2,84 +2,100 @@
 
 #include <math.h>
 
-#include "data/moments.h"
-#include "model/input/survey.h"
-#include "model/kind.h"
-#include "simd/draws.h"
-#include "simd/real/affine.h"
-
 enum { SAMPLE_ROWS = 2048, FEWEST_PIXELS = 16 };
 
 static const double WHITE = 255, UNLIKE = 50;
 
+typedef struct {
+    lw_statistics of; /* each feature */
+    double low, high; /* of all values */
+    bool whole;       /* all are whole numbers */
+} input_summary;
+
+/* Of the first `rows`, in the user's units. */
+static lw_status summarise(const lw_loader *loader, int64_t rows, lw_pool *pool,
+                           input_summary *summary, lw_error *err) {
+    bool integers =
+        loader->cells.array->type > LW_BFLOAT16 && !lw_model_preprocesses(loader->model);
+    *summary = (input_summary){.low = INFINITY, .high = -INFINITY, .whole = true};
+    summary->of =
+        lw_loader_statistics(loader, false, rows, integers ? NULL : &summary->whole, pool);
+    if (pool->failed) return lw_fail_memory(err);
+    for (int64_t j = 0; j < summary->of.columns; j++) {
+        summary->low = fmin(summary->low, summary->of.least[j]);
+        summary->high = fmax(summary->high, summary->of.most[j]);
+    }
+    return LW_OK;
+}
+
 /* Pixels share one range. Standardising each would blow up those that are nearly always blank. */
-static bool look_like_pixels(const lw_survey *survey, int64_t count) {
+static bool look_like_pixels(const input_summary *summary, int64_t count) {
     int64_t varying = 0, wide = 0;
     for (int64_t j = 0; j < count; j++) {
-        double span = survey->most[j] - survey->least[j];
+        double span = summary->of.most[j] - summary->of.least[j];
         varying += span > 0;
-        wide += span >= (survey->high - survey->low) / 2;
+        wide += span >= (summary->high - summary->low) / 2;
     }
     return count >= FEWEST_PIXELS && 4 * wide >= 3 * varying;
 }
 
 /* 1 for values in [0, 1], and 255 for 8-bit ones. */
-static lw_status find_white(const lw_loader *loader, const lw_survey *survey, double *white,
+static lw_status find_white(const lw_loader *loader, const input_summary *summary, double *white,
                             lw_error *err) {
-    *white = survey->high <= 1 + 1e-6 ? 1 : WHITE;
-    if (survey->low >= -1e-6 && (*white == 1 || (survey->whole && survey->high <= WHITE)))
+    *white = summary->high <= 1 + 1e-6 ? 1 : WHITE;
+    if (summary->low >= -1e-6 && (*white == 1 || (summary->whole && summary->high <= WHITE)))
         return LW_OK;
     return lw_fail_in(err, LW_ERR_DATA, loader->cells.array->file,
                       "the inputs range from %g to %g, but binary units need values from 0 to 1, "
                       "or whole numbers from 0 to 255; train with --scale range to rescale them",
-                      survey->low, survey->high);
+                      summary->low, summary->high);
 }
 
-static void fill_scaling(lw_model *model, const lw_survey *survey, double white) {
+static void fill_scaling(lw_model *model, const input_summary *summary, double white) {
     int64_t count = model->features;
     double mean = 0, within = 0, between = 0, *shift = model->shift.data;
-    for (int64_t j = 0; j < count; j++) mean += survey->means[j] / (double)count;
+    for (int64_t j = 0; j < count; j++) mean += summary->of.means[j] / (double)count;
     for (int64_t j = 0; j < count; j++) {
-        within += survey->variances[j] / (double)count;
-        between += pow(survey->means[j] - mean, 2) / (double)count;
+        within += pow(summary->of.deviations[j], 2) / (double)count;
+        between += pow(summary->of.means[j] - mean, 2) / (double)count;
     }
     for (int64_t j = 0; j < count; j++) {
-        const double shifts[] = {0, 0, 0, survey->low, mean, survey->means[j], survey->means[j]};
+        const double shifts[] = {
+            0, 0, 0, summary->low, mean, summary->of.means[j], summary->of.means[j]};
         const double spreads[] = {1,
                                   1,
                                   white,
-                                  survey->high - survey->low,
+                                  summary->high - summary->low,
                                   sqrt(within + between),
                                   sqrt(within),
-                                  sqrt(survey->variances[j])};
+                                  summary->of.deviations[j]};
         double spread = spreads[model->input.scale];
         shift[j] = shifts[model->input.scale];
-        lw_matrix_set(model->factor, 0, j, spread > 0 ? 1 / spread : 1);
+        lw_matrix_set(model->factor, 0, j, isfinite(1 / spread) ? 1 / spread : 1);
     }
 }
 
-static lw_status fit_inputs(lw_loader *loader, lw_model *model, lw_pool *pool, lw_error *err) {
+static lw_status fit_inputs(lw_loader *loader, lw_model *model, lw_error *err) {
+    LW_LOCAL_POOL(pool);
     lw_input_settings *settings = &model->input;
-    lw_survey survey;
+    input_summary summary;
     double white = 1;
     int64_t rows =
         settings->scale == LW_SCALE_NONE ? LW_MIN(loader->rows, SAMPLE_ROWS) : loader->rows;
-    LW_TRY(lw_survey_take(loader, false, rows, pool, &survey, err));
+    LW_TRY(summarise(loader, rows, &pool, &summary, err));
     if (settings->scale == LW_SCALE_AUTO)
-        settings->scale = settings->binarize != LW_BINARIZE_NONE       ? LW_SCALE_UNIT
-                          : look_like_pixels(&survey, model->features) ? LW_SCALE_GLOBAL
-                                                                       : LW_SCALE_STANDARD;
-    if (settings->scale == LW_SCALE_UNIT) LW_TRY(find_white(loader, &survey, &white, err));
-    if (white > 1 && survey.high < WHITE / 4)
+        settings->scale = settings->binarize != LW_BINARIZE_NONE        ? LW_SCALE_UNIT
+                          : look_like_pixels(&summary, model->features) ? LW_SCALE_GLOBAL
+                                                                        : LW_SCALE_STANDARD;
+    if (settings->scale == LW_SCALE_UNIT) LW_TRY(find_white(loader, &summary, &white, err));
+    if (white > 1 && summary.high < WHITE / 4)
         LW_TRY(lw_layers_note(loader->data.layers,
                               lw_json_format("the largest input is only %g of 255; --scale range "
                                              "would stretch it to 1",
-                                             survey.high),
+                                             summary.high),
                               err));
-    fill_scaling(model, &survey, white);
-    if (json_object_set_new(model->facts, "input_range",
-                            lw_json_reals((double[]){survey.low, survey.high}, 2)) != 0)
-        return lw_fail_memory(err);
+    fill_scaling(model, &summary, white);
+    model->input_range = (lw_list){2, {summary.low, summary.high}};
     if (white == 1) return LW_OK;
     return lw_layers_note(loader->data.layers,
                           json_string("the inputs were read as 8-bit values, and divided by 255"),
@@ -88,8 +104,7 @@ static lw_status fit_inputs(lw_loader *loader, lw_model *model, lw_pool *pool, l
 
 static lw_status inherit_inputs(lw_loader *loader, lw_model *model, const lw_model *init,
                                 lw_error *err) {
-    const lw_input_stage *stage = init->kind->stage;
-    if (stage && stage->changes && stage->changes(init))
+    if (lw_model_preprocesses(init))
         return lw_fail(err, LW_ERR_DATA,
                        "the model of --init cuts or whitens its inputs first; encode the inputs "
                        "with it, and train on one of its layers");
@@ -102,98 +117,52 @@ static lw_status inherit_inputs(lw_loader *loader, lw_model *model, const lw_mod
         model->input.binarize = LW_BINARIZE_THRESHOLD;
     lw_matrix_copy(model->shift, init->shift);
     lw_matrix_copy(model->factor, init->factor);
-    json_t *range = json_object_get(init->facts, "input_range");
-    if (range && json_object_set_new(model->facts, "input_range", json_deep_copy(range)) != 0)
-        return lw_fail_memory(err);
+    model->input_range = init->input_range;
     return lw_inputs_check_scale(loader, err);
 }
 
-void lw_outputs_fit_scale(const lw_labels *labels, bool shared, lw_model *model) {
-    double *deviations = model->target_deviation.data, variance = 0;
+lw_status lw_outputs_fit_scale(const lw_labels *labels, bool shared, lw_model *model,
+                               lw_error *err) {
+    LW_LOCAL_POOL(pool);
+    lw_statistics targets = lw_statistics_of(labels->values, &pool);
+    if (pool.failed) return lw_fail_memory(err);
+    double variance = 0, bessel = sqrt((double)labels->rows / (double)(labels->rows - 1));
+    for (int64_t j = 0; j < model->outputs; j++)
+        variance += pow(targets.deviations[j], 2) / (double)model->outputs;
     for (int64_t j = 0; j < model->outputs; j++) {
-        lw_moments moments = {0};
-        for (int64_t i = 0; i < labels->rows; i++)
-            lw_moments_add(&moments, lw_labels_value(labels, i, j));
-        lw_matrix_set(model->target_mean, 0, j, moments.mean);
-        deviations[j] = lw_moments_deviation(&moments);
-        variance += deviations[j] * deviations[j] / (double)model->outputs;
+        double deviation = bessel * (shared ? sqrt(variance) : targets.deviations[j]);
+        lw_matrix_set(model->target_mean, 0, j, targets.means[j]);
+        lw_matrix_set(model->target_deviation, 0, j, deviation > 0 ? deviation : 1);
     }
-    for (int64_t j = 0; j < model->outputs; j++) {
-        double deviation = shared ? sqrt(variance) : deviations[j];
-        deviations[j] = deviation > 0 ? deviation : 1;
-    }
+    return LW_OK;
 }
 
 lw_status lw_inputs_fit_scale(lw_loader *loader, lw_model *model, const lw_model *init,
                               lw_error *err) {
-    if (init) return inherit_inputs(loader, model, init, err);
-    lw_pool pool = {0};
-    lw_status status = fit_inputs(loader, model, &pool, err);
-    lw_pool_free(&pool);
-    return status;
+    return init ? inherit_inputs(loader, model, init, err) : fit_inputs(loader, model, err);
 }
 
-static lw_status check_survey(lw_loader *loader, const lw_survey *survey, lw_error *err) {
+lw_status lw_inputs_check_scale(lw_loader *loader, lw_error *err) {
     const lw_model *model = loader->model;
-    if (model->input.scale == LW_SCALE_UNIT) {
+    LW_LOCAL_POOL(pool);
+    input_summary summary;
+    bool strict = model->input.scale == LW_SCALE_UNIT;
+    LW_TRY(summarise(loader, strict ? loader->rows : LW_MIN(loader->rows, SAMPLE_ROWS), &pool,
+                     &summary, err));
+    if (strict) {
         double white;
-        LW_TRY(find_white(loader, survey, &white, err));
+        LW_TRY(find_white(loader, &summary, &white, err));
         loader->boost = round(1 / lw_matrix_get(model->factor, 0, 0)) / white;
         return LW_OK;
     }
-    const json_t *range = json_object_get(model->facts, "input_range");
-    double low = lw_json_number(json_array_get(range, 0));
-    double high = lw_json_number(json_array_get(range, 1));
-    double ratio = (survey->high - survey->low) / (high - low);
+    if (model->input_range.count != 2) return LW_OK;
+    double low = model->input_range.values[0], high = model->input_range.values[1];
+    double ratio = (summary.high - summary.low) / (high - low);
     bool telling = loader->rows * model->features >= 64;
     if (!(ratio > UNLIKE || (telling && ratio < 1 / UNLIKE))) return LW_OK;
     return lw_layers_note(loader->data.layers,
                           lw_json_format("these inputs range from %g to %g, and those of the "
                                          "training from %g to %g; are they in the same units?",
-                                         survey->low, survey->high, low, high),
+                                         summary.low, summary.high, low, high),
                           err);
-}
-
-lw_status lw_inputs_check_scale(lw_loader *loader, lw_error *err) {
-    lw_pool pool = {0};
-    lw_survey survey;
-    bool strict = loader->model->input.scale == LW_SCALE_UNIT;
-    int64_t rows = strict ? loader->rows : LW_MIN(loader->rows, SAMPLE_ROWS);
-    lw_status status = lw_survey_take(loader, false, rows, &pool, &survey, err);
-    if (status == LW_OK) status = check_survey(loader, &survey, err);
-    lw_pool_free(&pool);
-    return status;
-}
-
-static void draw_bits(const lw_draw_loops *draws, lw_random random, lw_matrix row) {
-    if (row.type == LW_FLOAT32) {
-        draws->bernoulli(&random, row.data, row.columns, row.data);
-        return;
-    }
-    for (int64_t j = 0; j < row.columns; j++)
-        lw_matrix_set(row, 0, j, lw_random_bits(&random) * 0x1p-32 < lw_matrix_get(row, 0, j));
-}
-
-void lw_inputs_binarize(const lw_model *model, const int64_t *rows, int64_t first, uint64_t draw,
-                        lw_matrix features) {
-    if (model->input.binarize == LW_BINARIZE_NONE) return;
-    const lw_affine_loops *loops = lw_simd_affine(features.type);
-    const lw_draw_loops *draws = lw_simd_draws();
-    lw_random random = lw_random_stream(model->seed, "binarize", draw);
-    for (int64_t i = 0; i < features.rows; i++) {
-        lw_matrix row = lw_matrix_rows(features, i, 1);
-        if (model->input.binarize == LW_BINARIZE_THRESHOLD)
-            loops->threshold(row.data, row.columns);
-        else
-            draw_bits(draws, lw_draws_at(random, rows ? rows[i] : first + i, row.columns), row);
-    }
-}
-
-void lw_scale_inputs(const lw_model *model, const int64_t *rows, int64_t first, uint64_t draw,
-                     lw_matrix features) {
-    const lw_affine_loops *loops = lw_simd_affine(features.type);
-    for (int64_t i = 0; model->input.scale != LW_SCALE_NONE && i < features.rows; i++)
-        loops->rescale(lw_matrix_row(features, i), features.columns, model->shift.data,
-                       model->factor.data);
-    lw_inputs_binarize(model, rows, first, draw, features);
 }

@@ -8,14 +8,13 @@
 lw_status lw_inputs_fit_scale(lw_loader *loader, lw_model *model, const lw_model *init,
                               lw_error *err);
 
-/* With `shared`, all targets get the root mean square of their deviations. */
-void lw_outputs_fit_scale(const lw_labels *labels, bool shared, lw_model *model);
+/* Fills the means and sample deviations of numeric targets. With `shared`, all get the root mean
+ * square of their deviations. */
+lw_status lw_outputs_fit_scale(const lw_labels *labels, bool shared, lw_model *model,
+                               lw_error *err);
 
-/* Refuses, adapts or remarks on inputs whose range is unlike that of the training data. */
+/* Refuses, adapts or remarks on inputs whose range is unlike that of the training data.
+ * Remarks go to the notes of loader->data. */
 lw_status lw_inputs_check_scale(lw_loader *loader, lw_error *err);
-
-/* The last part of lw_scale_inputs. */
-void lw_inputs_binarize(const lw_model *model, const int64_t *rows, int64_t first, uint64_t draw,
-                        lw_matrix features);
 
 #endif

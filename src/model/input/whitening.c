@@ -11,35 +11,10 @@
 /* Reading cannot allocate, so rows pass through buffers on the stack. */
 enum { WIDEST = 4096, BUFFER = 8 * WIDEST };
 
-typedef struct {
-    lw_patch_settings patches;
-    bool whiten;
-    double floor;
-    lw_matrix mean, matrix, log_determinant;
-} stage;
-
-static const lw_setting table[] = {
-    LW_GROUP(stage, patches, lw_patch_table),
-    {"whiten", LW_SET_SWITCH, offsetof(stage, whiten), NULL, NULL,
-     "remove the inputs' correlations first (ZCA)"},
-    {"whiten-floor", LW_SET_REAL, offsetof(stage, floor), "SHARE", "0.001",
-     "share of the mean variance added to every direction, lest noise be blown up", 1e-6, 1e3},
-    {0},
-};
-
-static bool whitens(const lw_model *model) {
-    return ((const stage *)model->stage)->whiten;
-}
-
-static bool changes(const lw_model *model) {
-    return lw_patches_change(model) || whitens(model);
-}
-
-static lw_status build(lw_model *model, lw_error *err) {
-    stage *own = model->stage;
+lw_status lw_whitening_build(lw_model *model, lw_error *err) {
+    lw_whitening *own = &model->whitening;
     int64_t n = model->features;
-    LW_TRY(lw_patches_build(model, err));
-    if (!own->whiten) return LW_OK;
+    if (!own->enabled) return LW_OK;
     if (n > WIDEST)
         return lw_fail(err, LW_ERR_DATA,
                        "--whiten takes at most %d features, not %" PRId64
@@ -49,24 +24,26 @@ static lw_status build(lw_model *model, lw_error *err) {
     own->matrix = lw_model_matrix(model, LW_FIXED, LW_FLOAT32, n, n, "whitening.matrix");
     own->log_determinant =
         lw_model_vector(model, LW_FIXED, LW_FLOAT64, 1, "whitening.log_determinant");
-    return LW_OK;
+    return lw_model_status(model, err);
 }
 
-static void read_unwhitened(const void *source, int64_t first, lw_matrix out) {
-    const lw_loader *loader = source;
-    lw_patches_read(loader->model, &loader->cells, NULL, first, out);
+static void read_unwhitened(const lw_row_source *source, int64_t first, lw_matrix out) {
+    lw_patches_read(source->context, source->cells, NULL, first, out);
 }
 
-static lw_status fit_matrix(stage *own, const lw_training *training, lw_pool *pool, lw_error *err) {
-    const lw_loader *loader = training->loader;
-    int64_t n = own->mean.columns;
-    lw_row_source source = {loader->rows, n, lw_precision_for(loader->cells.array->type), loader,
-                            read_unwhitened};
-    lw_principal principal = {own->mean, lw_matrix_new(pool, LW_FLOAT64, n, n),
-                              lw_matrix_new(pool, LW_FLOAT64, 1, n)};
-    lw_matrix matrix = lw_matrix_new(pool, LW_FLOAT64, n, n);
-    if (pool->failed) return lw_fail_memory(err);
-    LW_TRY(lw_principal_fit(&source, training->job, &principal, err));
+lw_status lw_whitening_fit(lw_model *model, const lw_cells *cells, int64_t samples, lw_job *job,
+                           lw_error *err) {
+    lw_whitening *own = &model->whitening;
+    if (!own->enabled) return LW_OK;
+    LW_LOCAL_POOL(pool);
+    int64_t n = model->features;
+    lw_row_source source = {samples, n,     lw_precision_for(cells->array->type),
+                            cells,   model, read_unwhitened};
+    lw_principal principal = {own->mean, lw_matrix_new(&pool, LW_FLOAT64, n, n),
+                              lw_matrix_new(&pool, LW_FLOAT64, 1, n)};
+    lw_matrix matrix = lw_matrix_new(&pool, LW_FLOAT64, n, n);
+    if (pool.failed) return lw_fail_memory(err);
+    LW_TRY(lw_principal_fit(&source, job, &principal, err));
     for (int64_t k = 0; k < n; k++) {
         double variance = lw_matrix_get(principal.variances, 0, k);
         double factor = pow(variance + own->floor * principal.total / (double)n, -0.25);
@@ -80,19 +57,10 @@ static lw_status fit_matrix(stage *own, const lw_training *training, lw_pool *po
     return LW_OK;
 }
 
-static lw_status fit(lw_model *model, lw_training *training, lw_error *err) {
-    LW_TRY(lw_patches_fit(model, training, err));
-    if (!whitens(model)) return LW_OK;
-    lw_pool pool = {0};
-    lw_status status = fit_matrix(model->stage, training, &pool, err);
-    lw_pool_free(&pool);
-    return status;
-}
-
-static void read_rows(const lw_model *model, const lw_cells *cells, const int64_t *samples,
-                      int64_t first, lw_matrix out) {
-    const stage *own = model->stage;
-    if (!own->whiten) {
+void lw_whitening_read(const lw_model *model, const lw_cells *cells, const int64_t *samples,
+                       int64_t first, lw_matrix out) {
+    const lw_whitening *own = &model->whitening;
+    if (!own->enabled) {
         lw_patches_read(model, cells, samples, first, out);
         return;
     }
@@ -114,17 +82,18 @@ static void read_rows(const lw_model *model, const lw_cells *cells, const int64_
     }
 }
 
-static lw_status restore(const stage *own, lw_matrix rows, lw_pool *pool, lw_error *err) {
-    lw_matrix factor = lw_matrix_new(pool, LW_FLOAT64, rows.columns, rows.columns);
-    lw_matrix columns = lw_matrix_new(pool, LW_FLOAT64, rows.columns, rows.rows);
-    if (pool->failed) return lw_fail_memory(err);
+lw_status lw_whitening_undo(const lw_model *model, lw_matrix rows, lw_error *err) {
+    const lw_whitening *own = &model->whitening;
+    if (!own->enabled) return LW_OK;
+    LW_LOCAL_POOL(pool);
+    lw_matrix factor = lw_matrix_new(&pool, LW_FLOAT64, rows.columns, rows.columns);
+    lw_matrix columns = lw_matrix_new(&pool, LW_FLOAT64, rows.columns, rows.rows);
+    if (pool.failed) return lw_fail_memory(err);
     lw_matrix_copy(factor, own->matrix);
     if (!lw_cholesky(factor))
         return lw_fail(err, LW_ERR_NUMERIC,
                        "the whitening cannot be undone; train with a higher --whiten-floor");
-    for (int64_t i = 0; i < rows.rows; i++)
-        for (int64_t j = 0; j < rows.columns; j++)
-            lw_matrix_set(columns, j, i, lw_matrix_get(rows, i, j));
+    lw_matrix_transpose(columns, rows);
     lw_cholesky_solve(factor, columns);
     for (int64_t i = 0; i < rows.rows; i++)
         for (int64_t j = 0; j < rows.columns; j++)
@@ -132,29 +101,3 @@ static lw_status restore(const stage *own, lw_matrix rows, lw_pool *pool, lw_err
                           lw_matrix_get(columns, j, i) + lw_matrix_get(own->mean, 0, j));
     return LW_OK;
 }
-
-/* Filters stay as they are, which is midway between receptive fields and basis functions. */
-static lw_status undo(const lw_model *model, bool filters, lw_matrix rows, lw_error *err) {
-    if (filters || !whitens(model)) return LW_OK;
-    lw_pool pool = {0};
-    lw_status status = restore(model->stage, rows, &pool, err);
-    lw_pool_free(&pool);
-    return status;
-}
-
-static double log_jacobian(const lw_model *model) {
-    return whitens(model) ? lw_matrix_get(((const stage *)model->stage)->log_determinant, 0, 0) : 0;
-}
-
-const lw_input_stage lw_whitening_stage = {
-    .table = table,
-    .size = sizeof(stage),
-    .prepare = lw_patches_prepare,
-    .build = build,
-    .fit = fit,
-    .count = lw_patches_count,
-    .read = read_rows,
-    .undo = undo,
-    .changes = changes,
-    .log_jacobian = log_jacobian,
-};

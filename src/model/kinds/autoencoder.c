@@ -4,12 +4,11 @@
 
 #include <math.h>
 
-#include "linalg/blas.h"
-#include "model/input/whitening.h"
-#include "model/learner.h"
+#include "model/noise.h"
+#include "model/reconstruction.h"
 #include "model/train/optimizer_state.h"
 
-enum { FINE_TUNED, GREEDY, JOINT, SCORED_ROWS = 512 };
+enum { FINE_TUNED, GREEDY, JOINT };
 
 #define AT(member) offsetof(lw_autoencoder, member)
 
@@ -70,7 +69,7 @@ static lw_status build(lw_model *model, lw_error *err) {
                                                      "decoder%d.weights", l + 1);
         coder->decoder_bias =
             lw_model_vector(model, LW_LEARNED, LW_FLOAT32, below, "decoder%d.bias", l + 1);
-        lw_model_layer(model, below = width, "hidden%d", l + 1);
+        lw_model_layer(model, below = width, "hidden%d", l + 1)->weights = coder->weights;
     }
     return LW_OK;
 }
@@ -97,9 +96,7 @@ static void initialise(const lw_model *model) {
         lw_matrix weights = coder->weights, turned = coder->decoder_weights;
         lw_fill_normal(weights, sqrt(1.0 / (double)(weights.rows + weights.columns)),
                        lw_random_stream(model->seed, "weights", l));
-        if (turned.data)
-            lw_simd_flow()->transpose(weights.data, weights.stride, weights.rows, weights.columns,
-                                      1, false, turned.data, turned.stride);
+        if (turned.data) lw_matrix_transpose(turned, weights);
         for (int64_t j = 0; own->sparsity > 0 && j < weights.columns; j++)
             lw_matrix_set(coder->bias, 0, j, log(own->sparsity / (1 - own->sparsity)));
     }
@@ -108,9 +105,10 @@ static void initialise(const lw_model *model) {
 /* The outputs start at the inputs' means, lest hidden units be spent on those. */
 static lw_status start_output(const lw_model *model, lw_training *training, lw_error *err) {
     const lw_autoencoder *own = model->own;
-    double *means = LW_NEW(&training->pool, double, model->features);
-    if (!means) return lw_fail_memory(err);
-    LW_TRY(lw_loader_moments(training->loader, means, NULL, err));
+    const double *means =
+        lw_loader_statistics(training->loader, true, training->loader->rows, NULL, &training->pool)
+            .means;
+    if (training->pool.failed) return lw_fail_memory(err);
     for (int64_t j = 0; j < model->features; j++) {
         double chance = fmin(fmax(means[j], 1e-3), 1 - 1e-3);
         lw_matrix_set(own->coders[0].decoder_bias, 0, j,
@@ -130,9 +128,7 @@ static lw_status start(lw_model *model, lw_training *training, lw_error *err) {
         lw_coder_graph *nodes = &own->stages[stage];
         LW_TRY(lw_coder_graph_build(model, span_of(own, stage), LW_CODER_LEARNS, &training->pool,
                                     nodes, err));
-        lw_model_keep_moments(model, nodes->graph);
-        LW_TRY(lw_model_status(model, err));
-        LW_TRY(lw_graph_plan(nodes->graph, model->loop.batch, nodes->objective, err));
+        LW_TRY(lw_model_plan_graph(model, nodes->graph, nodes->objective, err));
     }
     return LW_OK;
 }
@@ -175,56 +171,17 @@ static lw_status loss(const lw_model *model, lw_request *request, int stage, con
                err);
 }
 
-static lw_matrix values_of(const lw_coder_graph *nodes, lw_node node) {
-    return lw_graph_vertex(nodes->graph, node)->values;
-}
-
 static lw_status encode(const lw_model *model, lw_request *request, lw_matrix inputs,
                         const lw_matrix *layers, lw_error *err) {
     const lw_autoencoder *own = model->own;
-    bool rebuilds = lw_request_reconstructs(request);
+    bool rebuilds = request->rebuilt.data;
     LW_TRY(run(model, request, whole(own), rebuilds ? LW_CODER_REBUILDS : LW_CODER_ENCODES, inputs,
                NULL, err));
     const lw_coder_graph *nodes = request->scratch;
     for (int l = 0; l < own->hidden.count; l++)
-        lw_matrix_copy(layers[l], values_of(nodes, nodes->units[l]));
-    if (!rebuilds) return LW_OK;
-    return lw_request_reconstruction(model, request, values_of(nodes, nodes->reconstruction), err);
-}
-
-static lw_status score_block(const lw_model *model, lw_request *request, lw_matrix block,
-                             void *squares, lw_error *err) {
-    LW_TRY(run(model, request, whole(model->own), LW_CODER_REBUILDS, block, NULL, err));
-    const lw_coder_graph *nodes = request->scratch;
-    lw_matrix rebuilt = values_of(nodes, nodes->reconstruction);
-    for (int64_t i = 0; i < block.rows; i++)
-        nodes->graph->loops->accumulate(-1, lw_row(rebuilt, i), block.stride, lw_row(block, i));
-    *(double *)squares += lw_unscaled_squares(model, block);
-    return LW_OK;
-}
-
-static lw_status score(const lw_model *model, lw_request *request, lw_error *err) {
-    double squares = 0;
-    LW_TRY(lw_request_visit(model, request, SCORED_ROWS, score_block, &squares, err));
-    lw_request_set_rmse(model, request, squares);
-    return LW_OK;
-}
-
-/* A deeper unit shows the product of the weights below it. */
-static lw_status filters(const lw_model *model, lw_request *request, int layer, lw_matrix *out,
-                         lw_picture *picture, lw_error *err) {
-    (void)picture;
-    const lw_autoencoder *own = model->own;
-    for (int l = 0; l <= layer; l++) {
-        lw_matrix weights = own->coders[l].weights, below = *out;
-        *out = lw_matrix_new(&request->pool, LW_FLOAT32, weights.columns, model->features);
-        if (!out->data) return lw_fail_memory(err);
-        if (l > 0)
-            lw_multiply(1, weights, LW_TRANSPOSED, below, LW_PLAIN, 0, *out);
-        else
-            lw_simd_flow()->transpose(weights.data, weights.stride, weights.rows, weights.columns,
-                                      1, false, out->data, out->stride);
-    }
+        lw_matrix_copy(layers[l], lw_node_values(nodes->graph, nodes->units[l]));
+    if (rebuilds)
+        lw_matrix_copy(request->rebuilt, lw_node_values(nodes->graph, nodes->reconstruction));
     return LW_OK;
 }
 
@@ -248,7 +205,7 @@ const lw_model_kind lw_kind_autoencoder = {
     .precision = LW_FLOAT32,
     .table = table,
     .size = sizeof(lw_autoencoder),
-    .stage = &lw_whitening_stage,
+    .inputs = LW_WHITENED_PATCHES,
     .verbs = {LW_RECONSTRUCTS},
     .prepare = prepare,
     .build = build,
@@ -256,7 +213,6 @@ const lw_model_kind lw_kind_autoencoder = {
     .step = step,
     .loss = loss,
     .encode = encode,
-    .score = score,
-    .filters = filters,
+    .score = lw_score_reconstruction,
     .stack = stack,
 };

@@ -11,6 +11,6 @@ const lw_model_kind lw_kind_dbm = {
     .rank = 42,
     .table = lw_dbm_table,
     .defaults = defaults,
-    .build = lw_dbm_build,
+    .variant = LW_ONE_DBM,
     LW_BOLTZMANN_KIND,
 };

@@ -1,5 +1,4 @@
 #include "model/boltzmann/family.h"
-#include "model/input/whitening.h"
 
 static const char *const defaults[] = {"units", "gaussian", "batch", "50", "rate", "0.03", NULL};
 
@@ -10,7 +9,7 @@ const lw_model_kind lw_kind_gaussian_rbm = {
     .rank = 50,
     .table = lw_rbm_table,
     .defaults = defaults,
-    .stage = &lw_whitening_stage,
-    .build = lw_rbm_build,
+    .inputs = LW_WHITENED_PATCHES,
+    .variant = LW_ONE_RBM,
     LW_BOLTZMANN_KIND,
 };

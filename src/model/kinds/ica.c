@@ -7,16 +7,15 @@
 #include "linalg/blas.h"
 #include "model/factor/fastica.h"
 #include "model/factor/linear.h"
-#include "model/input/patches.h"
 
 typedef struct {
-    int64_t hidden, iterations;
+    lw_linear map;
+    int64_t iterations;
     double tolerance;
-    lw_matrix mean, unmixing, mixing;
 } ica;
 
 static const lw_setting table[] = {
-    {"hidden", LW_SET_INTEGER, offsetof(ica, hidden), "N", NULL,
+    {"hidden", LW_SET_INTEGER, offsetof(ica, map.hidden), "N", NULL,
      "sources, sought among the leading principal components (default: all)", 1, 1e9},
     {"iterations", LW_SET_INTEGER, offsetof(ica, iterations), "N", "500", "at most so many", 1,
      1e9},
@@ -25,34 +24,23 @@ static const lw_setting table[] = {
     {0},
 };
 
-static lw_status prepare(lw_model *model, lw_training *training, lw_error *err) {
-    return lw_linear_prepare(model, training, &((ica *)model->own)->hidden, err);
-}
-
 static lw_status build(lw_model *model, lw_error *err) {
-    ica *own = model->own;
-    int64_t k = own->hidden, d = model->features;
-    LW_TRY(lw_linear_check(model, k, err));
-    own->mean = lw_model_vector(model, LW_LEARNED, LW_FLOAT64, d, "mean");
-    own->unmixing = lw_model_matrix(model, LW_LEARNED, LW_FLOAT64, k, d, "unmixing");
-    own->mixing = lw_model_matrix(model, LW_FIXED, LW_FLOAT64, k, d, "mixing");
-    lw_model_layer(model, k, "hidden1");
-    return LW_OK;
+    return lw_linear_build(model, "unmixing", "mixing", err);
 }
 
 typedef struct {
     double variance;
     int64_t row;
-} ranked;
+} ranked_source;
 
 static int by_falling_variance(const void *first, const void *second) {
-    const ranked *a = first, *b = second;
+    const ranked_source *a = first, *b = second;
     return a->variance != b->variance ? (a->variance < b->variance ? 1 : -1)
                                       : (a->row > b->row) - (a->row < b->row);
 }
 
 /* out = rotation diag(variances^power) axes, with the rows in the given order. */
-static void compose(lw_matrix rotation, const ranked *order, const lw_principal *principal,
+static void compose(lw_matrix rotation, const ranked_source *order, const lw_principal *principal,
                     double power, lw_matrix scaled, lw_matrix out) {
     for (int64_t j = 0; j < rotation.rows; j++) {
         double factor = pow(lw_matrix_get(principal->variances, 0, j), power);
@@ -74,10 +62,10 @@ static void orient(double *mixing, double *unmixing, int64_t count) {
     }
 }
 
-static lw_status store(ica *own, lw_matrix rotation, const lw_principal *principal, lw_pool *pool,
-                       lw_error *err) {
+static lw_status store(lw_linear *own, lw_matrix rotation, const lw_principal *principal,
+                       lw_pool *pool, lw_error *err) {
     int64_t k = rotation.rows;
-    ranked *order = LW_NEW(pool, ranked, k);
+    ranked_source *order = LW_NEW(pool, ranked_source, k);
     lw_matrix scaled = lw_matrix_new(pool, LW_FLOAT64, k, k);
     if (pool->failed) return lw_fail_memory(err);
     for (int64_t i = 0; i < k; i++) {
@@ -95,7 +83,8 @@ static lw_status store(ica *own, lw_matrix rotation, const lw_principal *princip
 }
 
 static lw_status fit(lw_model *model, lw_training *training, lw_error *err) {
-    ica *own = model->own;
+    const ica *settings = model->own;
+    lw_linear *own = model->own;
     lw_pool *pool = &training->pool;
     lw_row_source source = lw_loader_source(training->loader);
     lw_principal principal = {own->mean,
@@ -117,7 +106,7 @@ static lw_status fit(lw_model *model, lw_training *training, lw_error *err) {
                        "the inputs vary in only %" PRId64 " directions, so later sources are 0", k);
     principal.axes.rows = k;
 
-    lw_fastica_settings plan = {own->iterations, own->tolerance, model->seed};
+    lw_fastica_settings plan = {settings->iterations, settings->tolerance, model->seed};
     lw_matrix rotation = lw_matrix_new(pool, LW_FLOAT64, k, k);
     if (!rotation.data) return lw_fail_memory(err);
     LW_TRY(lw_fastica(&source, &principal, &plan, training->job, rotation, err));
@@ -130,37 +119,6 @@ static lw_status fit(lw_model *model, lw_training *training, lw_error *err) {
     return store(own, rotation, &principal, pool, err);
 }
 
-static lw_status encode(const lw_model *model, lw_request *request, lw_matrix inputs,
-                        const lw_matrix *layers, lw_error *err) {
-    const ica *own = model->own;
-    lw_linear_project(inputs, own->mean, own->unmixing, layers[0]);
-    return lw_linear_reconstruct(model, request, layers[0], own->mean, own->mixing, inputs, err);
-}
-
-static lw_status score_block(const lw_model *model, lw_request *request, lw_matrix block,
-                             void *squares, lw_error *err) {
-    const ica *own = model->own;
-    lw_matrix sources;
-    LW_TRY(lw_linear_scratch(request, block.rows, own->hidden, &sources, err));
-    lw_linear_project(block, own->mean, own->unmixing, sources);
-    lw_multiply(-1, sources, LW_PLAIN, own->mixing, LW_PLAIN, 1, block);
-    *(double *)squares += lw_unscaled_squares(model, block);
-    return LW_OK;
-}
-
-static lw_status score(const lw_model *model, lw_request *request, lw_error *err) {
-    double squares = 0;
-    LW_TRY(lw_request_visit(model, request, LW_LINEAR_BLOCK, score_block, &squares, err));
-    lw_request_set_rmse(model, request, squares);
-    return LW_OK;
-}
-
-static lw_status filters(const lw_model *model, lw_request *request, int layer, lw_matrix *out,
-                         lw_picture *picture, lw_error *err) {
-    (void)layer, (void)picture;
-    return lw_request_copy(request, ((const ica *)model->own)->mixing, out, err);
-}
-
 const lw_model_kind lw_kind_ica = {
     .name = "ica",
     .summary = "Independent components, by FastICA",
@@ -170,12 +128,11 @@ const lw_model_kind lw_kind_ica = {
     .table = table,
     .size = sizeof(ica),
     .defaults = (const char *const[]){"scale", "none", NULL},
-    .stage = &lw_patch_stage,
+    .inputs = LW_PATCHES,
     .verbs = {LW_RECONSTRUCTS},
-    .prepare = prepare,
+    .prepare = lw_linear_prepare,
     .build = build,
     .fit = fit,
-    .encode = encode,
-    .score = score,
-    .filters = filters,
+    .encode = lw_linear_encode,
+    .score = lw_score_reconstruction,
 };

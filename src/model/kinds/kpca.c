@@ -3,8 +3,7 @@
 
 #include <inttypes.h>
 
-#include "model/input/patches.h"
-#include "model/learner.h"
+#include "model/kind.h"
 
 typedef struct {
     int64_t hidden, samples;
@@ -135,7 +134,7 @@ const lw_model_kind lw_kind_kpca = {
     .table = table,
     .size = sizeof(kpca),
     .defaults = (const char *const[]){"scale", "none", NULL},
-    .stage = &lw_patch_stage,
+    .inputs = LW_PATCHES,
     .prepare = prepare,
     .build = build,
     .fit = fit,

@@ -1,16 +1,12 @@
 /* Ranzato and Hinton 2010, without their normalisation of the input's length. */
 #include "model/energy/family.h"
 
-static lw_status build(lw_model *model, lw_error *err) {
-    return lw_energy_build(model, LW_BINARY_GATES, err);
-}
-
 const lw_model_kind lw_kind_mcrbm = {
     .name = "mcrbm",
     .summary = "The mean and covariance RBM, for real values whose covariance varies",
     .example = "layerwise train mcrbm --inputs photos.npy --patch 8 --whiten --out mcrbm.model",
     .rank = 51,
     .table = lw_gated_table,
-    .build = build,
+    .variant = LW_BINARY_GATES,
     LW_ENERGY_KIND,
 };

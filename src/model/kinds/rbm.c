@@ -10,6 +10,6 @@ const lw_model_kind lw_kind_rbm = {
     .rank = 40,
     .table = lw_rbm_table,
     .defaults = defaults,
-    .build = lw_rbm_build,
+    .variant = LW_ONE_RBM,
     LW_BOLTZMANN_KIND,
 };

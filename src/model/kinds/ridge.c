@@ -10,6 +10,7 @@ enum { GAUSSIAN, LAPLACIAN };
 typedef struct {
     int kernel;
     double width, lambda;
+    int64_t count; /* of the rows */
     lw_matrix rows, weights, bias;
 } ridge_model;
 
@@ -23,9 +24,11 @@ static const lw_setting table[] = {
     {0},
 };
 
+static const lw_setting facts[] = {{"rows", LW_SET_INTEGER, offsetof(ridge_model, count), "N"},
+                                   {0}};
+
 static lw_status prepare(lw_model *model, lw_training *training, lw_error *err) {
-    int64_t rows = training->loader->rows;
-    if (json_object_set_new(model->facts, "rows", json_integer(rows))) return lw_fail_memory(err);
+    int64_t rows = ((ridge_model *)model->own)->count = training->loader->rows;
     return lw_memory_check(8.0 * (double)rows * (double)model->features +
                                lw_ridge_memory(rows, model->features, model->outputs),
                            "kernel ridge regression", "use fewer rows, or 'train mlp'", err);
@@ -33,7 +36,7 @@ static lw_status prepare(lw_model *model, lw_training *training, lw_error *err) 
 
 static lw_status build(lw_model *model, lw_error *err) {
     ridge_model *own = model->own;
-    int64_t rows = json_integer_value(json_object_get(model->facts, "rows"));
+    int64_t rows = own->count;
     if (rows < 1 || model->outputs < 1 || (model->stored && isnan(own->width + own->lambda)))
         return lw_fail(err, LW_ERR_FORMAT, "the model is damaged: it lacks rows, outputs or width");
     own->rows = lw_model_matrix(model, LW_FIXED, LW_FLOAT64, rows, model->features, "rows");
@@ -97,6 +100,7 @@ const lw_model_kind lw_kind_ridge = {
     .precision = LW_FLOAT64,
     .gives_scores = true,
     .table = table,
+    .facts = facts,
     .size = sizeof(ridge_model),
     .defaults = (const char *const[]){"scale", "none", NULL},
     .prepare = prepare,

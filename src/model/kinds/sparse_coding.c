@@ -1,28 +1,23 @@
-/* Sparse coding. The loop's rate is the weight of a batch in the running means from which the atoms
- * are solved, so a falling rate is a lengthening memory. */
+/* Sparse coding (Olshausen and Field 1996). The loop's rate is the weight of a batch in the running
+ * means from which the atoms are solved, so a falling rate is a lengthening memory. */
 #include <math.h>
 
 #include "linalg/blas.h"
 #include "model/factor/dictionary.h"
-#include "model/input/whitening.h"
-#include "model/learner.h"
+#include "model/noise.h"
+#include "model/reconstruction.h"
 
-enum { SCORED_ROWS = 512, RESTART_EVERY = 25 };
+enum { RESTART_EVERY = 25 };
 
 /* Shares of the penalty. Learning averages over many codes, and so needs each only roughly. */
 static const double LEARNING_TOLERANCE = 0.03, ENCODING_TOLERANCE = 1e-4;
-
-typedef struct {
-    lw_matrix fields, codes;
-} coder;
 
 typedef struct {
     int64_t hidden;
     lw_dictionary dictionary;
 
     lw_dictionary_statistics memory;
-    coder room;
-    lw_matrix spare;
+    lw_matrix fields, codes, spare;
     double used; /* atoms to a row, in the last batch */
 } sparse_coding;
 
@@ -51,17 +46,12 @@ static lw_status build(lw_model *model, lw_error *err) {
     LW_TRY(lw_model_status(model, err));
     LW_TRY(lw_memory_check(8.0 * (double)k * (double)k, "sparse coding", "lower --hidden", err));
     own->dictionary.gram = lw_matrix_new(&model->pool, LW_FLOAT32, k, k);
-    lw_model_layer(model, k, "hidden1");
+    lw_model_layer(model, k, "hidden1")->filters = own->dictionary.atoms;
     return LW_OK;
 }
 
 static void refresh(lw_model *model) {
     lw_dictionary_refresh(&((sparse_coding *)model->own)->dictionary);
-}
-
-static coder new_coder(lw_pool *pool, int64_t rows, int64_t hidden) {
-    lw_matrix fields = lw_matrix_new(pool, LW_FLOAT32, rows, hidden);
-    return (coder){fields, lw_matrix_new(pool, LW_FLOAT32, rows, hidden)};
 }
 
 /* Atoms start at random rows, with some noise lest two be equal or one be 0. */
@@ -85,7 +75,8 @@ static lw_status start(lw_model *model, lw_training *training, lw_error *err) {
     own->memory.code_products = lw_model_matrix(model, LW_STATE, LW_FLOAT32, k, k, "code_products");
     own->memory.input_products =
         lw_model_matrix(model, LW_STATE, LW_FLOAT32, k, d, "input_products");
-    own->room = new_coder(&training->pool, model->loop.batch, k);
+    own->fields = lw_matrix_new(&training->pool, LW_FLOAT32, model->loop.batch, k);
+    own->codes = lw_matrix_new(&training->pool, LW_FLOAT32, model->loop.batch, k);
     own->spare = lw_matrix_new(&training->pool, LW_FLOAT32, 1, d);
     LW_TRY(lw_model_status(model, err));
     if (training->pool.failed) return lw_fail_memory(err);
@@ -98,13 +89,20 @@ static double objective(const sparse_coding *own, lw_code_sums sums) {
     return sums.squares / 2 + own->dictionary.penalty * sums.sizes;
 }
 
+/* Replaces x by its residuals. */
+static lw_code_sums measure(const sparse_coding *own, lw_matrix x, lw_matrix codes) {
+    lw_code_sums sums = {0};
+    lw_multiply(-1, codes, LW_PLAIN, own->dictionary.atoms, LW_PLAIN, 1, x);
+    lw_code_sums_add(&sums, codes, x);
+    return sums;
+}
+
 static double step(lw_model *model, const lw_step *step) {
     sparse_coding *own = model->own;
-    lw_matrix x = step->batch.inputs, codes = own->room.codes;
-    lw_code_sums sums = {0};
-    lw_dictionary_encode(&own->dictionary, x, LEARNING_TOLERANCE, own->room.fields, codes);
+    lw_matrix x = step->batch.inputs, codes = own->codes;
+    lw_dictionary_encode(&own->dictionary, x, LEARNING_TOLERANCE, own->fields, codes);
     lw_dictionary_accumulate(&own->memory, x, codes, fmax(step->rate, 1 / (1.0 + step->index)));
-    lw_dictionary_measure(&own->dictionary, x, codes, &sums);
+    lw_code_sums sums = measure(own, x, codes);
     lw_dictionary_update(&own->dictionary, &own->memory, own->spare.data);
     /* A late start would leave an atom no time to learn. */
     if ((step->index + 1) % RESTART_EVERY == 0 && step->index < model->loop.steps / 4 * 3) {
@@ -126,73 +124,49 @@ static lw_status finish(lw_model *model, lw_training *training, lw_error *err) {
     return LW_OK;
 }
 
-static lw_status find_codes(const lw_model *model, lw_request *request, lw_matrix x,
-                            lw_matrix *codes, lw_error *err) {
-    const sparse_coding *own = model->own;
-    coder *room = request->scratch;
-    if (!room) {
-        request->scratch = room = LW_NEW(&request->pool, coder, 1);
-        if (room) *room = new_coder(&request->pool, x.rows, own->hidden);
-        if (!room || request->pool.failed) return lw_fail_memory(err);
-    }
-    *codes = lw_matrix_rows(room->codes, 0, x.rows);
-    lw_dictionary_encode(&own->dictionary, x, ENCODING_TOLERANCE,
-                         lw_matrix_rows(room->fields, 0, x.rows), *codes);
-    return LW_OK;
+/* The request's scratch: the fields of a block, and below them room for its codes. */
+static lw_status reserve(const lw_model *model, lw_request *request, int64_t rows, lw_error *err) {
+    if (request->scratch) return LW_OK;
+    lw_matrix *room = request->scratch = LW_NEW(&request->pool, lw_matrix, 1);
+    if (room) *room = lw_matrix_new(&request->pool, LW_FLOAT32, 2 * rows, model->layers[0].width);
+    return !room || !room->data ? lw_fail_memory(err) : LW_OK;
 }
 
 static lw_status encode(const lw_model *model, lw_request *request, lw_matrix inputs,
                         const lw_matrix *layers, lw_error *err) {
-    lw_matrix codes;
-    LW_TRY(find_codes(model, request, inputs, &codes, err));
-    lw_matrix_copy(layers[0], codes);
-    if (!lw_request_reconstructs(request)) return LW_OK;
-    lw_matrix atoms = ((const sparse_coding *)model->own)->dictionary.atoms;
-    lw_multiply(1, codes, LW_PLAIN, atoms, LW_PLAIN, 0, inputs);
-    return lw_request_reconstruction(model, request, inputs, err);
-}
-
-typedef struct {
-    lw_code_sums codes;
-    double unscaled;
-} totals;
-
-static lw_status score_block(const lw_model *model, lw_request *request, lw_matrix block,
-                             void *context, lw_error *err) {
-    totals *total = context;
-    lw_matrix codes;
-    LW_TRY(find_codes(model, request, block, &codes, err));
-    lw_dictionary_measure(&((const sparse_coding *)model->own)->dictionary, block, codes,
-                          &total->codes);
-    total->unscaled += lw_unscaled_squares(model, block);
+    const lw_dictionary *dictionary = &((const sparse_coding *)model->own)->dictionary;
+    LW_TRY(reserve(model, request, inputs.rows, err));
+    lw_matrix fields = lw_matrix_rows(*(lw_matrix *)request->scratch, 0, inputs.rows);
+    lw_dictionary_encode(dictionary, inputs, ENCODING_TOLERANCE, fields, layers[0]);
+    if (request->rebuilt.data)
+        lw_multiply(1, layers[0], LW_PLAIN, dictionary->atoms, LW_PLAIN, 0, request->rebuilt);
     return LW_OK;
 }
 
 static lw_status loss(const lw_model *model, lw_request *request, int stage, const lw_batch *block,
                       double *sum, lw_error *err) {
     (void)stage;
-    totals total = {0};
-    LW_TRY(score_block(model, request, block->inputs, &total, err));
-    *sum = objective(model->own, total.codes);
+    lw_matrix x = block->inputs;
+    LW_TRY(reserve(model, request, x.rows, err));
+    lw_matrix codes = lw_matrix_rows(*(lw_matrix *)request->scratch, x.rows, x.rows);
+    LW_TRY(encode(model, request, x, &codes, err));
+    *sum = objective(model->own, measure(model->own, x, codes));
     return LW_OK;
+}
+
+static void add_block(const lw_model *model, lw_matrix codes, lw_matrix residuals, void *sums) {
+    (void)model;
+    lw_code_sums_add(sums, codes, residuals);
 }
 
 static lw_status score(const lw_model *model, lw_request *request, lw_error *err) {
-    totals total = {0};
-    double rows = (double)request->loader->rows;
-    LW_TRY(lw_request_visit(model, request, SCORED_ROWS, score_block, &total, err));
-    lw_request_set_rmse(model, request, total.unscaled);
-    lw_result_set(request->result, "objective",
-                  lw_json_real(objective(model->own, total.codes) / rows));
-    lw_result_set(request->result, "active", lw_json_real((double)total.codes.used / rows));
+    lw_code_sums sums = {0};
+    double rows = (double)request->loader->rows, rmse;
+    LW_TRY(lw_visit_residuals(model, request, add_block, &sums, &rmse, err));
+    lw_result_set(request->result, "rmse", lw_json_real(rmse));
+    lw_result_set(request->result, "objective", lw_json_real(objective(model->own, sums) / rows));
+    lw_result_set(request->result, "active", lw_json_real((double)sums.used / rows));
     return LW_OK;
-}
-
-static lw_status filters(const lw_model *model, lw_request *request, int layer, lw_matrix *out,
-                         lw_picture *picture, lw_error *err) {
-    (void)layer, (void)picture;
-    return lw_request_copy(request, ((const sparse_coding *)model->own)->dictionary.atoms, out,
-                           err);
 }
 
 const lw_model_kind lw_kind_sparse_coding = {
@@ -205,7 +179,7 @@ const lw_model_kind lw_kind_sparse_coding = {
     .table = table,
     .size = sizeof(sparse_coding),
     .defaults = (const char *const[]){"scale", "center", "batch", "256", "rate", "0.3", NULL},
-    .stage = &lw_whitening_stage,
+    .inputs = LW_WHITENED_PATCHES,
     .verbs = {LW_RECONSTRUCTS},
     .prepare = prepare,
     .build = build,
@@ -217,5 +191,4 @@ const lw_model_kind lw_kind_sparse_coding = {
     .loss = loss,
     .encode = encode,
     .score = score,
-    .filters = filters,
 };

@@ -10,6 +10,6 @@ const lw_model_kind lw_kind_stacked_rbm = {
     .rank = 41,
     .table = lw_stacked_rbm_table,
     .defaults = defaults,
-    .build = lw_stacked_rbm_build,
+    .variant = LW_STACK_OF_RBMS,
     LW_BOLTZMANN_KIND,
 };

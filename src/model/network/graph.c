@@ -125,7 +125,7 @@ void lw_network_set_inputs(const lw_model *model, const lw_network_graph *nodes,
     const lw_network *net = model->own;
     lw_vertex *input = lw_graph_vertex(nodes->graph, nodes->input);
     lw_picture picture = model->picture;
-    if (inputs.rows != nodes->graph->rows) lw_graph_use_rows(nodes->graph, inputs.rows);
+    lw_graph_use_rows(nodes->graph, inputs.rows);
     if (!net->channels.count || !picture.planar || picture.channels == 1) {
         input->values = inputs;
         return;

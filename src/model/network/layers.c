@@ -38,8 +38,9 @@ static int64_t add_convolutions(lw_model *model) {
             add_layer(model, LW_CONVOLUTION, lw_picture_size(window), at.channels, "conv", i + 1);
         at.height += (padded ? window.height / 2 * 2 : 0) - window.height + 1;
         at.width += (padded ? window.width / 2 * 2 : 0) - window.width + 1;
-        lw_model_layer(model, lw_picture_size(at), "conv%d", i + 1);
-        layer->window = window;
+        lw_declared_layer *declared = lw_model_layer(model, lw_picture_size(at), "conv%d", i + 1);
+        declared->weights = layer->weights;
+        declared->window = layer->window = window;
         layer->padded = padded;
         layer->pooling = (lw_picture){LW_MIN(net->pool, at.height), LW_MIN(net->pool, at.width), 1};
         at.height /= layer->pooling.height;
@@ -79,20 +80,20 @@ static lw_status check_shapes(const lw_model *model, lw_error *err) {
 
 lw_status lw_network_build(lw_model *model, lw_error *err) {
     lw_network *net = model->own;
-    const json_t *inherited = json_object_get(model->facts, "inherited_units");
+
     LW_TRY(check_shapes(model, err));
     int64_t width = net->recurrent.count ? add_recurrent_layers(model) : add_convolutions(model);
     for (int i = 0; i < net->hidden.count; i++) {
         int64_t units = (int64_t)net->hidden.values[i];
         if (units == 0) continue;
         lw_network_layer *layer = add_layer(model, LW_DENSE, width, units, "hidden", i + 1);
-        if (json_array_get(inherited, i))
-            layer->activation = (lw_activation)json_integer_value(json_array_get(inherited, i));
-        lw_model_layer(model, width = units, "hidden%d", i + 1);
+        if (i < net->inherited_units.count)
+            layer->activation = (lw_activation)net->inherited_units.values[i];
+        lw_model_layer(model, width = units, "hidden%d", i + 1)->weights = layer->weights;
     }
-    add_layer(model, LW_DENSE, width, model->outputs, "output", 0)->activation =
-        LW_ACTIVATION_LINEAR;
-    lw_model_layer(model, model->outputs, "output");
+    lw_network_layer *output = add_layer(model, LW_DENSE, width, model->outputs, "output", 0);
+    output->activation = LW_ACTIVATION_LINEAR;
+    lw_model_layer(model, model->outputs, "output")->weights = output->weights;
     return LW_OK;
 }
 
@@ -152,12 +153,14 @@ static void start_gates(const lw_network_layer *layer, lw_random *random) {
 static lw_status start_offsets(const lw_network *net, int index, lw_training *training,
                                lw_error *err) {
     lw_matrix offset = net->layers[index].offset;
-    double *means = LW_NEW(&training->pool, double, offset.columns);
-    if (!means) return lw_fail_memory(err);
-    if (index == 0) LW_TRY(lw_loader_moments(training->loader, means, NULL, err));
+    const lw_loader *loader = training->loader;
+    const double *means =
+        index > 0 ? NULL
+                  : lw_loader_statistics(loader, true, loader->rows, NULL, &training->pool).means;
+    if (training->pool.failed) return lw_fail_memory(err);
     bool sigmoid = index > 0 && net->layers[index - 1].activation == LW_ACTIVATION_SIGMOID;
     for (int64_t j = 0; j < offset.columns; j++)
-        lw_matrix_set(offset, 0, j, sigmoid ? 0.5 : means[j]);
+        lw_matrix_set(offset, 0, j, means ? means[j] : sigmoid ? 0.5 : 0);
     return LW_OK;
 }
 

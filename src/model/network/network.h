@@ -44,6 +44,7 @@ typedef struct {
     lw_optimizer optimizer;
     int64_t kernel, pool;
     int pooling, padding, cell;
+    lw_list inherited_units; /* the lw_activation of each layer that came from --init */
 
     lw_network_layer layers[LW_NETWORK_LAYERS];
     int count;
@@ -52,8 +53,8 @@ typedef struct {
     float *shifts;          /* room for the move of one layer's offsets */
 } lw_network;
 
-/* The settings that all three kinds have. */
-extern const lw_setting lw_network_table[];
+/* The settings and the stored facts that all three kinds have. */
+extern const lw_setting lw_network_table[], lw_network_facts[];
 
 /* Makes a graph that is yet to be planned. For training it has the noise of the settings and an
  * objective, and otherwise a prediction. */
@@ -66,6 +67,8 @@ void lw_network_set_inputs(const lw_model *model, const lw_network_graph *nodes,
 /* bias += offsets weights: what keeps a layer's function as its offsets move. */
 void lw_network_shift_bias(const lw_network_layer *layer, const float *offsets, float *bias);
 
+/* The first values of all tensors: at random (Glorot and Bengio 2010), or from the model of --init.
+ */
 lw_status lw_network_initialise(lw_model *model, lw_training *training, lw_error *err);
 
 /* The hooks of lw_model_kind. */
@@ -78,14 +81,13 @@ lw_status lw_network_encode(const lw_model *model, lw_request *request, lw_matri
                             const lw_matrix *layers, lw_error *err);
 lw_status lw_network_predict(const lw_model *model, lw_request *request, lw_matrix inputs,
                              lw_matrix outputs, lw_error *err);
-lw_status lw_network_filters(const lw_model *model, lw_request *request, int layer,
-                             lw_matrix *filters, lw_picture *picture, lw_error *err);
+
 lw_status lw_network_stack(const lw_model *model, lw_pool *pool, lw_stack *stack, lw_error *err);
 
 #define LW_NETWORK_HOOKS                                                                           \
     .labels = LW_NEEDS_LABELS, .size = sizeof(lw_network), .build = lw_network_build,              \
     .start = lw_network_start, .step = lw_network_step, .statistics = lw_network_statistics,       \
-    .encode = lw_network_encode, .predict = lw_network_predict, .filters = lw_network_filters
+    .encode = lw_network_encode, .predict = lw_network_predict, .facts = lw_network_facts
 
 /* The share of a dense layer's inputs that a step leaves out. */
 static inline double lw_network_dropout(const lw_network *net, int layer) {

@@ -36,6 +36,11 @@ const lw_setting lw_network_table[] = {
     {0},
 };
 
+const lw_setting lw_network_facts[] = {
+    {"inherited-units", LW_SET_INTEGERS, AT(inherited_units), "N,N,..."},
+    {0},
+};
+
 /* Sets those options of a list of pairs that the user has not. */
 static lw_status prefer(lw_model *model, const char *const *pairs, lw_error *err) {
     for (; *pairs; pairs += 2) {
@@ -57,9 +62,9 @@ static lw_status inherit_shape(lw_model *model, lw_training *training, lw_error 
                        "this %s model has no feed-forward layers for --init to take",
                        init->kind->name);
     LW_TRY(init->kind->stack(init, &training->pool, &stack, err));
-    bool given = lw_options_find(model->options, "hidden"), failed = false;
+    bool given = lw_options_find(model->options, "hidden");
     if (!given) net->hidden.count = stack.count;
-    json_t *units = lw_json_set(model->facts, "inherited_units", json_array(), &failed);
+
     for (int i = 0; i < LW_MIN(stack.count, net->hidden.count); i++) {
         double width = (double)stack.layers[i].weights.columns;
         if (given && net->hidden.values[i] != width)
@@ -68,12 +73,12 @@ static lw_status inherit_shape(lw_model *model, lw_training *training, lw_error 
                            "--hidden to take its shape",
                            i + 1, width, net->hidden.values[i]);
         net->hidden.values[i] = width;
-        lw_json_add(units, json_integer(stack.layers[i].units), &failed);
+        net->inherited_units.values[net->inherited_units.count++] = stack.layers[i].units;
         if (stack.layers[i].units != LW_ACTIVATION_LINEAR &&
             !lw_options_find(model->options, "activation"))
             net->activation = stack.layers[i].units;
     }
-    return failed ? lw_fail_memory(err) : LW_OK;
+    return LW_OK;
 }
 
 lw_status lw_network_prepare(lw_model *model, lw_training *training, lw_error *err) {

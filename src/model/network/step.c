@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "model/network/network.h"
+#include "model/noise.h"
 #include "model/train/optimizer_state.h"
-#include "simd/draws.h"
 
 /* A cross-entropy, or a squared error of standardised targets, that nothing recovers from. */
 static const double DIVERGED_LOSS = 1e7;
@@ -16,33 +16,18 @@ lw_status lw_network_start(lw_model *model, lw_training *training, lw_error *err
     net->shifts = LW_NEW(&training->pool, float, widest);
     LW_TRY(lw_network_initialise(model, training, err));
     LW_TRY(lw_network_graph_build(model, true, &training->pool, &net->nodes, err));
-    lw_model_keep_moments(model, net->nodes.graph);
-    LW_TRY(lw_model_status(model, err));
-    return lw_graph_plan(net->nodes.graph, model->loop.batch, net->nodes.objective, err);
-}
-
-static lw_matrix values_of(const lw_network *net, lw_node node) {
-    return node == LW_NO_NODE ? (lw_matrix){0} : lw_graph_vertex(net->nodes.graph, node)->values;
+    return lw_model_plan_graph(model, net->nodes.graph, net->nodes.objective, err);
 }
 
 static void draw_noise(const lw_model *model, int64_t number) {
     const lw_network *net = model->own;
-    const lw_draw_loops *draws = lw_simd_draws();
     lw_random random = lw_random_stream(model->seed, "network noise", number);
-    lw_matrix noise = values_of(net, net->nodes.noise);
-    for (int64_t i = 0; i < noise.rows; i++) {
-        float *row = lw_row(noise, i);
-        draws->normal(&random, noise.columns, row);
-        for (int64_t j = 0; j < noise.columns; j++) row[j] *= (float)net->output_noise;
-    }
+    random = lw_fill_normal(lw_node_values(net->nodes.graph, net->nodes.noise), net->output_noise,
+                            random);
     for (int layer = 0; layer < net->count; layer++) {
-        float share = (float)lw_network_dropout(net, layer), kept = 1 / (1 - share);
-        lw_matrix mask = values_of(net, net->nodes.layers[layer].mask);
-        for (int64_t i = 0; i < mask.rows; i++) {
-            float *row = lw_row(mask, i);
-            draws->uniform(&random, mask.columns, row);
-            for (int64_t j = 0; j < mask.columns; j++) row[j] = row[j] < share ? 0 : kept;
-        }
+        float share = (float)lw_network_dropout(net, layer);
+        lw_matrix mask = lw_node_values(net->nodes.graph, net->nodes.layers[layer].mask);
+        random = lw_fill_mask(mask, share, 1 / (1 - share), random);
     }
 }
 
@@ -50,7 +35,7 @@ static void draw_noise(const lw_model *model, int64_t number) {
 static void recentre(const lw_network *net, int index) {
     const lw_network_layer *layer = &net->layers[index];
     const lw_flow_loops *loops = net->nodes.graph->loops;
-    lw_matrix source = values_of(net, net->nodes.layers[index].source);
+    lw_matrix source = lw_node_values(net->nodes.graph, net->nodes.layers[index].source);
     float *offsets = layer->offset.data, *shifts = net->shifts, rate = (float)net->center_rate;
     memset(shifts, 0, source.stride * sizeof(float));
     loops->sum_rows(source.data, source.rows, source.stride, source.stride, shifts);
@@ -71,7 +56,7 @@ double lw_network_step(lw_model *model, const lw_step *step) {
     lw_graph_step(graph, step->rate);
     for (int i = 1; i < net->count; i++)
         if (net->layers[i].offset.data) recentre(net, i);
-    lw_matrix losses = values_of(net, net->nodes.loss);
+    lw_matrix losses = lw_node_values(net->nodes.graph, net->nodes.loss);
     double loss = 0;
     for (int64_t i = 0; i < losses.rows; i++) loss += *lw_row(losses, i) / (double)losses.rows;
     return loss < DIVERGED_LOSS * (double)model->outputs ? loss : NAN;

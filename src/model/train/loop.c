@@ -78,10 +78,7 @@ static lw_status allocate(lw_run *run, lw_error *err) {
     int64_t count = model->tensor_count, batch = model->loop.batch;
     run->learned = LW_NEW(pool, lw_tracked_tensor, count);
     run->rows = LW_NEW(pool, int64_t, batch);
-    run->batch.inputs = lw_matrix_new(pool, model->kind->precision, batch, model->features);
-    if (run->loader.labelled)
-        run->batch.targets = lw_matrix_new(pool, model->kind->precision, batch, model->outputs);
-    if (run->loader.classes) run->batch.classes = run->classes = LW_NEW(pool, int64_t, batch);
+    run->batch = lw_batch_new(&run->loader, batch, pool);
     if (pool->failed) return lw_fail_memory(err);
     for (int64_t i = 0; i < count; i++) {
         lw_tensor tensor = model->tensors[i];
@@ -196,9 +193,7 @@ static void fill_batch(lw_run *run, const lw_step *step) {
     } else {
         lw_loader_inputs(&run->loader, run->rows, 0, step->number + 1, run->batch.inputs);
     }
-    if (run->loader.labelled) lw_loader_targets(&run->loader, run->rows, 0, run->batch.targets);
-    for (int64_t i = 0; run->classes && i < run->batch.inputs.rows; i++)
-        run->classes[i] = run->loader.classes[run->rows[i]];
+    lw_batch_read_labels(&run->batch, &run->loader, run->rows);
 }
 
 static lw_status take_step(lw_run *run, lw_error *err) {
@@ -273,6 +268,7 @@ lw_status lw_loop_run(lw_run *run, lw_error *err) {
     uint64_t before = lw_subnormals_flush();
     while (status == LW_OK && run->at->stage < run->training.stages) status = run_stage(run, err);
     lw_subnormals_restore(before);
+    if (status == LW_OK) refresh(run->model);
     lw_result *result = run->training.result;
     lw_result_set(result, "steps", json_integer((json_int_t)run->at->number));
     lw_result_set(result, "steps_per_second",

@@ -5,9 +5,11 @@
 #include "graph/graph.h"
 #include "model/model.h"
 
-/* Before the graph is planned: gives each trained parameter its moments, named after the model's
- * tensor that it is bound to. Graphs that share a tensor share its moments. Set graph->steps to the
- * step's index before each lw_graph_step. */
-void lw_model_keep_moments(lw_model *model, lw_graph *graph);
+/* Finds or declares the first `count` moments of the model's tensor with these values. */
+void lw_model_moments(lw_model *model, lw_matrix values, int count, lw_matrix moments[2]);
+
+/* Plans a graph for the batches of training, with such moments for each parameter that it trains;
+ * graphs that share a tensor share them. Set graph->steps to the step's index before each step. */
+lw_status lw_model_plan_graph(lw_model *model, lw_graph *graph, lw_node objective, lw_error *err);
 
 #endif

@@ -12,10 +12,10 @@ static const double FIRST_SHARE = 0.1; /* the share of rows that a curriculum st
 typedef struct {
     double difficulty;
     int64_t place, row;
-} ranked;
+} graded_row;
 
-static int compare_ranked(const void *first, const void *second) {
-    const ranked *a = first, *b = second;
+static int compare_difficulty(const void *first, const void *second) {
+    const graded_row *a = first, *b = second;
     if (a->difficulty != b->difficulty) return a->difficulty < b->difficulty ? -1 : 1;
     return (a->place > b->place) - (a->place < b->place);
 }
@@ -30,17 +30,18 @@ static lw_status sort_by_difficulty(lw_order *order, const lw_loader *loader, lw
     if (!covers || array->columns != 1 || array->type == LW_TEXT)
         return lw_fail_in(err, LW_ERR_DATA, array->file,
                           "--curriculum needs one number for each row of the inputs");
-    ranked *list = LW_NEW(pool, ranked, order->count);
+    graded_row *list = LW_NEW(pool, graded_row, order->count);
     if (!list) return lw_fail_memory(err);
     lw_cells cells;
     LW_TRY(lw_cells_open(&cells, array, err));
     lw_status status = lw_missing_refuse(&cells, NULL, array->rows, "the curriculum", err);
     for (int64_t i = 0; i < order->count; i++)
-        list[i] = (ranked){lw_cells_number(&cells, kept ? kept[order->rows[i]] : order->rows[i], 0),
-                           i, order->rows[i]};
+        list[i] =
+            (graded_row){lw_cells_number(&cells, kept ? kept[order->rows[i]] : order->rows[i], 0),
+                         i, order->rows[i]};
     lw_cells_close(&cells);
     LW_TRY(status);
-    qsort(list, order->count, sizeof *list, compare_ranked);
+    qsort(list, order->count, sizeof *list, compare_difficulty);
     for (int64_t i = 0; i < order->count; i++) order->rows[i] = list[i].row;
     return LW_OK;
 }

@@ -12,6 +12,9 @@ typedef struct {
     int64_t *shuffled, epoch; /* positions in `rows`, for the epoch at hand */
 } lw_order;
 
+/* Holds out a random share of the rows, by --validation, and sorts the rest by any --curriculum
+ * (Bengio et al. 2009). The lists belong to `pool`. Fails if no row is left, or the curriculum does
+ * not fit. */
 lw_status lw_order_plan(lw_order *order, const lw_loader *loader, lw_pool *pool, lw_error *err);
 
 /* `index` counts within the stage, and `number` within the run. Epochs follow one another without

@@ -2,8 +2,8 @@
 #ifndef LW_MODEL_TRAIN_RUN_H
 #define LW_MODEL_TRAIN_RUN_H
 
+#include "model/train/config.h"
 #include "model/train/order.h"
-#include "model/train/train.h"
 
 /* Where the loop stands. It lies in a tensor, so that checkpoints carry it. */
 typedef struct {
@@ -33,14 +33,18 @@ typedef struct {
     json_t *history;
 
     lw_batch batch;
-    int64_t *rows, *classes;
+    int64_t *rows;
 
     uint32_t fingerprint; /* of the data */
     double checkpoint_due, checkpoint_number;
 } lw_run;
 
-/* Settles the number of steps and what follows from it. */
+/* Before the model is built: holds out rows, and resolves the batch, the number of steps and what
+ * follows from them. */
 lw_status lw_loop_plan(lw_run *run, lw_error *err);
+
+/* After the kind's `start`: all steps of all stages. Fails with LW_ERR_NUMERIC if training
+ * diverges. */
 lw_status lw_loop_run(lw_run *run, lw_error *err);
 
 /* The rate of a stage's step. */

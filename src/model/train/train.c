@@ -1,5 +1,10 @@
 /* lw_train: from arrays and options to a built model, then to the loop or a closed form. */
+#include "model/train/train.h"
+
+#include "model/input/open.h"
+#include "model/input/patches.h"
 #include "model/input/scaling.h"
+#include "model/input/whitening.h"
 #include "model/train/run.h"
 #include "model/use.h"
 
@@ -20,9 +25,11 @@ static lw_status set_up(lw_run *run, lw_error *err) {
     if (kind->prepare) LW_TRY(kind->prepare(model, &run->training, err));
     if (!kind->fit) LW_TRY(lw_loop_plan(run, err));
     LW_TRY(lw_model_build(model, err));
-    if (kind->stage && kind->stage->fit) LW_TRY(kind->stage->fit(model, &run->training, err));
+    lw_patches_note(model, run->loader.rows, run->loader.cells.array->rows, run->training.result);
+    LW_TRY(lw_whitening_fit(model, &run->loader.cells, run->loader.rows, &run->job, err));
     if (model->target_mean.data)
-        lw_outputs_fit_scale(&run->loader.data.labels, run->config->one_target_scale, model);
+        LW_TRY(lw_outputs_fit_scale(&run->loader.data.labels, run->config->one_target_scale, model,
+                                    err));
     return lw_inputs_fit_scale(&run->loader, model, run->training.init, err);
 }
 

@@ -3,7 +3,7 @@
 #include <omp.h>
 #include <string.h>
 
-#include "model/boltzmann/chains.h"
+#include "model/boltzmann/machine/chains.h"
 
 /* Mean field has settled when no sweep moves a unit by more. */
 static const float TOLERANCE = 1e-4F;

@@ -1,4 +1,4 @@
-#include "model/boltzmann/belief.h"
+#include "model/boltzmann/machine/belief.h"
 
 #include <math.h>
 #include <omp.h>

@@ -1,4 +1,4 @@
-#include "model/boltzmann/products.h"
+#include "model/boltzmann/machine/products.h"
 
 #include <omp.h>
 #include <string.h>

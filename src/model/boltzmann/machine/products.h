@@ -1,6 +1,6 @@
 /* States times weights: by a plan where the states are mostly 0 and 1, and otherwise by BLAS. */
-#ifndef LW_MODEL_BOLTZMANN_PRODUCTS_H
-#define LW_MODEL_BOLTZMANN_PRODUCTS_H
+#ifndef LW_MODEL_BOLTZMANN_MACHINE_PRODUCTS_H
+#define LW_MODEL_BOLTZMANN_MACHINE_PRODUCTS_H
 
 #include "linalg/blas.h"
 #include "simd/sparse.h"

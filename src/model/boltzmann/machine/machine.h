@@ -6,10 +6,10 @@
  *
  * The biases are those of this plain energy, also in a centred machine. The thesis's centred biases
  * follow from them and the offsets, so moving an offset cannot change the distribution. */
-#ifndef LW_MODEL_BOLTZMANN_MACHINE_H
-#define LW_MODEL_BOLTZMANN_MACHINE_H
+#ifndef LW_MODEL_BOLTZMANN_MACHINE_MACHINE_H
+#define LW_MODEL_BOLTZMANN_MACHINE_MACHINE_H
 
-#include "model/boltzmann/units.h"
+#include "model/boltzmann/machine/units.h"
 #include "model/model.h"
 
 enum { LW_MACHINE_LAYERS = LW_LIST_LIMIT + 2 };

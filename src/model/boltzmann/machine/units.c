@@ -1,4 +1,4 @@
-#include "model/boltzmann/units.h"
+#include "model/boltzmann/machine/units.h"
 
 #include <math.h>
 #include <string.h>
@@ -41,16 +41,16 @@ static double binomial_log_partition(const lw_unit_layer *units, const float *fi
     return units->levels * units->draws->softplus_sum(field, units->size);
 }
 
-static double log_factorial(double n) {
+double lw_log_factorial(double count) {
     int sign;
-    return lgamma_r(n + 1, &sign);
+    return count == 0 || count == 1 ? 0 : lgamma_r(count + 1, &sign);
 }
 
 static double binomial_log_base(const lw_unit_layer *units, const float *state) {
     if (units->levels == 1) return 0;
-    double trials = units->levels, sum = units->size * log_factorial(trials);
+    double trials = units->levels, sum = units->size * lw_log_factorial(trials);
     for (int64_t j = 0; j < units->size; j++)
-        sum -= log_factorial(state[j]) + log_factorial(trials - state[j]);
+        sum -= lw_log_factorial(state[j]) + lw_log_factorial(trials - state[j]);
     return sum;
 }
 

@@ -1,7 +1,7 @@
 /* Gaussian units with learned variances: log_base(s) = -precision s^2 / 2. */
 #include <math.h>
 
-#include "model/boltzmann/visible.h"
+#include "model/boltzmann/machine/units.h"
 
 /* Of scaled inputs. Without a bound, a constant column's likelihood would grow for ever. */
 static const float LEAST_VARIANCE = 0.01F;

@@ -1,9 +1,9 @@
-#include "model/boltzmann/machine.h"
+#include "model/boltzmann/machine/machine.h"
 
 #include <math.h>
 #include <string.h>
 
-#include "model/boltzmann/products.h"
+#include "model/boltzmann/machine/products.h"
 
 lw_matrix lw_storage_matrix(lw_storage storage, int64_t rows, int64_t columns, const char *name,
                             int number) {

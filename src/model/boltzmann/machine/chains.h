@@ -2,11 +2,11 @@
  *
  * What a layer sends to its neighbours is kept until it changes, so a clamped input costs one
  * product however many sweeps follow. */
-#ifndef LW_MODEL_BOLTZMANN_CHAINS_H
-#define LW_MODEL_BOLTZMANN_CHAINS_H
+#ifndef LW_MODEL_BOLTZMANN_MACHINE_CHAINS_H
+#define LW_MODEL_BOLTZMANN_MACHINE_CHAINS_H
 
-#include "model/boltzmann/machine.h"
-#include "model/boltzmann/products.h"
+#include "model/boltzmann/machine/machine.h"
+#include "model/boltzmann/machine/products.h"
 
 /* Gibbs sampling, mean field, or the likeliest state. */
 typedef enum { LW_DRAW, LW_AVERAGE, LW_MAXIMISE } lw_update;

@@ -1,4 +1,4 @@
-#include "model/boltzmann/chains.h"
+#include "model/boltzmann/machine/chains.h"
 
 #include <math.h>
 #include <string.h>

@@ -3,8 +3,8 @@
  * Given its field f (bias plus weighted input), a layer has the distribution
  * p(s) = exp(f . s + log_base(s) - log_partition(f)). Sampling, learning, enumeration and annealing
  * know a family only through this table. Every function works on one row of `size` floats. */
-#ifndef LW_MODEL_BOLTZMANN_UNITS_H
-#define LW_MODEL_BOLTZMANN_UNITS_H
+#ifndef LW_MODEL_BOLTZMANN_MACHINE_UNITS_H
+#define LW_MODEL_BOLTZMANN_MACHINE_UNITS_H
 
 #include "data/matrix.h"
 #include "simd/draws.h"
@@ -55,5 +55,14 @@ extern const lw_unit_kind lw_binomial_units;
 
 /* Groups of `levels` units of which exactly one is on, such as a label. */
 extern const lw_unit_kind lw_categorical_units;
+
+/* Counts with the mean exp(field). */
+extern const lw_unit_kind lw_poisson_units;
+
+/* Real values with the mean field / precision. Their own parameter is the precision. */
+extern const lw_unit_kind lw_gaussian_units;
+
+/* log count!, for a whole number. */
+double lw_log_factorial(double count);
 
 #endif

@@ -1,15 +1,10 @@
 /* Poisson units, for counts of spikes or words: log_base(s) = -log s!. */
 #include <math.h>
 
-#include "model/boltzmann/visible.h"
+#include "model/boltzmann/machine/units.h"
 
 /* A unit that never fires in the data still starts this likely to. Floats count up to exp(16). */
 static const float RAREST = 1e-3F, LARGEST_FIELD = 16;
-
-static double log_factorial(double count) {
-    int sign;
-    return count == 0 || count == 1 ? 0 : lgamma_r(count + 1, &sign);
-}
 
 static double count_by_inversion(double mean, lw_random *random) {
     double term = exp(-mean), left = lw_random_uniform(random) - term;
@@ -30,7 +25,7 @@ static double count_by_rejection(double mean, lw_random *random) {
         double rim = 0.5 - fabs(u), count = floor((2 * a / rim + b) * u + mean + 0.43);
         if (rim >= 0.07 && v <= squeeze) return count;
         if (count >= 0 && log(v * height / (a / (rim * rim) + b)) <=
-                              count * log(mean) - mean - log_factorial(count))
+                              count * log(mean) - mean - lw_log_factorial(count))
             return count;
     }
 }
@@ -63,7 +58,7 @@ static double poisson_log_partition(const lw_unit_layer *units, const float *fie
 
 static double poisson_log_base(const lw_unit_layer *units, const float *state) {
     double sum = 0;
-    for (int64_t j = 0; j < units->size; j++) sum -= log_factorial(state[j]);
+    for (int64_t j = 0; j < units->size; j++) sum -= lw_log_factorial(state[j]);
     return sum;
 }
 

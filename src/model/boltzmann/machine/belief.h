@@ -3,10 +3,10 @@
  * Below the top RBM the network is directed, so the units of a layer depend on one another once the
  * layer below is known. Each RBM's own inference is nearly right there, and serves as the proposal
  * of a Metropolis-Hastings step for one unit at a time. */
-#ifndef LW_MODEL_BOLTZMANN_BELIEF_H
-#define LW_MODEL_BOLTZMANN_BELIEF_H
+#ifndef LW_MODEL_BOLTZMANN_MACHINE_BELIEF_H
+#define LW_MODEL_BOLTZMANN_MACHINE_BELIEF_H
 
-#include "model/boltzmann/chains.h"
+#include "model/boltzmann/machine/chains.h"
 
 typedef struct {
     lw_chains *chains; /* of each RBM; the layer between two is in both */
