@@ -185,12 +185,9 @@ static lw_status restore_options(const lw_setting *table, json_t *settings, bool
             return lw_fail(err, LW_ERR_FORMAT,
                            "the model has a setting '%s' from a newer layerwise; upgrade it", name);
         if (setting->kind == LW_SET_ARRAY) continue;
-        lw_text text = {0};
+        LW_LOCAL_TEXT(text);
         spell(value, &text);
-        lw_status status =
-            text.failed ? lw_fail_memory(err) : lw_options_set(options, name, text.data, err);
-        free(text.data);
-        LW_TRY(status);
+        LW_TRY(text.failed ? lw_fail_memory(err) : lw_options_set(options, name, text.data, err));
     }
     return LW_OK;
 }

@@ -18,7 +18,7 @@ lw_classifier lw_classifier_new(const lw_machine *machine, lw_pool *pool) {
 }
 
 /* After this, the machine's parameters may change without harm. */
-static void take_in(lw_classifier *classifier, lw_chains *chains) {
+static void copy_parameters(lw_classifier *classifier, lw_chains *chains) {
     const lw_machine *machine = chains->machine;
     for (int64_t j = 0; j < classifier->biases.columns; j++)
         for (int64_t c = 0; c < classifier->biases.rows; c++)
@@ -45,7 +45,7 @@ static double posterior(lw_classifier *classifier, const lw_chains *chains, cons
 }
 
 void lw_classifier_predict(lw_classifier *classifier, lw_chains *chains, lw_matrix probabilities) {
-    take_in(classifier, chains);
+    copy_parameters(classifier, chains);
     for (int64_t i = 0; i < chains->rows; i++)
         posterior(classifier, chains, chains->machine->layers[2].bias, i, 0,
                   lw_floats(probabilities, i));
@@ -80,7 +80,7 @@ double lw_classifier_learn(lw_classifier *classifier, lw_chains *chains, const i
     const lw_unit_layer *label = &chains->machine->layers[2];
     float *label_bias = lw_floats(classifier->indicators, 1);
     memcpy(label_bias, label->bias, label->size * sizeof *label_bias);
-    take_in(classifier, chains);
+    copy_parameters(classifier, chains);
     double loss = 0;
     for (int64_t i = 0; i < chains->rows; i++) {
         loss -= posterior(classifier, chains, label_bias, i, classes[i],

@@ -12,6 +12,7 @@ typedef struct {
     float *scores, *expected;
 } lw_classifier;
 
+/* Fails only through the pool. */
 lw_classifier lw_classifier_new(const lw_machine *machine, lw_pool *pool);
 
 /* For chains whose input is clamped: a row of probabilities for each. */

@@ -143,15 +143,11 @@ static void begin(sampler *s, int64_t first, int64_t rows) {
     if (s->label.data)
         lw_chains_clamp(top, top->machine->count - 1, lw_matrix_rows(s->label, 0, rows));
     lw_matrix given = lw_matrix_rows(s->given, 0, rows);
-    if (s->start.data) cycle(s->start, first, given);
-    for (int m = 0; s->start.data && m <= s->top; m++) {
-        lw_chains_clamp(&s->chains[m], 0, given);
-        lw_chains_infer(&s->chains[m], 1, LW_DRAW);
-        s->chains[m].layers[0].clamped = false;
-        given = lw_chains_states(&s->chains[m], 1);
+    if (s->start.data) {
+        lw_chains_clamp(s->chains, 0, cycle(s->start, first, given));
+        lw_belief_pass_up(s->chains, s->top);
     }
-    if (s->clamp.data)
-        s->chains->layers[0].held = cycle(s->clamp, first, lw_matrix_rows(s->given, 0, rows));
+    if (s->clamp.data) s->chains->layers[0].held = cycle(s->clamp, first, given);
     if (!s->start.data) lw_chains_draw_base(s->clamp.data ? s->chains : top);
 }
 
@@ -172,7 +168,7 @@ static lw_status sweep(sampler *s, lw_chains *chains, int64_t steps, int64_t coo
 /* The first RBM alone does the cooling, since it is the one that knows the held inputs. */
 static lw_status sweep_all_layers(sampler *s, int64_t steps, int64_t cooling, lw_error *err) {
     LW_TRY(sweep(s, s->chains, cooling, cooling, err));
-    lw_belief_pass_up(&s->belief);
+    lw_belief_pass_up(s->chains, s->top);
     for (int64_t k = cooling; k < steps; k++) {
         lw_belief_sweep(&s->belief);
         if (!lw_job_advance(s->job, s->chains->rows)) return lw_fail_cancelled(err);

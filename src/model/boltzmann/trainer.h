@@ -1,4 +1,8 @@
-/* One update of one machine: statistics under the data, less statistics under the model. */
+/* One update of one machine: statistics under the data, less statistics under the model.
+ *
+ * The model's samples come from contrastive divergence, from persistent chains (Tieleman 2008),
+ * from those with fast weights or parallel tempering (Desjardins et al. 2010), or from herding. The
+ * update is the centred one of the thesis's algorithm 3. */
 #ifndef LW_MODEL_BOLTZMANN_TRAINER_H
 #define LW_MODEL_BOLTZMANN_TRAINER_H
 

@@ -30,14 +30,15 @@ static void shrink_along(lw_matrix w, bool tall, lw_matrix vectors, const double
     lw_multiply(-1, tall ? parts : vectors, LW_TRANSPOSED, tall ? vectors : parts, LW_PLAIN, 1, w);
 }
 
-static lw_status clip_singular_values(lw_matrix w, lw_pool *pool, lw_error *err) {
+static lw_status clip_singular_values(lw_matrix w, lw_error *err) {
+    LW_LOCAL_POOL(pool);
     const double limit = LARGEST_SINGULAR_VALUE * LARGEST_SINGULAR_VALUE;
     bool tall = w.rows > w.columns;
     int64_t n = LW_MIN(w.rows, w.columns), strong = 0;
-    lw_matrix gram = lw_matrix_new(pool, LW_FLOAT32, n, n);
-    lw_matrix parts = lw_matrix_raw(pool, LW_FLOAT32, n, LW_MAX(w.rows, w.columns));
-    double *squares = LW_NEW(pool, double, n);
-    if (pool->failed) return lw_fail_memory(err);
+    lw_matrix gram = lw_matrix_new(&pool, LW_FLOAT32, n, n);
+    lw_matrix parts = lw_matrix_raw(&pool, LW_FLOAT32, n, LW_MAX(w.rows, w.columns));
+    double *squares = LW_NEW(&pool, double, n);
+    if (pool.failed) return lw_fail_memory(err);
 
     /* A Cholesky factor shows at a tenth of the cost that nothing need be done. */
     for (int64_t i = 0; i < n; i++) lw_matrix_set(gram, i, i, limit);
@@ -57,8 +58,5 @@ lw_status lw_energy_constrain(lw_energy *energy, double least, lw_error *err) {
     raise_to(energy->parts[LW_GATE_PRECISIONS], 0);
     lw_energy_refresh(energy);
     if (energy->kind != LW_SPIKE_GATES) return LW_OK;
-    lw_pool pool = {0};
-    lw_status status = clip_singular_values(energy->parts[LW_GATE_FILTERS], &pool, err);
-    lw_pool_free(&pool);
-    return status;
+    return clip_singular_values(energy->parts[LW_GATE_FILTERS], err);
 }

@@ -1,4 +1,5 @@
-/* Hamiltonian Monte Carlo on the free energy. The base's precisions serve as masses. */
+/* Hamiltonian Monte Carlo on the free energy, as Ranzato and Hinton (2010) sample the mcRBM:
+ * leapfrog steps, then a Metropolis test. The base's precisions serve as masses. */
 #include <math.h>
 
 #include "model/energy/chains.h"

@@ -25,14 +25,13 @@ static void set_states(lw_chains *chains, int layer, lw_matrix states) {
     lw_chains_invalidate(chains, layer);
 }
 
-void lw_belief_pass_up(lw_belief *belief) {
-    for (int m = 0; m <= belief->top; m++) {
-        lw_chains *chains = &belief->chains[m];
+void lw_belief_pass_up(lw_chains *stack, int top) {
+    for (int m = 0; m <= top; m++) {
+        lw_chains *chains = &stack[m];
         if (m > 0) set_states(chains, 0, lw_chains_states(chains - 1, 1));
-        bool clamped = chains->layers[0].clamped;
         chains->layers[0].clamped = true;
         lw_chains_infer(chains, 1, LW_DRAW);
-        chains->layers[0].clamped = clamped;
+        chains->layers[0].clamped = false;
     }
 }
 

@@ -19,8 +19,9 @@ typedef struct {
 /* Test the pool afterwards. */
 lw_belief lw_belief_new(lw_chains *chains, int top, uint64_t seed, lw_pool *pool);
 
-/* Sets all hidden layers by one pass up from the first RBM's inputs. */
-void lw_belief_pass_up(lw_belief *belief);
+/* Draws all hidden layers of the machines up to `top`, by one pass up from the first one's inputs.
+ */
+void lw_belief_pass_up(lw_chains *stack, int top);
 
 /* Updates each layer once, from the top down, and leaves the network's distribution unchanged. */
 void lw_belief_sweep(lw_belief *belief);

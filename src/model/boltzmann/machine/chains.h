@@ -30,7 +30,8 @@ typedef struct {
     lw_products products;
 } lw_chains;
 
-/* Room for `rows` chains. The machine must outlive them. */
+/* Room for `rows` chains; fails only through the pool. The machine must outlive them. Set `random`
+ * before anything is drawn. */
 void lw_chains_init(lw_chains *chains, const lw_machine *machine, int64_t rows, lw_pool *pool);
 
 /* Bytes that lw_chains_init takes. */
@@ -61,7 +62,7 @@ void lw_chains_alternate(lw_chains *chains, int first, lw_update how);
 void lw_chains_sweep(lw_chains *chains, int64_t count, lw_update how);
 
 /* Infers the free layers given the clamped: a pass upward, in which the layers above rest at their
- * means, and then `sweeps` with feedback. Mean field stops early once it has settled. */
+ * means, and then `sweeps` with feedback. Mean field stops early once it has converged. */
 void lw_chains_infer(lw_chains *chains, int64_t sweeps, lw_update how);
 
 /* Brings a layer's `from_below` up to date. */

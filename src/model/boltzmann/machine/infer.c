@@ -5,7 +5,7 @@
 
 #include "model/boltzmann/machine/chains.h"
 
-/* Mean field has settled when no sweep moves a unit by more. */
+/* Mean field has converged when no sweep moves a unit by more. */
 static const float TOLERANCE = 1e-4F;
 
 enum { FEWEST_ROWS = 8, THREAD_SPAN_BITS = 52 };

@@ -40,7 +40,8 @@ lw_matrix lw_storage_matrix(lw_storage storage, int64_t rows, int64_t columns, c
                             int number);
 float *lw_storage_vector(lw_storage storage, int64_t length, const char *name, int number);
 
-/* Puts a layer on top, joined to the one below, with all parameters zero. */
+/* Puts a layer on top, joined to the one below, with all parameters zero; or joins the units within
+ * a layer. Start from {0}. Failures go to the storage's pool or model. */
 void lw_machine_add(lw_machine *machine, lw_storage storage, const lw_unit_kind *kind, int64_t size,
                     int64_t levels);
 void lw_machine_add_lateral(lw_machine *machine, lw_storage storage, int layer);
@@ -52,7 +53,10 @@ lw_machine lw_machine_like(const lw_machine *machine, lw_storage storage);
 enum { LW_MACHINE_PARTS = 3 * LW_MACHINE_LAYERS };
 int lw_machine_parts(const lw_machine *machine, lw_matrix parts[LW_MACHINE_PARTS]);
 
+/* The units of the widest layer. */
 int64_t lw_machine_width(const lw_machine *machine);
+
+/* False if any link scales its upward pass. */
 bool lw_machine_has_energy(const lw_machine *machine);
 
 /* Adds `sign` times the input that a layer gets while every unit rests at its mean. With the sign

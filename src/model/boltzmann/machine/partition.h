@@ -8,7 +8,8 @@
 /* About how many units an exact sum visits: over all layers, or over all but the first. */
 double lw_enumeration_cost(const lw_machine *machine, bool given_input);
 
-/* log Z. `job` may be NULL. */
+/* log Z, by a sum over all states of the layers that cannot be summed out in closed form. Ask
+ * lw_enumeration_cost first. `job` may be NULL. */
 lw_status lw_enumerate_partition(const lw_machine *machine, lw_job *job, double *log_z,
                                  lw_error *err);
 

@@ -40,7 +40,7 @@ int lw_products_threads(const lw_products *products, int64_t numbers) {
     return (int)LW_MAX(1, LW_MIN(most, numbers / NUMBERS_A_THREAD));
 }
 
-/* From a glance at states all over the matrix. Either way the product is right. Since rows share
+/* From a sample of states all over the matrix. Either way the product is right. Since rows share
  * their ones, those cost half a term at the most. */
 static bool is_dense(lw_matrix states) {
     int64_t count = LW_MIN(PROBES, states.rows * states.columns), halves = 0;

@@ -22,7 +22,7 @@ typedef struct {
     int threads;
 } lw_products;
 
-/* For states of at most `rows` by `width`. */
+/* For states of at most `rows` by `width`. Fails only through the pool. */
 lw_products lw_products_new(lw_pool *pool, int64_t rows, int64_t width);
 
 /* out = scale states op(weights). `weights` and `out` must be padded. */
