@@ -75,8 +75,8 @@ lw_status cli_check_pictures(const char *path, lw_error *err) {
     return cli_ends_in(path, ".png") ? lw_output_check(path, err) : lw_write_check(path, 1, err);
 }
 
-lw_status cli_write_pictures(const char *path, lw_result *result, const char *name, lw_sheet sheet,
-                             lw_error *err) {
+lw_status cli_write_pictures(const char *path, lw_result *result, const char *name,
+                             lw_grid_kind kind, lw_error *err) {
     const lw_array *array = lw_layers_array(result->arrays, lw_layers_find(result->arrays, name));
     if (!array) return lw_fail(err, LW_ERR_DATA, "this model has no %s to show", name);
     lw_result_set(result, "written", lw_json_string(path));
@@ -85,5 +85,5 @@ lw_status cli_write_pictures(const char *path, lw_result *result, const char *na
     lw_picture picture = {lw_json_get(shape, "height"), lw_json_get(shape, "width"),
                           lw_json_get(shape, "channels"), lw_json_get(shape, "planar") == 1};
     lw_matrix rows = lw_matrix_over((void *)array->data, array->type, array->rows, array->columns);
-    return lw_png_write_sheet(path, rows, picture, sheet, err);
+    return lw_png_write_grid(path, rows, picture, kind, err);
 }

@@ -23,7 +23,7 @@ lw_status cli_open_model(cli_call *call, lw_verb verb, lw_error *err);
 /* For a .png sheet, or else an array file: the check before the job, and the writing of the
  * result's array of this name. */
 lw_status cli_check_pictures(const char *path, lw_error *err);
-lw_status cli_write_pictures(const char *path, lw_result *result, const char *name, lw_sheet sheet,
-                             lw_error *err);
+lw_status cli_write_pictures(const char *path, lw_result *result, const char *name,
+                             lw_grid_kind kind, lw_error *err);
 
 #endif

@@ -34,8 +34,8 @@ static lw_status write_files(lw_lab *lab, const lw_model *model, const lw_mnist 
     if (lab->pool.failed) return lw_fail_memory(err);
     lw_matrix images;
     LW_TRY(lw_array_to_matrix(digits->test, LW_FLOAT32, &lab->pool, &images, err));
-    LW_TRY(lw_png_write_sheet(paths[SHEET], lw_matrix_rows(images, 0, SHOWN_DIGITS), model->picture,
-                              LW_SHEET_SAMPLES, err));
+    LW_TRY(lw_png_write_grid(paths[SHEET], lw_matrix_rows(images, 0, SHOWN_DIGITS), model->picture,
+                             LW_GRID_SAMPLES, err));
     LW_TRY(lw_write_array(paths[INPUTS], "digits", digits->test, err));
     LW_TRY(lw_write_array(paths[LABELS], "labels", digits->test_labels, err));
     LW_TRY(lw_write_layers(paths[LAYERS], layers, err));

@@ -11,7 +11,7 @@ static lw_status inspect(cli_call *call, lw_result **result, lw_error *err) {
     if (out) LW_TRY(cli_check_pictures(out, err));
     LW_TRY(cli_open_model(call, LW_INSPECT, err));
     LW_TRY(lw_model_inspect(call->model, call->options, result, err));
-    return out ? cli_write_pictures(out, *result, "filters", LW_SHEET_FILTERS, err) : LW_OK;
+    return out ? cli_write_pictures(out, *result, "filters", LW_GRID_FILTERS, err) : LW_OK;
 }
 
 const cli_command cli_inspect = {

@@ -11,7 +11,7 @@ static lw_status sample(cli_call *call, lw_result **result, lw_error *err) {
     LW_TRY(cli_check_pictures(out, err));
     LW_TRY(cli_open_model(call, LW_SAMPLE, err));
     LW_TRY(lw_model_sample(call->model, call->options, result, err));
-    return cli_write_pictures(out, *result, "samples", LW_SHEET_SAMPLES, err);
+    return cli_write_pictures(out, *result, "samples", LW_GRID_SAMPLES, err);
 }
 
 const cli_command cli_sample = {

@@ -134,7 +134,7 @@ void lw_study_summarise(lw_study *study, lw_result *result) {
     lw_result_set(result, "samples", json_integer(study->settings.samples));
     lw_result_set(result, "rows", json_integer(study->sampling.available));
     lw_result_set(result, "task", json_string(lw_task_name(study->data.labels.task)));
-    lw_result_set(result, "labels_read_as", lw_json_string(study->data.labels.reading));
+    lw_result_set(result, "labels_read_as", lw_json_string(study->data.labels.description));
     add_solver(study, result);
     lw_study_verdict(study, result);
     lw_result_set(result, "findings", json_array());

@@ -15,7 +15,7 @@ typedef struct {
     lw_cv_settings settings;
     lw_job job;
     lw_chem_data data;
-    lw_molecule_classes groups, folds;
+    lw_classes groups, folds;
     lw_molecule_model untrained;
     lw_matrix predicted;  /* a row for every molecule of the set */
     lw_moments mae, rmse; /* over the folds */

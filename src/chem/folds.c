@@ -7,8 +7,8 @@
 #include "data/folds.h"
 #include "data/names/index.h"
 
-static lw_status stratify(lw_chem_data *data, int64_t wanted, lw_molecule_classes groups,
-                          uint64_t seed, lw_molecule_classes *folds, lw_error *err) {
+static lw_status stratify(lw_chem_data *data, int64_t wanted, lw_classes groups, uint64_t seed,
+                          lw_classes *folds, lw_error *err) {
     int64_t count = groups.count ? groups.count : data->set->count;
     if (wanted < 2) return lw_fail(err, LW_ERR_ARGUMENT, "--folds must be at least 2");
     if (wanted > count)
@@ -17,15 +17,15 @@ static lw_status stratify(lw_chem_data *data, int64_t wanted, lw_molecule_classe
                        groups.count ? "groups" : "molecules", wanted);
     lw_partition units = lw_partition_by_id(groups.of, NULL, data->set->count, &data->pool);
     lw_strata strata = {.targets = data->targets};
-    *folds = (lw_molecule_classes){wanted, LW_NEW(&data->pool, const char *, wanted),
-                                   lw_folds_split(&units, strata, wanted, seed, &data->pool).of};
+    *folds = (lw_classes){wanted, LW_NEW(&data->pool, const char *, wanted),
+                          lw_folds_split(&units, strata, wanted, seed, &data->pool).of};
     for (int64_t fold = 0; !data->pool.failed && fold < wanted; fold++)
         folds->names[fold] = lw_pool_format(&data->pool, "%" PRId64, fold);
     return data->pool.failed ? lw_fail_memory(err) : LW_OK;
 }
 
-static lw_status check_given(lw_chem_data *data, const char *key, lw_molecule_classes groups,
-                             lw_molecule_classes folds, lw_error *err) {
+static lw_status check_given(lw_chem_data *data, const char *key, lw_classes groups,
+                             lw_classes folds, lw_error *err) {
     if (folds.count < 2)
         return lw_fail(err, LW_ERR_DATA, "all molecules have the same '%s', so it makes no folds",
                        key);
@@ -63,8 +63,8 @@ static lw_status warn_of_namesakes(lw_chem_data *data, const int64_t *fold_of, l
     return seen.failed ? lw_fail_memory(err) : LW_OK;
 }
 
-lw_status lw_make_folds(lw_chem_data *data, const char *given, lw_molecule_classes groups,
-                        uint64_t seed, lw_molecule_classes *folds, lw_error *err) {
+lw_status lw_make_folds(lw_chem_data *data, const char *given, lw_classes groups, uint64_t seed,
+                        lw_classes *folds, lw_error *err) {
     char *end;
     int64_t wanted = strtoll(given, &end, 10);
     if (!*end) {

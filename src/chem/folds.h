@@ -7,7 +7,7 @@
 /* `given` is a key, or a number of folds that each span the range of the first target. `groups`
  * (perhaps with no classes) stay whole. Warns of whatever leaks from one fold into another. The
  * folds go into the pool of `data`. Fails on an unknown key, or too few molecules or groups. */
-lw_status lw_make_folds(lw_chem_data *data, const char *given, lw_molecule_classes groups,
-                        uint64_t seed, lw_molecule_classes *folds, lw_error *err);
+lw_status lw_make_folds(lw_chem_data *data, const char *given, lw_classes groups, uint64_t seed,
+                        lw_classes *folds, lw_error *err);
 
 #endif

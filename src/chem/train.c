@@ -16,7 +16,7 @@ static void summarise(const lw_molecule_model *model, lw_result *result) {
 
 static lw_status train(lw_chem_train_settings *settings, lw_job *job, lw_chem_data *data,
                        lw_molecule_model *model, lw_model **stored, lw_error *err) {
-    lw_molecule_classes groups = {0};
+    lw_classes groups = {0};
     LW_TRY(lw_chem_resolve_defaults(&settings->model, err));
     LW_TRY(lw_chem_open(data, "molecules_training", job, &settings->targets, true, err));
     if (settings->groups) LW_TRY(lw_chem_classes(data, settings->groups, &groups, err));

@@ -16,22 +16,17 @@ static lw_status copy_selection(const lw_array *array, lw_array **copy, lw_error
     int axes = lw_array_shape(array, shape);
     bool text = array->type == LW_TEXT;
     void *data;
-    lw_cells cells;
+    LW_LOCAL_CELLS(cells);
     LW_TRY(lw_cells_open(&cells, array, err));
-    lw_status status = lw_array_create(text ? LW_TEXT : LW_FLOAT64, axes, shape, copy, &data, err);
-    if (status == LW_OK) {
-        for (int64_t i = 0; text && i < array->rows * array->columns; i++)
-            ((const char **)data)[i] =
-                lw_cells_text(&cells, i / array->columns, i % array->columns);
-        if (!text)
-            lw_cells_read(&cells, 0, 0,
-                          lw_matrix_over(data, LW_FLOAT64, array->rows, array->columns));
-        (*copy)->file = array->file;
-        (*copy)->key = array->key;
-        (*copy)->parent = lw_array_hold(array);
-    }
-    lw_cells_close(&cells);
-    return status;
+    LW_TRY(lw_array_create(text ? LW_TEXT : LW_FLOAT64, axes, shape, copy, &data, err));
+    for (int64_t i = 0; text && i < array->rows * array->columns; i++)
+        ((const char **)data)[i] = lw_cells_text(&cells, i / array->columns, i % array->columns);
+    if (!text)
+        lw_cells_read(&cells, 0, 0, lw_matrix_over(data, LW_FLOAT64, array->rows, array->columns));
+    (*copy)->file = array->file;
+    (*copy)->key = array->key;
+    (*copy)->parent = lw_array_hold(array);
+    return LW_OK;
 }
 
 static lw_status replace(lw_array **array, lw_array *view) {

@@ -197,10 +197,9 @@ static lw_status read_whole(const lw_array *array, lw_matrix out, lw_error *err)
     if (array->type == LW_TEXT)
         return lw_fail(err, LW_ERR_DATA, "%s holds text, where numbers are needed",
                        lw_array_title(array, "the array").text);
-    lw_cells cells;
+    LW_LOCAL_CELLS(cells);
     LW_TRY(lw_cells_open(&cells, array, err));
     lw_cells_read(&cells, 0, 0, out);
-    lw_cells_close(&cells);
     return LW_OK;
 }
 

@@ -19,6 +19,16 @@ lw_status lw_cells_open(lw_cells *cells, const lw_array *array, lw_error *err);
 /* Safe on {0}, and after a failed open. */
 void lw_cells_close(lw_cells *cells);
 
+/* These declare cells that are closed, and a pointer to an array that is freed unless it is NULL,
+ * when their block is left. */
+#define LW_LOCAL_CELLS(name) __attribute__((cleanup(lw_cells_close))) lw_cells name = {0}
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
+#define LW_LOCAL_ARRAY(name) __attribute__((cleanup(lw_array_release))) lw_array *name = NULL
+
+static inline void lw_array_release(lw_array **array) {
+    lw_array_free(*array);
+}
+
 /* Fills `out` from the listed rows, starting at `column`. Text reads as NaN. */
 void lw_cells_gather(const lw_cells *cells, const int64_t *rows, int64_t column, lw_matrix out);
 

@@ -186,13 +186,11 @@ static lw_status drop_rows(const lw_array *labels, const lw_array *groups,
 static lw_status read_labels(lw_array **array, const char *what, const lw_dataset *data,
                              lw_task task, lw_labels *labels, lw_error *err) {
     if (!*array) return LW_OK;
-    lw_cells cells;
+    LW_LOCAL_CELLS(cells);
     LW_TRY(lw_axis_keep_rows(array, data->kept, data->rows, err));
     LW_TRY(lw_cells_open(&cells, *array, err));
-    lw_status status =
-        allows_gaps(*array, task) ? LW_OK : lw_missing_refuse(&cells, NULL, data->rows, what, err);
-    lw_cells_close(&cells);
-    return status == LW_OK ? lw_labels_read(*array, task, labels, err) : status;
+    if (!allows_gaps(*array, task)) LW_TRY(lw_missing_refuse(&cells, NULL, data->rows, what, err));
+    return lw_labels_read(*array, task, labels, err);
 }
 
 /* The letters a and A are two classes; "cat." and "cat" are not. */
@@ -255,11 +253,10 @@ lw_status lw_dataset_prepare(const lw_layers *layers, const lw_array *labels,
     *data = (lw_dataset){0};
     if (!layers || layers->count == 0)
         return lw_fail(err, LW_ERR_DATA, "there is no layer to work on");
-    lw_pool pool = {0};
-    lw_array *label_rows = lw_array_hold(labels), *group_rows = lw_array_hold(groups);
-    lw_status status = prepare(layers, &label_rows, &group_rows, settings, &pool, data, err);
-    lw_array_free(label_rows);
-    lw_array_free(group_rows);
-    lw_pool_free(&pool);
-    return status;
+    LW_LOCAL_POOL(pool);
+    LW_LOCAL_ARRAY(label_rows);
+    LW_LOCAL_ARRAY(group_rows);
+    label_rows = lw_array_hold(labels);
+    group_rows = lw_array_hold(groups);
+    return prepare(layers, &label_rows, &group_rows, settings, &pool, data, err);
 }

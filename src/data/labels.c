@@ -57,8 +57,8 @@ static lw_status describe(lw_labels *labels, lw_task task, const char *how, lw_e
                                            [LW_MULTILABEL] = {"label", "labels"},
                                            [LW_REGRESS] = {"numeric target", "numeric targets"}};
     labels->task = task;
-    labels->reading = lw_pool_format(&labels->pool, "%" PRId64 " %s%s", labels->columns,
-                                     nouns[task][labels->columns != 1], how);
+    labels->description = lw_pool_format(&labels->pool, "%" PRId64 " %s%s", labels->columns,
+                                         nouns[task][labels->columns != 1], how);
     return labels->pool.failed ? lw_fail_memory(err) : LW_OK;
 }
 
@@ -270,8 +270,10 @@ static lw_status read_text(const lw_cells *cells, lw_task task, lw_labels *label
     return take_columns(cells->array, LW_REGRESS, "", labels, err);
 }
 
-static lw_status read_cells(const lw_cells *cells, lw_task task, lw_labels *labels, lw_error *err) {
-    const lw_array *array = cells->array;
+lw_status lw_labels_read(const lw_array *array, lw_task task, lw_labels *labels, lw_error *err) {
+    *labels = (lw_labels){.rows = array->rows};
+    LW_LOCAL_CELLS(cells);
+    LW_TRY(lw_cells_open(&cells, array, err));
     if (array->columns == 0)
         return lw_fail_in(err, LW_ERR_DATA, array->file, "the labels have no columns");
     if (array->columns > LW_PAD)
@@ -280,16 +282,7 @@ static lw_status read_cells(const lw_cells *cells, lw_task task, lw_labels *labe
     double *values = LW_NEW(&labels->pool, double, array->rows * array->columns);
     if (!values) return lw_fail_memory(err);
     labels->values = lw_matrix_over(values, LW_FLOAT64, array->rows, array->columns);
-    if (array->type == LW_TEXT) return read_text(cells, task, labels, err);
-    lw_cells_read(cells, 0, 0, labels->values);
-    return read_numbers(cells, task, labels, err);
-}
-
-lw_status lw_labels_read(const lw_array *array, lw_task task, lw_labels *labels, lw_error *err) {
-    *labels = (lw_labels){.rows = array->rows};
-    lw_cells cells;
-    LW_TRY(lw_cells_open(&cells, array, err));
-    lw_status status = read_cells(&cells, task, labels, err);
-    lw_cells_close(&cells);
-    return status;
+    if (array->type == LW_TEXT) return read_text(&cells, task, labels, err);
+    lw_cells_read(&cells, 0, 0, labels->values);
+    return read_numbers(&cells, task, labels, err);
 }

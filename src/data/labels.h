@@ -11,12 +11,12 @@ typedef enum { LW_TASK_GUESS = -1, LW_CLASSIFY, LW_MULTILABEL, LW_REGRESS } lw_t
 
 typedef struct {
     lw_task task;
-    int64_t rows, columns; /* a column is a class, a label or a target */
-    const char **names;    /* of the columns; classes are in natural order */
-    int64_t *classes;      /* LW_CLASSIFY: each row's class */
-    int64_t *counts;       /* LW_CLASSIFY: each class's rows */
-    lw_matrix values;      /* float64, rows by columns; no data where `classes` says it all */
-    const char *reading;   /* how the array was understood: "10 classes" */
+    int64_t rows, columns;   /* a column is a class, a label or a target */
+    const char **names;      /* of the columns; classes are in natural order */
+    int64_t *classes;        /* LW_CLASSIFY: each row's class */
+    int64_t *counts;         /* LW_CLASSIFY: each class's rows */
+    lw_matrix values;        /* float64, rows by columns; no data where `classes` says it all */
+    const char *description; /* how the array was understood: "10 classes" */
     lw_pool pool;
 } lw_labels;
 

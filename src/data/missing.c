@@ -44,11 +44,10 @@ void lw_missing_mark(const lw_cells *cells, bool *rows, bool *columns) {
 }
 
 lw_status lw_missing_mark_array(const lw_array *array, bool *rows, bool *columns, lw_error *err) {
-    lw_cells cells;
+    LW_LOCAL_CELLS(cells);
     if (!array) return LW_OK;
     LW_TRY(lw_cells_open(&cells, array, err));
     lw_missing_mark(&cells, rows, columns);
-    lw_cells_close(&cells);
     return LW_OK;
 }
 
@@ -67,8 +66,8 @@ static bool is_mark(const lw_cells *cells, int64_t row, int64_t column, const ch
 
 lw_status lw_missing_mark_unlabelled(const lw_array *labels, const char *marks, bool *rows,
                                      int64_t *count, lw_error *err) {
-    lw_cells cells;
-    lw_pool pool = {0};
+    LW_LOCAL_CELLS(cells);
+    LW_LOCAL_POOL(pool);
     LW_TRY(lw_cells_open(&cells, labels, err));
     lw_string_list terms = lw_split_list(*marks ? marks : "NaN", &pool);
     *count = 0;
@@ -81,10 +80,7 @@ lw_status lw_missing_mark_unlabelled(const lw_array *labels, const char *marks, 
         }
         *count += rows[i] = marked;
     }
-    lw_status status = pool.failed ? lw_fail_memory(err) : LW_OK;
-    lw_cells_close(&cells);
-    lw_pool_free(&pool);
-    return status;
+    return pool.failed ? lw_fail_memory(err) : LW_OK;
 }
 
 lw_status lw_missing_refuse(const lw_cells *cells, const int64_t *rows, int64_t count,

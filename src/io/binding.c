@@ -12,7 +12,7 @@ int lw_read_takes(const char *option) {
 lw_status lw_layers_read_beside(const char *const *names, int64_t count, const char *const *beside,
                                 int beside_count, const lw_options *options, lw_array **arrays,
                                 lw_layers **layers, lw_error *err) {
-    lw_pool pool = {0};
+    LW_LOCAL_POOL(pool);
     *layers = NULL;
     for (int i = 0; i < beside_count; i++) arrays[i] = NULL;
     lw_beside *wanted = LW_NEW(&pool, lw_beside, beside_count + 1);
@@ -20,7 +20,6 @@ lw_status lw_layers_read_beside(const char *const *names, int64_t count, const c
     for (int i = 0; i < beside_count; i++) wanted[i].name = beside[i];
     lw_status status = lw_read_together(names, count, wanted, beside_count, options, layers, err);
     for (int i = 0; i < beside_count; i++) arrays[i] = wanted[i].array;
-    lw_pool_free(&pool);
     return status;
 }
 
@@ -28,14 +27,13 @@ lw_status lw_array_render(const lw_array *array, char **json, lw_error *err) {
     *json = NULL;
     if (array->type != LW_TEXT)
         return lw_fail(err, LW_ERR_ARGUMENT, "the array holds numbers; use lw_array_copy");
-    lw_cells cells;
+    LW_LOCAL_CELLS(cells);
     LW_TRY(lw_cells_open(&cells, array, err));
     json_t *list = json_array();
     bool failed = false;
     for (int64_t i = 0; i < array->rows; i++)
         for (int64_t j = 0; j < array->columns; j++)
             lw_json_add(list, lw_json_string(lw_cells_text(&cells, i, j)), &failed);
-    lw_cells_close(&cells);
     if (!failed) *json = lw_json_dump(list, JSON_COMPACT);
     json_decref(list);
     return *json ? LW_OK : lw_fail_memory(err);

@@ -50,20 +50,22 @@ lw_status lw_bytes_check_unpacking(const lw_array *bytes, double size, lw_error 
                            err);
 }
 
-lw_status lw_bytes_defer(const lw_array *bytes, lw_status (*load)(void *, void **, lw_error *),
-                         const void *context, size_t context_size, lw_array **array,
-                         lw_error *err) {
+/* Passes `status` on, and unless it is LW_OK frees and clears `*array`. */
+static lw_status keep_if_ok(lw_array **array, lw_status status) {
+    if (status == LW_OK) return LW_OK;
+    lw_array_free(*array);
+    *array = NULL;
+    return status;
+}
+
+lw_status lw_bytes_defer(lw_packed entry, lw_status (*load)(void *, void **, lw_error *),
+                         lw_array **array, lw_error *err) {
     lw_array *made = *array;
     made->load = load;
-    made->parent = lw_array_hold(bytes);
-    made->context = lw_pool_raw(&made->pool, 1, context_size);
-    if (made->context) {
-        memcpy(made->context, context, context_size);
-        return LW_OK;
-    }
-    lw_array_free(made);
-    *array = NULL;
-    return lw_fail_memory(err);
+    made->parent = lw_array_hold(entry.bytes);
+    entry.name = lw_pool_format(&made->pool, "%s", entry.name);
+    if ((made->context = LW_NEW(&made->pool, lw_packed, 1))) *(lw_packed *)made->context = entry;
+    return keep_if_ok(array, made->pool.failed ? lw_fail_memory(err) : LW_OK);
 }
 
 static lw_status map(int descriptor, int64_t size, const char *path, lw_array **bytes,
@@ -139,11 +141,7 @@ lw_status lw_bytes_read(const char *path, lw_array **bytes, lw_error *err) {
                              : unpack(descriptor, path, bytes, err);
     close(descriptor);
     if (status == LW_OK) status = lw_array_set_origin(*bytes, path, NULL, err);
-    if (status != LW_OK) {
-        lw_array_free(*bytes);
-        *bytes = NULL;
-    }
-    return status;
+    return keep_if_ok(bytes, status);
 }
 
 lw_status lw_bytes_check(const lw_array *bytes, int64_t offset, int64_t size, lw_error *err) {
@@ -157,13 +155,8 @@ lw_status lw_bytes_check(const lw_array *bytes, int64_t offset, int64_t size, lw
 lw_status lw_bytes_view(const lw_array *bytes, int64_t offset, lw_type type, int axes,
                         const int64_t *shape, lw_array **array, lw_error *err) {
     LW_TRY(lw_array_describe(type, axes, shape, array, err));
-    lw_status status =
-        lw_bytes_check(bytes, offset, (*array)->rows * (*array)->columns * lw_type_size(type), err);
-    if (status != LW_OK) {
-        lw_array_free(*array);
-        *array = NULL;
-        return status;
-    }
+    int64_t size = (*array)->rows * (*array)->columns * lw_type_size(type);
+    LW_TRY(keep_if_ok(array, lw_bytes_check(bytes, offset, size, err)));
     (*array)->data = (const char *)bytes->data + offset;
     (*array)->parent = lw_array_hold(bytes);
     return LW_OK;

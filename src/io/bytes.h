@@ -22,10 +22,18 @@ lw_status lw_bytes_check(const lw_array *bytes, int64_t offset, int64_t size, lw
 lw_status lw_bytes_check_ratio(const lw_array *bytes, double size, lw_error *err);
 lw_status lw_bytes_check_unpacking(const lw_array *bytes, double size, lw_error *err);
 
-/* Makes `*array` get its elements from `load`, with a copy of `context`, and keep `bytes` alive.
- * Frees the array on failure. */
-lw_status lw_bytes_defer(const lw_array *bytes, lw_status (*load)(void *, void **, lw_error *),
-                         const void *context, size_t context_size, lw_array **array, lw_error *err);
+/* An entry of a file that is unpacked only while it is being read. */
+typedef struct {
+    const lw_array *bytes;
+    const char *name;
+    int64_t size;          /* of its elements, unpacked */
+    int64_t index, offset; /* in an archive: its number, and the bytes before its elements */
+} lw_packed;
+
+/* Makes `*array` get its elements from `load`, whose context is a copy of `entry`, and keep the
+ * file's bytes alive. Frees the array on failure. */
+lw_status lw_bytes_defer(lw_packed entry, lw_status (*load)(void *, void **, lw_error *),
+                         lw_array **array, lw_error *err);
 
 /* Whether the bytes are those of a file on disk, which a library can open by its name. */
 bool lw_bytes_are_mapped(const lw_array *bytes);

@@ -1,13 +1,14 @@
 #include "io/read.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
+#include <strings.h>
 
-#include "base/error.h"
 #include "data/axis.h"
 #include "data/names/columns.h"
-#include "io/reading.h"
+#include "io/reader.h"
+
+enum { FILE_LIMIT = 10000 }; /* in a folder */
 
 #define AT(member) offsetof(lw_read_settings, member)
 
@@ -42,83 +43,132 @@ static bool parse_axis(const char *text, int *axis) {
     return end > text && !*end && value >= -LW_MAX_AXES && value < LW_MAX_AXES;
 }
 
-static lw_status begin(lw_reading *reading, const lw_options *options, lw_error *err) {
-    const lw_read_settings *settings = &reading->settings;
+static lw_status begin(lw_reader *reader, const lw_options *options, lw_error *err) {
+    const lw_read_settings *settings = &reader->settings;
     LW_TRY(lw_settings_refuse_unknown((const lw_setting *[]){lw_read_table, NULL}, options, err));
-    LW_TRY(lw_settings_parse(lw_read_table, options, &reading->settings, err));
-    reading->ignore = lw_split_list(settings->ignore, &reading->pool);
-    reading->id = lw_split_list(settings->id, &reading->pool);
-    reading->axes = lw_split_list(settings->sample_axis, &reading->pool);
-    reading->headers = lw_split_list(settings->header, &reading->pool);
-    if (reading->pool.failed) return lw_fail_memory(err);
+    LW_TRY(lw_settings_parse(lw_read_table, options, &reader->settings, err));
+    reader->ignore = lw_split_list(settings->ignore, &reader->pool);
+    reader->id = lw_split_list(settings->id, &reader->pool);
+    reader->axes = lw_split_list(settings->sample_axis, &reader->pool);
+    reader->headers = lw_split_list(settings->header, &reader->pool);
+    if (reader->pool.failed) return lw_fail_memory(err);
     int axis;
-    for (int64_t i = 0; i < reading->axes.count; i++)
-        if (!parse_axis(value_of(reading->axes.items[i]), &axis))
+    for (int64_t i = 0; i < reader->axes.count; i++)
+        if (!parse_axis(value_of(reader->axes.items[i]), &axis))
             return lw_fail(err, LW_ERR_ARGUMENT,
                            "--sample-axis takes an axis from 0, or FILE=AXIS, not '%.100s'",
-                           reading->axes.items[i]);
-    for (int64_t i = 0; i < reading->headers.count; i++)
-        if (lw_header_word(value_of(reading->headers.items[i])) == LW_HEADER_GUESS)
+                           reader->axes.items[i]);
+    for (int64_t i = 0; i < reader->headers.count; i++)
+        if (lw_header_word(value_of(reader->headers.items[i])) == LW_HEADER_GUESS)
             return lw_fail(err, LW_ERR_ARGUMENT,
                            "--header takes yes or no, or FILE=yes, not '%.100s'",
-                           reading->headers.items[i]);
-    lw_text_format(&reading->names, "%s,%s", settings->ignore ? settings->ignore : "",
+                           reader->headers.items[i]);
+    lw_text_format(&reader->names, "%s,%s", settings->ignore ? settings->ignore : "",
                    settings->id ? settings->id : "");
     return LW_OK;
 }
 
-static void end(lw_reading *reading) {
-    for (int64_t i = 0; i < reading->layer_count; i++) lw_array_free(reading->layers[i].array);
-    for (int64_t i = 0; i < reading->beside_count; i++) lw_array_free(reading->beside[i].array);
-    for (int64_t i = 0; i < reading->source_count; i++) {
-        lw_sheet_free(&reading->sources[i]->sheet);
-        lw_array_free(reading->sources[i]->ids);
-        lw_array_free(reading->sources[i]->bytes);
+static void end(lw_reader *reader) {
+    for (int64_t i = 0; i < reader->layer_count; i++) lw_array_free(reader->layers[i].array);
+    for (int64_t i = 0; i < reader->beside_count; i++) lw_array_free(reader->beside[i].array);
+    for (int64_t i = 0; i < reader->source_count; i++) {
+        lw_text_table_free(&reader->sources[i]->table);
+        lw_contents_free(&reader->sources[i]->contents);
+        lw_array_free(reader->sources[i]->ids);
+        lw_array_free(reader->sources[i]->id_text);
+        lw_array_free(reader->sources[i]->bytes);
     }
-    lw_array_free(reading->ids);
-    free(reading->layers);
-    free(reading->sources);
-    free(reading->names.data);
-    free(reading->notes.text.data);
-    lw_pool_free(&reading->pool);
+    lw_array_free(reader->ids);
+    free(reader->layers);
+    free(reader->sources);
+    free(reader->names.data);
+    free(reader->notes.text.data);
+    lw_pool_free(&reader->pool);
 }
 
-static lw_status split(lw_reading *reading, const char *name, const char **path, lw_item *item,
+static lw_status split(lw_reader *reader, const char *name, const char **path, const char **key,
                        lw_error *err) {
     if (!name) return lw_fail(err, LW_ERR_ARGUMENT, "a file needs a name");
-    *path = lw_split_name(&reading->pool, name, &item->key);
-    if (item->key) lw_text_format(&reading->names, ",%s", item->key);
-    return *path && !reading->names.failed ? LW_OK : lw_fail_memory(err);
+    *path = lw_path_split(&reader->pool, name, key);
+    if (*key) lw_text_format(&reader->names, ",%s", *key);
+    return *path && !reader->names.failed ? LW_OK : lw_fail_memory(err);
 }
 
-static lw_status open_beside(lw_reading *reading, const lw_beside *beside, int count,
-                             lw_error *err) {
-    if (!(reading->beside = LW_NEW(&reading->pool, lw_item, count))) return lw_fail_memory(err);
-    reading->beside_count = count;
+static lw_status open_beside(lw_reader *reader, const lw_beside *beside, int count, lw_error *err) {
+    if (!(reader->beside = LW_NEW(&reader->pool, lw_read_item, count))) return lw_fail_memory(err);
+    reader->beside_count = count;
     for (int i = 0; i < count; i++) {
         const char *path;
         if (!beside[i].name) continue;
-        reading->beside[i].apart = beside[i].apart;
-        LW_TRY(split(reading, beside[i].name, &path, &reading->beside[i], err));
-        LW_TRY(lw_source_open(reading, path, &reading->beside[i].source, err));
+        reader->beside[i].apart = beside[i].apart;
+        LW_TRY(split(reader, beside[i].name, &path, &reader->beside[i].key, err));
+        LW_TRY(lw_reader_open(reader, path, &reader->beside[i].source, err));
     }
     return LW_OK;
 }
 
-static lw_status add_layers(lw_reading *reading, const char *name, lw_error *err) {
-    const char *path;
-    lw_item item = {0};
-    struct stat about;
-    LW_TRY(split(reading, name, &path, &item, err));
-    if (!item.key && stat(path, &about) == 0 && S_ISDIR(about.st_mode))
-        return lw_folder_add_layers(reading, path, err);
-    LW_TRY(lw_source_open(reading, path, &item.source, err));
-    return item.source->format ? lw_entries_add_layers(reading, item, err)
-                               : lw_columns_add_layer(reading, item, err);
+static lw_status add_file(lw_reader *reader, const char *path, const char *key, bool in_folder,
+                          lw_error *err) {
+    lw_read_item item = {.key = key};
+    bool shared = false;
+    LW_TRY(lw_reader_open(reader, path, &item.source, err));
+    for (int64_t i = 0; in_folder && i < reader->beside_count; i++) {
+        if (reader->beside[i].source != item.source) continue;
+        if (!reader->beside[i].key) return LW_OK;
+        shared = true;
+    }
+    lw_status status =
+        (item.source->format ? lw_entries_add_layers : lw_columns_add_layer)(reader, item, err);
+    /* The labels' file need hold no layer. If it is faulty, reading the labels will say so. */
+    return shared && status == LW_ERR_DATA && err->line == 0 ? LW_OK : status;
 }
 
-static lw_status put_samples_first(const lw_reading *reading, lw_item *item, lw_error *err) {
-    const char *given = lw_value_for(reading->axes, item->array->file, item->key, item->name);
+/* Pickles count, so that the user learns how to convert them. */
+static bool may_be_layer(const char *path) {
+    struct stat about;
+    const char *name = lw_path_base(path);
+    bool known = lw_format_stem_length(name) < lw_path_stem_length(name, "") ||
+                 strstr(name, "-ubyte") || strstr(name, ".idx") || lw_glob_matches("*.pt", name) ||
+                 lw_glob_matches("*.pth", name) || lw_glob_matches("*.pkl", name);
+    return known && strncasecmp(name, "readme", 6) != 0 && stat(path, &about) == 0 &&
+           !S_ISDIR(about.st_mode);
+}
+
+static lw_status add_folder(lw_reader *reader, const char *path, lw_error *err) {
+    lw_names files;
+    LW_TRY(lw_folder_list(path, &reader->pool, &files, err));
+    if (files.count > FILE_LIMIT)
+        return lw_fail_in(err, LW_ERR_DATA, path,
+                          "the folder has more than %d files, and each would be a layer; stack "
+                          "files that are samples into one array",
+                          FILE_LIMIT);
+    int64_t before = reader->layer_count, skipped = 0;
+    const char *example = NULL;
+    for (int64_t i = 0; i < files.count; i++) {
+        if (may_be_layer(files.items[i]))
+            LW_TRY(add_file(reader, files.items[i], NULL, true, err));
+        else if (skipped++ == 0)
+            example = files.items[i];
+    }
+    if (skipped == 1) lw_note(&reader->notes, "skipped %s, which is no array file", example);
+    if (skipped > 1)
+        lw_note(&reader->notes, "skipped %s and %" PRId64 " more that are no array files", example,
+                skipped - 1);
+    if (reader->layer_count > before) return LW_OK;
+    return lw_fail_in(err, LW_ERR_DATA, path,
+                      "the folder has no file of layers (.npy, .npz, .safetensors, .mat, .h5, "
+                      ".csv, ...); folders inside it are not searched");
+}
+
+static lw_status add_layers(lw_reader *reader, const char *name, lw_error *err) {
+    const char *path, *key;
+    LW_TRY(split(reader, name, &path, &key, err));
+    return !key && lw_path_is_folder(path) ? add_folder(reader, path, err)
+                                           : add_file(reader, path, key, false, err);
+}
+
+static lw_status put_samples_first(const lw_reader *reader, lw_read_item *item, lw_error *err) {
+    const char *given = lw_value_for(reader->axes, item->array->file, item->key, item->name);
     int axis, axes = item->array->axes;
     if (!given || axes < 2 || !parse_axis(given, &axis)) return LW_OK;
     if (axis < -axes || axis >= axes)
@@ -128,44 +178,45 @@ static lw_status put_samples_first(const lw_reading *reading, lw_item *item, lw_
     return lw_axis_put_first(&item->array, axis < 0 ? axis + axes : axis, err);
 }
 
-static lw_status check_ignored(lw_reading *reading, lw_error *err) {
-    for (int64_t i = 0; i < reading->ignore.count; i++) {
-        const char *term = reading->ignore.items[i];
-        if (reading->ignore.used[i]) continue;
-        if (reading->last_table)
-            return lw_fail_in(err, LW_ERR_DATA, reading->last_table->file,
+static lw_status check_ignored(lw_reader *reader, lw_error *err) {
+    for (int64_t i = 0; i < reader->ignore.count; i++) {
+        const char *term = reader->ignore.items[i];
+        if (reader->ignore.used[i]) continue;
+        if (reader->last_table)
+            return lw_fail_in(err, LW_ERR_DATA, reader->last_table->file,
                               "--ignore: there is no column '%.100s'; the table has %s", term,
-                              lw_columns_listing(reading->last_table).text);
-        return lw_reading_note(reading,
-                               json_string("--ignore had no effect: it is for text tables"), err);
+                              lw_columns_listing(reader->last_table).text);
+        lw_note(&reader->notes, "--ignore had no effect: it is for text tables");
+        return LW_OK;
     }
     return LW_OK;
 }
 
-static lw_status read_all(lw_reading *reading, const char *const *names, int64_t count,
+static lw_status read_all(lw_reader *reader, const char *const *names, int64_t count,
                           lw_error *err) {
-    for (int64_t i = 0; i < count; i++) LW_TRY(add_layers(reading, names[i], err));
-    LW_TRY(lw_name_layers(reading, err));
-    LW_TRY(lw_choose_layers(reading, err));
-    for (int64_t i = 0; i < reading->layer_count; i++)
-        LW_TRY(put_samples_first(reading, &reading->layers[i], err));
-    if (reading->layer_count) reading->rows = reading->layers[0].array->rows;
-    for (lw_item *item = reading->beside; item < reading->beside + reading->beside_count; item++) {
+    for (int64_t i = 0; i < count; i++) LW_TRY(add_layers(reader, names[i], err));
+    LW_TRY(lw_name_layers(reader, err));
+    LW_TRY(lw_choose_layers(reader, err));
+    for (int64_t i = 0; i < reader->layer_count; i++)
+        LW_TRY(put_samples_first(reader, &reader->layers[i], err));
+    if (reader->layer_count) reader->rows = reader->layers[0].array->rows;
+    for (lw_read_item *item = reader->beside; item < reader->beside + reader->beside_count;
+         item++) {
         if (!item->source) continue;
-        LW_TRY(item->source->format ? lw_entries_take_one(reading, item, err)
-                                    : lw_columns_take_one(reading, item, err));
-        if (count == 0) LW_TRY(put_samples_first(reading, item, err));
+        LW_TRY(
+            (item->source->format ? lw_entries_take_one : lw_columns_take_one)(reader, item, err));
+        if (count == 0) LW_TRY(put_samples_first(reader, item, err));
     }
-    LW_TRY(check_ignored(reading, err));
-    return lw_join_rows(reading, err);
+    LW_TRY(check_ignored(reader, err));
+    return lw_join_rows(reader, err);
 }
 
-static lw_status collect(const lw_reading *reading, lw_layers **layers, lw_error *err) {
+static lw_status collect(const lw_reader *reader, lw_layers **layers, lw_error *err) {
     lw_layers *made = lw_layers_create();
-    if (made) lw_notes_extend(&made->notes, reading->notes);
+    if (made) lw_notes_extend(&made->notes, reader->notes);
     lw_status status = made && !made->notes.text.failed ? LW_OK : lw_fail_memory(err);
-    for (int64_t i = 0; status == LW_OK && i < reading->layer_count; i++)
-        status = lw_layers_add(made, reading->layers[i].name, reading->layers[i].array, err);
+    for (int64_t i = 0; status == LW_OK && i < reader->layer_count; i++)
+        status = lw_layers_add(made, reader->layers[i].name, reader->layers[i].array, err);
     if (status == LW_OK)
         *layers = made;
     else
@@ -176,19 +227,19 @@ static lw_status collect(const lw_reading *reading, lw_layers **layers, lw_error
 lw_status lw_read_together(const char *const *names, int64_t count, lw_beside *beside,
                            int beside_count, const lw_options *options, lw_layers **layers,
                            lw_error *err) {
-    lw_reading reading = {0};
+    lw_reader reader = {0};
     lw_error unheard;
     if (!err) err = &unheard;
     *layers = NULL;
-    lw_status status = begin(&reading, options, err);
-    if (status == LW_OK) status = open_beside(&reading, beside, beside_count, err);
-    if (status == LW_OK) status = read_all(&reading, names, count, err);
-    if (status == LW_OK) status = collect(&reading, layers, err);
+    lw_status status = begin(&reader, options, err);
+    if (status == LW_OK) status = open_beside(&reader, beside, beside_count, err);
+    if (status == LW_OK) status = read_all(&reader, names, count, err);
+    if (status == LW_OK) status = collect(&reader, layers, err);
     for (int i = 0; i < beside_count; i++)
         beside[i].array = status == LW_OK
-                              ? lw_array_hold(beside[i].ids ? reading.ids : reading.beside[i].array)
+                              ? lw_array_hold(beside[i].ids ? reader.ids : reader.beside[i].array)
                               : NULL;
-    end(&reading);
+    end(&reader);
     return status;
 }
 

@@ -155,7 +155,7 @@ static void describe_task(const lw_reliability_run *run, lw_result *result) {
     static const char *const methods[] = {"gp", "parzen", "lrde"};
     lw_result_set(result, "method", json_string(methods[run->settings.method]));
     lw_result_set(result, "task", json_string(lw_task_name(labels->task)));
-    lw_result_set(result, "labels_read_as", lw_json_string(labels->reading));
+    lw_result_set(result, "labels_read_as", lw_json_string(labels->description));
     lw_result_set(result, "training_rows", json_integer(labels->rows));
     lw_result_set(result, "test_rows", json_integer(run->inputs.test_rows));
     if (!run->task.has_classes) return;

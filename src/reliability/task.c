@@ -110,7 +110,7 @@ static lw_status check_shape(const lw_local_task *task, lw_answer_source source,
     return lw_fail_in(err, LW_ERR_DATA, array->file,
                       "--%s has %" PRId64 " column%s of %s, but the training labels are %s",
                       source.flag, array->columns, array->columns == 1 ? "" : "s",
-                      array->type == LW_TEXT ? "text" : "numbers", task->labels->reading);
+                      array->type == LW_TEXT ? "text" : "numbers", task->labels->description);
 }
 
 static lw_status mark_known(lw_answer_source source, const lw_cells *cells, lw_pool *pool,

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "chem/descriptors/coulomb.h"
-#include "chem/io/parse.h"
+#include "chem/io/read.h"
 #include "tests/fuzz/support/arrays.h"
 
 static void use(const lw_molecules *set, int64_t index) {

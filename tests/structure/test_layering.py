@@ -30,7 +30,7 @@ PRINTS_OR_EXITS = re.compile(
 )
 SHARES_STATE = {"rand", "srand", "drand48", "strtok", "setlocale", "lgamma", "localtime", "chdir"}
 # HDF5 is not safe for threads, so all of them must share one lock.
-GLOBALS = {("src/io/formats/optional/guard.c", "lock")}
+GLOBALS = {("src/io/formats/optional/library.c", "lock")}
 MOST_FILES = 25
 
 

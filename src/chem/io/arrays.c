@@ -55,8 +55,8 @@ static lw_status open_all(const lw_array *const arrays[ARRAYS], lw_cells cells[A
                       size_of(arrays[ELEMENTS]));
 }
 
-static void close_all(lw_cells cells[ARRAYS]) {
-    for (int i = 0; i < ARRAYS; i++) lw_cells_close(&cells[i]);
+static void close_all(lw_cells (*cells)[ARRAYS]) {
+    for (int i = 0; i < ARRAYS; i++) lw_cells_close(&(*cells)[i]);
 }
 
 static lw_status add_by_sizes(const lw_cells *cells, lw_molecules *set, lw_error *err) {
@@ -75,11 +75,10 @@ lw_status lw_molecules_create(const lw_array *sizes, const lw_array *elements,
                               const lw_array *positions, const lw_options *options,
                               lw_molecules **molecules, lw_error *err) {
     int units;
-    lw_cells cells[ARRAYS] = {{0}};
+    __attribute__((cleanup(close_all))) lw_cells cells[ARRAYS] = {{0}};
     LW_TRY(lw_molecules_begin(options, &units, molecules, err));
     lw_status status = open_all((const lw_array *[ARRAYS]){elements, positions, sizes}, cells, err);
     if (status == LW_OK) status = add_by_sizes(cells, *molecules, err);
-    close_all(cells);
     if (units == LW_BOHR_UNITS) lw_molecules_from_bohr(*molecules, 0);
     return lw_molecules_finish(molecules, status, units == LW_BOHR_UNITS ? units : LW_ANGSTROM,
                                err);
@@ -91,7 +90,7 @@ lw_status lw_molecules_set(lw_molecules *molecules, const char *key, const lw_ar
         return lw_fail(err, LW_ERR_DATA,
                        "there are %" PRId64 " molecules, but %" PRId64 " values of '%s'",
                        molecules->count, size_of(values), key);
-    lw_cells cells;
+    LW_LOCAL_CELLS(cells);
     LW_TRY(lw_cells_open(&cells, values, err));
     for (int64_t i = 0; i < molecules->count && !molecules->text.failed; i++) {
         if (values->type == LW_TEXT)
@@ -102,7 +101,6 @@ lw_status lw_molecules_set(lw_molecules *molecules, const char *key, const lw_ar
         int64_t name = molecules->properties[molecules->property_count - 1].value;
         if (name) molecules->records[i].name = name;
     }
-    lw_cells_close(&cells);
     return molecules->text.failed ? lw_fail_memory(err) : LW_OK;
 }
 
@@ -152,7 +150,7 @@ static lw_status put_folds(const lw_cells *folds, int64_t first, lw_molecules *s
 lw_status lw_unpack_molecules(const lw_layers *arrays, const char *path, lw_molecules *set,
                               lw_error *err) {
     const lw_array *found[ARRAYS];
-    lw_cells cells[ARRAYS] = {{0}};
+    __attribute__((cleanup(close_all))) lw_cells cells[ARRAYS] = {{0}};
     for (int i = 0; i < ARRAYS; i++)
         found[i] = lw_layers_array(
             arrays, lw_layers_find(arrays, (const char *[ARRAYS]){"Z", "R", "T", "P"}[i]));
@@ -162,10 +160,8 @@ lw_status lw_unpack_molecules(const lw_layers *arrays, const char *path, lw_mole
                           "qm7.mat; the file holds: %s",
                           lw_layers_listing(arrays).text);
     int64_t first = set->count;
-    lw_status status = open_all(found, cells, err);
-    if (status == LW_OK) status = add_padded(cells, lw_molecules_keep(set, path), set, err);
-    if (status == LW_OK && found[TARGETS]) put_targets(&cells[TARGETS], first, set);
-    if (status == LW_OK && found[FOLDS]) status = put_folds(&cells[FOLDS], first, set, err);
-    close_all(cells);
-    return status;
+    LW_TRY(open_all(found, cells, err));
+    LW_TRY(add_padded(cells, lw_molecules_keep(set, path), set, err));
+    if (found[TARGETS]) put_targets(&cells[TARGETS], first, set);
+    return found[FOLDS] ? put_folds(&cells[FOLDS], first, set, err) : LW_OK;
 }

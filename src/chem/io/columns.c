@@ -3,11 +3,10 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
 
-#include "chem/io/parse.h"
+#include "chem/io/join.h"
 #include "data/text/number.h"
+#include "io/paths.h"
 
 void lw_chem_warn(const lw_chem_data *data, json_t *sentence) {
     json_t *warnings = json_object_get(data->result->json, "warnings");
@@ -17,17 +16,6 @@ void lw_chem_warn(const lw_chem_data *data, json_t *sentence) {
         return;
     }
     lw_json_add(warnings, sentence, &data->result->failed);
-}
-
-const char **lw_columns_add(lw_chem_data *data, const char *table, const char *key,
-                            lw_molecule_columns *columns) {
-    lw_molecule_column column = {lw_pool_format(&data->pool, "%s", key), table,
-                                 LW_NEW(&data->pool, const char *, data->set->count)};
-    if (data->pool.failed ||
-        !lw_reserve(&columns->items, &columns->capacity, columns->count + 1, sizeof column))
-        return NULL;
-    columns->items[columns->count++] = column;
-    return column.cells;
 }
 
 /* "the first molecule has: energy, fold" */
@@ -50,58 +38,58 @@ static bool is_property(const lw_molecules *set, const char *key) {
     return false;
 }
 
-static lw_status add_property(lw_chem_data *data, const char *key, lw_molecule_columns *columns,
-                              lw_error *err) {
-    const char **cells = lw_columns_add(data, NULL, key, columns);
-    if (!cells) return lw_fail_memory(err);
-    for (int64_t i = 0; i < data->set->count; i++)
-        cells[i] = lw_molecule_property(data->set, i, key);
-    return LW_OK;
-}
-
-static bool is_file(const char *path) {
+/* For `classes`, "name" and "file" serve too: conformers share them, and neither is a property. */
+static lw_status add_columns(lw_chem_data *data, const char *given, bool classes,
+                             lw_molecule_columns *columns, lw_error *err) {
+    const lw_molecules *set = columns->set;
     struct stat about;
-    return stat(path, &about) == 0 && !S_ISDIR(about.st_mode);
-}
-
-/* Cuts "FILE:KEYS" after the name of an existing file, and returns the keys; or NULL. */
-static char *cut_file(char *text) {
-    for (char *colon = text; (colon = strchr(colon, ':')); *colon++ = ':') {
-        *colon = '\0';
-        if (is_file(text)) return colon + 1;
-    }
-    return NULL;
-}
-
-char *lw_next_key(char **keys) {
-    char *key = strsep(keys, ",");
-    if (!key) return NULL;
-    for (size_t length = strlen(key); length && key[length - 1] == ' ';) key[--length] = '\0';
-    return key + strspn(key, " ");
-}
-
-/* "a,b", "FILE" or "FILE:a,b". */
-static lw_status find_columns(lw_chem_data *data, const char *given, lw_molecule_columns *columns,
-                              lw_error *err) {
-    if (is_property(data->set, given)) return add_property(data, given, columns, err);
-    if (is_file(given)) return lw_join_columns(data, given, NULL, columns, err);
-    char *text = lw_pool_format(&data->pool, "%s", given);
-    if (!text) return lw_fail_memory(err);
-    char *keys = cut_file(text);
-    if (keys) return lw_join_columns(data, text, keys, columns, err);
-    for (char *key; (key = lw_next_key(&text));) {
-        if (!is_property(data->set, key))
+    const char *keys, *path = lw_path_split(&data->pool, given, &keys);
+    lw_string_list terms = lw_split_list(given, &data->pool);
+    if (data->pool.failed) return lw_fail_memory(err);
+    bool property = is_property(set, given);
+    bool by_file = classes && !property && strcmp(given, "file") == 0 && set->records[0].source;
+    bool by_name = classes && !property && strcmp(given, "name") == 0, own = by_file || by_name;
+    if (!property && !own && stat(path, &about) == 0 && !S_ISDIR(about.st_mode))
+        return lw_join_columns(columns, path, keys, err);
+    bool whole = property || terms.count == 0;
+    for (int64_t k = 0; k < (whole ? 1 : terms.count); k++) {
+        const char *key = whole ? given : terms.items[k];
+        if (!own && !is_property(set, key))
             return lw_fail(err, LW_ERR_DATA,
                            "'%.100s' is neither a property of the molecules nor a table; %s", key,
                            known_keys(data));
-        LW_TRY(add_property(data, key, columns, err));
+        const char **cells = lw_columns_add(columns, NULL, key);
+        if (!cells) return lw_fail_memory(err);
+        for (int64_t i = 0; i < set->count; i++)
+            cells[i] = by_file   ? set->text.data + set->records[i].source
+                       : by_name ? lw_molecule_name(set, i)
+                                 : lw_molecule_property(set, i, key);
     }
     return LW_OK;
+}
+
+static void pass_on(const lw_chem_data *data, lw_notes notes, lw_notes warnings) {
+    lw_result_notes(data->result, notes);
+    data->result->failed |= warnings.text.failed;
+    for (const char *warning = NULL; (warning = lw_notes_next(warnings, warning));)
+        lw_chem_warn(data, lw_json_string(warning));
+}
+
+/* "a,b", "FILE" or "FILE:a,b", for all molecules as read: files still have rows for those that were
+ * left out. Free `columns->items`. */
+static lw_status find_columns(lw_chem_data *data, const char *given, bool classes,
+                              lw_molecule_columns *columns, lw_error *err) {
+    *columns = (lw_molecule_columns){data->whole ? data->whole : data->set, &data->pool};
+    lw_status status = add_columns(data, given, classes, columns, err);
+    pass_on(data, columns->notes, columns->warnings);
+    free(columns->notes.text.data);
+    free(columns->warnings.text.data);
+    return status;
 }
 
 static bool is_missing(const char *cell) {
     double value;
-    return !cell || lw_field_is_missing((lw_span){cell, (int64_t)strlen(cell)}) ||
+    return !cell || lw_field_is_missing(lw_span_of(cell)) ||
            (lw_parse_number(cell, &value) && isnan(value));
 }
 
@@ -140,7 +128,7 @@ static lw_status read_target(lw_chem_data *data, lw_molecule_column column, int6
 
 static lw_status read_targets(lw_chem_data *data, const lw_target_settings *settings,
                               lw_molecule_columns *columns, lw_error *err) {
-    LW_TRY(find_columns(data, settings->target, columns, err));
+    LW_TRY(find_columns(data, settings->target, false, columns, err));
     data->targets = lw_matrix_new(&data->pool, LW_FLOAT64, data->set->count, columns->count);
     data->target_names = LW_NEW(&data->pool, const char *, columns->count);
     if (data->pool.failed) return lw_fail_memory(err);
@@ -188,10 +176,8 @@ static lw_status drop_incomplete(lw_chem_data *data, lw_error *err) {
 
 lw_status lw_chem_data_prepare(lw_chem_data *data, const lw_target_settings *settings,
                                bool needs_target, lw_error *err) {
-    lw_result_notes(data->result, data->set->notes);
     lw_result_set(data->result, "warnings", json_array());
-    for (const char *warning = NULL; (warning = lw_notes_next(data->set->warnings, warning));)
-        lw_chem_warn(data, lw_json_string(warning));
+    pass_on(data, data->set->notes, data->set->warnings);
     if (!settings->target && needs_target)
         return lw_fail(err, LW_ERR_ARGUMENT, "--target must name the property to learn; %s",
                        known_keys(data));
@@ -204,64 +190,19 @@ lw_status lw_chem_data_prepare(lw_chem_data *data, const lw_target_settings *set
     return data->pool.failed ? lw_fail_memory(err) : LW_OK;
 }
 
-typedef struct {
-    const char *name;
-    int64_t molecule;
-} membership;
-
-static int by_name(const void *a, const void *b) {
-    return lw_natural_compare(((const membership *)a)->name, ((const membership *)b)->name);
-}
-
-static lw_status sort_into_classes(lw_chem_data *data, lw_molecule_column column,
-                                   lw_molecule_classes *classes, lw_error *err) {
-    lw_items items = data->items;
-    membership *members = LW_NEW(&data->pool, membership, items.count);
-    *classes = (lw_molecule_classes){0, LW_NEW(&data->pool, const char *, items.count),
-                                     LW_NEW(&data->pool, int64_t, data->set->count)};
-    if (data->pool.failed) return lw_fail_memory(err);
-    for (int64_t i = 0; i < items.count; i++) {
-        members[i] = (membership){
-            column.cells[data->whole ? data->places[items.at[i]] : items.at[i]], items.at[i]};
-        if (!members[i].name || !*members[i].name)
-            return lw_fail_molecule(data->set, items.at[i], err, "has no value of '%s'",
-                                    column.key);
-    }
-    qsort(members, items.count, sizeof *members, by_name);
-    for (int64_t i = 0; i < items.count; i++) {
-        if (i == 0 || strcmp(members[i].name, members[i - 1].name) != 0)
-            classes->names[classes->count++] = members[i].name;
-        classes->of[members[i].molecule] = classes->count - 1;
-    }
-    return LW_OK;
-}
-
-/* Conformers share a title or a file, and neither is a property. */
-static lw_status find_class_column(lw_chem_data *data, const char *key,
-                                   lw_molecule_columns *columns, lw_error *err) {
-    const lw_molecules *set = data->set;
-    bool by_file = strcmp(key, "file") == 0 && set->records[0].source;
-    if ((!by_file && strcmp(key, "name") != 0) || is_property(set, key))
-        return find_columns(data, key, columns, err);
-    const char **cells = lw_columns_add(data, NULL, key, columns);
-    if (!cells) return lw_fail_memory(err);
-    for (int64_t i = 0; i < set->count; i++)
-        cells[i] = set->text.data + (by_file ? set->records[i].source : set->records[i].name);
-    return LW_OK;
-}
-
-lw_status lw_chem_classes(lw_chem_data *data, const char *key, lw_molecule_classes *classes,
-                          lw_error *err) {
-    /* Arrays and tables still have rows for the molecules that were left out. */
-    const lw_molecules *kept = data->set;
-    lw_molecule_columns columns = {0};
-    if (data->whole) data->set = data->whole;
-    lw_status status = find_class_column(data, key, &columns, err);
-    data->set = kept;
-    if (status == LW_OK)
-        status = columns.count == 1
-                     ? sort_into_classes(data, columns.items[0], classes, err)
-                     : lw_fail(err, LW_ERR_ARGUMENT, "'%s' must name one property or column", key);
+lw_status lw_chem_classes(lw_chem_data *data, const char *key, lw_classes *classes, lw_error *err) {
+    lw_molecule_columns columns;
+    lw_status status = find_columns(data, key, true, &columns, err);
+    lw_molecule_column column = columns.count == 1 ? columns.items[0] : (lw_molecule_column){0};
     free(columns.items);
-    return status;
+    LW_TRY(status);
+    if (!column.cells)
+        return lw_fail(err, LW_ERR_ARGUMENT, "'%s' must name one property or column", key);
+    for (int64_t i = 0; i < data->set->count; i++) {
+        column.cells[i] = column.cells[data->whole ? data->places[i] : i];
+        if (!column.cells[i] || !*column.cells[i])
+            return lw_fail_molecule(data->set, i, err, "has no value of '%s'", column.key);
+    }
+    *classes = lw_classes_of_names((lw_names){column.cells, data->set->count}, &data->pool);
+    return data->pool.failed ? lw_fail_memory(err) : LW_OK;
 }

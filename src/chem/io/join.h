@@ -1,29 +1,30 @@
-/* A table whose rows are paired with molecules by name. */
+/* Columns of values for molecules, and joining those of a file to them. */
 #ifndef LW_CHEM_IO_JOIN_H
 #define LW_CHEM_IO_JOIN_H
 
-#include "chem/io/columns.h"
-#include "io/table/sheet.h"
+#include "chem/molecules.h"
 
 typedef struct {
-    lw_chem_data *data;
-    const char *path;
-    lw_sheet sheet;
-    int64_t name_column;
-    lw_array *names; /* that column's cells */
-    int64_t *rows;   /* each molecule's, or -1 */
-} lw_join;
+    const char *key;
+    const char *table;  /* the file that it came from, or NULL */
+    const char **cells; /* one for each molecule; NULL where it has none */
+} lw_molecule_column;
 
-static inline const char *const *lw_join_cells(const lw_array *text) {
-    return text->data;
-}
+/* Start from `set` and `pool`, which owns the keys and cells. Free `items` and both texts. */
+typedef struct {
+    const lw_molecules *set;
+    lw_pool *pool;
+    lw_molecule_column *items;
+    int64_t count, capacity;
+    lw_notes notes, warnings;
+} lw_molecule_columns;
 
-static inline const char *lw_join_heading(const lw_join *j, int64_t column) {
-    const char *const *names = j->sheet.values->column_names;
-    return names && names[column] ? names[column] : "";
-}
+/* Appends a column without values, and returns its cells; NULL when memory runs out. */
+const char **lw_columns_add(lw_molecule_columns *columns, const char *table, const char *key);
 
-/* Finds the column of names in `sheet`, and sets the members after it. Free `names`. */
-lw_status lw_join_match(lw_join *j, lw_error *err);
+/* Appends the columns "a,b" of a file, or with NULL all its numeric ones. The rows of a table are
+ * found by the molecules' names, and those of an array by position. */
+lw_status lw_join_columns(lw_molecule_columns *columns, const char *path, const char *keys,
+                          lw_error *err);
 
 #endif

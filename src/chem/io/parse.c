@@ -1,8 +1,6 @@
 #include "chem/io/parse.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 #define BLANKS " \t"
 
@@ -42,27 +40,4 @@ lw_status lw_parse_atom(const lw_lines *lines, const char *element, char *const 
                                     ? "; use a decimal point, and blanks between the columns"
                                     : "");
     return lw_molecules_add_atom(set, atom, err);
-}
-
-/* A molfile's fourth line names its version; the oldest name none, but end as all do. */
-static bool is_sdf(const char *text, int64_t length) {
-    size_t head = LW_MIN(length, 1 << 12);
-    return memmem(text, head, " V2000", 6) || memmem(text, head, " V3000", 6) ||
-           memmem(text, head, "M  END", 6);
-}
-
-lw_status lw_parse_molecules(const char *text, int64_t length, const char *path, lw_molecules *set,
-                             lw_error *err) {
-    lw_lines lines = {text, text + length, path, lw_molecules_keep(set, path)};
-    if (memchr(text, '\0', length))
-        return lw_fail_in(err, LW_ERR_FORMAT, path,
-                          "not an XYZ or SDF file in UTF-8; if it is in UTF-16, save it again");
-    if (length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0) lines.next += 3;
-    int64_t before = set->count;
-    lw_status status = (is_sdf(text, length) ? lw_parse_sdf : lw_parse_xyz)(&lines, set, err);
-    free(lines.line.data);
-    if (lines.line.failed || set->text.failed) return lw_fail_memory(err);
-    if (status == LW_OK && set->count == before)
-        return lw_fail_in(err, LW_ERR_FORMAT, path, "the file holds no molecule");
-    return status;
 }

@@ -36,10 +36,6 @@ lw_status lw_parse_sdf(lw_lines *lines, lw_molecules *set, lw_error *err);
  * is in QM9's form. */
 bool lw_parse_comment(char *line, lw_molecules *set);
 
-/* Whichever of the two the text is. */
-lw_status lw_parse_molecules(const char *text, int64_t length, const char *path, lw_molecules *set,
-                             lw_error *err);
-
 /* The layout of qm7.mat: Z (molecules by atoms, padded with 0), R, and perhaps T and P. */
 lw_status lw_unpack_molecules(const lw_layers *arrays, const char *path, lw_molecules *set,
                               lw_error *err);

@@ -1,45 +1,22 @@
 /* From paths to molecules: folders, the choice of a reader, units and names. */
-#include <dirent.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
-#include <strings.h>
-#include <sys/stat.h>
 
 #include <layerwise/read.h>
 
-#include "chem/io/parse.h"
 #include "chem/io/read.h"
 #include "data/layers.h"
 #include "io/bytes.h"
+#include "io/paths.h"
 
-static const char *const text_endings[] = {".xyz", ".extxyz", ".exyz", ".allxyz",
-                                           ".sdf", ".sd",     ".mol",  NULL};
-static const char *const array_endings[] = {".mat", ".npz", ".h5", ".hdf5", NULL};
+static const char TEXT_EXTENSIONS[] = ".xyz .extxyz .exyz .allxyz .sdf .sd .mol";
+static const char ARRAY_EXTENSIONS[] = ".mat .npz .h5 .hdf5";
 
-static size_t less_ending(const char *name, size_t length, const char *const *endings) {
-    for (; *endings; endings++) {
-        size_t ending = strlen(*endings);
-        if (length > ending && strncasecmp(name + length - ending, *endings, ending) == 0)
-            return length - ending;
-    }
-    return length;
-}
-
-static size_t less_gz(const char *name) {
-    return less_ending(name, strlen(name), (const char *[]){".gz", NULL});
-}
-
-static bool ends_in(const char *name, const char *const *endings) {
-    return less_ending(name, less_gz(name), endings) < less_gz(name);
-}
-
-const char *lw_molecule_stem(const char *path, int *length) {
-    size_t end = less_ending(path, less_gz(path), text_endings), start = 0;
-    for (size_t i = 0; end < strlen(path) && i < end; i++)
+lw_span lw_molecule_stem(const char *path) {
+    size_t end = lw_path_stem_length(path, TEXT_EXTENSIONS), start = 0;
+    for (size_t i = 0; path[end] && i < end; i++)
         if (path[i] == '/' || path[i] == '\\') start = i + 1;
-    *length = (int)LW_MIN(end - start, 1 << 20);
-    return path + start;
+    return (lw_span){path + start, LW_MIN(end - start, 1 << 20)};
 }
 
 static int64_t own_name(const lw_molecules *set, int64_t index) {
@@ -59,19 +36,6 @@ static int64_t title(const lw_molecules *set, int64_t index) {
     bool usable = comment && !strchr(comment, ':') &&
                   !(strchr(comment, '.') && lw_parse_number(comment, &number));
     return usable ? comment - set->text.data : 0;
-}
-
-/* The part of a path that names its molecules. */
-typedef struct {
-    const char *start;
-    int length;
-} label;
-
-static label stem_of(const char *path) {
-    label stem;
-    const char *slash = strrchr(path, '/');
-    stem.start = lw_molecule_stem(slash ? slash + 1 : path, &stem.length);
-    return stem;
 }
 
 /* The lengths of what all paths start and end with, in whole folders. */
@@ -99,23 +63,18 @@ static bool are_namesakes(const char *const *paths, int64_t count, margins *shar
     return tail > 0 && head + tail < shortest;
 }
 
-static label own_folder(const char *path, margins shared) {
-    return (label){path + shared.head,
-                   (int)LW_MIN(strlen(path) - shared.head - shared.tail, 1 << 20)};
-}
-
 /* A molecule that has a file to itself goes by the file's name, and also answers to its own. */
-static void give_names(label name, int64_t first, lw_molecules *set) {
+static void give_names(lw_span name, int64_t first, lw_molecules *set) {
     bool alone = set->count == first + 1;
     int64_t source = set->text.length;
-    lw_text_format(&set->text, "%.*s%c", name.length, name.start, '\0');
+    lw_text_format(&set->text, "%.*s%c", (int)name.length, name.text, '\0');
     for (int64_t i = first; i < set->count && !set->text.failed; i++) {
         int64_t own = own_name(set, i);
         if (!own) own = title(set, i);
         if (!own && !alone) {
             own = set->text.length;
-            lw_text_format(&set->text, "%.*s#%" PRId64 "%c", name.length, name.start, i - first + 1,
-                           '\0');
+            lw_text_format(&set->text, "%.*s#%" PRId64 "%c", (int)name.length, name.text,
+                           i - first + 1, '\0');
         }
         if (set->text.failed) return;
         set->records[i].source = source;
@@ -124,11 +83,26 @@ static void give_names(label name, int64_t first, lw_molecules *set) {
     }
 }
 
-static lw_status read_text(const char *path, lw_molecules *set, lw_error *err) {
-    lw_array *bytes;
-    LW_TRY(lw_bytes_read(path, &bytes, err));
-    lw_status status = lw_parse_molecules(bytes->data, bytes->rows, path, set, err);
-    lw_array_free(bytes);
+/* A molfile's fourth line names its version; the oldest name none, but end as all do. */
+static bool is_sdf(const char *text, int64_t length) {
+    size_t head = LW_MIN(length, 1 << 12);
+    return memmem(text, head, " V2000", 6) || memmem(text, head, " V3000", 6) ||
+           memmem(text, head, "M  END", 6);
+}
+
+lw_status lw_parse_molecules(const char *text, int64_t length, const char *path, lw_molecules *set,
+                             lw_error *err) {
+    lw_lines lines = {text, text + length, path, lw_molecules_keep(set, path)};
+    if (memchr(text, '\0', length))
+        return lw_fail_in(err, LW_ERR_FORMAT, path,
+                          "not an XYZ or SDF file in UTF-8; if it is in UTF-16, save it again");
+    if (length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0) lines.next += 3;
+    int64_t before = set->count;
+    lw_status status = (is_sdf(text, length) ? lw_parse_sdf : lw_parse_xyz)(&lines, set, err);
+    free(lines.line.data);
+    if (lines.line.failed || set->text.failed) return lw_fail_memory(err);
+    if (status == LW_OK && set->count == before)
+        return lw_fail_in(err, LW_ERR_FORMAT, path, "the file holds no molecule");
     return status;
 }
 
@@ -143,43 +117,31 @@ static lw_status read_arrays(const char *path, int *units, lw_molecules *set, lw
     return status;
 }
 
-static lw_status read_file(const char *path, label name, int units, lw_molecules *set,
+static lw_status read_file(const char *path, lw_span name, int units, lw_molecules *set,
                            lw_error *err) {
     int64_t first = set->count, first_atom = set->atom_count;
-    LW_TRY(ends_in(path, array_endings) ? read_arrays(path, &units, set, err)
-                                        : read_text(path, set, err));
+    LW_LOCAL_ARRAY(bytes);
+    bool arrays = lw_path_has_extension(path, ARRAY_EXTENSIONS);
+    LW_TRY(arrays ? read_arrays(path, &units, set, err) : lw_bytes_read(path, &bytes, err));
+    if (!arrays) LW_TRY(lw_parse_molecules(bytes->data, bytes->rows, path, set, err));
     if (units == LW_BOHR_UNITS) lw_molecules_from_bohr(set, first_atom);
     give_names(name, first, set);
     return LW_OK;
 }
 
-static int is_molecule_file(const struct dirent *entry) {
-    return entry->d_name[0] != '.' && ends_in(entry->d_name, text_endings);
-}
-
-static int naturally(const struct dirent **a, const struct dirent **b) {
-    return lw_natural_compare((*a)->d_name, (*b)->d_name);
-}
-
 static lw_status read_folder(const char *path, int units, lw_molecules *set, lw_error *err) {
-    struct dirent **entries;
-    int count = scandir(path, &entries, is_molecule_file, naturally);
-    if (count < 0) return lw_fail_system(err, path, "read the folder");
-    lw_status status =
-        count ? LW_OK : lw_fail_in(err, LW_ERR_DATA, path, "the folder has no .xyz or .sdf file");
-    lw_text file = {0};
-    for (int i = 0; i < count; i++) {
-        file.length = 0;
-        lw_text_format(&file, "%s%s%s", path, path[strlen(path) - 1] == '/' ? "" : "/",
-                       entries[i]->d_name);
-        if (status == LW_OK)
-            status = file.failed ? lw_fail_memory(err)
-                                 : read_file(file.data, stem_of(file.data), units, set, err);
-        free(entries[i]);
+    LW_LOCAL_POOL(pool);
+    lw_names files = {0};
+    int64_t count = 0;
+    LW_TRY(lw_folder_list(path, &pool, &files, err));
+    for (int64_t i = 0; i < files.count; i++) {
+        const char *file = files.items[i];
+        if (!lw_path_has_extension(file, TEXT_EXTENSIONS)) continue;
+        LW_TRY(read_file(file, lw_molecule_stem(lw_path_base(file)), units, set, err));
+        count++;
     }
-    free(entries);
-    free(file.data);
-    return status;
+    if (count) return LW_OK;
+    return lw_fail_in(err, LW_ERR_DATA, path, "the folder has no .xyz or .sdf file");
 }
 
 lw_status lw_molecules_read(const char *const *paths, int64_t count, const lw_options *options,
@@ -190,11 +152,12 @@ lw_status lw_molecules_read(const char *const *paths, int64_t count, const lw_op
     margins shared;
     bool namesakes = are_namesakes(paths, count, &shared);
     for (int64_t i = 0; status == LW_OK && i < count; i++) {
-        struct stat about;
-        bool folder = stat(paths[i], &about) == 0 && S_ISDIR(about.st_mode);
-        label name = namesakes ? own_folder(paths[i], shared) : stem_of(paths[i]);
-        status = folder ? read_folder(paths[i], units, *molecules, err)
-                        : read_file(paths[i], name, units, *molecules, err);
+        lw_span name = lw_molecule_stem(lw_path_base(paths[i]));
+        if (namesakes)
+            name = (lw_span){paths[i] + shared.head,
+                             LW_MIN(strlen(paths[i]) - shared.head - shared.tail, 1 << 20)};
+        status = lw_path_is_folder(paths[i]) ? read_folder(paths[i], units, *molecules, err)
+                                             : read_file(paths[i], name, units, *molecules, err);
     }
     return lw_molecules_finish(molecules, status, units, err);
 }

@@ -1,7 +1,4 @@
-/* Molfiles and SD files. Bonds are passed over. */
-#include <stdlib.h>
-#include <string.h>
-
+/* Molfiles and SD files. Bonds are passed over. BIOVIA's "CTfile Formats" specifies them. */
 #include "chem/io/parse.h"
 
 static bool starts(const char *line, const char *with) {

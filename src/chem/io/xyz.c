@@ -1,6 +1,7 @@
+/* XYZ frames: a count, a comment, and a line for each atom. Plain XYZ has no formal specification;
+ * that of extended XYZ is in libAtoms/extxyz. */
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 
 #include "chem/io/parse.h"

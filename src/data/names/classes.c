@@ -56,7 +56,7 @@ static const char *keep(lw_text *text, lw_pool *pool) {
 static lw_classes sort_labels(label_list *list, lw_pool *pool) {
     lw_classes classes = {0, LW_NEW(pool, const char *, list->count),
                           LW_NEW(pool, int64_t, list->count)};
-    lw_text name = {0};
+    LW_LOCAL_TEXT(name);
     pool->failed |= list->pool.failed;
     if (list->count && !pool->failed)
         qsort(list->items, list->count, sizeof(label), compare_labels);
@@ -67,7 +67,6 @@ static lw_classes sort_labels(label_list *list, lw_pool *pool) {
         }
         classes.of[list->items[i].position] = classes.count - 1;
     }
-    free(name.data);
     free(list->items);
     lw_pool_free(&list->pool);
     return classes;
@@ -81,7 +80,7 @@ lw_classes lw_classes_of_names(lw_names names, lw_pool *pool) {
 
 lw_classes lw_classes_of_rows(const lw_cells *cells, lw_pool *pool) {
     label_list list = {0};
-    lw_text name = {0};
+    LW_LOCAL_TEXT(name);
     int64_t columns = cells->array->columns;
     for (int64_t i = 0; i < cells->array->rows; i++) {
         for (int64_t j = 0; columns > 1 && j < columns; j++) {
@@ -90,7 +89,6 @@ lw_classes lw_classes_of_rows(const lw_cells *cells, lw_pool *pool) {
         }
         add(&list, columns > 1 ? (label){keep(&name, &list.pool)} : label_at(cells, i, 0));
     }
-    free(name.data);
     return sort_labels(&list, pool);
 }
 

@@ -82,11 +82,9 @@ static lw_status mark_term(const lw_array *table, const char *term, bool *marks,
 lw_status lw_columns_mark_list(const lw_array *table, const char *list, bool *marks,
                                lw_error *err) {
     if (mark_names(table, list, strcasecmp, NULL)) return mark_term(table, list, marks, err);
-    lw_pool pool = {0};
+    LW_LOCAL_POOL(pool);
     lw_string_list terms = lw_split_list(list, &pool);
-    lw_status status = terms.count ? LW_OK : mark_term(table, list, marks, err);
-    for (int64_t i = 0; status == LW_OK && i < terms.count; i++)
-        status = mark_term(table, terms.items[i], marks, err);
-    lw_pool_free(&pool);
-    return status;
+    for (int64_t i = 0; i < terms.count; i++) LW_TRY(mark_term(table, terms.items[i], marks, err));
+    if (pool.failed) return lw_fail_memory(err);
+    return terms.count ? LW_OK : mark_term(table, list, marks, err);
 }

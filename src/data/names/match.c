@@ -35,15 +35,19 @@ bool lw_match_names(lw_names wanted, lw_names offered, lw_name_rule rule, lw_poo
     for (int64_t j = 0; open && j < offered.count; j++)
         if (!(rule.any_case && match->taken[j]))
             lw_name_index_add(&index, key_of(offered.items[j], rule), j);
+    memset(match->taken, 0, offered.count * sizeof *match->taken);
     *match = (lw_match){match->partner, match->ambiguous, match->taken};
     for (int64_t i = 0; i < wanted.count; i++) {
         if (match->partner[i] < 0) {
             lw_name_entry found = lw_name_index_find(&index, key_of(wanted.items[i], rule));
             match->partner[i] = found.first;
             match->ambiguous[i] = found.count > 1;
-            if (found.count) match->taken[found.first] = true;
         }
-        match->matched += match->partner[i] >= 0;
+        if (match->partner[i] >= 0) {
+            match->matched++;
+            count_if(match->taken[match->partner[i]], i, &match->shared);
+            match->taken[match->partner[i]] = true;
+        }
         count_if(match->partner[i] < 0 && wanted.items[i], i, &match->missing);
         count_if(match->ambiguous[i], i, &match->repeated);
     }

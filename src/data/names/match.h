@@ -31,6 +31,7 @@ typedef struct {
     bool *taken;      /* for each offered name: whether it is a partner */
     int64_t matched;  /* wanted names with a partner */
     lw_mismatch missing, repeated; /* wanted names that have no partner, and that are ambiguous */
+    lw_mismatch shared;            /* wanted names whose partner is also that of an earlier one */
     lw_mismatch extra;             /* offered names that are no partner */
 } lw_match;
 

@@ -3,10 +3,7 @@
 #include <string.h>
 
 void lw_note(lw_notes *notes, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    lw_text_vformat(&notes->text, format, arguments);
-    va_end(arguments);
+    LW_TEXT_FROM_ARGUMENTS(&notes->text, format);
     lw_text_append(&notes->text, "", 1);
 }
 

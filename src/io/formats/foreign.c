@@ -1,16 +1,15 @@
 /* Files that are not read, each with the way to convert it. */
 #include <string.h>
 
-#include "base/error.h"
-#include "io/formats/format.h"
+#include "io/formats/contents.h"
 
 enum { SNIFFED = 4096 };
 
 #define MAGIC(text) text, sizeof(text) - 1
 
 lw_status lw_refuse_torch(const char *file, lw_error *err) {
-    return lw_fail_in(
-        err, LW_ERR_FORMAT, file,
+    return lw_fail_format(
+        err,
         "a PyTorch file is a pickle, which can run code, so it is not read. Convert it in Python: "
         "import numpy, torch; d = torch.load('%.200s', map_location='cpu', weights_only=True); "
         "numpy.savez('converted.npz', **{str(k): v.detach().float().numpy() for k, v in "
@@ -18,8 +17,8 @@ lw_status lw_refuse_torch(const char *file, lw_error *err) {
         file);
 }
 
-lw_status lw_refuse_workbook(const char *file, lw_error *err) {
-    return lw_fail_in(err, LW_ERR_FORMAT, file, "a workbook is not read; save the sheet as CSV");
+lw_status lw_refuse_workbook(lw_error *err) {
+    return lw_fail_format(err, "a workbook is not read; save the sheet as CSV");
 }
 
 static const char *advice_for(const lw_array *bytes) {
@@ -62,20 +61,20 @@ static lw_status refuse(const lw_array *bytes, lw_contents *contents, lw_error *
     const char *advice = advice_for(bytes), *file = bytes->file;
     if (lw_bytes_start_with(bytes, MAGIC("\x80\x02\x8a\x0a\x6c\xfc")))
         return lw_refuse_torch(file, err);
-    if (lw_bytes_start_with(bytes, MAGIC("\xd0\xcf\x11\xe0"))) return lw_refuse_workbook(file, err);
+    if (lw_bytes_start_with(bytes, MAGIC("\xd0\xcf\x11\xe0"))) return lw_refuse_workbook(err);
     if (is_pickle(bytes))
-        return lw_fail_in(
-            err, LW_ERR_FORMAT, file,
+        return lw_fail_format(
+            err,
             "a pickle can run code, so it is not read. If you trust it, convert it in "
             "Python: import numpy, pickle; d = pickle.load(open('%.200s', 'rb')); "
             "numpy.savez('converted.npz', **(d if isinstance(d, dict) else "
             "{'layer': d}))",
             file);
-    return lw_fail_in(err, LW_ERR_FORMAT, file, "%s",
-                      advice
-                          ? advice
-                          : "not an npy, npz, safetensors, MAT, HDF5 or IDX file, nor a table in "
-                            "UTF-8 text");
+    return lw_fail_format(
+        err, "%s",
+        advice ? advice
+               : "not an npy, npz, safetensors, MAT, HDF5 or IDX file, nor a table in "
+                 "UTF-8 text");
 }
 
-const lw_format lw_format_foreign = {recognises, refuse};
+const lw_format lw_format_foreign = {"", recognises, refuse};

@@ -4,10 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/error.h"
-#include "data/cells.h"
 #include "data/text/strings.h"
-#include "io/formats/format.h"
+#include "io/formats/contents.h"
 
 static const char MAGIC[] = "\x93NUMPY";
 
@@ -68,39 +66,30 @@ static bool parse_shape(const char *text, lw_npy_header *header) {
     return true;
 }
 
-static lw_status parse_dictionary(const char *text, const char *file, lw_npy_header *header,
-                                  lw_error *err) {
+lw_status lw_npy_parse(const char *data, int64_t size, lw_npy_header *header, lw_error *err) {
+    *header = (lw_npy_header){0};
+    if (size < 12 || memcmp(data, MAGIC, 6) != 0)
+        return lw_fail_format(err, "the npy header is truncated or missing");
+    int width = data[6] == 1 ? 2 : 4;
+    int64_t length = (int64_t)lw_unsigned_at(data + 8, width, false);
+    header->length = 8 + width + length;
+    if (header->length > LW_MIN(size, LW_NPY_HEADER_LIMIT))
+        return lw_fail_format(err, "the npy header is truncated, or longer than 64 kB");
+    LW_LOCAL_POOL(pool);
+    const char *text = lw_pool_format(&pool, "%.*s", (int)length, data + 8 + width);
+    if (!text) return lw_fail_memory(err);
     const char *type = value_of(text, "descr"), *order = value_of(text, "fortran_order");
     header->fortran = *order == 'T';
     parse_type(type, header);
     if (*type && *order && header->refusal) return LW_OK;
     if (!*type || !*order || !parse_shape(value_of(text, "shape"), header))
-        return lw_fail_in(err, LW_ERR_FORMAT, file,
-                          "the npy header is damaged, or has more than %d axes", LW_MAX_AXES);
+        return lw_fail_format(err, "the npy header is damaged, or has more than %d axes",
+                              LW_MAX_AXES);
     header->data_size = header->element_size;
     for (int axis = 0; axis < header->axes; axis++)
         header->data_size = lw_product(header->data_size, header->shape[axis]);
     if (header->data_size >= 0) return LW_OK;
-    return lw_fail_in(err, LW_ERR_FORMAT, file,
-                      "the npy header is damaged: its shape is too large to address");
-}
-
-lw_status lw_npy_parse(const char *data, int64_t size, const char *file, lw_npy_header *header,
-                       lw_error *err) {
-    *header = (lw_npy_header){0};
-    if (size < 12 || memcmp(data, MAGIC, 6) != 0)
-        return lw_fail_in(err, LW_ERR_FORMAT, file, "the npy header is truncated or missing");
-    int width = data[6] == 1 ? 2 : 4;
-    int64_t length = (int64_t)lw_unsigned_at(data + 8, width, false);
-    header->length = 8 + width + length;
-    if (header->length > LW_MIN(size, LW_NPY_HEADER_LIMIT))
-        return lw_fail_in(err, LW_ERR_FORMAT, file,
-                          "the npy header is truncated, or longer than 64 kB");
-    char *text = strndup(data + 8 + width, length);
-    if (!text) return lw_fail_memory(err);
-    lw_status status = parse_dictionary(text, file, header, err);
-    free(text);
-    return status;
+    return lw_fail_format(err, "the npy header is damaged: its shape is too large to address");
 }
 
 void lw_npy_arrange(const lw_npy_header *header, lw_array *array) {
@@ -156,11 +145,10 @@ static bool recognises(const lw_array *bytes) {
 static lw_status read_npy(const lw_array *bytes, lw_contents *contents, lw_error *err) {
     lw_npy_header header;
     lw_array *array;
-    LW_TRY(lw_npy_parse(bytes->data, bytes->rows, bytes->file, &header, err));
-    if (header.refusal)
-        return lw_fail_in(err, LW_ERR_FORMAT, bytes->file, "the array %s", header.refusal);
+    LW_TRY(lw_npy_parse(bytes->data, bytes->rows, &header, err));
+    if (header.refusal) return lw_fail_format(err, "the array %s", header.refusal);
     LW_TRY(lw_npy_array(&header, bytes, header.length, &array, err));
     return lw_layers_take(contents->arrays, "", array, err);
 }
 
-const lw_format lw_format_npy = {recognises, read_npy};
+const lw_format lw_format_npy = {".npy", recognises, read_npy};

@@ -1,4 +1,5 @@
-/* NumPy's .npy format, which the members of an .npz share. */
+/* NumPy's .npy format, which the members of an .npz share. numpy.lib.format specifies it;
+ * versions 1.0 to 3.0 are read. */
 #ifndef LW_IO_FORMATS_NPY_H
 #define LW_IO_FORMATS_NPY_H
 
@@ -17,8 +18,8 @@ typedef struct {
     const char *refusal;       /* why the elements cannot be read, or NULL */
 } lw_npy_header;
 
-lw_status lw_npy_parse(const char *data, int64_t size, const char *file, lw_npy_header *header,
-                       lw_error *err);
+/* From the first `size` bytes of a file. A type that is not read is no failure, but a `refusal`. */
+lw_status lw_npy_parse(const char *data, int64_t size, lw_npy_header *header, lw_error *err);
 
 /* Gives an array of the header's type and shape the header's byte order and memory order. */
 void lw_npy_arrange(const lw_npy_header *header, lw_array *array);

@@ -1,21 +1,14 @@
 /* NumPy's .npz: a zip archive of .npy files. A stored member is mapped, and a compressed one is
- * unpacked only while it is being read. */
+ * unpacked only while it is being read. PKWARE's APPNOTE.TXT specifies the records. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zip.h>
 
-#include "base/error.h"
-#include "io/formats/format.h"
+#include "io/formats/contents.h"
 #include "io/formats/npy.h"
 
 enum { LOCAL_RECORD = 30, LONGEST_DESCRIPTOR = 24 };
-
-typedef struct {
-    const lw_array *bytes;
-    zip_uint64_t index;
-    lw_npy_header header;
-} member;
 
 /* libzip's own codes often hide a failed allocation, so errno is watched from here on. */
 static lw_status open_archive(const lw_array *bytes, zip_t **archive, lw_error *err) {
@@ -30,16 +23,15 @@ static lw_status open_archive(const lw_array *bytes, zip_t **archive, lw_error *
                       "the npz archive is truncated or damaged; save or copy it again");
 }
 
-static lw_status fail_damaged(const member *damaged, zip_t *archive, lw_error *err) {
+static lw_status fail_damaged(const lw_packed *member, lw_error *err) {
     if (errno == ENOMEM) return lw_fail_memory(err);
-    const char *name = zip_get_name(archive, damaged->index, ZIP_FL_ENC_RAW);
-    return lw_fail_in(err, LW_ERR_FORMAT, damaged->bytes->file,
+    return lw_fail_in(err, LW_ERR_FORMAT, member->bytes->file,
                       "the member '%.200s' is truncated or damaged; save or copy the file again",
-                      name ? name : "");
+                      member->name);
 }
 
-static lw_status unpack(const member *wanted, zip_t *archive, void **data, lw_error *err) {
-    int64_t skipped = wanted->header.length, size = wanted->header.data_size;
+static lw_status unpack(const lw_packed *wanted, zip_t *archive, void **data, lw_error *err) {
+    int64_t skipped = wanted->offset, size = wanted->size;
     LW_TRY(lw_bytes_check_unpacking(wanted->bytes, size, err));
     char *block = lw_allocate(LW_MAX(size, skipped), 1), end;
     if (!block) return lw_fail_memory(err);
@@ -48,16 +40,13 @@ static lw_status unpack(const member *wanted, zip_t *archive, void **data, lw_er
     bool whole = file && zip_fread(file, block, skipped) == skipped &&
                  zip_fread(file, block, size) == size && zip_fread(file, &end, 1) >= 0;
     if (file) zip_fclose(file);
-    if (whole) {
-        *data = block;
-        return LW_OK;
-    }
-    free(block);
-    return fail_damaged(wanted, archive, err);
+    if (!whole) free(block);
+    *data = whole ? block : NULL;
+    return whole ? LW_OK : fail_damaged(wanted, err);
 }
 
 static lw_status load_member(void *context, void **data, lw_error *err) {
-    const member *wanted = context;
+    const lw_packed *wanted = context;
     zip_t *archive;
     LW_TRY(open_archive(wanted->bytes, &archive, err));
     lw_status status = unpack(wanted, archive, data, err);
@@ -65,18 +54,12 @@ static lw_status load_member(void *context, void **data, lw_error *err) {
     return status;
 }
 
-static lw_status defer(const member *found, lw_array **array, lw_error *err) {
-    const lw_npy_header *header = &found->header;
-    LW_TRY(lw_array_describe(header->type, header->axes, header->shape, array, err));
-    lw_npy_arrange(header, *array);
-    return lw_bytes_defer(found->bytes, load_member, found, sizeof *found, array, err);
-}
-
-static lw_status unpack_now(const member *found, zip_t *archive, lw_array **array, lw_error *err) {
+static lw_status unpack_now(const lw_packed *found, zip_t *archive, const lw_npy_header *header,
+                            lw_array **array, lw_error *err) {
     void *data = NULL;
     LW_TRY(unpack(found, archive, &data, err));
-    lw_array unpacked = {.data = data, .rows = found->header.data_size};
-    lw_status status = lw_npy_array(&found->header, &unpacked, 0, array, err);
+    lw_array unpacked = {.data = data, .rows = found->size};
+    lw_status status = lw_npy_array(header, &unpacked, 0, array, err);
     free(data);
     return status;
 }
@@ -99,31 +82,35 @@ static int64_t locate(const lw_array *bytes, const zip_stat_t *about, int64_t *n
     return start;
 }
 
-static lw_status read_header(member *found, zip_t *archive, lw_error *err) {
-    char start[LW_NPY_HEADER_LIMIT];
-    zip_file_t *file = zip_fopen_index(archive, found->index, 0);
-    int64_t size = file ? zip_fread(file, start, sizeof start) : -1;
+static lw_status add_array(lw_packed member, zip_t *archive, const zip_stat_t *about, int64_t start,
+                           lw_contents *contents, lw_error *err) {
+    const char *key =
+        lw_pool_format(&contents->arrays->pool, "%.*s", (int)strlen(about->name) - 4, about->name);
+    if (!key) return lw_fail_memory(err);
+    char head[LW_NPY_HEADER_LIMIT];
+    zip_file_t *file = zip_fopen_index(archive, member.index, 0);
+    int64_t length = file ? zip_fread(file, head, sizeof head) : -1;
     if (file) zip_fclose(file);
-    return size < 0 ? fail_damaged(found, archive, err)
-                    : lw_npy_parse(start, size, found->bytes->file, &found->header, err);
-}
-
-static lw_status add_array(member *found, zip_t *archive, const zip_stat_t *about, int64_t start,
-                           const char *key, lw_contents *contents, lw_error *err) {
-    const lw_npy_header *header = &found->header;
-    LW_TRY(read_header(found, archive, err));
-    if (header->refusal) return lw_contents_refuse(contents, key, header->refusal, err);
-    uint64_t size = (uint64_t)header->data_size + header->length;
+    lw_npy_header header;
+    LW_TRY(length < 0 ? fail_damaged(&member, err) : lw_npy_parse(head, length, &header, err));
+    if (header.refusal) return lw_contents_refuse(contents, key, header.refusal, err);
+    member.offset = header.length;
+    member.size = header.data_size;
+    uint64_t size = (uint64_t)header.data_size + header.length;
     bool stored = about->comp_method == ZIP_CM_STORE;
-    if (size > about->size || about->comp_size > (uint64_t)found->bytes->rows ||
+    if (size > about->size || about->comp_size > (uint64_t)member.bytes->rows ||
         size / (stored ? 1 : LW_DEFLATE_RATIO) > about->comp_size)
-        return fail_damaged(found, archive, err);
+        return fail_damaged(&member, err);
     lw_array *array;
-    if (stored && start >= 0)
-        LW_TRY(lw_npy_array(header, found->bytes, start + header->length, &array, err));
-    else
-        LW_TRY(header->converted ? unpack_now(found, archive, &array, err)
-                                 : defer(found, &array, err));
+    if (stored && start >= 0) {
+        LW_TRY(lw_npy_array(&header, member.bytes, start + header.length, &array, err));
+    } else if (header.converted) {
+        LW_TRY(unpack_now(&member, archive, &header, &array, err));
+    } else {
+        LW_TRY(lw_array_describe(header.type, header.axes, header.shape, &array, err));
+        lw_npy_arrange(&header, array);
+        LW_TRY(lw_bytes_defer(member, load_member, &array, err));
+    }
     return lw_layers_take(contents->arrays, key, array, err);
 }
 
@@ -132,22 +119,20 @@ static bool ends_with(const char *text, const char *ending) {
     return length >= tail && strcmp(text + length - tail, ending) == 0;
 }
 
-static lw_status add_member(member found, zip_t *archive, int64_t *next, lw_contents *contents,
+static lw_status add_member(lw_packed found, zip_t *archive, int64_t *next, lw_contents *contents,
                             lw_error *err) {
     zip_stat_t about;
     if (zip_stat_index(archive, found.index, ZIP_FL_ENC_RAW, &about) != 0 || !about.name)
-        return fail_damaged(&found, archive, err);
+        return fail_damaged(&found, err);
+    found.name = about.name;
     int64_t start = locate(found.bytes, &about, next);
     if (ends_with(about.name, "/data.pkl")) return lw_refuse_torch(found.bytes->file, err);
     if (strcmp(about.name, "xl/workbook.xml") == 0 || strcmp(about.name, "content.xml") == 0)
-        return lw_refuse_workbook(found.bytes->file, err);
+        return lw_refuse_workbook(err);
     if (ends_with(about.name, "/") || strncmp(about.name, "__MACOSX/", 9) == 0) return LW_OK;
     if (!ends_with(about.name, ".npy"))
         return lw_contents_refuse(contents, about.name, "is no npy file; unzip the archive", err);
-    const char *key =
-        lw_pool_format(&contents->arrays->pool, "%.*s", (int)strlen(about.name) - 4, about.name);
-    return key ? add_array(&found, archive, &about, start, key, contents, err)
-               : lw_fail_memory(err);
+    return add_array(found, archive, &about, start, contents, err);
 }
 
 static bool recognises(const lw_array *bytes) {
@@ -167,14 +152,15 @@ static lw_status read_npz(const lw_array *bytes, lw_contents *contents, lw_error
     int64_t count = zip_get_num_entries(archive, 0), next = 0;
     lw_status status = lw_check_nesting(0, count, err);
     for (int64_t i = 0; status == LW_OK && i < count; i++)
-        status = add_member((member){bytes, i}, archive, &next, contents, err);
+        status = add_member((lw_packed){bytes, "", .index = i}, archive, &next, contents, err);
     zip_discard(archive);
     if (status == LW_OK && !contents->key && is_sparse_matrix(contents->arrays))
-        return lw_fail(err, LW_ERR_FORMAT,
-                       "this is a sparse matrix of SciPy's; convert it in Python: "
-                       "numpy.save('converted.npy', scipy.sparse.load_npz('%.200s').toarray())",
-                       bytes->file);
+        return lw_fail_format(
+            err,
+            "this is a sparse matrix of SciPy's; convert it in Python: "
+            "numpy.save('converted.npy', scipy.sparse.load_npz('%.200s').toarray())",
+            bytes->file);
     return status;
 }
 
-const lw_format lw_format_npz = {recognises, read_npz};
+const lw_format lw_format_npz = {".npz", recognises, read_npz};

@@ -1,14 +1,12 @@
 /* safetensors: the length of a JSON header in 8 bytes, the header, and the elements without gaps.
- */
+ * The README of huggingface/safetensors specifies it. */
 #include "io/formats/safetensors.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <zlib.h>
 
-#include "base/error.h"
-#include "data/cells.h"
-#include "io/formats/format.h"
+#include "data/names/index.h"
+#include "io/formats/contents.h"
 #include "io/write/writer.h"
 
 enum { HEADER_LIMIT = 16 << 20, ALIGNMENT = 64 };
@@ -25,7 +23,7 @@ typedef struct {
     const char *name;
     lw_array *array;
     int64_t offset, place;
-} tensor;
+} stored_tensor;
 
 static bool recognises(const lw_array *bytes) {
     const char *data = bytes->data;
@@ -38,20 +36,19 @@ static int64_t whole_at(const json_t *list, size_t index) {
 }
 
 static lw_status view_tensor(const lw_array *bytes, int64_t data_start, const json_t *about,
-                             tensor *found, lw_error *err) {
+                             stored_tensor *found, lw_error *err) {
     const char *type_name = lw_json_get_string(about, "dtype");
     const json_t *lengths = json_object_get(about, "shape"),
                  *offsets = json_object_get(about, "data_offsets");
     int64_t shape[LW_MAX_AXES], start = whole_at(offsets, 0), end = whole_at(offsets, 1);
     if (!type_name || !json_is_array(lengths) || start < 0 || end < start)
-        return lw_fail_in(err, LW_ERR_FORMAT, bytes->file,
-                          "the safetensors header is damaged at '%.100s'", found->name);
+        return lw_fail_format(err, "the safetensors header is damaged at '%.100s'", found->name);
     int type = 0, axes = (int)json_array_size(lengths);
     while (type < LW_COUNT(type_names) && strcmp(type_names[type], type_name) != 0) type++;
     if (type == LW_COUNT(type_names))
-        return lw_fail_in(err, LW_ERR_FORMAT, bytes->file,
-                          "'%.100s' has the type %.20s, which is not read; save tensor.float()",
-                          found->name, type_name);
+        return lw_fail_format(err,
+                              "'%.100s' has the type %.20s, which is not read; save tensor.float()",
+                              found->name, type_name);
     for (int axis = 0; axis < LW_MIN(axes, LW_MAX_AXES); axis++)
         shape[axis] = whole_at(lengths, axis);
     found->offset = start;
@@ -59,24 +56,23 @@ static lw_status view_tensor(const lw_array *bytes, int64_t data_start, const js
                          &found->array, err));
     found->array->swapped = LW_BIG_ENDIAN_HOST;
     if (found->array->rows * found->array->columns * lw_type_size(type) != end - start)
-        return lw_fail_in(err, LW_ERR_FORMAT, bytes->file,
-                          "the shape of '%.100s' does not match its size; the file is damaged",
-                          found->name);
+        return lw_fail_format(
+            err, "the shape of '%.100s' does not match its size; the file is damaged", found->name);
     return lw_array_set_origin(found->array, bytes->file, found->name, err);
 }
 
 static int compare_places(const void *first, const void *second) {
-    const tensor *a = first, *b = second;
+    const stored_tensor *a = first, *b = second;
     if (a->place != b->place) return a->place < b->place ? -1 : 1;
     return lw_natural_compare(a->name, b->name);
 }
 
 /* The usual writer sorts by type and then by name, which says nothing of the layers' order. Only
  * where the data lies in some other order has someone chosen it. */
-static void sort_by_data(tensor *tensors, int64_t count) {
+static void sort_by_data(stored_tensor *tensors, int64_t count) {
     for (int64_t i = 0; i < count; i++) tensors[i].place = tensors[i].offset;
     qsort(tensors, count, sizeof *tensors, compare_places);
-    for (const tensor *at = tensors + 1; at < tensors + count; at++)
+    for (const stored_tensor *at = tensors + 1; at < tensors + count; at++)
         if (at[-1].array->type == at->array->type && at[-1].offset < at->offset &&
             strcmp(at[-1].name, at->name) > 0)
             return;
@@ -84,32 +80,30 @@ static void sort_by_data(tensor *tensors, int64_t count) {
     qsort(tensors, count, sizeof *tensors, compare_places);
 }
 
-static lw_status sort_tensors(tensor *tensors, int64_t count, const json_t *order, lw_error *err) {
+static lw_status sort_tensors(stored_tensor *tensors, int64_t count, const json_t *order,
+                              lw_error *err) {
     json_t *names;
     LW_TRY(lw_json_parse(json_string_value(order), json_string_length(order), 0, &names, err));
-    json_t *places = json_object();
-    bool failed = false;
-    for (size_t i = 0; i < json_array_size(names); i++) {
-        const char *name = json_string_value(json_array_get(names, i));
-        if (name) lw_json_set(places, name, json_integer((json_int_t)i), &failed);
-    }
+    lw_name_index places = {0};
+    for (int64_t i = 0; i < (int64_t)json_array_size(names); i++)
+        lw_name_index_add(&places, lw_span_of(json_string_value(json_array_get(names, i))), i);
     for (int64_t i = 0; i < count; i++) {
-        const json_t *place = json_object_get(places, tensors[i].name);
-        tensors[i].place = place ? json_integer_value(place) : INT64_MAX;
+        lw_name_entry listed = lw_name_index_find(&places, lw_span_of(tensors[i].name));
+        tensors[i].place = listed.count ? listed.first : INT64_MAX;
     }
-    if (json_object_size(places))
+    if (places.count)
         qsort(tensors, count, sizeof *tensors, compare_places);
     else
         sort_by_data(tensors, count);
     json_decref(names);
-    json_decref(places);
-    return failed ? lw_fail_memory(err) : LW_OK;
+    free(places.slots);
+    return places.failed ? lw_fail_memory(err) : LW_OK;
 }
 
 static lw_status add_tensors(const lw_array *bytes, int64_t data_start, json_t *header,
                              lw_layers *entries, lw_error *err) {
     LW_TRY(lw_check_nesting(0, (int64_t)json_object_size(header), err));
-    tensor *tensors = calloc(json_object_size(header) + 1, sizeof *tensors);
+    stored_tensor *tensors = calloc(json_object_size(header) + 1, sizeof *tensors);
     if (!tensors) return lw_fail_memory(err);
     lw_status status = LW_OK;
     int64_t count = 0;
@@ -134,18 +128,16 @@ static lw_status add_tensors(const lw_array *bytes, int64_t data_start, json_t *
 
 static lw_status parse(const lw_array *bytes, lw_layers *entries, json_t **metadata,
                        lw_error *err) {
-    if (!recognises(bytes))
-        return lw_fail_in(err, LW_ERR_FORMAT, bytes->file, "not a safetensors file");
+    if (!recognises(bytes)) return lw_fail_format(err, "not a safetensors file");
     int64_t length = (int64_t)lw_unsigned_at(bytes->data, 8, false);
     if (length > LW_MIN(bytes->rows - 8, HEADER_LIMIT))
-        return lw_fail_in(err, LW_ERR_FORMAT, bytes->file,
-                          "the safetensors header is truncated, or longer than 16 MB");
+        return lw_fail_format(err, "the safetensors header is truncated, or longer than 16 MB");
     json_t *header;
     LW_TRY(
         lw_json_parse((const char *)bytes->data + 8, length, JSON_REJECT_DUPLICATES, &header, err));
     if (!header)
-        return lw_fail_in(err, LW_ERR_FORMAT, bytes->file,
-                          "the safetensors header is damaged; save or copy the file again");
+        return lw_fail_format(err,
+                              "the safetensors header is damaged; save or copy the file again");
     lw_status status = add_tensors(bytes, 8 + length, header, entries, err);
     if (status == LW_OK && metadata) {
         json_t *given = json_object_get(header, METADATA);
@@ -161,7 +153,7 @@ static lw_status read_entries(const lw_array *bytes, lw_contents *contents, lw_e
     return parse(bytes, contents->arrays, NULL, err);
 }
 
-const lw_format lw_format_safetensors = {recognises, read_entries};
+const lw_format lw_format_safetensors = {".safetensors", recognises, read_entries};
 
 lw_status lw_safetensors_read(const char *path, lw_layers **tensors, json_t **metadata,
                               lw_error *err) {
@@ -169,16 +161,13 @@ lw_status lw_safetensors_read(const char *path, lw_layers **tensors, json_t **me
     *tensors = NULL;
     if (metadata) *metadata = NULL;
     LW_TRY(lw_bytes_read(path, &bytes, err));
-    lw_layers *made = lw_layers_create();
-    lw_status status = made ? parse(bytes, made, metadata, err) : lw_fail_memory(err);
+    *tensors = lw_layers_create();
+    lw_status status = *tensors ? parse(bytes, *tensors, metadata, err) : lw_fail_memory(err);
     lw_array_free(bytes);
-    if (status == LW_OK) {
-        *tensors = made;
-    } else {
-        lw_layers_free(made);
-        if (err) lw_error_set(err, status, path, 0, "%s", err->cause);
-    }
-    return status;
+    if (status == LW_OK) return LW_OK;
+    lw_layers_free(*tensors);
+    *tensors = NULL;
+    return err ? lw_fail_in(err, status, path, "%s", err->cause) : status;
 }
 
 /* Wide elements go first, which aligns every tensor without a gap. */
@@ -232,19 +221,18 @@ static lw_status begin(lw_writer *writer, lw_error *err) {
     char *header = make_header(writer);
     if (!header) return lw_fail_memory(err);
     int64_t end = lw_round_up(8 + (int64_t)strlen(header), ALIGNMENT);
-    char *padded = lw_pool_format(&writer->pool, "%8s%-*s", "", (int)end - 8, header);
+    lw_writer_add_integer(writer, end - 8, 8);
+    lw_text_format(&writer->text, "%-*s", (int)end - 8, header);
     free(header);
-    if (!padded) return lw_fail_memory(err);
     if (end - 8 > HEADER_LIMIT)
         return lw_fail_in(err, LW_ERR_DATA, writer->output.path,
                           "the names and metadata take more than the limit of 16 MB");
-    for (int byte = 0; byte < 8; byte++) padded[byte] = (char)((end - 8) >> 8 * byte);
     for (int64_t i = 0; i < writer->count; i++)
         writer->slots[i].data_start = end + writer->slots[i].start;
-    return lw_writer_put(writer, 0, padded, end, err);
+    return lw_writer_flush(writer, 0, err);
 }
 
-const lw_write_format lw_write_safetensors = {.begin = begin};
+const lw_write_format lw_write_safetensors = {".safetensors", begin, .has_bfloat16 = true};
 
 lw_status lw_safetensors_write(const char *path, const lw_layers *tensors, const json_t *metadata,
                                lw_error *err) {
@@ -261,17 +249,16 @@ lw_status lw_safetensors_checksum(const lw_layers *tensors, uint32_t *checksum, 
     *checksum = 0;
     for (const lw_layer *at = tensors->items; at < tensors->items + tensors->count; at++) {
         int64_t size = at->array->columns * lw_type_size(at->array->type);
-        lw_cells cells;
+        LW_LOCAL_CELLS(cells);
         LW_TRY(lw_cells_open(&cells, at->array, err));
-        char *row = lw_allocate(at->array->rows ? size : 0, 1);
+        LW_LOCAL_POOL(pool);
+        char *row = lw_pool_raw(&pool, at->array->rows ? size : 0, 1);
+        if (!row) return lw_fail_memory(err);
         *checksum = crc32_z(*checksum, (const Bytef *)at->name, strlen(at->name) + 1);
-        for (int64_t i = 0; row && size && i < at->array->rows; i++) {
+        for (int64_t i = 0; size && i < at->array->rows; i++) {
             lw_cells_copy(&cells, i, 1, row);
             *checksum = crc32_z(*checksum, (const Bytef *)row, size);
         }
-        lw_cells_close(&cells);
-        if (!row) return lw_fail_memory(err);
-        free(row);
     }
     return LW_OK;
 }

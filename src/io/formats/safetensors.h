@@ -3,6 +3,7 @@
 #ifndef LW_IO_FORMATS_SAFETENSORS_H
 #define LW_IO_FORMATS_SAFETENSORS_H
 
+#include "base/json.h"
 #include "data/layers.h"
 
 /* The tensors are mapped, and perhaps unaligned: read them through data/cells.h. `metadata` may be

@@ -1,5 +1,4 @@
 /* The separator and the decimal mark of a text table. */
-#include <string.h>
 
 #include "base/error.h"
 #include "base/memory.h"
@@ -9,26 +8,20 @@ typedef struct {
     int64_t columns;       /* 1 where the rows do not agree on more */
     double numbers, texts; /* in a row, on average; one with other columns counts for none */
     bool lone_first;       /* the first row is one field */
-} fit;
+} separator_fit;
 
 lw_value_kind lw_field_guess(lw_span field, double *value) {
     lw_value_kind kind = lw_field_value(field, '.', value);
     return kind == LW_VALUE_TEXT ? lw_field_value(field, ',', value) : kind;
 }
 
-lw_status lw_record_fail(const lw_record *record, lw_error *err) {
-    if (record->count < LW_COLUMN_LIMIT) return lw_fail_memory(err);
-    return lw_fail_at(err, LW_ERR_FORMAT, NULL, record->start.line,
-                      "the row has more than %d columns, which is the limit", LW_COLUMN_LIMIT);
-}
-
 /* Titles are at the top, so the second half of the sample has the say. */
-static fit commonest(const fit *rows, int64_t count) {
+static separator_fit commonest(const separator_fit *rows, int64_t count) {
     int64_t first = count / 2, most = 0;
-    fit best = {1};
+    separator_fit best = {1};
     for (int64_t i = first; i < count; i++) {
         int64_t alike = 0;
-        fit sum = {rows[i].columns};
+        separator_fit sum = {rows[i].columns};
         for (int64_t j = first; j < count; j++) {
             if (rows[j].columns != sum.columns) continue;
             alike++;
@@ -37,54 +30,48 @@ static fit commonest(const fit *rows, int64_t count) {
         }
         if (alike < most || (alike == most && rows[i].columns <= best.columns)) continue;
         most = alike;
-        best = (fit){sum.columns, sum.numbers / (count - first), sum.texts / (count - first),
-                     rows[0].columns == 1};
+        best = (separator_fit){sum.columns, sum.numbers / (count - first),
+                               sum.texts / (count - first), rows[0].columns == 1};
     }
-    return 2 * most >= count - first || best.numbers > 0 ? best : (fit){1};
+    return 2 * most >= count - first || best.numbers > 0 ? best : (separator_fit){1};
 }
 
-static lw_status try_separator(lw_cursor start, fit *found, lw_error *err) {
+static separator_fit try_separator(lw_cursor start, lw_record *record) {
     lw_cursor cursor = start;
-    lw_record record = {0};
-    fit rows[LW_SAMPLE_ROWS];
+    separator_fit rows[LW_SAMPLE_ROWS];
     int64_t count = 0;
-    while (lw_sample_wants(&start, &cursor, count) && lw_record_read(&cursor, &record) &&
-           !record.unclosed) {
+    while (lw_sample_wants(&start, &cursor, count) && lw_record_read(&cursor, record) &&
+           !record->unclosed) {
         double value;
-        rows[count] = (fit){record.count};
-        for (int64_t j = 0; j < record.count; j++) {
-            lw_value_kind kind = lw_field_guess(record.fields[j], &value);
+        rows[count] = (separator_fit){record->count};
+        for (int64_t j = 0; j < record->count; j++) {
+            lw_value_kind kind = lw_field_guess(record->fields[j], &value);
             rows[count].numbers += kind == LW_VALUE_NUMBER;
             rows[count].texts += kind == LW_VALUE_TEXT;
         }
         count++;
     }
-    *found = commonest(rows, count);
-    lw_status status = record.failed ? lw_record_fail(&record, err) : LW_OK;
-    lw_record_free(&record);
-    return status;
+    return commonest(rows, count);
 }
 
 /* Under the wrong separator a quote seems never to close, and the whole text would be one field. */
-static lw_cursor first_part(lw_cursor cursor) {
+static lw_cursor first_part(lw_cursor cursor, lw_record *record) {
     const char *at = cursor.at;
     for (int lines = 0; at && (lines < 4 * LW_SAMPLE_FEWEST || at - cursor.at < LW_SAMPLE_BYTES);
          lines++)
         if ((at = memchr(at, cursor.newline, cursor.end - at))) at++;
     lw_cursor part = cursor, rest;
-    lw_record record = {0};
     if (at) part.end = at;
     part.separator = ',';
     rest = part;
     int rows = 0;
-    while (rows < 2 && lw_record_read(&rest, &record)) rows++;
-    lw_record_free(&record);
+    while (rows < 2 && lw_record_read(&rest, record)) rows++;
     return rows < 2 ? cursor : part; /* so far there were only comments */
 }
 
 /* A weak separator also comes inside names, as in "big cat" and "grade 2". Finding a number in a
  * name is no gain, so it must leave less text than the others. */
-static bool is_better(fit found, fit best, bool weak, bool named_csv) {
+static bool is_better(separator_fit found, separator_fit best, bool weak, bool named_csv) {
     if (found.columns < 2) return false;
     if (!weak && found.numbers > best.numbers) return true;
     if (found.numbers == 0 || found.numbers < best.numbers) return false;
@@ -94,33 +81,31 @@ static bool is_better(fit found, fit best, bool weak, bool named_csv) {
     return found.texts == 0 || found.numbers > 1 || !(named_csv || found.lone_first);
 }
 
-lw_status lw_find_separator(lw_cursor *cursor, const lw_table_hints *hints, int64_t *columns,
-                            lw_error *err) {
-    lw_cursor part = first_part(*cursor);
-    fit best = {1, -1}, found;
+int64_t lw_find_separator(lw_cursor *cursor, const lw_table_hints *hints, lw_record *record) {
+    lw_cursor part = first_part(*cursor, record);
+    separator_fit best = {1, -1};
     cursor->separator = hints->separator ? hints->separator : LW_ONE_COLUMN;
     for (const char *candidate = "\t;,| "; *candidate; candidate++) {
         part.separator = *candidate;
         if (hints->separator ? *candidate != hints->separator : *candidate == hints->decimal)
             continue;
         if (*candidate != ' ' && !memchr(part.at, *candidate, part.end - part.at)) continue;
-        LW_TRY(try_separator(part, &found, err));
+        separator_fit found = try_separator(part, record);
         bool weak = (*candidate == ' ' || *candidate == '|') && !hints->separator;
         if (!is_better(found, best, weak, hints->named_csv)) continue;
         best = found;
         cursor->separator = *candidate;
     }
-    *columns = best.columns;
-    return LW_OK;
+    return best.columns;
 }
 
 typedef struct {
     int64_t point, comma;  /* cells that are numbers by that mark alone */
     int64_t doubtful_line; /* of the first such as 1,234 */
     char doubtful[16];
-} evidence;
+} decimal_evidence;
 
-static void weigh(const lw_record *record, evidence *seen) {
+static void weigh(const lw_record *record, decimal_evidence *seen) {
     for (const lw_span *field = record->fields; field < record->fields + record->count; field++) {
         double by_point, by_comma;
         bool point = lw_field_value(*field, '.', &by_point) == LW_VALUE_NUMBER,
@@ -134,28 +119,25 @@ static void weigh(const lw_record *record, evidence *seen) {
     }
 }
 
-lw_status lw_find_decimal(lw_layout *layout, const lw_table_hints *hints, lw_error *err) {
-    lw_cursor *body = &layout->body, cursor = *body;
+lw_status lw_find_decimal(lw_cursor *body, const lw_table_hints *hints, lw_record *record,
+                          lw_error *err) {
+    lw_cursor cursor = *body;
     body->decimal = hints->decimal ? hints->decimal : '.';
     if (hints->decimal ||
         !memchr(body->at, body->separator == ',' ? '"' : ',', body->end - body->at))
         return LW_OK;
-    lw_record record = {0};
-    evidence seen = {0};
+    decimal_evidence seen = {0};
     /* A long run of whole numbers says nothing, so this may look beyond the sample. */
     for (int64_t rows = 0;
          lw_sample_wants(body, &cursor, rows) ||
          (seen.point + seen.comma == 0 && (body->separator != ',' || seen.doubtful_line));
          rows++) {
-        if (!lw_record_read(&cursor, &record) || record.unclosed) break;
-        weigh(&record, &seen);
+        if (!lw_record_read(&cursor, record) || record->unclosed) break;
+        weigh(record, &seen);
     }
-    lw_status status = record.failed ? lw_record_fail(&record, err) : LW_OK;
-    lw_record_free(&record);
-    LW_TRY(status);
-    bool unsettled = seen.point + seen.comma == 0 && seen.doubtful_line;
-    if (seen.comma > seen.point || (unsettled && body->separator == ';')) body->decimal = ',';
-    if (!unsettled || body->separator == ';') return LW_OK;
+    bool undecided = seen.point + seen.comma == 0 && seen.doubtful_line;
+    if (seen.comma > seen.point || (undecided && body->separator == ';')) body->decimal = ',';
+    if (!undecided || body->separator == ';') return LW_OK;
     return lw_fail_at(err, LW_ERR_DATA, NULL, seen.doubtful_line,
                       "the comma in '%s' may mark decimals or thousands; say which with "
                       "--decimal comma or --decimal point",

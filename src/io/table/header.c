@@ -1,7 +1,6 @@
 /* Where a text table's header and body are. A header shows itself by words above numbers. */
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 
 #include "base/error.h"
@@ -20,38 +19,38 @@ typedef struct {
     int64_t run;                  /* how many numbers, if they are 0, 1, 2, ...; else 0 */
     double first;                 /* NaN for no number */
     bool first_empty, first_only, named, fractions;
-} row;
+} row_summary;
 
 typedef struct {
-    row rows[LW_SAMPLE_ROWS];
+    row_summary rows[LW_SAMPLE_ROWS];
     int64_t count, columns, numeric_columns;
     int *lead; /* of numbers over texts, in each column */
-    lw_record record;
+    lw_record *record;
     lw_cursor after;
-} sample;
+} row_sample;
 
 /* Collects the rows, and drops columns at the right that are empty in all of them. */
-static void survey(lw_cursor start, sample *s) {
+static void collect_rows(lw_cursor start, row_sample *s) {
     lw_cursor cursor = start;
     int64_t widest = 1;
-    while (lw_sample_wants(&start, &cursor, s->count) && lw_record_read(&cursor, &s->record)) {
-        s->rows[s->count++] = (row){s->record.start, s->record.comment};
-        widest = LW_MAX(widest, lw_record_width(&s->record, 0));
+    while (lw_sample_wants(&start, &cursor, s->count) && lw_record_read(&cursor, s->record)) {
+        s->rows[s->count++] = (row_summary){s->record->start, s->record->comment};
+        widest = LW_MAX(widest, lw_record_width(s->record, 0));
     }
     s->after = cursor;
     s->columns = LW_MIN(s->columns, widest);
 }
 
-static int64_t reread(sample *s, int64_t index) {
+static int64_t reread(row_sample *s, int64_t index) {
     lw_cursor cursor = s->rows[index].start;
-    return lw_record_read(&cursor, &s->record) ? LW_MIN(s->record.count, s->columns) : 0;
+    return lw_record_read(&cursor, s->record) ? LW_MIN(s->record->count, s->columns) : 0;
 }
 
-static void find_numeric_columns(sample *s) {
+static void find_numeric_columns(row_sample *s) {
     for (int64_t i = s->count / 2; i < s->count; i++) {
         for (int64_t j = 0, width = reread(s, i); j < width; j++) {
             double value;
-            lw_value_kind kind = lw_field_guess(s->record.fields[j], &value);
+            lw_value_kind kind = lw_field_guess(s->record->fields[j], &value);
             s->lead[j] += (kind == LW_VALUE_NUMBER) - (kind == LW_VALUE_TEXT);
         }
     }
@@ -67,14 +66,14 @@ static bool is_named(lw_span field, const char *names) {
     return false;
 }
 
-static void describe(sample *s, int64_t index, const char *names) {
-    row *r = &s->rows[index];
+static void describe(row_sample *s, int64_t index, const char *names) {
+    row_summary *r = &s->rows[index];
     int64_t width = reread(s, index), counted = 0;
-    r->width = lw_record_width(&s->record, s->columns);
+    r->width = lw_record_width(s->record, s->columns);
     r->first = NAN;
-    r->first_only = lw_record_width(&s->record, 0) == 1;
+    r->first_only = lw_record_width(s->record, 0) == 1;
     for (int64_t j = 0; j < width; j++) {
-        lw_span field = s->record.fields[j];
+        lw_span field = s->record->fields[j];
         double value;
         lw_value_kind kind = lw_field_guess(field, &value);
         if (j == 0) r->first = value;
@@ -91,15 +90,15 @@ static void describe(sample *s, int64_t index, const char *names) {
     if (r->run != counted) r->run = 0;
 }
 
-static bool is_plain_data(const sample *s, const row *r) {
+static bool is_plain_data(const row_sample *s, const row_summary *r) {
     if (r->width != s->columns) return false;
     if (s->numeric_columns == 0) return 2 * r->filled > s->columns;
     return r->texts == 0 && 2 * r->numbers > s->numeric_columns;
 }
 
 /* pandas heads columns without names 0, 1, 2, ..., and its index with nothing. */
-static bool is_numbering(const sample *s, int64_t index) {
-    const row *r = &s->rows[index];
+static bool is_numbering(const row_sample *s, int64_t index) {
+    const row_summary *r = &s->rows[index];
     if (index + 1 >= s->count || r->width != s->columns) return false;
     bool counts_rows = r[1].first == 0 || r[1].first == 1, fractions = false;
     for (int64_t i = index + 1; i < s->count; i++) {
@@ -115,16 +114,16 @@ static bool is_numbering(const sample *s, int64_t index) {
 }
 
 /* R leaves out the heading of its row names. A title fills one cell. */
-static bool may_head(const sample *s, const row *r) {
+static bool may_head(const row_sample *s, const row_summary *r) {
     if (r->width == s->columns - 1 && s->columns > 1) return r->filled == r->width;
     return r->width == s->columns && (s->columns == 1 || !r->first_only);
 }
 
 /* The best header down to the first row of plain data, or -1. */
-static int64_t choose_header(const sample *s, int64_t plain, lw_header_choice choice) {
+static int64_t choose_header(const row_sample *s, int64_t plain, lw_header_choice choice) {
     int64_t best = -1, best_merit = 0;
     for (int64_t i = 0; choice != LW_HEADER_NO && i <= plain && i < s->count; i++) {
-        const row *r = &s->rows[i];
+        const row_summary *r = &s->rows[i];
         if (!may_head(s, r)) continue;
         bool full = r->width == s->columns;
         int64_t merit = 0;
@@ -145,35 +144,35 @@ static int64_t choose_header(const sample *s, int64_t plain, lw_header_choice ch
 
 /* A title, or a row of units. With a number in it, a row under the header is data, right or wrong.
  */
-static bool is_remark(const sample *s, const row *r, bool under_header) {
+static bool is_remark(const row_sample *s, const row_summary *r, bool under_header) {
     if (r->words == 0) return false;
     if (under_header) return r->numbers == 0 && r->texts > 0;
     return r->width != s->columns || (r->numbers == 0 && (r->texts > 0 || r->first_only));
 }
 
 /* numpy.savetxt writes the header as a comment. */
-static void take_comment_as_header(sample *s, const char *comment, lw_layout *layout) {
+static void take_comment_as_header(row_sample *s, const char *comment, lw_table_layout *layout) {
     lw_cursor start = layout->body;
     start.at = comment;
     start.end = layout->body.at;
     lw_cursor cursor = start;
-    if (lw_record_read(&cursor, &s->record) && s->record.count == s->columns)
+    if (lw_record_read(&cursor, s->record) && s->record->count == s->columns)
         layout->header = start;
 }
 
-static void settle(sample *s, lw_header_choice choice, lw_layout *layout) {
+static void choose_layout(row_sample *s, lw_header_choice choice, lw_table_layout *layout) {
     int64_t plain = 0;
     while (plain < s->count && !is_plain_data(s, &s->rows[plain])) plain++;
     if (plain == s->count) plain = LW_MIN(1, s->count - 1);
     int64_t header = choose_header(s, plain, choice), body = header + 1;
     while (body < plain && is_remark(s, &s->rows[body], header >= 0)) body++;
-    *layout = (lw_layout){.body = body < s->count ? s->rows[body].start : s->after,
-                          .columns = s->columns,
-                          .skipped = body - (header >= 0)};
+    *layout = (lw_table_layout){.body = body < s->count ? s->rows[body].start : s->after,
+                                .columns = s->columns,
+                                .skipped = body - (header >= 0)};
     if (header >= 0) {
-        const row *r = &s->rows[header];
+        const row_summary *r = &s->rows[header];
         layout->header = r->start;
-        layout->numeric_header =
+        layout->doubtful_header =
             choice == LW_HEADER_GUESS && !r->named && !r->first_empty && r->numbers > r->texts;
     } else if (choice == LW_HEADER_GUESS && s->rows[body].comment) {
         take_comment_as_header(s, s->rows[body].comment, layout);
@@ -181,23 +180,15 @@ static void settle(sample *s, lw_header_choice choice, lw_layout *layout) {
     layout->only_words = choice == LW_HEADER_GUESS && !layout->header.at && !s->numeric_columns;
 }
 
-static lw_status examine(lw_cursor start, sample *s, const lw_table_hints *hints, lw_layout *layout,
-                         lw_error *err) {
-    survey(start, s);
-    if (s->record.failed) return lw_record_fail(&s->record, err);
-    if (s->count == 0) return lw_fail(err, LW_ERR_FORMAT, "the file has no rows; it is empty");
-    if (!(s->lead = calloc(s->columns, sizeof *s->lead))) return lw_fail_memory(err);
-    find_numeric_columns(s);
-    for (int64_t i = 0; i < s->count; i++) describe(s, i, hints->names);
-    settle(s, hints->header, layout);
-    return s->record.failed ? lw_fail_memory(err) : LW_OK;
-}
-
 lw_status lw_find_header(lw_cursor start, int64_t columns, const lw_table_hints *hints,
-                         lw_layout *layout, lw_error *err) {
-    sample s = {.columns = columns};
-    lw_status status = examine(start, &s, hints, layout, err);
-    lw_record_free(&s.record);
+                         lw_record *record, lw_table_layout *layout, lw_error *err) {
+    row_sample s = {.columns = columns, .record = record};
+    collect_rows(start, &s);
+    if (s.count == 0) return lw_fail(err, LW_ERR_FORMAT, "the file has no rows; it is empty");
+    if (!(s.lead = calloc(s.columns, sizeof *s.lead))) return lw_fail_memory(err);
+    find_numeric_columns(&s);
+    for (int64_t i = 0; i < s.count; i++) describe(&s, i, hints->names);
+    choose_layout(&s, hints->header, layout);
     free(s.lead);
-    return status;
+    return LW_OK;
 }

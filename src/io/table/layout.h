@@ -2,7 +2,6 @@
 #ifndef LW_IO_TABLE_LAYOUT_H
 #define LW_IO_TABLE_LAYOUT_H
 
-#include "base/json.h"
 #include "io/table/records.h"
 
 /* The rows that are looked at: this many, or fewer, though at least a few, if they are long. */
@@ -26,26 +25,26 @@ typedef struct {
 typedef struct {
     lw_cursor body, header; /* `header.at` is NULL where there is none */
     int64_t columns;
-    int64_t skipped;     /* rows above the body, apart from the header */
-    bool numeric_header; /* it was taken for the header though it is mostly numbers */
-    bool only_words;     /* so the first row may be a header without looking like one */
-} lw_layout;
+    int64_t skipped;      /* rows above the body, apart from the header */
+    bool doubtful_header; /* it was taken for the header though it looks like data */
+    bool only_words;      /* so the first row may be a header without looking like one */
+} lw_table_layout;
 
-/* Sets the cursor's separator, and `*columns` to the usual number of fields. */
-lw_status lw_find_separator(lw_cursor *cursor, const lw_table_hints *hints, int64_t *columns,
-                            lw_error *err);
+/* The three steps, in their order. They split rows into `record`, whose `failed` the caller tests:
+ * once that is set, they find nothing, and their other errors mean nothing. */
 
-/* Finds the header and the body in the text at `start`. */
+/* Sets the cursor's separator, and returns the usual number of fields. */
+int64_t lw_find_separator(lw_cursor *cursor, const lw_table_hints *hints, lw_record *record);
+
+/* Finds the header and the body in the text at `start`. Fails if there is no row. */
 lw_status lw_find_header(lw_cursor start, int64_t columns, const lw_table_hints *hints,
-                         lw_layout *layout, lw_error *err);
+                         lw_record *record, lw_table_layout *layout, lw_error *err);
 
-/* Sets the decimal mark of the layout's body. */
-lw_status lw_find_decimal(lw_layout *layout, const lw_table_hints *hints, lw_error *err);
+/* Sets the decimal mark of `body`. Fails where 1,234 could be either. */
+lw_status lw_find_decimal(lw_cursor *body, const lw_table_hints *hints, lw_record *record,
+                          lw_error *err);
 
 /* For use before the decimal mark is known: a number by either is a number. */
 lw_value_kind lw_field_guess(lw_span field, double *value);
-
-/* The error for a record that has `failed`. */
-lw_status lw_record_fail(const lw_record *record, lw_error *err);
 
 #endif

@@ -1,9 +1,8 @@
-/* A line without quotes is split where it lies; libcsv takes the others. */
+/* A line without quotes is split where it lies; libcsv takes the others (RFC 4180). */
 #include "io/table/records.h"
 
 #include <csv.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/memory.h"
 

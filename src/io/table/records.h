@@ -2,7 +2,6 @@
 #ifndef LW_IO_TABLE_RECORDS_H
 #define LW_IO_TABLE_RECORDS_H
 
-#include "base/text.h"
 #include "data/text/number.h"
 
 enum { LW_COLUMN_LIMIT = 1 << 22 };

@@ -75,7 +75,7 @@ lw_status lw_output_open(lw_output *output, const char *path, lw_error *err) {
 }
 
 /* Renames or removes the temporary file while it is still open, and so locked. */
-static lw_status settle(const lw_output *output, lw_status status, lw_error *err) {
+static lw_status rename_or_remove(const lw_output *output, lw_status status, lw_error *err) {
     int descriptor = fileno(output->stream);
     if (status == LW_OK && fsync(descriptor) != 0)
         status = lw_fail_system(err, output->path, "write the file");
@@ -95,7 +95,7 @@ lw_status lw_output_close(lw_output *output, lw_status status, lw_error *err) {
     if (stream) {
         if (status == LW_OK && (fflush(stream) != 0 || ferror(stream)))
             status = lw_fail_system(err, output->path, "write the file");
-        if (output->temporary) status = settle(output, status, err);
+        if (output->temporary) status = rename_or_remove(output, status, err);
         fclose(stream);
     }
     free(output->target);

@@ -13,6 +13,7 @@ typedef struct {
     char *target, *temporary; /* NULL for a device or a pipe, which is written directly */
 } lw_output;
 
+/* Borrows `path`. On failure there is nothing to close. */
 lw_status lw_output_open(lw_output *output, const char *path, lw_error *err);
 
 /* If `status` is LW_OK, puts the file in place; otherwise discards it and returns `status`. */

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include <png.h>
@@ -16,9 +15,9 @@ typedef struct {
     lw_picture picture;
     int64_t colours, zoom, tile_width, tile_height, across, width, height;
     uint8_t *pixels;
-} layout;
+} tile_grid;
 
-static void find_range(lw_matrix rows, lw_sheet sheet, double *low, double *high) {
+static void find_range(lw_matrix rows, lw_grid_kind kind, double *low, double *high) {
     *low = INFINITY;
     *high = -INFINITY;
     for (int64_t i = 0; i < rows.rows; i++) {
@@ -27,7 +26,7 @@ static void find_range(lw_matrix rows, lw_sheet sheet, double *low, double *high
             *high = fmax(*high, lw_matrix_get(rows, i, j));
         }
     }
-    if (sheet == LW_SHEET_FILTERS) {
+    if (kind == LW_GRID_FILTERS) {
         *high = fmax(fmax(*high, -*low), 1e-30);
         *low = -*high;
     } else if (*low >= 0 && (*high <= 1 || (*high > 127 && *high <= 255))) {
@@ -36,7 +35,7 @@ static void find_range(lw_matrix rows, lw_sheet sheet, double *low, double *high
     }
 }
 
-static void draw_tile(const layout *at, lw_matrix rows, int64_t index, double low, double high) {
+static void draw_tile(const tile_grid *at, lw_matrix rows, int64_t index, double low, double high) {
     int64_t left = GAP + index % at->across * (at->tile_width + GAP);
     int64_t top = GAP + index / at->across * (at->tile_height + GAP);
     for (int64_t y = 0; y < at->tile_height; y++) {
@@ -53,8 +52,8 @@ static void draw_tile(const layout *at, lw_matrix rows, int64_t index, double lo
     }
 }
 
-static layout lay_out(int64_t count, lw_picture picture) {
-    layout at = {.picture = picture, .colours = picture.channels == 3 ? 3 : 1};
+static tile_grid lay_out(int64_t count, lw_picture picture) {
+    tile_grid at = {.picture = picture, .colours = picture.channels == 3 ? 3 : 1};
     int64_t width = picture.width * (picture.channels / at.colours);
     double square = sqrt((double)count * (double)(picture.height + 1) / (double)(width + 1));
     at.across = LW_MAX(1, LW_MIN(count, (int64_t)ceil(square - 1e-9)));
@@ -66,7 +65,7 @@ static layout lay_out(int64_t count, lw_picture picture) {
     return at;
 }
 
-static lw_status write_pixels(const char *path, const layout *at, lw_error *err) {
+static lw_status write_pixels(const char *path, const tile_grid *at, lw_error *err) {
     png_image image = {.version = PNG_IMAGE_VERSION,
                        .width = (png_uint_32)at->width,
                        .height = (png_uint_32)at->height,
@@ -82,22 +81,21 @@ static lw_status write_pixels(const char *path, const layout *at, lw_error *err)
     return lw_output_close(&output, status, err);
 }
 
-lw_status lw_png_write_sheet(const char *path, lw_matrix rows, lw_picture picture, lw_sheet sheet,
-                             lw_error *err) {
-    layout at = lay_out(rows.rows, picture);
+lw_status lw_png_write_grid(const char *path, lw_matrix rows, lw_picture picture, lw_grid_kind kind,
+                            lw_error *err) {
+    tile_grid at = lay_out(rows.rows, picture);
     if ((double)at.width * (double)at.height > MOST_PIXELS)
         return lw_fail_in(err, LW_ERR_DATA, path,
                           "so many pictures do not fit on one sheet; write a .npy file instead");
-    at.pixels = lw_allocate(at.width * at.height, at.colours);
+    LW_LOCAL_POOL(pool);
+    at.pixels = lw_pool_raw(&pool, at.width * at.height, at.colours);
     if (!at.pixels) return lw_fail_memory(err);
     memset(at.pixels, GAP_SHADE, at.width * at.height * at.colours);
     double low = 0, high = 1;
-    if (sheet == LW_SHEET_SAMPLES) find_range(rows, sheet, &low, &high);
+    if (kind == LW_GRID_SAMPLES) find_range(rows, kind, &low, &high);
     for (int64_t i = 0; i < rows.rows; i++) {
-        if (sheet == LW_SHEET_FILTERS) find_range(lw_matrix_rows(rows, i, 1), sheet, &low, &high);
+        if (kind == LW_GRID_FILTERS) find_range(lw_matrix_rows(rows, i, 1), kind, &low, &high);
         draw_tile(&at, rows, i, low, high);
     }
-    lw_status status = write_pixels(path, &at, err);
-    free(at.pixels);
-    return status;
+    return write_pixels(path, &at, err);
 }

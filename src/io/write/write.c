@@ -1,33 +1,22 @@
 #include "io/write/write.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 #include <strings.h>
-#include <zlib.h>
 
 #include "base/error.h"
-#include "data/cells.h"
-#include "data/text/strings.h"
-#include "io/write/writer.h"
 
-enum { BLOCK_BYTES = 1 << 20 };
+extern const lw_write_format lw_write_npy, lw_write_npz, lw_write_safetensors, lw_write_csv,
+    lw_write_tsv;
 
 static lw_status find_format(const char *path, int64_t count, const lw_write_format **format,
                              lw_error *err) {
-    static const struct {
-        const char *extension;
-        const lw_write_format *format;
-    } known[] = {{".npy", &lw_write_npy},
-                 {".npz", &lw_write_npz},
-                 {".safetensors", &lw_write_safetensors},
-                 {".csv", &lw_write_csv},
-                 {".tsv", &lw_write_tsv}};
+    static const lw_write_format *const known[] = {
+        &lw_write_npy, &lw_write_npz, &lw_write_safetensors, &lw_write_csv, &lw_write_tsv};
     const char *extension = strrchr(path, '.');
     for (int64_t i = 0; extension && i < LW_COUNT(known); i++) {
-        if (strcasecmp(extension, known[i].extension) != 0) continue;
-        *format = known[i].format;
-        if (count == 1 || !known[i].format->one_array) return LW_OK;
+        *format = known[i];
+        if (strcasecmp(extension, known[i]->extension) != 0) continue;
+        if (count == 1 || !known[i]->one_array) return LW_OK;
         return lw_fail_in(err, LW_ERR_ARGUMENT, path,
                           "an npy file holds one array, and there are %" PRId64
                           " to write; end the name in .npz",
@@ -43,186 +32,12 @@ lw_status lw_write_check(const char *path, int64_t count, lw_error *err) {
     return lw_output_check(path, err);
 }
 
-lw_status lw_writer_put(lw_writer *writer, int64_t position, const void *data, int64_t size,
-                        lw_error *err) {
-    FILE *stream = writer->output.stream;
-    if ((position != writer->position && fseeko(stream, position, SEEK_SET) != 0) ||
-        (size && (int64_t)fwrite(data, 1, size, stream) != size))
-        return lw_fail_system(err, writer->output.path, "write the file");
-    writer->position = position + size;
-    return LW_OK;
-}
-
-static lw_status fill_slot(const lw_write_entry *entry, const lw_write_format *format,
-                           lw_write_slot *slot, lw_error *err) {
-    lw_array *shaped;
-    LW_TRY(lw_array_describe(entry->type, entry->axes, entry->shape, &shaped, err));
-    *slot = (lw_write_slot){*entry, shaped->rows, shaped->columns};
-    lw_array_free(shaped);
-    if (entry->type == LW_BFLOAT16 && format != &lw_write_safetensors)
-        slot->entry.type = LW_FLOAT32; /* NumPy has no bfloat16 */
-    slot->element_size = entry->type == LW_TEXT ? 4 * LW_MAX(entry->longest_text, 1)
-                                                : lw_type_size(slot->entry.type);
-    return LW_OK;
-}
-
-static lw_status open_as(const lw_write_format *format, const char *path,
-                         const lw_write_entry *entries, int64_t count, const json_t *metadata,
-                         lw_writer **writer, lw_error *err) {
-    lw_writer *made = calloc(1, sizeof *made);
-    if (!made) return lw_fail_memory(err);
-    *made = (lw_writer){.format = format, .count = count, .metadata = metadata};
-    made->slots = LW_NEW(&made->pool, lw_write_slot, count);
-    const char *kept = lw_pool_format(&made->pool, "%s", path);
-    lw_status status = made->slots && kept ? LW_OK : lw_fail_memory(err);
-    for (int64_t i = 0; status == LW_OK && i < count; i++)
-        status = fill_slot(&entries[i], format, &made->slots[i], err);
-    if (status == LW_OK) status = lw_output_open(&made->output, kept, err);
-    if (status == LW_OK) status = format->begin(made, err);
-    if (status == LW_OK)
-        *writer = made;
-    else
-        lw_writer_close(made, status, err);
-    return status;
-}
-
 lw_status lw_writer_open(const char *path, const lw_write_entry *entries, int64_t count,
                          lw_writer **writer, lw_error *err) {
     const lw_write_format *format;
     *writer = NULL;
     LW_TRY(find_format(path, count, &format, err));
-    return open_as(format, path, entries, count, NULL, writer, err);
-}
-
-static void encode_rows(const lw_write_slot *slot, const lw_cells *cells, int64_t first,
-                        int64_t count, char *out) {
-    lw_type type = slot->entry.type;
-    if (type == LW_TEXT) {
-        for (int64_t i = 0; i < count * slot->columns; i++)
-            lw_utf32_encode(lw_cells_text(cells, first + i / slot->columns, i % slot->columns),
-                            out + i * slot->element_size, slot->element_size / 4);
-    } else if (type == cells->array->type) {
-        lw_cells_copy(cells, first, count, out);
-    } else {
-        lw_cells_read(cells, first, 0, lw_matrix_over(out, type, count, slot->columns));
-    }
-}
-
-static lw_status put_rows(lw_writer *writer, lw_write_slot *slot, const lw_cells *cells,
-                          lw_error *err) {
-    int64_t rows = cells->array->rows, row_size = slot->columns * slot->element_size;
-    if (row_size == 0) return LW_OK;
-    int64_t step = LW_MIN(LW_MAX(BLOCK_BYTES / row_size, 1), rows);
-    char *buffer = lw_allocate(step, row_size);
-    lw_status status = buffer ? LW_OK : lw_fail_memory(err);
-    for (int64_t first = 0; status == LW_OK && first < rows; first += step) {
-        int64_t count = LW_MIN(step, rows - first), size = count * row_size;
-        encode_rows(slot, cells, first, count, buffer);
-        if (writer->format->checksummed) slot->crc = crc32_z(slot->crc, (Bytef *)buffer, size);
-        status = lw_writer_put(writer, slot->data_start + (slot->rows_done + first) * row_size,
-                               buffer, size, err);
-    }
-    free(buffer);
-    return status;
-}
-
-static lw_status check_block(const lw_write_slot *slot, const lw_array *block, lw_error *err) {
-    lw_type type = slot->entry.type;
-    bool converts = (type == LW_FLOAT32 || type == LW_FLOAT64) && block->type != LW_TEXT;
-    if ((converts || block->type == type) && block->columns == slot->columns &&
-        block->rows <= slot->rows - slot->rows_done)
-        return LW_OK;
-    return lw_fail(err, LW_ERR_ARGUMENT, "a block does not suit the type or shape of '%s'",
-                   slot->entry.name);
-}
-
-lw_status lw_writer_append_arrays(lw_writer *writer, const lw_array *const *blocks, lw_error *err) {
-    bool table = writer->format->separator != 0;
-    lw_cells *cells = calloc(writer->count + 1, sizeof *cells);
-    lw_status status = cells ? LW_OK : lw_fail_memory(err);
-    for (int64_t i = 0; status == LW_OK && i < writer->count; i++) {
-        lw_write_slot *slot = &writer->slots[i];
-        status = check_block(slot, blocks[i], err);
-        if (status == LW_OK) status = lw_cells_open(&cells[i], blocks[i], err);
-        if (status == LW_OK && !table) status = put_rows(writer, slot, &cells[i], err);
-        if (!table) lw_cells_close(&cells[i]);
-        slot->rows_done += blocks[i]->rows;
-    }
-    if (status == LW_OK && table) status = lw_write_table_rows(writer, cells, err);
-    for (int64_t i = 0; cells && i < writer->count; i++) lw_cells_close(&cells[i]);
-    free(cells);
-    return status;
-}
-
-lw_status lw_writer_append(lw_writer *writer, const lw_matrix *blocks, lw_error *err) {
-    lw_array **arrays = calloc(writer->count + 1, sizeof *arrays);
-    lw_status status = arrays ? LW_OK : lw_fail_memory(err);
-    for (int64_t i = 0; status == LW_OK && i < writer->count; i++) {
-        lw_matrix m = blocks[i];
-        int64_t size = lw_matrix_element_size(m);
-        status = lw_array_wrap(m.data, m.type, 2, (int64_t[]){m.rows, m.columns},
-                               (int64_t[]){m.stride * size, size}, &arrays[i], err);
-    }
-    if (status == LW_OK)
-        status = lw_writer_append_arrays(writer, (const lw_array *const *)arrays, err);
-    for (int64_t i = 0; arrays && i < writer->count; i++) lw_array_free(arrays[i]);
-    free(arrays);
-    return status;
-}
-
-lw_status lw_writer_close(lw_writer *writer, lw_status status, lw_error *err) {
-    if (!writer) return status;
-    for (int64_t i = 0; status == LW_OK && i < writer->count; i++)
-        if (writer->slots[i].rows_done != writer->slots[i].rows)
-            status = lw_fail(err, LW_ERR_ARGUMENT, "not every row of '%s' was written",
-                             writer->slots[i].entry.name);
-    if (status == LW_OK && writer->format->end) status = writer->format->end(writer, err);
-    status = lw_output_close(&writer->output, status, err);
-    lw_pool_free(&writer->pool);
-    free(writer);
-    return status;
-}
-
-static lw_status describe(const lw_layer *layer, lw_pool *pool, lw_write_entry *entry,
-                          lw_error *err) {
-    const lw_array *array = layer->array;
-    *entry = (lw_write_entry){layer->name, array->type};
-    entry->axes = lw_array_shape(array, entry->shape);
-    if (array->column_names) {
-        const char **names = LW_NEW(pool, const char *, array->columns);
-        if (!names) return lw_fail_memory(err);
-        for (int64_t j = 0; j < array->columns; j++)
-            names[j] = array->column_names[lw_array_stored_column(array, j)];
-        entry->column_names = names;
-    }
-    if (array->type != LW_TEXT) return LW_OK;
-    lw_cells cells;
-    LW_TRY(lw_cells_open(&cells, array, err));
-    for (int64_t i = 0; i < array->rows * array->columns; i++) {
-        const char *text = lw_cells_text(&cells, i / array->columns, i % array->columns);
-        if (text) entry->longest_text = LW_MAX(entry->longest_text, (int64_t)strlen(text));
-    }
-    lw_cells_close(&cells);
-    return LW_OK;
-}
-
-lw_status lw_write_layers_as(const lw_write_format *format, const char *path,
-                             const lw_layers *layers, const json_t *metadata, lw_error *err) {
-    lw_pool pool = {0};
-    lw_writer *writer = NULL;
-    lw_write_entry *entries = LW_NEW(&pool, lw_write_entry, layers->count);
-    const lw_array **arrays = LW_NEW(&pool, const lw_array *, layers->count);
-    lw_status status = entries && arrays ? LW_OK : lw_fail_memory(err);
-    for (int64_t i = 0; status == LW_OK && i < layers->count; i++) {
-        arrays[i] = layers->items[i].array;
-        status = describe(&layers->items[i], &pool, &entries[i], err);
-    }
-    if (status == LW_OK)
-        status = open_as(format, path, entries, layers->count, metadata, &writer, err);
-    if (status == LW_OK) status = lw_writer_append_arrays(writer, arrays, err);
-    status = lw_writer_close(writer, status, err);
-    lw_pool_free(&pool);
-    return status;
+    return lw_writer_open_as(format, path, entries, count, NULL, writer, err);
 }
 
 lw_status lw_write_layers(const char *path, const lw_layers *layers, lw_error *err) {

@@ -31,16 +31,18 @@ static bool find_kept(const lw_model *model, const lw_array *given, int64_t *col
     return true;
 }
 
-static lw_status match(const lw_model *model, const lw_array *given, lw_pool *pool,
-                       lw_array **matched, lw_error *err) {
+lw_status lw_columns_match(const lw_model *model, const lw_array *given, lw_array **matched,
+                           lw_error *err) {
+    *matched = NULL;
+    LW_LOCAL_POOL(pool);
     const json_t *stored = json_object_get(model->facts, "column_names");
-    const char **names = LW_NEW(pool, const char *, model->columns);
+    const char **names = LW_NEW(&pool, const char *, model->columns);
     bool named = names && (int64_t)json_array_size(stored) == model->columns;
     for (int64_t j = 0; named && j < model->columns; j++)
         names[j] = json_string_value(json_array_get(stored, j));
     lw_match found = {0};
-    if (!lw_match_names((lw_names){names, model->columns}, lw_column_names(given, pool),
-                        (lw_name_rule){0}, pool, &found))
+    if (!lw_match_names((lw_names){names, model->columns}, lw_column_names(given, &pool),
+                        (lw_name_rule){0}, &pool, &found))
         return lw_fail_memory(err);
     int64_t unique = found.matched - found.repeated.count;
     if (named && unique > 0 && found.missing.count)
@@ -51,14 +53,4 @@ static lw_status match(const lw_model *model, const lw_array *given, lw_pool *po
         return lw_array_select(given, NULL, 0, found.partner, model->columns, matched, err);
     *matched = lw_array_hold(given);
     return LW_OK;
-}
-
-lw_status lw_columns_match(const lw_model *model, const lw_array *given, lw_array **matched,
-                           lw_error *err) {
-    *matched =
-        given->columns < model->columns && !given->column_names ? lw_array_hold(given) : NULL;
-    lw_pool pool = {0};
-    lw_status status = *matched ? LW_OK : match(model, given, &pool, matched, err);
-    lw_pool_free(&pool);
-    return status;
 }

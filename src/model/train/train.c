@@ -59,7 +59,8 @@ static void summarise(lw_run *run, double seconds) {
     lw_model_describe(run->model, result);
     lw_result_set(result, "rows", json_integer(run->loader.rows));
     if (run->loader.labelled)
-        lw_result_set(result, "labels_read_as", lw_json_string(run->loader.data.labels.reading));
+        lw_result_set(result, "labels_read_as",
+                      lw_json_string(run->loader.data.labels.description));
     lw_result_set(result, "seconds", lw_json_real(seconds));
     lw_result_set(result, "history", json_incref(run->history));
 }

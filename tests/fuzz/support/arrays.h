@@ -6,7 +6,10 @@
 #include <string.h>
 
 #include "data/cells.h"
-#include "io/formats/format.h"
+#include "io/formats/contents.h"
+
+extern const lw_format lw_format_npy, lw_format_npz, lw_format_idx, lw_format_safetensors,
+    lw_format_foreign;
 
 static inline lw_array *fuzz_bytes(const uint8_t *data, size_t size) {
     lw_array *bytes;

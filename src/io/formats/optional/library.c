@@ -1,13 +1,21 @@
 #include "io/formats/optional/library.h"
 
+lw_status lw_library_absent(const char *python_reader, lw_error *err) {
+    return lw_fail_format(
+        err,
+        "this build reads neither MAT nor HDF5 files; load the arrays in Python with %s, "
+        "or build layerwise with matio and HDF5 installed",
+        python_reader);
+}
+
+#ifdef LW_HDF5_LIBRARY
 #include <dlfcn.h>
-#include <string.h>
+#include <pthread.h>
 
-#include "base/error.h"
-#include "io/bytes.h"
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-lw_status lw_library_bind(const char *soname, const char *const *names, void *calls,
-                          lw_error *err) {
+static lw_status bind_calls(const char *soname, const char *const *names, void *calls,
+                            lw_error *err) {
     void *library = dlopen(soname, RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
     bool whole = library != NULL;
     for (char *slot = calls; whole && *names; names++, slot += sizeof(void *)) {
@@ -22,16 +30,23 @@ lw_status lw_library_bind(const char *soname, const char *const *names, void *ca
     return whole ? LW_OK : LW_ERR_IO;
 }
 
-lw_status lw_library_check_file(const lw_array *bytes, lw_error *err) {
-    if (lw_bytes_are_mapped(bytes)) return LW_OK;
-    return lw_fail(err, LW_ERR_FORMAT,
-                   "MAT and HDF5 are not read from a pipe or from gzip; unpack it to a file first");
+lw_status lw_library_enter(const lw_array *bytes, const char *soname, const char *const *names,
+                           void *calls, lw_hdf5_guard *guard, lw_error *err) {
+    static const char *const own[] = {LW_GUARD_CALLS(LW_CALL_NAME) NULL};
+    if (!lw_bytes_are_mapped(bytes))
+        return lw_fail_format(
+            err, "MAT and HDF5 are not read from a pipe or from gzip; unpack it to a file first");
+    LW_TRY(bind_calls(LW_HDF5_LIBRARY, own, guard, err));
+    LW_TRY(bind_calls(soname, names, calls, err));
+    pthread_mutex_lock(&lock);
+    guard->H5Eget_auto2(H5E_DEFAULT, &guard->printer, &guard->printer_data);
+    guard->H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+    return LW_OK;
 }
 
-lw_status lw_library_absent(const char *python_reader, lw_error *err) {
-    return lw_fail(
-        err, LW_ERR_FORMAT,
-        "this build reads neither MAT nor HDF5 files; load the arrays in Python with %s, "
-        "or build layerwise with matio and HDF5 installed",
-        python_reader);
+void lw_library_leave(const lw_hdf5_guard *guard) {
+    guard->H5Eset_auto2(H5E_DEFAULT, guard->printer, guard->printer_data);
+    pthread_mutex_unlock(&lock);
 }
+
+#endif

@@ -1,23 +1,37 @@
-/* Calling a shared library that is loaded only when a file needs it. A table of its functions is
- * declared and filled from one list: #define CALLS(X) X(first) X(second). */
+/* Calling HDF5 or matio, which are loaded only when a file needs them. A table of a library's
+ * functions is declared and filled from one list: #define CALLS(X) X(first) X(second). */
 #ifndef LW_IO_FORMATS_OPTIONAL_LIBRARY_H
 #define LW_IO_FORMATS_OPTIONAL_LIBRARY_H
 
-#include "base/array.h"
+#include "io/formats/contents.h"
 
-/* A function's name may be a macro for one of its versions, so it is expanded before it is quoted.
- */
+/* The error of a build without these libraries. */
+lw_status lw_library_absent(const char *python_reader, lw_error *err);
+
+#ifdef LW_HDF5_LIBRARY
+#include <hdf5.h>
+
+/* A name may be a macro for one version of a function, so it is expanded before it is quoted. */
 #define LW_QUOTED(name) #name
 #define LW_CALL_NAME(name) LW_QUOTED(name),
 #define LW_CALL_MEMBER(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses) */
 
-/* Fills the table at `calls` from `names`, a list that ends with NULL. The library stays loaded. */
-lw_status lw_library_bind(const char *soname, const char *const *names, void *calls, lw_error *err);
+#define LW_GUARD_CALLS(X) X(H5Eget_auto2) X(H5Eset_auto2)
 
-/* These libraries open files by name, so a pipe or a gzipped file does not serve. */
-lw_status lw_library_check_file(const lw_array *bytes, lw_error *err);
+typedef struct {
+    LW_GUARD_CALLS(LW_CALL_MEMBER)
+    H5E_auto2_t printer; /* the host's, which is put back */
+    void *printer_data;
+} lw_hdf5_guard;
 
-/* The error of a build without this part. */
-lw_status lw_library_absent(const char *python_reader, lw_error *err);
+/* Fills the table at `calls` from `names`, a list that ends with NULL. Until lw_library_leave, HDF5
+ * (which matio calls too) then prints nothing, and no other thread enters it, which not every build
+ * allows. Fails without having entered if the library is not installed, or `bytes` is not a plain
+ * file: these libraries open files by name. */
+lw_status lw_library_enter(const lw_array *bytes, const char *soname, const char *const *names,
+                           void *calls, lw_hdf5_guard *guard, lw_error *err);
+void lw_library_leave(const lw_hdf5_guard *guard);
+
+#endif
 
 #endif

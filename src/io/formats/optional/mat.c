@@ -1,11 +1,8 @@
 /* MATLAB's MAT files of versions 5 to 7.3, through matio. A plain array is unpacked only while it
- * is being read; a struct or a cell is read whole. */
+ * is being read; a struct or a cell is read whole. MathWorks' "MAT-File Format" specifies the
+ * header and the tags. */
 #include <stdlib.h>
-#include <string.h>
 
-#include "base/error.h"
-#include "base/text.h"
-#include "io/formats/format.h"
 #include "io/formats/optional/library.h"
 
 enum { HEADER = 128, TAG = 8, MOST_WIDENING = 8 /* doubles may be stored as bytes */ };
@@ -20,13 +17,7 @@ static bool recognises(const lw_array *bytes) {
 }
 
 #ifdef LW_MATIO_LIBRARY
-#include "io/formats/optional/mat.h"
-
-typedef struct {
-    const lw_array *bytes;
-    const char *name;
-    int64_t size;
-} deferred;
+#include "io/formats/optional/mat_values.h"
 
 typedef struct {
     matvar_t **items;
@@ -38,26 +29,23 @@ static lw_status fail_file(const lw_array *bytes, lw_error *err) {
                       "the MAT file is truncated or damaged; save or copy it again");
 }
 
-lw_status lw_mat_fail_damaged(const lw_mat_reader *reader, const char *name, lw_error *err) {
-    return lw_fail_in(err, LW_ERR_FORMAT, reader->bytes->file,
-                      "'%.200s' is truncated or damaged; save or copy the file again", name);
-}
-
-static bool is_hdf5(const lw_array *bytes) {
-    return ((const char *)bytes->data)[HEADER - 3] == 2;
-}
-
 static lw_status open_file(const lw_array *bytes, lw_mat_reader *reader, lw_error *err) {
     static const char *const names[] = {LW_MATIO_CALLS(LW_CALL_NAME) NULL};
     *reader = (lw_mat_reader){.bytes = bytes};
     if (bytes->rows < HEADER) return fail_file(bytes, err);
-    LW_TRY(lw_library_check_file(bytes, err));
-    LW_TRY(lw_library_bind(LW_MATIO_LIBRARY, names, reader, err));
-    reader->file = reader->Mat_Open(bytes->file, MAT_ACC_RDONLY);
-    return reader->file ? LW_OK : fail_file(bytes, err);
+    LW_TRY(lw_library_enter(bytes, LW_MATIO_LIBRARY, names, reader, &reader->guard, err));
+    if ((reader->file = reader->Mat_Open(bytes->file, MAT_ACC_RDONLY))) return LW_OK;
+    lw_library_leave(&reader->guard);
+    return fail_file(bytes, err);
 }
 
-static lw_status load_now(const deferred *wanted, void **data, lw_error *err) {
+static void close_file(const lw_mat_reader *reader) {
+    reader->Mat_Close(reader->file);
+    lw_library_leave(&reader->guard);
+}
+
+static lw_status load(void *context, void **data, lw_error *err) {
+    const lw_packed *wanted = context;
     lw_mat_reader reader;
     LW_TRY(lw_bytes_check_unpacking(wanted->bytes, wanted->size, err));
     LW_TRY(open_file(wanted->bytes, &reader, err));
@@ -69,16 +57,8 @@ static lw_status load_now(const deferred *wanted, void **data, lw_error *err) {
         variable->data = NULL;
     }
     reader.Mat_VarFree(variable);
-    reader.Mat_Close(reader.file);
+    close_file(&reader);
     return whole ? LW_OK : lw_mat_fail_damaged(&reader, wanted->name, err);
-}
-
-static lw_status load(void *context, void **data, lw_error *err) {
-    lw_hdf5_guard guard;
-    LW_TRY(lw_hdf5_enter(&guard, err));
-    lw_status status = load_now(context, data, err);
-    lw_hdf5_leave(&guard);
-    return status;
 }
 
 /* matio takes a truncated file for a shorter one. Returns the number of variables, or -1. */
@@ -111,7 +91,8 @@ static lw_status list_version_5(lw_mat_reader *reader, variables *found, lw_erro
         if (!variable) return fail_file(reader->bytes, err);
         bool object = variable->class_type == MAT_C_OPAQUE && !variable->name;
         LW_TRY(keep(reader, variable, found, err));
-        if (object) LW_TRY(lw_contents_refuse(reader->contents, LW_NAMELESS, LW_MAT_OBJECT, err));
+        if (object && !reader->contents->refusal_count)
+            LW_TRY(lw_contents_refuse(reader->contents, LW_NAMELESS, LW_MAT_OBJECT, err));
     }
     return LW_OK;
 }
@@ -141,19 +122,6 @@ static void sort_unless_chosen(variables *found) {
     if (found->count) qsort(found->items, found->count, sizeof *found->items, compare_names);
 }
 
-static lw_status defer(const lw_mat_reader *reader, const matvar_t *variable, lw_error *err) {
-    lw_array *array;
-    LW_TRY(lw_mat_describe(variable, &array, err));
-    deferred later = {reader->bytes, lw_pool_format(&array->pool, "%s", variable->name),
-                      array->rows * array->columns * lw_type_size(array->type)};
-    if (!later.name) {
-        lw_array_free(array);
-        return lw_fail_memory(err);
-    }
-    LW_TRY(lw_bytes_defer(reader->bytes, load, &later, sizeof later, &array, err));
-    return lw_layers_take(reader->contents->arrays, variable->name, array, err);
-}
-
 static lw_status add_variable(lw_mat_reader *reader, matvar_t *variable, lw_error *err) {
     const char *key = reader->contents->key, *name = variable->name;
     if (key && !lw_key_covers(name, key)) return LW_OK;
@@ -167,34 +135,34 @@ static lw_status add_variable(lw_mat_reader *reader, matvar_t *variable, lw_erro
     if (size > (double)reader->bytes->rows * LW_DEFLATE_RATIO * MOST_WIDENING)
         return lw_mat_fail_damaged(reader, name, err);
     LW_TRY(lw_bytes_check_ratio(reader->bytes, size, err));
-    if (lw_mat_is_numeric(variable) && size > 0) return defer(reader, variable, err);
+    if (lw_mat_is_numeric(variable) && size > 0) {
+        lw_array *array;
+        LW_TRY(lw_mat_describe(variable, &array, err));
+        lw_packed later = {reader->bytes, name,
+                           array->rows * array->columns * lw_type_size(array->type)};
+        LW_TRY(lw_bytes_defer(later, load, &array, err));
+        return lw_layers_take(reader->contents->arrays, name, array, err);
+    }
     LW_TRY(lw_bytes_check_unpacking(reader->bytes, size, err));
     if (lw_mat_count(variable) > 0 && reader->Mat_VarReadDataAll(reader->file, variable) != 0)
         return lw_mat_fail_damaged(reader, name, err);
     return lw_mat_walk(reader, variable, name, 1, err);
 }
 
-static lw_status read_now(const lw_array *bytes, lw_contents *contents, lw_error *err) {
+static lw_status read_mat(const lw_array *bytes, lw_contents *contents, lw_error *err) {
     lw_mat_reader reader;
     variables found = {0};
     LW_TRY(open_file(bytes, &reader, err));
     reader.contents = contents;
-    lw_status status = (is_hdf5(bytes) ? list_version_7_3 : list_version_5)(&reader, &found, err);
+    bool hdf5 = ((const char *)bytes->data)[HEADER - 3] == 2;
+    lw_status status = (hdf5 ? list_version_7_3 : list_version_5)(&reader, &found, err);
     sort_unless_chosen(&found);
     for (int64_t i = 0; i < found.count; i++) {
         if (status == LW_OK) status = add_variable(&reader, found.items[i], err);
         reader.Mat_VarFree(found.items[i]);
     }
     free(found.items);
-    reader.Mat_Close(reader.file);
-    return status;
-}
-
-static lw_status read_mat(const lw_array *bytes, lw_contents *contents, lw_error *err) {
-    lw_hdf5_guard guard;
-    LW_TRY(lw_hdf5_enter(&guard, err));
-    lw_status status = read_now(bytes, contents, err);
-    lw_hdf5_leave(&guard);
+    close_file(&reader);
     return status;
 }
 
@@ -207,4 +175,4 @@ static lw_status read_mat(const lw_array *bytes, lw_contents *contents, lw_error
 
 #endif
 
-const lw_format lw_format_mat = {recognises, read_mat};
+const lw_format lw_format_mat = {".mat", recognises, read_mat};

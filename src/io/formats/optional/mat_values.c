@@ -1,29 +1,31 @@
 /* From a MATLAB variable to arrays, named as in MATLAB: s.field, c{2}, s(3).field. A cell or a
  * struct array whose elements are samples becomes one array. */
-#include "io/formats/format.h"
+#include "io/formats/contents.h"
 
 #ifdef LW_MATIO_LIBRARY
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "base/error.h"
-#include "data/cells.h"
 #include "data/text/strings.h"
-#include "io/formats/optional/mat.h"
+#include "io/formats/optional/mat_values.h"
 
 /* The elements of a cell, or one field of every element of a struct array. */
 typedef struct {
     matvar_t **first;
     int64_t count, step;
-} series;
+} mat_series;
 
 static const lw_type types[] = {
     [MAT_C_DOUBLE] = LW_FLOAT64, [MAT_C_SINGLE] = LW_FLOAT32, [MAT_C_INT8] = LW_INT8,
     [MAT_C_UINT8] = LW_UINT8,    [MAT_C_INT16] = LW_INT16,    [MAT_C_UINT16] = LW_UINT16,
     [MAT_C_INT32] = LW_INT32,    [MAT_C_UINT32] = LW_UINT32,  [MAT_C_INT64] = LW_INT64,
     [MAT_C_UINT64] = LW_UINT64};
+
+lw_status lw_mat_fail_damaged(const lw_mat_reader *reader, const char *name, lw_error *err) {
+    return lw_fail_in(err, LW_ERR_FORMAT, reader->bytes->file,
+                      "'%.200s' is truncated or damaged; save or copy the file again", name);
+}
 
 int64_t lw_mat_count(const matvar_t *variable) {
     int64_t count = variable && variable->dims && variable->rank >= 2;
@@ -93,18 +95,18 @@ static void add_rows(const matvar_t *variable, lw_strings *strings) {
     int64_t rows = (int64_t)variable->dims[0], count = lw_mat_count(variable);
     int size = variable->data_size;
     const char *units = variable->data;
-    char *narrow = NULL, *wide = NULL;
-    if (variable->data_type == MAT_T_UTF8) {
-        narrow = strndup(units, variable->nbytes);
-        units = wide = lw_allocate(count, size = 4);
-        if (narrow && wide) lw_utf32_encode(narrow, wide, count);
-        strings->all.failed |= !narrow || !wide;
+    bool utf8 = variable->data_type == MAT_T_UTF8;
+    LW_LOCAL_POOL(pool);
+    if (utf8) {
+        char *wide = lw_pool_raw(&pool, count, size = 4),
+             *narrow = LW_NEW(&pool, char, variable->nbytes + 1);
+        if (wide && narrow) lw_utf32_encode(memcpy(narrow, units, variable->nbytes), wide, count);
+        units = wide;
+        strings->all.failed |= pool.failed;
     }
     for (int64_t row = 0; !strings->all.failed && row < rows; row++)
         lw_strings_add_wide(strings, units + row * size, count / rows, size, rows * size,
-                            LW_BIG_ENDIAN_HOST && !wide);
-    free(narrow);
-    free(wide);
+                            LW_BIG_ENDIAN_HOST && !utf8);
 }
 
 static lw_status read_sparse(const lw_mat_reader *reader, const matvar_t *variable,
@@ -130,11 +132,11 @@ static lw_status read_sparse(const lw_mat_reader *reader, const matvar_t *variab
     return LW_OK;
 }
 
-static matvar_t *item(series items, int64_t index) {
+static matvar_t *item(mat_series items, int64_t index) {
     return items.first[index * items.step];
 }
 
-static bool are_strings(series items) {
+static bool are_strings(mat_series items) {
     bool any = false;
     for (int64_t i = 0; i < items.count; i++) {
         if (lw_mat_count(item(items, i)) == 0) continue;
@@ -144,7 +146,7 @@ static bool are_strings(series items) {
     return any;
 }
 
-static bool are_alike(series items) {
+static bool are_alike(mat_series items) {
     const matvar_t *first = item(items, 0);
     for (int64_t i = 0; i < items.count; i++) {
         const matvar_t *other = item(items, i);
@@ -156,14 +158,14 @@ static bool are_alike(series items) {
 }
 
 /* Vectors are samples. Matrices are layers, unless there are more of them than they have rows. */
-static bool are_samples(series items) {
+static bool are_samples(mat_series items) {
     if (are_strings(items)) return true;
     if (!are_alike(items)) return false;
     int64_t rows = (int64_t)item(items, 0)->dims[0];
     return items.count > 1 && (items.count > rows || rows == lw_mat_count(item(items, 0)));
 }
 
-static lw_status stack_numbers(series items, lw_array **array, lw_error *err) {
+static lw_status stack_numbers(mat_series items, lw_array **array, lw_error *err) {
     const matvar_t *first = item(items, 0);
     int64_t shape[LW_MAX_AXES] = {items.count}, length = lw_mat_count(first);
     int axes = 1;
@@ -183,9 +185,10 @@ static lw_status stack_numbers(series items, lw_array **array, lw_error *err) {
     return status;
 }
 
-static lw_status add_stack(lw_mat_reader *reader, series items, const char *name, lw_error *err) {
+static lw_status add_stack(lw_mat_reader *reader, mat_series items, const char *name,
+                           lw_error *err) {
     lw_array *array;
-    if (!name) return lw_fail_memory(err);
+
     if (are_strings(items)) {
         lw_strings strings = {0};
         for (int64_t i = 0; i < items.count; i++)
@@ -227,7 +230,7 @@ static int64_t find_subscript(const lw_mat_reader *reader, const matvar_t *varia
 }
 
 /* `field` is "" for a cell. */
-static lw_status walk_series(lw_mat_reader *reader, const matvar_t *container, series items,
+static lw_status walk_series(lw_mat_reader *reader, const matvar_t *container, mat_series items,
                              const char *name, const char *field, int depth, lw_error *err) {
     lw_pool *pool = &reader->contents->arrays->pool;
     const char *key = reader->contents->key, *dot = *field ? "." : "",
@@ -239,12 +242,10 @@ static lw_status walk_series(lw_mat_reader *reader, const matvar_t *container, s
     if (!path) return lw_fail_memory(err);
     if (index == OUT_OF_RANGE || (key && !lw_key_covers(key, path) && !lw_key_covers(path, key)))
         return LW_OK;
+    if (index == NO_SUBSCRIPT && *field && items.count == 1) index = 0;
     if (index >= 0) return lw_mat_walk(reader, item(items, index), path, depth + 1, err);
-    if (index == EVERY) return add_stack(reader, items, path, err);
-    if (*field && items.count == 1)
-        return lw_mat_walk(reader, item(items, 0), path, depth + 1, err);
     bool asked = *field && key && lw_key_equals(key, path);
-    if (asked || are_samples(items)) return add_stack(reader, items, path, err);
+    if (index == EVERY || asked || are_samples(items)) return add_stack(reader, items, path, err);
     for (int64_t i = 0; i < items.count; i++) {
         path = lw_pool_format(pool, "%s%c%" PRId64 "%c%s%s", name, marks[0], i + 1, marks[1], dot,
                               field);
@@ -259,7 +260,7 @@ static lw_status walk_container(lw_mat_reader *reader, matvar_t *variable, const
     int64_t count = lw_mat_count(variable), fields = count_children(reader, variable) / count;
     char *const *names = reader->Mat_VarGetStructFieldnames(variable);
     for (int64_t i = 0; i < fields; i++) {
-        series items = {(matvar_t **)variable->data + i, count, fields};
+        mat_series items = {(matvar_t **)variable->data + i, count, fields};
         const char *field = variable->class_type == MAT_C_CELL ? "" : names ? names[i] : NULL;
         LW_TRY(field ? walk_series(reader, variable, items, name, field, depth, err)
                      : lw_mat_fail_damaged(reader, name, err));

@@ -1,11 +1,9 @@
 /* What the reader of MAT files shares with the walk through one variable. */
-#ifndef LW_IO_FORMATS_OPTIONAL_MAT_H
-#define LW_IO_FORMATS_OPTIONAL_MAT_H
+#ifndef LW_IO_FORMATS_OPTIONAL_MAT_VALUES_H
+#define LW_IO_FORMATS_OPTIONAL_MAT_VALUES_H
 
 #include <matio.h>
 
-#include "io/formats/format.h"
-#include "io/formats/optional/guard.h"
 #include "io/formats/optional/library.h"
 
 /* clang-format off */
@@ -19,6 +17,7 @@ typedef struct {
     LW_MATIO_CALLS(LW_CALL_MEMBER)
     const lw_array *bytes;
     mat_t *file;
+    lw_hdf5_guard guard;
     lw_contents *contents;
     int64_t visited;
 } lw_mat_reader;

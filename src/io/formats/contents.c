@@ -1,23 +1,15 @@
-#include "io/formats/format.h"
+#include "io/formats/contents.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
 
-const lw_format *lw_format_of(const lw_array *bytes) {
-    /* A MAT file of version 7.3 is an HDF5 file too, so it comes first. */
-    static const lw_format *const formats[] = {
-        &lw_format_npy,         &lw_format_npz, &lw_format_mat,    &lw_format_hdf5,
-        &lw_format_safetensors, &lw_format_idx, &lw_format_foreign};
-    for (int64_t i = 0; i < LW_COUNT(formats); i++)
-        if (formats[i]->recognises(bytes)) return formats[i];
-    return NULL;
-}
-
 lw_status lw_contents_read(const lw_format *format, const lw_array *bytes, const char *key,
                            lw_contents *contents, lw_error *err) {
-    *contents = (lw_contents){lw_layers_create(), json_object(), key};
-    if (!contents->arrays || !contents->refusals) return lw_fail_memory(err);
+    lw_contents_free(contents);
+    *contents = (lw_contents){lw_layers_create(), key};
+    if (!contents->arrays) return lw_fail_memory(err);
     lw_status status = format->read(bytes, contents, err);
     if (status != LW_OK && err) lw_error_set(err, status, bytes->file, 0, "%s", err->cause);
     for (int64_t i = 0; status == LW_OK && i < contents->arrays->count; i++) {
@@ -30,14 +22,18 @@ lw_status lw_contents_read(const lw_format *format, const lw_array *bytes, const
 
 void lw_contents_free(lw_contents *contents) {
     lw_layers_free(contents->arrays);
-    json_decref(contents->refusals);
+    free(contents->refusals);
     *contents = (lw_contents){0};
 }
 
 lw_status lw_contents_refuse(lw_contents *contents, const char *key, const char *reason,
                              lw_error *err) {
-    bool failed = json_object_set_new_nocheck(contents->refusals, key, lw_json_string(reason)) != 0;
-    return failed ? lw_fail_memory(err) : LW_OK;
+    lw_refusal refusal = {lw_pool_format(&contents->arrays->pool, "%s", key), reason};
+    if (!refusal.key || !lw_reserve(&contents->refusals, &contents->refusal_capacity,
+                                    contents->refusal_count + 1, sizeof refusal))
+        return lw_fail_memory(err);
+    contents->refusals[contents->refusal_count++] = refusal;
+    return LW_OK;
 }
 
 lw_status lw_check_nesting(int depth, int64_t entries, lw_error *err) {

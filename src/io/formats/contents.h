@@ -1,36 +1,40 @@
-/* What an array format provides, and what a file of one holds. Text tables are in io/table/sheet.h.
- */
-#ifndef LW_IO_FORMATS_FORMAT_H
-#define LW_IO_FORMATS_FORMAT_H
+/* What a format of arrays provides, and what a file of one holds. io/formats/formats.c lists the
+ * formats; text tables are in io/table/table.h. */
+#ifndef LW_IO_FORMATS_CONTENTS_H
+#define LW_IO_FORMATS_CONTENTS_H
 
+#include "base/error.h"
 #include "data/layers.h"
 #include "io/bytes.h"
 
 enum { LW_NESTING_LIMIT = 32, LW_ENTRY_LIMIT = 100000 };
 
 typedef struct {
+    const char *key, *reason; /* the reason completes a sentence: "holds complex numbers; ..." */
+} lw_refusal;
+
+typedef struct {
     lw_layers *arrays; /* in stored order, named by their keys; "" where there is no key */
-    json_t *refusals;  /* from the key of what cannot be read to the reason: "holds ..." */
     const char *key;   /* if not NULL, a format may leave out what does not lie under it */
+    lw_refusal *refusals;
+    int64_t refusal_count, refusal_capacity;
 } lw_contents;
 
 typedef struct {
-    bool (*recognises)(const lw_array *bytes);
+    const char *extensions; /* ".h5 .hdf5": for the names of layers, and to pick a folder's files */
+    bool (*recognises)(const lw_array *bytes); /* by the content, which has at least one byte */
+    /* Adds each array with lw_layers_take. Its errors need not name the file. */
     lw_status (*read)(const lw_array *bytes, lw_contents *contents, lw_error *err);
 } lw_format;
 
-extern const lw_format lw_format_npy, lw_format_npz, lw_format_idx, lw_format_safetensors,
-    lw_format_mat, lw_format_hdf5;
+#define lw_fail_format(err, ...) lw_fail(err, LW_ERR_FORMAT, __VA_ARGS__)
 
-/* Recognises pickles and other files that are not read, and says how to convert them. */
-extern const lw_format lw_format_foreign;
+/* For a format that finds one of these inside: the error that says how to convert it. */
 lw_status lw_refuse_torch(const char *file, lw_error *err);
-lw_status lw_refuse_workbook(const char *file, lw_error *err);
+lw_status lw_refuse_workbook(lw_error *err);
 
-/* NULL for a file that may be a text table. */
-const lw_format *lw_format_of(const lw_array *bytes);
-
-/* Free the contents also on failure. */
+/* Replaces `contents`, which starts as {0}, by those of the file. Free it also on failure. The
+ * arrays keep `bytes` alive, and know their file and key. */
 lw_status lw_contents_read(const lw_format *format, const lw_array *bytes, const char *key,
                            lw_contents *contents, lw_error *err);
 void lw_contents_free(lw_contents *contents);
@@ -38,7 +42,8 @@ void lw_contents_free(lw_contents *contents);
 /* The key of an entry whose name cannot be read either. */
 #define LW_NAMELESS "a variable"
 
-/* Records an entry that cannot be read. It is an error only for those who ask for it. */
+/* Records an entry that cannot be read. It is an error only for those who ask for it. `key` is
+ * copied, and `reason` must be a constant. */
 lw_status lw_contents_refuse(lw_contents *contents, const char *key, const char *reason,
                              lw_error *err);
 

@@ -1,0 +1,85 @@
+/* One call of lw_read_together: its files, each opened once, and the arrays taken from them. */
+#ifndef LW_IO_READER_H
+#define LW_IO_READER_H
+
+#include "base/text.h"
+#include "io/formats/formats.h"
+#include "io/paths.h"
+#include "io/table/table.h"
+
+typedef struct {
+    const char *layers, *sample_axis, *ignore, *id, *header;
+    int separator, decimal;
+    bool drop_unmatched;
+} lw_read_settings;
+
+typedef struct {
+    dev_t device;
+    ino_t inode;
+    lw_array *bytes;
+    const lw_format *format; /* NULL for a table */
+    lw_text_table table;     /* once lw_reader_parse has run */
+    lw_contents contents;    /* of a file of arrays, as last asked for */
+    lw_array *ids, *id_text; /* once the join has looked for them; NULL if it has none */
+    bool ids_sought;
+} lw_input_file;
+
+/* "FILE" or "FILE:KEY" at first, and then an array that came of it. */
+typedef struct {
+    lw_input_file *source;
+    const char *key;
+    lw_array *array;
+    const char *name;
+    bool apart; /* its rows are not those of the layers */
+} lw_read_item;
+
+typedef struct {
+    lw_read_settings settings;
+    lw_string_list ignore, id, axes, headers;
+    lw_text names; /* every key and column that was asked for */
+    lw_input_file **sources;
+    lw_read_item *layers, *beside;
+    int64_t source_count, source_capacity, layer_count, layer_capacity, beside_count;
+    int64_t rows;               /* of the first layer, or 0 before that is known */
+    const lw_array *last_table; /* that --ignore applied to */
+    lw_array *ids;              /* of the joined rows */
+    lw_notes notes;
+    lw_pool pool;
+} lw_reader;
+
+/* reader.c */
+
+/* "-" is standard input. A file is opened once, and the reader owns the source. */
+lw_status lw_reader_open(lw_reader *reader, const char *path, lw_input_file **source,
+                         lw_error *err);
+
+/* Reads the source as a text table, unless that is done. */
+lw_status lw_reader_parse(lw_reader *reader, lw_input_file *source, lw_error *err);
+
+/* LW_HEADER_GUESS for anything but yes and no. */
+lw_header_choice lw_header_word(const char *word);
+
+/* In terms such as "1" and "NAME=1", the value for what has this file, key and name (the last two
+ * may be NULL). A term with a name goes before one without. NULL if none applies. */
+const char *lw_value_for(lw_string_list terms, const char *file, const char *key, const char *name);
+
+/* Takes over `array`, also on failure. */
+lw_status lw_reader_add(lw_reader *reader, lw_input_file *source, lw_array *array, lw_error *err);
+
+/* entries.c for array formats and columns.c for tables. The first adds the layers that the item
+ * means. The second sets its array. The third sets the source's ids, if it has any. */
+lw_status lw_entries_add_layers(lw_reader *reader, lw_read_item item, lw_error *err);
+lw_status lw_entries_take_one(lw_reader *reader, lw_read_item *item, lw_error *err);
+lw_status lw_entries_find_ids(lw_reader *reader, lw_input_file *source, lw_error *err);
+lw_status lw_columns_add_layer(lw_reader *reader, lw_read_item item, lw_error *err);
+lw_status lw_columns_take_one(lw_reader *reader, lw_read_item *item, lw_error *err);
+lw_status lw_columns_find_ids(lw_reader *reader, lw_input_file *source, lw_error *err);
+
+/* naming.c: distinct names for the layers, and the choice and order of --layers. */
+lw_status lw_name_layers(lw_reader *reader, lw_error *err);
+lw_status lw_choose_layers(lw_reader *reader, lw_error *err);
+
+/* join.c: puts the rows of every array in one order, by --id. */
+lw_status lw_join_rows(lw_reader *reader, lw_error *err);
+
+#endif

@@ -1,0 +1,342 @@
+#include "io/table/table.h"
+
+#include <iconv.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "data/text/strings.h"
+#include "io/bytes.h"
+#include "io/write/csv_field.h"
+
+enum { CHECKED_FROM = 16 << 20 };
+
+/* Excel's "Unicode text" and PowerShell's output are UTF-16, with a mark that says so. */
+static lw_status from_utf16(const lw_array *bytes, lw_array **text, lw_error *err) {
+    void *data;
+    LW_TRY(lw_array_create(LW_UINT8, 1, (int64_t[]){bytes->rows / 2 * 3}, text, &data, err));
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    if ((intptr_t)converter == -1) return lw_fail_system(err, NULL, "convert from UTF-16");
+    char *in = (char *)bytes->data, *out = data;
+    size_t left = bytes->rows, room = (*text)->rows;
+    iconv(converter, &in, &left, &out, &room);
+    iconv_close(converter);
+    (*text)->rows -= (int64_t)room;
+    return left ? lw_fail(err, LW_ERR_FORMAT, "the UTF-16 text is damaged; save it as UTF-8")
+                : LW_OK;
+}
+
+static lw_cursor start_of(const lw_array *bytes) {
+    const char *at = bytes->data, *end = at + bytes->rows;
+    if (lw_bytes_start_with(bytes, "\xef\xbb\xbf", 3)) at += 3;
+    /* Excel for the Mac ended lines with a return alone. */
+    const char *feed = memchr(at, '\n', end - at);
+    const char *first_return = memchr(at, '\r', (feed ? feed : end) - at);
+    bool returns = first_return && (!feed || (feed == end - 1 && feed - first_return > 2));
+    return (lw_cursor){at, end - (returns && feed), 1, .newline = returns ? '\r' : '\n'};
+}
+
+/* Where the next line begins, or NULL if there is more than empty cells before it. */
+static const char *past_row(const lw_cursor *cursor, const char *at) {
+    for (; at < cursor->end; at++) {
+        if (*at == cursor->newline) return at + 1;
+        if (*at == '\n' || (*at != '\r' && *at != ' ' && *at != cursor->separator)) return NULL;
+    }
+    return at;
+}
+
+/* Nearly every row can be read in one pass, with no splitting first. Lists the `*count` cells that
+ * are no numbers in `others`. False for a row that needs more care, or may be no row at all. */
+static bool read_plain_row(lw_cursor *cursor, int64_t columns, double *values,
+                           lw_cell_start *others, int64_t *count) {
+    const char *at = cursor->at, *end = cursor->end;
+    char separator = cursor->separator, decimal = cursor->decimal;
+    int64_t empty = *count = 0;
+    if (*at == '#' || *at == '%') return false;
+    for (int64_t j = 0; j < columns; j++) {
+        if (j > 0 && (at == end || *at++ != separator)) return false;
+        while (at < end && *at == ' ') at++;
+        const char *start = at;
+        at = lw_number_scan(start, end, decimal, &values[j]);
+        if (at && (j + 1 < columns ? at < end && *at == separator : past_row(cursor, at) != NULL))
+            continue;
+        lw_span field;
+        if (!(at = lw_field_cut(cursor, start, &field))) return false;
+        lw_value_kind kind = lw_field_value(field, decimal, &values[j]);
+        if (kind != LW_VALUE_NUMBER) others[(*count)++] = (lw_cell_start){start, (int32_t)j, kind};
+        empty += field.length == 0;
+    }
+    if (empty == columns || !(at = past_row(cursor, at))) return false;
+    cursor->at = at;
+    cursor->line++;
+    return true;
+}
+
+static lw_status check_record(const lw_record *record, int64_t columns, lw_error *err) {
+    int64_t width = lw_record_width(record, columns), line = record->start.line;
+    char separator = record->start.separator;
+    if (record->unclosed)
+        return lw_fail_at(err, LW_ERR_FORMAT, NULL, line, "a quote opens here and never closes");
+    if (width == columns) return LW_OK;
+    return lw_fail_at(err, LW_ERR_FORMAT, NULL, line,
+                      "expected %" PRId64 " columns, found %" PRId64
+                      "; complete or remove the row, or give --separator if it is not %s",
+                      columns, width,
+                      separator == ','    ? "a comma"
+                      : separator == ';'  ? "a semicolon"
+                      : separator == '\t' ? "a tab"
+                      : separator == '|'  ? "a bar"
+                                          : "a space");
+}
+
+static void count_cell(lw_text_table *table, int64_t index, lw_value_kind kind, lw_span field,
+                       int64_t line) {
+    lw_column_counts *column = &table->columns[index];
+    column->gaps += kind == LW_VALUE_MISSING;
+    if (kind != LW_VALUE_TEXT || column->texts++ > 0) return;
+    memcpy(column->text, field.text, LW_MIN(field.length, LW_COUNT(column->text) - 1));
+    column->text_line = line;
+}
+
+static void store_record(lw_text_table *table, const lw_record *record, double *values) {
+    table->places[table->place_count++] = (lw_cell_start){record->start.at, .tangled = true};
+    for (int64_t j = 0; j < table->layout.columns; j++) {
+        lw_span field = record->fields[j];
+        lw_value_kind kind = lw_field_value(field, table->layout.body.decimal, &values[j]);
+        count_cell(table, j, kind, field, record->start.line);
+    }
+}
+
+static bool store_plain_row(lw_text_table *table, lw_cursor *cursor, double *values) {
+    lw_cursor start = *cursor;
+    lw_cell_start *others = table->places + table->place_count + 1;
+    int64_t count;
+    if (!read_plain_row(cursor, table->layout.columns, values, others, &count)) return false;
+    table->places[table->place_count++] = (lw_cell_start){start.at};
+    for (int64_t i = 0; i < count; i++) {
+        lw_cell_start place = others[i];
+        lw_span field = {""};
+        bool text = place.kind == LW_VALUE_TEXT;
+        if (text && !table->columns[place.column].texts) lw_field_cut(&start, place.at, &field);
+        count_cell(table, place.column, place.kind, field, start.line);
+        if (text && place.column > 0) table->places[table->place_count++] = place;
+    }
+    return true;
+}
+
+static lw_status make_room(lw_text_table *table, lw_error *err) {
+    int64_t columns = table->layout.columns, cells = (table->rows + 1) * columns,
+            places = table->place_count + columns + 1;
+    if (cells >= CHECKED_FROM && (cells > table->number_capacity || places > table->place_capacity))
+        LW_TRY(lw_memory_check(4.0 * cells + 8.0 * places, "reading more of the table",
+                               "save it with numpy.save, which is not copied", err));
+    bool room =
+        lw_reserve(&table->numbers, &table->number_capacity, cells, sizeof(double)) &&
+        lw_reserve(&table->lines, &table->line_capacity, table->rows + 1, sizeof(int64_t)) &&
+        lw_reserve(&table->places, &table->place_capacity, places, sizeof(lw_cell_start));
+    return room ? LW_OK : lw_fail_memory(err);
+}
+
+static lw_status read_rows(lw_text_table *table, lw_record *record, lw_error *err) {
+    lw_cursor cursor = table->layout.body;
+    int64_t columns = table->layout.columns;
+    for (; cursor.at < cursor.end; table->rows++) {
+        LW_TRY(make_room(table, err));
+        double *values = table->numbers + table->rows * columns;
+        table->lines[table->rows] = cursor.line;
+        if (store_plain_row(table, &cursor, values)) continue;
+        if (!lw_record_read(&cursor, record)) break;
+        LW_TRY(check_record(record, columns, err));
+        table->lines[table->rows] = record->start.line;
+        store_record(table, record, values);
+    }
+    return table->rows ? LW_OK : lw_fail(err, LW_ERR_DATA, "the table has a header, but no rows");
+}
+
+static lw_status make_array(lw_text_table *table, lw_error *err) {
+    LW_TRY(lw_array_describe(LW_FLOAT64, 2, (int64_t[]){table->rows, table->layout.columns},
+                             &table->values, err));
+    lw_array *values = table->values;
+    values->data = values->context = table->numbers;
+    values->release = free;
+    table->numbers = NULL;
+    int64_t *lines = lw_pool_raw(&values->pool, table->rows, sizeof *lines);
+    if (!lines) return lw_fail_memory(err);
+    values->lines = memcpy(lines, table->lines, table->rows * sizeof *lines);
+    return LW_OK;
+}
+
+static lw_status read_names(lw_text_table *table, lw_record *record, lw_error *err) {
+    lw_cursor cursor = table->layout.header;
+    if (!cursor.at || !lw_record_read(&cursor, record)) return LW_OK;
+    int64_t columns = table->layout.columns, unnamed = record->count < columns, size = columns;
+    for (int64_t j = unnamed; j < columns; j++) size += record->fields[j - unnamed].length;
+    const char **names = LW_NEW(&table->values->pool, const char *, columns);
+    char *next = LW_NEW(&table->values->pool, char, size);
+    if (!names || !next) return lw_fail_memory(err);
+    for (int64_t j = 0; j < columns; j++) {
+        lw_span field = j < unnamed ? (lw_span){""} : record->fields[j - unnamed];
+        memcpy(next, field.text, field.length);
+        names[j] = next + (lw_csv_is_guarded(next) || (j == 0 && *next == '#' && next[1]));
+        next += field.length + 1;
+    }
+    table->values->column_names = names;
+    table->has_index = columns > 1 && (!*names[0] || strcmp(names[0], "Unnamed: 0") == 0);
+    return LW_OK;
+}
+
+/* One heading over 1,5 and 2,25 is a column of decimals at least as likely as two of integers. */
+static lw_status refuse_split_decimals(const lw_text_table *table, const lw_table_hints *hints,
+                                       const lw_record *header, lw_error *err) {
+    const lw_table_layout *layout = &table->layout;
+    if (hints->separator || hints->decimal || layout->body.separator != ',' ||
+        layout->columns != 2 || !layout->header.at || header->count != 1)
+        return LW_OK;
+    const double *values = table->values->data;
+    for (int64_t i = 0; i < 2 * table->values->rows; i++)
+        if (values[i] != floor(values[i])) return LW_OK;
+    return lw_fail_at(err, LW_ERR_DATA, NULL, layout->body.line,
+                      "the comma may mark decimals or part two columns; say which with "
+                      "--decimal comma or --separator comma");
+}
+
+static lw_status read_table(const lw_array *bytes, const lw_table_hints *hints, lw_record *record,
+                            lw_text_table *table, lw_error *err) {
+    if (lw_bytes_are_utf16(bytes))
+        LW_TRY(from_utf16(bytes, &table->bytes, err));
+    else
+        table->bytes = lw_array_hold(bytes);
+    lw_cursor start = start_of(table->bytes);
+    int64_t columns = lw_find_separator(&start, hints, record);
+    LW_TRY(lw_find_header(start, columns, hints, record, &table->layout, err));
+    LW_TRY(lw_find_decimal(&table->layout.body, hints, record, err));
+    table->columns = calloc(table->layout.columns, sizeof *table->columns);
+    if (!table->columns || record->failed) return lw_fail_memory(err);
+    LW_TRY(read_rows(table, record, err));
+    LW_TRY(make_array(table, err));
+    LW_TRY(read_names(table, record, err));
+    LW_TRY(refuse_split_decimals(table, hints, record, err));
+    return lw_array_set_origin(table->values, bytes->file, NULL, err);
+}
+
+lw_status lw_text_table_read(const lw_array *bytes, const lw_table_hints *hints,
+                             lw_text_table *table, lw_error *err) {
+    *table = (lw_text_table){0};
+    lw_record record = {0};
+    lw_status status = read_table(bytes, hints, &record, table, err);
+    if (record.failed)
+        status = record.count < LW_COLUMN_LIMIT
+                     ? lw_fail_memory(err)
+                     : lw_fail_at(err, LW_ERR_FORMAT, NULL, record.start.line,
+                                  "the row has more than %d columns, which is the limit",
+                                  LW_COLUMN_LIMIT);
+    lw_record_free(&record);
+    if (status != LW_OK && err) lw_error_set(err, status, bytes->file, err->line, "%s", err->cause);
+    return status;
+}
+
+void lw_text_table_free(lw_text_table *table) {
+    lw_array_free(table->values);
+    lw_array_free(table->bytes);
+    free(table->places);
+    free(table->columns);
+    free(table->numbers);
+    free(table->lines);
+    *table = (lw_text_table){0};
+}
+
+static void add_cell(lw_strings *strings, lw_span field) {
+    lw_text *all = &strings->all;
+    int64_t start = all->length;
+    lw_strings_add(strings, lw_field_is_missing(field) ? NULL : field.text, field.length);
+    if (!all->failed && lw_csv_is_guarded(all->data + start))
+        memmove(all->data + start, all->data + start + 1, all->length-- - start);
+}
+
+/* Lets messages about the text name its place in the table. Frees the array on failure. */
+static lw_status relate(const lw_array *values, const int64_t *columns, lw_array **array,
+                        lw_error *err) {
+    lw_array *text = *array;
+    const char **names = LW_NEW(&text->pool, const char *, text->columns);
+    int64_t *place = LW_NEW(&text->pool, int64_t, 1);
+    if (!names || !place) {
+        lw_array_free(text);
+        *array = NULL;
+        return lw_fail_memory(err);
+    }
+    for (int64_t j = 0; values->column_names && j < text->columns; j++)
+        names[j] = values->column_names[columns[j]];
+    text->column_names = names;
+    text->lines = values->lines;
+    text->file = values->file;
+    text->parent = lw_array_hold(values);
+    if (text->columns > 1) return LW_OK;
+    /* One column can keep its number: it poses as a selection from a table of its copies. */
+    *place = columns[0];
+    text->column_map = place;
+    text->column_names = values->column_names;
+    text->shape[1] = values->columns;
+    text->strides[1] = 0;
+    return LW_OK;
+}
+
+/* Each cell is reached from the nearest place before it, of those from `place` to `end`. */
+static void add_plain_cells(const lw_cursor *cursor, const lw_cell_start *place,
+                            const lw_cell_start *end, const int64_t *columns, int64_t count,
+                            lw_strings *strings) {
+    const char *at = place->at;
+    for (int64_t j = 0, next = 0; j < count; j++) {
+        for (; place < end && place->column <= columns[j]; place++) {
+            at = place->at;
+            next = place->column;
+        }
+        lw_span field = {""};
+        for (; next <= columns[j]; next++) {
+            at = lw_field_cut(cursor, at, &field);
+            at += at < cursor->end;
+        }
+        add_cell(strings, field);
+    }
+}
+
+lw_status lw_text_table_strings(const lw_text_table *table, const int64_t *columns, int64_t count,
+                                lw_array **array, lw_error *err) {
+    lw_cursor cursor = table->layout.body;
+    lw_record record = {0};
+    lw_strings strings = {0};
+    const lw_cell_start *end = table->places + table->place_count;
+    for (const lw_cell_start *row = table->places, *next; row < end && !strings.all.failed;
+         row = next) {
+        for (next = row + 1; next < end && next->column > 0;) next++;
+        cursor.at = row->at;
+        if (!row->tangled)
+            add_plain_cells(&cursor, row, next, columns, count, &strings);
+        else if (lw_record_read(&cursor, &record))
+            for (int64_t j = 0; j < count; j++) add_cell(&strings, record.fields[columns[j]]);
+        else
+            strings.all.failed = true;
+    }
+    lw_record_free(&record);
+    LW_TRY(lw_strings_finish(&strings, 2, (int64_t[]){table->values->rows, count}, array, err));
+    return relate(table->values, columns, array, err);
+}
+
+void lw_text_table_notes(const lw_text_table *table, lw_notes *notes) {
+    static const char *const totals[] = {"total", "totals", "grand total", "sum", "mean", NULL};
+    const lw_table_layout *layout = &table->layout;
+    const char *file = table->values->file;
+    const lw_cell_start *last = table->places + table->place_count - 1;
+    lw_span first;
+    while (last->column > 0) last--;
+    if (layout->skipped)
+        lw_note(notes, "%s: the data starts on line %" PRId64 ", below a title or remarks", file,
+                layout->body.line);
+    if (layout->columns > 1 && lw_field_cut(&layout->body, last->at, &first) &&
+        lw_field_is_among(first, totals))
+        lw_note(notes, "%s: line %" PRId64 " is read as data; remove it if it sums up the rest",
+                file, table->lines[table->rows - 1]);
+    if (layout->doubtful_header)
+        lw_note(notes, "%s: took line %" PRId64 " for a header; --header no reads it as data", file,
+                layout->header.line);
+}

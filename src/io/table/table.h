@@ -1,0 +1,53 @@
+/* Reading a text table: CSV (RFC 4180), TSV, or columns with blanks between, in UTF-8 or UTF-16.
+ * This is all of the folder that others call. docs/formats.md says what is guessed, and how. */
+#ifndef LW_IO_TABLE_TABLE_H
+#define LW_IO_TABLE_TABLE_H
+
+#include "base/array.h"
+#include "data/text/notes.h"
+#include "io/table/layout.h"
+
+typedef struct {
+    int64_t gaps, texts; /* the other cells are numbers */
+    int64_t text_line;   /* of the first text, */
+    char text[41];       /* and how that begins */
+} lw_column_counts;
+
+/* Where a cell begins, so that its text can be had without splitting the row again. */
+typedef struct {
+    const char *at;
+    int32_t column;
+    uint8_t kind; /* an lw_value_kind */
+    bool tangled; /* its row can only be split whole, by lw_record_read */
+} lw_cell_start;
+
+typedef struct {
+    lw_array *values; /* rows by columns, float64, NaN for no number; with lines and column names */
+    lw_column_counts *columns;
+    bool has_index; /* the first column is the row names of pandas or R */
+    lw_table_layout layout;
+
+    /* The rest is the reader's own. */
+    lw_array *bytes;       /* in UTF-8 */
+    lw_cell_start *places; /* of the first cell of each row, and of the cells with text */
+    double *numbers;       /* until `values` takes them over */
+    int64_t *lines;
+    int64_t rows, place_count, place_capacity, number_capacity, line_capacity;
+} lw_text_table;
+
+/* Reads the file's `bytes` in one pass, after a look at its first rows. Errors name the file and
+ * the line. Free the table also on failure; a hold on `values` outlasts it. */
+lw_status lw_text_table_read(const lw_array *bytes, const lw_table_hints *hints,
+                             lw_text_table *table, lw_error *err);
+void lw_text_table_free(lw_text_table *table);
+
+/* A new array of LW_TEXT, rows by `count`: the listed columns, which must ascend, as they were
+ * typed. Its `data` lists the strings in C order, with NULL for a missing one. */
+lw_status lw_text_table_strings(const lw_text_table *table, const int64_t *columns, int64_t count,
+                                lw_array **array, lw_error *err);
+
+/* Tells what the user may want to overrule: a title that was skipped, a header of numbers, a last
+ * row that looks like totals. */
+void lw_text_table_notes(const lw_text_table *table, lw_notes *notes);
+
+#endif
