@@ -5,9 +5,9 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "data/axis.h"
 #include "data/missing.h"
 #include "data/names/match.h"
+#include "data/rows/axis.h"
 
 enum { LISTED_ROWS = 8 };
 

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "data/axis.h"
+#include "data/rows/axis.h"
 #include "data/text/strings.h"
 #include "io/reader.h"
 
@@ -78,12 +78,13 @@ static lw_status find_rows(lw_reader *reader, const id_list *leader, id_list *ot
     int64_t row = 0;
     while (match.partner[row] >= 0) row++;
     const int64_t *lines = leader->source->ids->lines;
-    const char *id = leader->ids.items[row], *first = other->ids.count ? other->ids.items[0] : NULL;
-    return lw_fail_at(
-        err, LW_ERR_DATA, leader->file, lines ? lines[row] : 0,
-        "the id '%.100s' of row %" PRId64
-        " is not in %s, whose first is '%.100s'; --drop-unmatched leaves such rows out",
-        id ? id : "", row + 1, other->file, first ? first : "");
+    lw_span id = lw_id_key(leader->ids.items[row] ? leader->ids.items[row] : "");
+    lw_span first = lw_id_key(other->ids.count && other->ids.items[0] ? other->ids.items[0] : "");
+    return lw_fail_at(err, LW_ERR_DATA, leader->file, lines ? lines[row] : 0,
+                      "the id '%.*s' of row %" PRId64
+                      " is not in %s, whose first is '%.*s'; --drop-unmatched leaves such rows out",
+                      (int)LW_MIN(id.length, 100), id.text, row + 1, other->file,
+                      (int)LW_MIN(first.length, 100), first.text);
 }
 
 static void keep_matched(id_join *join) {

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "data/axis.h"
 #include "data/names/columns.h"
+#include "data/rows/axis.h"
 #include "io/reader.h"
 
 enum { FILE_LIMIT = 10000 }; /* in a folder */

@@ -177,11 +177,21 @@ static lw_status add_column(table_join *j, int64_t column, lw_error *err) {
     return pool->failed ? lw_fail_memory(err) : LW_OK;
 }
 
+static lw_status refuse_key(const table_join *j, const char *key, lw_error *err) {
+    LW_LOCAL_TEXT(list);
+    const lw_array *values = j->table.values;
+    for (int64_t k = 0; values->column_names && k < LW_MIN(values->columns, 24); k++)
+        lw_text_format(&list, "%s%.40s", k ? ", " : "", values->column_names[k]);
+    return lw_fail_in(err, LW_ERR_DATA, j->path, "there is no column '%.100s'; the table has: %s",
+                      key, list.data ? list.data : "no headings");
+}
+
 /* The columns that one term means, or with NULL those of numbers. */
 static lw_status add_columns(table_join *j, const char *term, lw_error *err) {
     const lw_text_table *table = &j->table;
     bool *marks = LW_NEW(j->out->pool, bool, table->values->columns);
     if (!marks) return lw_fail_memory(err);
+    if (term && !lw_columns_mark(table->values, term, NULL)) return refuse_key(j, term, err);
     if (term) LW_TRY(lw_columns_mark_list(table->values, term, marks, err));
     for (int64_t k = 0; k < table->values->columns; k++) {
         bool numeric = 2 * table->columns[k].texts + table->columns[k].gaps < table->rows;

@@ -1,4 +1,4 @@
-#include "data/axis.h"
+#include "data/rows/axis.h"
 
 #include "base/error.h"
 #include "data/cells.h"

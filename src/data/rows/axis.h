@@ -1,6 +1,6 @@
 /* Which axis of an array is the samples. */
-#ifndef LW_DATA_AXIS_H
-#define LW_DATA_AXIS_H
+#ifndef LW_DATA_ROWS_AXIS_H
+#define LW_DATA_ROWS_AXIS_H
 
 #include "base/array.h"
 
