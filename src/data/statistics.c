@@ -33,25 +33,30 @@ static void add_tile(const lw_statistics *s, int64_t top, int64_t left, lw_matri
         origins[j] = least[j] = most[j] = lw_matrix_get(tile, 0, j);
         scales[j] = ldexp(1, MAX_EXPONENT);
     }
-    for (int64_t i = 0; i < tile.rows; i++) {
-        const double *row = lw_matrix_row(tile, i);
+    /* Rows go in pairs, which halves the loads and stores of the running figures. */
+    for (int64_t i = 0; i < tile.rows; i += 2) {
+        const double *a = lw_matrix_row(tile, i),
+                     *b = lw_matrix_row(tile, LW_MIN(i + 1, tile.rows - 1));
 #pragma omp simd
         for (int64_t j = 0; j < tile.columns; j++) {
-            least[j] = LW_MIN(least[j], row[j]);
-            most[j] = LW_MAX(most[j], row[j]);
+            double low = LW_MIN(a[j], b[j]), high = LW_MAX(a[j], b[j]);
+            least[j] = LW_MIN(least[j], low);
+            most[j] = LW_MAX(most[j], high);
         }
     }
     for (int64_t j = 0; j < tile.columns; j++) {
         double magnitude = LW_MAX(-least[j], most[j]);
         if (magnitude * scales[j] >= 2) shrink_scale(s, left + j, magnitude);
     }
-    for (int64_t i = 0; i < tile.rows; i++) {
-        const double *row = lw_matrix_row(tile, i);
+    for (int64_t i = 0; i < tile.rows; i += 2) {
+        const double *a = lw_matrix_row(tile, i),
+                     *b = i + 1 < tile.rows ? lw_matrix_row(tile, i + 1) : origins;
 #pragma omp simd
         for (int64_t j = 0; j < tile.columns; j++) {
-            double step = row[j] * scales[j] - origins[j] * scales[j];
-            sums[j] += step;
-            squares[j] += step * step;
+            double origin = origins[j] * scales[j];
+            double first = a[j] * scales[j] - origin, second = b[j] * scales[j] - origin;
+            sums[j] = sums[j] + first + second;
+            squares[j] = squares[j] + first * first + second * second;
         }
     }
 }
