@@ -28,10 +28,8 @@ json_t *lw_result_set(lw_result *result, const char *key, json_t *value);
 void lw_result_note(lw_result *result, const char *format, ...) LW_PRINTF(2, 3);
 void lw_result_notes(lw_result *result, lw_notes notes);
 
-/* Adds an array of zeros for the caller to fill: `rows` by `columns`, or of one axis for one
- * column. No other may have its `name`. Returns NULL and sets `failed` if memory runs out or `name`
- * is NULL.
- */
+/* Adds an array of zeros, under a new name, for the caller to fill: `rows` by `columns`, or of one
+ * axis for one column. Returns NULL and sets `failed` if memory runs out or `name` is NULL. */
 lw_array *lw_result_add_array(lw_result *result, const char *name, lw_type type, int64_t rows,
                               int64_t columns);
 

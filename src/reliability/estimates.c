@@ -10,7 +10,7 @@ double lw_column_weight(const lw_local_task *task, int64_t column) {
 
 static lw_matrix unknown(lw_pool *pool, int64_t rows, int64_t columns) {
     double *values = lw_pool_raw(pool, lw_product(rows, columns), sizeof *values);
-    for (int64_t i = 0; values && i < rows * columns; i++) values[i] = NAN;
+    for (int64_t i = 0; !pool->failed && i < rows * columns; i++) values[i] = NAN;
     return lw_matrix_over(values, LW_FLOAT64, rows, columns);
 }
 
