@@ -72,7 +72,9 @@ static lw_status try_column(table_join *j, int64_t column, lw_error *err) {
     const lw_molecules *set = j->out->set;
     name_column *c = &j->candidates[j->count++];
     *c = (name_column){column, rank_of(&j->table, column)};
-    LW_TRY(lw_text_table_strings(&j->table, &column, 1, &c->text, err));
+    lw_array *text;
+    LW_TRY(lw_text_table_strings(&j->table, &column, 1, &text, err));
+    c->text = text;
     const char **names = LW_NEW(j->out->pool, const char *, set->count);
     for (int k = 0; k < LW_COUNT(passes) && c->rows.matched < set->count; k++) {
         for (int64_t i = 0; names && i < set->count; i++) {
@@ -81,7 +83,7 @@ static lw_status try_column(table_join *j, int64_t column, lw_error *err) {
                 (int64_t[]){r->name, r->name == r->source ? r->file : 0, r->alias}[passes[k].name];
             names[i] = at ? set->text.data + at : NULL;
         }
-        if (!lw_match_names((lw_names){names, set->count}, (lw_names){c->text->data, c->text->rows},
+        if (!lw_match_names((lw_names){names, set->count}, (lw_names){text->data, text->rows},
                             passes[k].rule, j->out->pool, &c->rows))
             return lw_fail_memory(err);
     }

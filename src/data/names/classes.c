@@ -135,12 +135,13 @@ const char *lw_classes_find_list(lw_names classes, lw_pool *pool) {
     for (int64_t j = 0; j < classes.count; j++) {
         const char *name = classes.items[j];
         lw_name_index_add(&whole, lw_span_of(name), j);
-        for (size_t length; (length = next_name(&name)); name += length)
+        for (size_t length; name && (length = next_name(&name)); name += length)
             lw_name_index_add(&seen, (lw_span){name, (int64_t)length}, j);
     }
     const char *found = NULL;
     for (int64_t j = 0; !found && j < classes.count; j++)
-        if (lists_others(classes.items[j], &seen, &whole)) found = classes.items[j];
+        if (classes.items[j] && lists_others(classes.items[j], &seen, &whole))
+            found = classes.items[j];
     pool->failed |= seen.failed || whole.failed;
     free(seen.slots);
     free(whole.slots);

@@ -161,9 +161,11 @@ static lw_status make_array(lw_text_table *table, lw_error *err) {
     values->data = values->context = table->numbers;
     values->release = free;
     table->numbers = NULL;
-    int64_t *lines = lw_pool_raw(&values->pool, table->rows, sizeof *lines);
-    if (!lines) return lw_fail_memory(err);
-    values->lines = memcpy(lines, table->lines, table->rows * sizeof *lines);
+    /* The lines belong to a parent, which is freed with the array. */
+    LW_TRY(lw_array_describe(LW_INT64, 1, &table->rows, &values->parent, err));
+    values->lines = values->parent->context = table->lines;
+    values->parent->release = free;
+    table->lines = NULL;
     return LW_OK;
 }
 
@@ -335,7 +337,7 @@ void lw_text_table_notes(const lw_text_table *table, lw_notes *notes) {
     if (layout->columns > 1 && lw_field_cut(&layout->body, last->at, &first) &&
         lw_field_is_among(first, totals))
         lw_note(notes, "%s: line %" PRId64 " is read as data; remove it if it sums up the rest",
-                file, table->lines[table->rows - 1]);
+                file, table->values->lines[table->rows - 1]);
     if (layout->doubtful_header)
         lw_note(notes, "%s: took line %" PRId64 " for a header; --header no reads it as data", file,
                 layout->header.line);
