@@ -129,10 +129,9 @@ static bool skip_group_mark(const char **at, const char *end, char decimal) {
 }
 
 /* Respells the number for strtod. In a `cell`, 1d2 and 0x1f are ids, and 1,234 and 5% numbers. */
-static bool parse(lw_span field, char decimal, bool cell, double *value) {
+static bool respell(lw_span field, char decimal, bool cell, double *value) {
     const char *at = field.text, *end = at + field.length;
     char plain[LONGEST_NUMBER + 1], *out = plain, *last;
-    if (lw_number_scan(at, end, decimal, value) == end) return true;
     if (field.length > LONGEST_NUMBER) return false;
     if (skip(&at, end, "-") || skip(&at, end, "\u2212"))
         *out++ = '-';
@@ -158,6 +157,12 @@ static bool parse(lw_span field, char decimal, bool cell, double *value) {
     *out = '\0';
     *value = lw_parse_real(plain, &last) / (percent ? 100 : 1);
     return last > plain && last == out;
+}
+
+static inline bool parse(lw_span field, char decimal, bool cell, double *value) {
+    const char *end = field.text + field.length;
+    return lw_number_scan(field.text, end, decimal, value) == end ||
+           respell(field, decimal, cell, value);
 }
 
 bool lw_parse_number(const char *word, double *value) {
