@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "data/rows/axis.h"
-#include "data/text/strings.h"
+#include "data/text/string_array.h"
 #include "io/reader.h"
 
 static const lw_name_rule AS_IDS = {lw_id_key};

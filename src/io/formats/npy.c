@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "data/text/strings.h"
+#include "data/text/string_array.h"
 #include "io/formats/contents.h"
 
 static const char MAGIC[] = "\x93NUMPY";

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "data/text/strings.h"
+#include "data/text/string_array.h"
 #include "io/bytes.h"
 #include "io/write/csv_field.h"
 

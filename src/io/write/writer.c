@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "data/names/columns.h"
-#include "data/text/strings.h"
+#include "data/text/string_array.h"
 
 enum { BLOCK_BYTES = 1 << 20 };
 

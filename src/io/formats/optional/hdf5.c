@@ -3,7 +3,7 @@
  * is that of the HDF5 File Format Specification; the library reads the rest. */
 #include <stdlib.h>
 
-#include "data/text/strings.h"
+#include "data/text/string_array.h"
 #include "io/formats/optional/library.h"
 
 /* The signature may follow a block of the user's own, whose size is a power of two. */

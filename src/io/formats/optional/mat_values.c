@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "data/text/strings.h"
+#include "data/text/string_array.h"
 #include "io/formats/optional/mat_values.h"
 
 /* The elements of a cell, or one field of every element of a struct array. */

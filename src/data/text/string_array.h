@@ -1,6 +1,6 @@
 /* Arrays of LW_TEXT, made from the strings that files store. */
-#ifndef LW_DATA_TEXT_STRINGS_H
-#define LW_DATA_TEXT_STRINGS_H
+#ifndef LW_DATA_TEXT_STRING_ARRAY_H
+#define LW_DATA_TEXT_STRING_ARRAY_H
 
 #include "data/cells.h"
 

@@ -1,4 +1,4 @@
-#include "data/text/strings.h"
+#include "data/text/string_array.h"
 
 #include <stdlib.h>
 #include <string.h>
