@@ -161,6 +161,12 @@ lw_status lw_lab_analyze(lw_lab *lab, const lw_layers *layers, const lw_array *l
     FORMAT_INTO(text, words);
     lw_options *options;
     LW_TRY(parse_words(lab, text, &options, err));
+    /* The thesis's conventions: plain distances, independent rows, and means over five draws. */
+    static const char *const thesis[][2] = {
+        {"unscaled", "true"}, {"held-out", "rows"}, {"repeats", "5"}};
+    for (int64_t i = lw_options_find(options, "standardize") != NULL; i < LW_COUNT(thesis); i++)
+        if (!lw_options_find(options, thesis[i][0]))
+            LW_TRY(lw_options_set(options, thesis[i][0], thesis[i][1], err));
     LW_TRY(lw_analyze(layers, labels, options, result, err));
     return keep(lab, RESULT, *result, err);
 }

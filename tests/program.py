@@ -45,3 +45,13 @@ def save(layers, labels):
 
 def analyze(layers, labels, *words, **how):
     return run_json("analyze", *save(layers, labels), *words, **how)
+
+
+def analyze_unscaled(layers, labels, *words, **how):
+    """With the thesis's plain distances."""
+    return analyze(layers, labels, "--unscaled", *words, **how)
+
+
+def with_groups(groups):
+    np.save("groups.npy", groups)
+    return ["--groups", "groups.npy"]

@@ -64,3 +64,22 @@ def blobs(rng, n=300, features=20, classes=4, spread=2.0):
     labels = np.arange(n) % classes
     x = rng.normal(size=(classes, features))[labels] + spread * rng.normal(size=(n, features))
     return x.astype(np.float32), labels
+
+
+def capped(x):
+    x = x.reshape(len(x), -1).astype(float)
+    deviations = x.std(axis=0)
+    return (x - x.mean(axis=0)) / np.maximum(deviations, np.median(deviations[deviations > 0]))
+
+
+def held_out(x, y, groups=None):
+    """Kernel ridge regression as the score has it, refitted without each group."""
+    kernel, predicted = gram(capped(x), 0.5) + 1, np.empty(y.shape)
+    groups = np.arange(len(x)) if groups is None else groups
+    for group in np.unique(groups):
+        out, kept = groups == group, groups != group
+        weights = np.linalg.solve(
+            kernel[np.ix_(kept, kept)] + 0.1 * np.eye(kept.sum()), (y - y.mean(axis=0))[kept]
+        )
+        predicted[out] = kernel[np.ix_(out, kept)] @ weights + y.mean(axis=0)
+    return predicted

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analysis/measures/table.h"
 #include "analysis/settings.h"
 #include "cli/command.h"
 #include "data/rows/hash.h"
@@ -17,7 +18,7 @@ static lw_status prepare_outputs(cli_call *call, lw_error *err) {
     bool coordinates = lw_options_find(call->options, "coordinates");
     unsigned measures;
     LW_TRY(lw_measures_parse(words, &measures, err));
-    if (out && !coordinates && !(measures & LW_MEASURE_SUSPECTS))
+    if (out && !coordinates && !(measures >> LW_MEASURE_suspects & 1))
         return lw_fail(err, LW_ERR_ARGUMENT,
                        "--out takes the arrays of --coordinates or --measures suspects; for the "
                        "figures, use --report");
@@ -101,7 +102,7 @@ static const lw_setting flags[] = {
 
 const cli_command cli_analyze = {
     .name = "analyze",
-    .summary = "Measure each layer's noise and dimension for a task, and name the best layer",
+    .summary = "Score each layer on a task, name the best, and explain it by noise and dimension",
     .operands = "LAYERS... --labels ARRAY",
     .example =
         "layerwise analyze activations.npz --labels labels.npy\n"

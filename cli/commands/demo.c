@@ -57,7 +57,7 @@ static lw_status demonstrate(lw_lab *lab, lw_result **result, lw_error *err) {
                         NULL, err, "hidden=100,50,25 epochs=15 threads=1"));
     LW_TRY(lw_lab_score(lab, model, digits.test, digits.test_labels, &score, err, " "));
     LW_TRY(lw_lab_encode(lab, model, digits.test, &layers, err, " "));
-    LW_TRY(lw_lab_options(lab, &options, err, "samples=1000 repeats=3 measures=report"));
+    LW_TRY(lw_lab_options(lab, &options, err, "measures=report"));
     LW_TRY(lw_analyze(layers, digits.test_labels, options, result, err));
     double error = lw_result_number(score, "error");
     lw_result_set(*result, "test_error", lw_json_real(error));

@@ -46,8 +46,8 @@ typedef struct {
 } training_monitor;
 
 static void record_analysis(const lw_result *analysis, json_t *entry, bool *failed) {
-    static const char *const keys[] = {"name", "components", "dimension", "noise",
-                                       "estimated_error"};
+    static const char *const keys[] = {"name",      "score", "score_se",       "components",
+                                       "dimension", "noise", "estimated_error"};
     const json_t *layers = json_object_get(analysis->json, "layers");
     json_t *list = lw_json_set(entry, "analysis", json_array(), failed);
     for (size_t i = 0; i < json_array_size(layers); i++) {

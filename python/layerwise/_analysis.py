@@ -24,17 +24,21 @@ _analyze = Function("lw_analyze", HANDLE, HANDLE, HANDLE, OUT)
 
 
 class Layer(Record):
-    """One layer's figures: means over the repeats, with spreads such as `noise_sd`."""
+    """One layer's held-out score, and the figures that explain it. A figure is None where the
+    spectrum was skipped, or where related rows would flatter it."""
 
     name: str
     features: int
+    score: float
+    score_se: float
+    p_value: float
     signal: bool
-    dimension: float
+    dimension: float | None
     dimension_at_least: bool
-    components: float
-    noise: float
-    estimated_error: float
-    auc: float
+    components: float | None
+    noise: float | None
+    estimated_error: float | None
+    auc: float | None
     warnings: list[str]
 
     def __init__(self, json: dict[str, Any], name: str) -> None:
@@ -44,27 +48,32 @@ class Layer(Record):
     @property
     def curve(self) -> NDArray[np.float64]:
         """The error e(d) that is left after d components, from d = 0 to the rank."""
-        return np.array(self._json["curve"], dtype=np.float64)
+        return np.array(self._json["curve"] or [], dtype=np.float64)
 
     def figures(self) -> dict[str, Any]:
         """Those of its values that are one number each."""
         return {
             key: value
             for key, value in self._json.items()
-            if not isinstance(value, (str, list, dict)) and key != "curve_sd"
+            if not isinstance(value, (str, list, dict)) and "curve" not in key
         }
 
     def __repr__(self) -> str:
         if not self.signal:
             return f"<Layer {self.name!r}: no signal>"
-        return f"<Layer {self.name!r}: noise {self.noise:.3f}, {self.components:.0f} components>"
+        forms = {"score": "score {:.3f}", "noise": "noise {:.3f}", "components": "{:.0f} components"}
+        known = [form.format(x) for key, form in forms.items() if (x := self._json.get(key)) is not None]
+        return f"<Layer {self.name!r}: {', '.join(known)}>"
 
 
 class Analysis(Result):
-    """Each layer's noise and dimension, and the best layer. Index it by name or by position."""
+    """Each layer's score, noise and dimension, and the best layer. Index it by name or by position."""
 
     samples: int
     task: str
+    metric: str
+    chance: float
+    held_out: str
 
     def __init__(self, pointer: int, names: Iterable[object] = ()) -> None:
         super().__init__(pointer)
@@ -112,7 +121,8 @@ class Analysis(Result):
         return pandas.DataFrame(rows, pandas.Index(list(self._layers), name="layer"))
 
     def plot(self, ax: Any = None) -> Figure:
-        """Draws noise and components by layer, and the curves; into `ax`, the curves alone."""
+        """Draws the score, noise and components by layer, and the curves. Into `ax` it draws the
+        curves alone, or the score where there are none."""
         from . import _plots
 
         return _plots.analysis(self._json, ax)
@@ -125,6 +135,8 @@ def analyze(
     *,
     layers: Any = None,
     task: Literal["classify", "multilabel", "regress"] | None = None,
+    metric: Literal["accuracy", "balanced_accuracy", "r2", "average_precision"] | None = None,
+    score_only: bool | None = None,
     samples: int | Literal["all"] | None = None,
     repeats: int | None = None,
     rank: int | Literal["all"] | None = None,
@@ -135,7 +147,7 @@ def analyze(
     progress: Progress = None,
     **options: Any,
 ) -> Analysis:
-    """Measures the noise and the dimension of a task in every layer, and names the best layer.
+    """Scores every layer on held-out rows, names the best, and measures noise and dimension.
 
     Every flag of `layerwise analyze` is a keyword, with the same default: `refine=True`,
     `kernel="linear"`, `drop_missing=True`, `report="report.html"` and so on.
@@ -145,11 +157,13 @@ def analyze(
             An array is NumPy's, a tensor or a data frame, with a row for each sample.
         labels: Classes (numbers or strings) or numeric targets, or "FILE[:KEY]".
         layers: A pattern that selects layers by name, or the layers if `source` is left out.
+        metric: The score; by default the one that suits the labels.
+        score_only: Skips the spectrum, which is most of the work.
         samples: Rows in each subsample: 2000, or all if there are fewer.
-        repeats: Subsamples to average: 5, or 1 if all rows are used.
+        repeats: Subsamples to average: 1, and up to 4 for layers that tie.
         rank: Components to follow: half the samples, and at most 512.
         quantiles: Kernel widths, as quantiles of the distances.
-        groups: The stimulus or subject of each row, so that repeats cannot fake signal.
+        groups: Each row's sentence, stimulus or subject. A group is held out whole.
         progress: True, False, or a function of the stage and its share done.
     """
     if source is None:
@@ -157,7 +171,7 @@ def analyze(
     if source is None or labels is None:
         raise ArgumentError(f"the analysis needs {'layers' if source is None else 'labels'}")
     options.update(task=task, samples=samples, repeats=repeats, rank=rank, quantiles=quantiles)
-    options.update(seed=seed, threads=threads, progress=progress)
+    options.update(metric=metric, score_only=score_only, seed=seed, threads=threads, progress=progress)
     reading = {**take_reading_options(options), "layers": layers}
     report = options.pop("report", None)
     handle, arrays = gather(source, {"labels": labels, "groups": groups}, reading)

@@ -90,7 +90,7 @@ class Monitor:
 
         return pandas.DataFrame(self._rows())
 
-    def plot(self, figures: Sequence[str] = ("noise", "components", "dimension")) -> Figure:
+    def plot(self, figures: Sequence[str] = ("score", "noise", "components")) -> Figure:
         """Draws a panel for each of `figures` against the step, with a line for each layer."""
         from . import _plots
 

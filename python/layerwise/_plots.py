@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -47,27 +47,50 @@ def _curves(axes: Any, layers: Sequence[Any], best: str | None) -> None:
     _legend(axes, lines, [layer["name"] for layer in layers])
 
 
-def _by_layer(axes: Any, layers: Sequence[Any], keys: Sequence[str], best: str | None) -> None:
+def _name_layers(axes: Any, layers: Sequence[Any], best: str | None) -> None:
     names = [layer["name"] for layer in layers]
-    for key in keys:
-        spread = np.nan_to_num(_column(layers, f"{key}_sd"))
-        label = key.replace("_", " ")
-        axes.errorbar(range(len(names)), _column(layers, key), spread, marker="o", label=label)
     if best is not None:
         axes.axvline(names.index(best), color="grey", linestyle=":", label="best")
     axes.set_xticks(range(len(names)), _literal(names), rotation=45, ha="right", fontsize="small")
-    axes.set_ylim(bottom=0)
     axes.legend(frameon=False)
+
+
+def _by_layer(axes: Any, layers: Sequence[Any], keys: Sequence[str], best: str | None) -> None:
+    for key in keys:
+        spread = np.nan_to_num(_column(layers, f"{key}_sd"))
+        label = key.replace("_", " ")
+        axes.errorbar(range(len(layers)), _column(layers, key), spread, marker="o", label=label)
+    axes.set_ylim(bottom=0)
+    _name_layers(axes, layers, best)
+
+
+def _scores(axes: Any, result: dict[str, Any]) -> None:
+    layers = result["layers"]
+    places, score, error = range(len(layers)), _column(layers, "score"), _column(layers, "score_se")
+    axes.fill_between(places, score - error, score + error, alpha=0.25, linewidth=0)
+    axes.plot(places, score, marker="o")
+    axes.axhline(result["chance"], color="grey", linestyle="--", label="guessing")
+    axes.set_ylabel(result["metric"].replace("_", " ").replace("r2", "R²"))
+    _name_layers(axes, layers, result["best"])
 
 
 def analysis(result: dict[str, Any], axes: Any) -> Figure:
     layers, best = result["layers"], result["best"]
+    curved = [layer for layer in layers if layer["curve"]]
+    panels: list[Callable[[Any], None]] = []
+    if "metric" in result:  # a stored analysis may have no score
+        panels.append(lambda at: _scores(at, result))
+    if curved:
+        panels.append(lambda at: _by_layer(at, layers, ["noise", "estimated_error"], best))
+        panels.append(lambda at: _by_layer(at, layers, ["components"], best))
+        panels.append(lambda at: _curves(at, curved, best))
+    places = [axes]
     if axes is None:
-        _, (noise, size, axes) = plt.subplots(1, 3, figsize=(14, 4.2), layout="constrained")
-        _by_layer(noise, layers, ["noise", "estimated_error"], best)
-        _by_layer(size, layers, ["components"], best)
-    _curves(axes, layers, best)
-    figure: Figure = axes.figure
+        size = (4.5 * len(panels) + 1, 4.2)
+        places = [*plt.subplots(1, len(panels), figsize=size, layout="constrained", squeeze=False)[1][0]]
+    for draw, place in zip(panels[-len(places) :], places):
+        draw(place)
+    figure: Figure = places[0].figure
     return figure
 
 

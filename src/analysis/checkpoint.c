@@ -24,16 +24,16 @@ static int hash_text(const char *bytes, size_t length, void *hash) {
 
 /* Everything that bears on a trial's figures, besides its data. */
 static lw_status hash_settings(lw_checkpoint *checkpoint, lw_error *err) {
-    const lw_study *study = checkpoint->study;
-    const lw_team *team = &study->job.team;
+    const lw_job *job = checkpoint->method->job;
+    const lw_team *team = &job->team;
     static const char *const harmless[] = {"resume", "checkpoint", "memory", "groups"};
     json_t *settings = json_object();
     bool failed = false;
-    lw_settings_record(study->job.table, study->job.settings, settings, &failed);
+    lw_settings_record(job->table, job->settings, settings, &failed);
     for (int64_t i = 0; i < LW_COUNT(harmless); i++) json_object_del(settings, harmless[i]);
     lw_json_set(settings, "run",
-                lw_json_format("%s %" PRId64 " %" PRId64 " %d/%d", LW_VERSION, study->job.seed,
-                               study->solver.landmarks, team->member, team->members),
+                lw_json_format("%s %" PRId64 " %" PRId64 " %d/%d", LW_VERSION, job->seed,
+                               checkpoint->method->solver.landmarks, team->member, team->members),
                 &failed);
     failed |= json_dump_callback(settings, hash_text, &checkpoint->settings, 0) != 0;
     json_decref(settings);
@@ -62,7 +62,7 @@ static lw_status read_stored(lw_checkpoint *checkpoint, lw_error *err) {
                   err, LW_ERR_FORMAT, checkpoint->path,
                   "this is no checkpoint of an analysis; remove it, or name another --checkpoint");
     if (claimed && !found) status = lw_fail_memory(err);
-    if (!checkpoint->study->settings.resume || !json_equal(claimed, found)) {
+    if (!checkpoint->resume || !json_equal(claimed, found)) {
         lw_layers_free(checkpoint->stored);
         checkpoint->stored = NULL;
     }
@@ -74,17 +74,16 @@ static lw_status read_stored(lw_checkpoint *checkpoint, lw_error *err) {
     return status;
 }
 
-lw_status lw_checkpoint_open(lw_checkpoint *checkpoint, const lw_study *study, lw_error *err) {
-    const char *path = study->settings.checkpoint;
-    const lw_team *team = &study->job.team;
-    *checkpoint = (lw_checkpoint){
-        .study = study, .started = lw_seconds(), .due = lw_seconds() + LEAST_INTERVAL};
+lw_status lw_checkpoint_open(lw_checkpoint *checkpoint, const char *path, bool resume,
+                             const lw_method *method, lw_error *err) {
+    const lw_team *team = &method->job->team;
+    *checkpoint = (lw_checkpoint){method, resume, .started = lw_seconds(),
+                                  .due = lw_seconds() + LEAST_INTERVAL};
     pthread_mutex_init(&checkpoint->lock, NULL);
     if (!path)
-        return study->settings.resume
-                   ? lw_fail(err, LW_ERR_ARGUMENT,
-                             "--resume needs the --checkpoint of the earlier run")
-                   : LW_OK;
+        return resume ? lw_fail(err, LW_ERR_ARGUMENT,
+                                "--resume needs the --checkpoint of the earlier run")
+                      : LW_OK;
     checkpoint->path =
         team->member > 0 ? lw_pool_format(&checkpoint->pool, "%s.%d", path, team->member) : path;
     checkpoint->trials = lw_layers_create();
@@ -111,24 +110,19 @@ static void catch_up(lw_checkpoint *checkpoint) {
         save(checkpoint);
 }
 
-lw_status lw_checkpoint_settle(lw_checkpoint *checkpoint, lw_error *err) {
-    const lw_study *study = checkpoint->study;
-    lw_layers *layers = study->data.layers;
+void lw_checkpoint_finish(lw_checkpoint *checkpoint, lw_notes *notes) {
     catch_up(checkpoint);
     if (checkpoint->failure.status != LW_OK)
-        LW_TRY(lw_layers_note(layers,
-                              lw_json_format("no checkpoint could be kept in %s (%s)",
-                                             checkpoint->path, checkpoint->failure.cause),
-                              err));
-    if (!study->settings.resume) return LW_OK;
-    double resumed = (double)checkpoint->resumed;
-    if (!study->shares_rows) lw_team_sum(&study->job.team, &resumed, 1);
-    json_t *note =
-        resumed > 0 ? lw_json_format("resumed: %.0f of %" PRId64
-                                     " layers and repeats were finished already",
-                                     resumed, layers->count * study->settings.repeats)
-                    : json_string("started afresh: no interrupted run had these data and settings");
-    return lw_layers_note(layers, note, err);
+        lw_note(notes, "no checkpoint could be kept in %s (%s)", checkpoint->path,
+                checkpoint->failure.cause);
+    if (!checkpoint->resume) return;
+    double trials[] = {(double)checkpoint->resumed, (double)checkpoint->sought};
+    if (!checkpoint->method->team) lw_team_sum(&checkpoint->method->job->team, trials, 2);
+    if (trials[0] == 0)
+        lw_note(notes, "started afresh: no interrupted run had these data and settings");
+    else
+        lw_note(notes, "resumed: %.0f of %.0f layers and repeats were finished already", trials[0],
+                trials[1]);
 }
 
 void lw_checkpoint_close(lw_checkpoint *checkpoint, bool finished) {
@@ -147,20 +141,25 @@ static uint64_t hash_labels(const lw_labels *labels, int64_t row, uint64_t hash)
     return hash;
 }
 
-uint64_t lw_checkpoint_key(const lw_checkpoint *checkpoint, const lw_cells *cells, int64_t repeat) {
-    const lw_study *study = checkpoint->study;
-    const lw_repeat *drawn = &study->repeats[repeat];
-    uint64_t sum = 0;
+/* Means of groups take rows from outside the subsample, so then every row counts. */
+uint64_t lw_checkpoint_key(const lw_checkpoint *checkpoint, const lw_cells *cells,
+                           const lw_repeat *repeat, bool score_only) {
+    const lw_subsample *scored = &repeat->scored;
+    const lw_dataset *data = scored->data;
+    uint64_t sum = score_only;
     int64_t first, end;
     if (!checkpoint->path) return 0;
-    lw_team_share(study->shares_rows ? &study->job.team : NULL, drawn->count, &first, &end);
+    lw_team_share(checkpoint->method->team, scored->rows.count, &first, &end);
 #pragma omp parallel for reduction(+ : sum)
     for (int64_t i = first; i < end; i++) {
-        int64_t row = drawn->rows[i];
-        sum += lw_hash_row(cells, row,
-                           hash_labels(&study->data.labels, row,
-                                       hash_labels(&study->data.groups, row, lw_hash(0, row))));
+        int64_t row = scored->rows.at[i], group = scored->groups.of[i];
+        uint64_t place =
+            lw_hash(lw_hash(lw_hash(group, repeat->buckets[group]), repeat->blocks.of[i]), row);
+        sum += lw_hash_row(cells, row, hash_labels(&data->labels, row, place));
     }
+    for (int64_t row = 0; repeat->spectral.data != data && row < data->rows; row++)
+        sum += lw_hash_row(cells, row,
+                           hash_labels(&data->groups, row, hash_labels(&data->labels, row, row)));
     return lw_hash(checkpoint->settings, sum);
 }
 
@@ -170,34 +169,30 @@ static lw_phrase name_of(uint64_t key) {
     return name;
 }
 
-bool lw_checkpoint_restore(lw_checkpoint *checkpoint, uint64_t key, lw_trial *trial) {
-    const lw_study *study = checkpoint->study;
-    if (!study->settings.resume) return false;
+bool lw_checkpoint_restore(lw_checkpoint *checkpoint, uint64_t key, double *numbers, int64_t size) {
+    if (!checkpoint->resume) return false;
     const lw_layers *stored = checkpoint->stored;
     const lw_array *array =
         stored ? lw_layers_array(stored, lw_layers_find(stored, name_of(key).text)) : NULL;
-    int64_t size = study->trial_size;
-    double *numbers =
-        array && array->rows * array->columns == size ? lw_allocate(size, sizeof *numbers) : NULL;
-    bool found = numbers && lw_array_copy(array, LW_FLOAT64, numbers, NULL) == LW_OK;
-    found = !lw_team_any(study->shares_rows ? &study->job.team : NULL, !found) && found;
-    if (found) lw_trial_unpack(study, numbers, trial);
-    free(numbers);
+    bool found = array && array->rows * array->columns == size &&
+                 lw_array_copy(array, LW_FLOAT64, numbers, NULL) == LW_OK;
+    found = !lw_team_any(checkpoint->method->team, !found);
+    if (!found) memset(numbers, 0, size * sizeof *numbers);
     pthread_mutex_lock(&checkpoint->lock);
     checkpoint->resumed += found;
+    checkpoint->sought++;
     pthread_mutex_unlock(&checkpoint->lock);
     return found;
 }
 
-lw_status lw_checkpoint_keep(lw_checkpoint *checkpoint, uint64_t key, lw_trial *trial,
-                             lw_error *err) {
+lw_status lw_checkpoint_keep(lw_checkpoint *checkpoint, uint64_t key, const double *numbers,
+                             int64_t size, lw_error *err) {
     if (!checkpoint->path) return LW_OK;
     lw_array *array;
-    void *numbers;
+    void *kept;
     lw_status status = LW_OK;
-    LW_TRY(lw_array_create(LW_FLOAT64, 1, (int64_t[]){checkpoint->study->trial_size}, &array,
-                           &numbers, err));
-    lw_trial_pack(checkpoint->study, trial, numbers);
+    LW_TRY(lw_array_create(LW_FLOAT64, 1, &size, &array, &kept, err));
+    memcpy(kept, numbers, size * sizeof *numbers);
     pthread_mutex_lock(&checkpoint->lock);
     if (lw_layers_find(checkpoint->trials, name_of(key).text) < 0)
         status = lw_layers_add(checkpoint->trials, name_of(key).text, array, err);

@@ -1,11 +1,10 @@
-/* Sharing the cores among the trials: one trial on each where they are small and many, else all
- * cores on one trial after another. */
+/* Small trials get a core each; a large one, and those that are left over, get all cores. */
+#include "analysis/schedule.h"
 
 #include <math.h>
 #include <pthread.h>
-#include <stdlib.h>
+#include <string.h>
 
-#include "analysis/checkpoint.h"
 #include "base/error.h"
 #include "data/missing.h"
 #include "kernel/spectra/widths.h"
@@ -18,143 +17,137 @@ typedef struct {
     lw_cells cells;
     pthread_mutex_t lock;
     int64_t trials_left;
-    bool side_by_side;
 } layer_state;
 
+typedef enum { OF_ANOTHER_PROCESS, ON_ALL_CORES, ON_ONE_CORE } placement;
+
 typedef struct {
-    lw_study *study;
-    layer_state *layers;
-    lw_checkpoint *checkpoint;
+    const lw_schedule *schedule;
+    const lw_layers *layers;
+    layer_state *states;
+    placement *places;
     atomic_int_least64_t next;
     atomic_int status;
     lw_error *err;
-} schedule;
+} queue;
 
-/* Trials are dealt out in turn, so that each process gets its part of every layer. */
-static bool is_ours(const lw_study *study, int64_t trial) {
-    const lw_team *team = &study->job.team;
-    return !lw_team_is_shared(team) || study->shares_rows || trial % team->members == team->member;
-}
-
-static int64_t work_of(const lw_study *study, int64_t layer) {
-    return lw_widths_work(study->settings.samples, study->data.layers->items[layer].array->columns,
-                          study->settings.quantiles.count);
-}
-
-static lw_status open_layer(const lw_study *study, int64_t index, layer_state *state,
+static lw_status open_layer(const lw_trial *trial, const lw_layer *layer, lw_cells *cells,
                             lw_error *err) {
-    const lw_layer *layer = &study->data.layers->items[index];
     const lw_array *array = layer->array;
-    if (state->cells.data) return LW_OK;
-    LW_TRY(lw_cells_open(&state->cells, array, err));
-    if (study->settings.samples == array->rows || array->rows * array->columns > SEARCHED_WHOLE)
+    if (cells->data) return LW_OK;
+    LW_TRY(lw_cells_open(cells, array, err));
+    if (trial->score_only || trial->repeat->scored.rows.count == array->rows ||
+        array->rows * array->columns > SEARCHED_WHOLE)
         return LW_OK;
-    return lw_missing_refuse_layer(&state->cells, NULL, array->rows, layer->name, err);
+    return lw_missing_refuse_layer(cells, NULL, array->rows, layer->name, err);
 }
 
-static lw_status restore_or_run(schedule *plan, const lw_cells *cells, int64_t layer,
-                                int64_t repeat, lw_error *err) {
-    lw_study *study = plan->study;
-    lw_trial *trial = lw_study_trial(study, layer, repeat);
-    uint64_t key = lw_checkpoint_key(plan->checkpoint, cells, repeat);
-    if (lw_checkpoint_restore(plan->checkpoint, key, trial))
-        return lw_job_advance(&study->job, work_of(study, layer)) ? LW_OK : lw_fail_cancelled(err);
-    LW_TRY(lw_trial_run(study, cells, layer, repeat, err));
-    return lw_checkpoint_keep(plan->checkpoint, key, trial, err);
+static lw_status restore_or_run(const lw_schedule *schedule, const lw_trial *trial,
+                                const lw_cells *cells, lw_error *err) {
+    lw_checkpoint *checkpoint = schedule->checkpoint;
+    uint64_t key = lw_checkpoint_key(checkpoint, cells, trial->repeat, trial->score_only);
+    if (lw_checkpoint_restore(checkpoint, key, trial->outcome.numbers, schedule->size))
+        return lw_job_advance(trial->method->job, lw_trial_work(trial)) ? LW_OK
+                                                                        : lw_fail_cancelled(err);
+    LW_TRY(lw_trial_run(trial, cells, err));
+    return lw_checkpoint_keep(checkpoint, key, trial->outcome.numbers, schedule->size, err);
 }
 
-static lw_status run_trial(schedule *plan, layer_state *state, int64_t layer, int64_t repeat,
-                           lw_error *err) {
+static lw_status run_trial(queue *q, const lw_trial *trial, lw_error *err) {
+    layer_state *state = &q->states[trial->layer];
     pthread_mutex_lock(&state->lock);
-    lw_status status = open_layer(plan->study, layer, state, err);
+    lw_status status = open_layer(trial, &q->layers->items[trial->layer], &state->cells, err);
     pthread_mutex_unlock(&state->lock);
-    if (status == LW_OK) status = restore_or_run(plan, &state->cells, layer, repeat, err);
+    if (status == LW_OK) status = restore_or_run(q->schedule, trial, &state->cells, err);
     pthread_mutex_lock(&state->lock);
     if (--state->trials_left == 0) lw_cells_close(&state->cells);
     pthread_mutex_unlock(&state->lock);
     return status;
 }
 
-/* Takes trials of one kind until none is left. Any number of threads may do so at once. */
-static void take_trials(schedule *plan, bool side_by_side) {
-    int64_t repeats = plan->study->settings.repeats,
-            count = plan->study->data.layers->count * repeats;
-    for (int64_t trial;
-         plan->status == LW_OK && (trial = atomic_fetch_add(&plan->next, 1)) < count;) {
-        layer_state *state = &plan->layers[trial / repeats];
-        if (state->side_by_side != side_by_side || !is_ours(plan->study, trial)) continue;
+/* Takes trials of one placement until none is left. Any number of threads may do so at once. */
+static void take_trials(queue *q, placement place) {
+    for (int64_t i;
+         q->status == LW_OK && (i = atomic_fetch_add(&q->next, 1)) < q->schedule->count;) {
+        if (q->places[i] != place) continue;
         lw_error err;
-        int expected = LW_OK,
-            status = run_trial(plan, state, trial / repeats, trial % repeats, &err);
-        if (status != LW_OK && atomic_compare_exchange_strong(&plan->status, &expected, status) &&
-            plan->err)
-            *plan->err = err;
+        int expected = LW_OK, status = run_trial(q, &q->schedule->trials[i], &err);
+        if (status != LW_OK && atomic_compare_exchange_strong(&q->status, &expected, status) &&
+            q->err)
+            *q->err = err;
     }
 }
 
-/* Marks the layers whose trials run side by side, and returns how many threads they get. */
-static int choose_side_by_side(const lw_study *study, layer_state *layers) {
-    const lw_analysis_settings *settings = &study->settings;
-    int64_t trials = 0, count = study->data.layers->count;
-    for (int64_t i = 0; i < count; i++) {
+/* Places the trials, and returns the number of threads for those that run side by side. Trials are
+ * dealt out to the processes in turn, so that each gets its part of every layer. */
+static int place_trials(queue *q) {
+    const lw_schedule *schedule = q->schedule;
+    const lw_trial *first = schedule->trials;
+    const lw_team *team = &first->method->job->team;
+    int64_t n = first->repeat->scored.rows.count, small = 0;
+    for (int64_t i = 0; i < schedule->count; i++) {
+        if (lw_team_is_shared(team) && !first->method->team && i % team->members != team->member)
+            continue;
         /* In a wide layer the distances are most of the work, and BLAS shares those out well. */
-        bool wide = study->data.layers->items[i].array->columns > 8 * settings->samples;
-        layers[i].side_by_side =
-            lw_is_small_problem(settings->samples) && !wide && !study->solver.landmarks;
-        trials += layers[i].side_by_side * layers[i].trials_left;
+        bool wide = q->layers->items[schedule->trials[i].layer].array->columns > 8 * n;
+        bool alone = lw_is_small_problem(n) && !wide && !first->method->solver.landmarks;
+        q->places[i] = alone ? ON_ONE_CORE : ON_ALL_CORES;
+        small += alone;
     }
-    for (int64_t i = 0; trials == 1 && i < count; i++) layers[i].side_by_side = false;
-    double fitting = lw_study_trials_that_fit(study);
-    return trials > 1 ? (int)fmin(fmin(lw_threads(), fitting),
-                                  (double)(trials * settings->quantiles.count))
-                      : 0;
+    /* An idle thread can take over a width of a spectrum, but no part of a score. */
+    int widths = first->method->spectrum && !first->score_only ? first->method->quantiles.count : 1;
+    int threads = (int)fmin(fmin(lw_threads(), schedule->fitting), (double)(small * widths));
+    int64_t left_over = small == 1 || (widths == 1 && threads > 1 && small % threads == 1);
+    for (int64_t i = schedule->count - 1; left_over; i--)
+        if (q->places[i] == ON_ONE_CORE) q->places[i] = ON_ALL_CORES, left_over = 0;
+    return small > 1 ? threads : 0;
 }
 
-static lw_status run_ours(schedule *plan) {
-    lw_study *study = plan->study;
-    int64_t count = study->data.layers->count, repeats = study->settings.repeats, work = 0;
-    for (int64_t i = 0; i < count; i++) {
-        pthread_mutex_init(&plan->layers[i].lock, NULL);
-        for (int64_t repeat = 0; repeat < repeats; repeat++)
-            plan->layers[i].trials_left += is_ours(study, i * repeats + repeat);
-        work += plan->layers[i].trials_left * work_of(study, i);
+static lw_status run_ours(queue *q) {
+    const lw_schedule *schedule = q->schedule;
+    int threads = place_trials(q);
+    int64_t work = 0;
+    for (int64_t i = 0; i < schedule->count; i++) {
+        if (q->places[i] == OF_ANOTHER_PROCESS) continue;
+        q->states[schedule->trials[i].layer].trials_left++;
+        work += lw_trial_work(&schedule->trials[i]);
     }
-    lw_job_stage(&study->job, "analysing", work);
-
-    int threads = choose_side_by_side(study, plan->layers);
+    for (int64_t i = 0; i < q->layers->count; i++) pthread_mutex_init(&q->states[i].lock, NULL);
+    lw_job_stage(schedule->trials->method->job, schedule->stage, work);
     if (threads > 0) {
 #pragma omp parallel num_threads(threads)
-        take_trials(plan, true);
+        take_trials(q, ON_ONE_CORE);
     }
-    plan->next = 0;
-    take_trials(plan, false);
-
-    for (int64_t i = 0; i < count; i++) {
-        lw_cells_close(&plan->layers[i].cells);
-        pthread_mutex_destroy(&plan->layers[i].lock);
+    q->next = 0;
+    take_trials(q, ON_ALL_CORES);
+    for (int64_t i = 0; i < q->layers->count; i++) {
+        lw_cells_close(&q->states[i].cells);
+        pthread_mutex_destroy(&q->states[i].lock);
     }
-    return plan->status;
+    return q->status;
 }
 
 /* Each trial has one owner, so a sum with the others' zeros hands it to all. */
-static lw_status gather(lw_study *study, lw_error *err) {
-    if (!lw_team_is_shared(&study->job.team) || study->shares_rows) return LW_OK;
-    int64_t count = study->data.layers->count * study->settings.repeats, size = study->trial_size;
-    double *numbers = calloc(count, size * sizeof *numbers);
+static lw_status gather(const lw_schedule *schedule, lw_pool *pool, lw_error *err) {
+    const lw_method *method = schedule->trials->method;
+    if (!lw_team_is_shared(&method->job->team) || method->team) return LW_OK;
+    size_t bytes = schedule->size * sizeof(double);
+    double *numbers = LW_NEW(pool, double, schedule->count * schedule->size);
     if (!numbers) return lw_fail_memory(err);
-    for (int64_t i = 0; i < count; i++)
-        if (is_ours(study, i)) lw_trial_pack(study, &study->trials[i], numbers + i * size);
-    lw_team_sum(&study->job.team, numbers, count * size);
-    for (int64_t i = 0; i < count; i++)
-        lw_trial_unpack(study, numbers + i * size, &study->trials[i]);
-    free(numbers);
+    for (int64_t i = 0; i < schedule->count; i++)
+        memcpy(numbers + i * schedule->size, schedule->trials[i].outcome.numbers, bytes);
+    lw_team_sum(&method->job->team, numbers, schedule->count * schedule->size);
+    for (int64_t i = 0; i < schedule->count; i++)
+        memcpy(schedule->trials[i].outcome.numbers, numbers + i * schedule->size, bytes);
     return LW_OK;
 }
 
-lw_status lw_study_run(lw_study *study, lw_checkpoint *checkpoint, lw_error *err) {
-    schedule plan = {study, LW_NEW(&study->pool, layer_state, study->data.layers->count),
-                     checkpoint, .err = err};
-    if (!plan.layers) return lw_fail_memory(err);
-    LW_TRY(run_ours(&plan));
-    return gather(study, err);
+lw_status lw_schedule_run(const lw_schedule *schedule, lw_error *err) {
+    LW_LOCAL_POOL(pool);
+    const lw_layers *layers = schedule->trials->repeat->scored.data->layers;
+    queue q = {schedule, layers, LW_NEW(&pool, layer_state, layers->count),
+               LW_NEW(&pool, placement, schedule->count), .err = err};
+    lw_status status = pool.failed ? lw_fail_memory(err) : run_ours(&q);
+    if (status == LW_OK) status = gather(schedule, &pool, err);
+    return status;
 }

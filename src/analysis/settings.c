@@ -1,40 +1,43 @@
 #include "analysis/settings.h"
 
 #include <math.h>
-#include <string.h>
-#include <strings.h>
 
-#include "base/error.h"
-
-#define MEASURE_WORDS                                                                              \
-    "ridge, knn, effective-dimension, loo, logistic, class-errors, suspects, more-labels, "        \
-    "scatter, similarity"
+#include "analysis/measures/table.h"
 
 #define AT(member) offsetof(lw_analysis_settings, member)
 
 const lw_setting lw_analysis_table[] = {
-    {"samples", LW_SET_INTEGER, AT(samples), "N|all", "2000",
+    {"groups", LW_SET_ARRAY, AT(groups), "ARRAY", NULL,
+     "each row's sentence, stimulus or subject; a group is held out whole"},
+    {"score-only", LW_SET_SWITCH, AT(score_only), NULL, NULL,
+     "skip the spectrum, and so the noise and the components"},
+    {"metric", LW_SET_CHOICE, AT(metric), LW_METRIC_WORDS, NULL,
+     "the score (default: by the labels)"},
+    {"samples", LW_SET_INTEGER, AT(rows.samples), "N|all", "2000",
      "rows to analyse, the same for every layer", 4, INFINITY},
-    {"repeats", LW_SET_INTEGER, AT(repeats), "N", NULL,
-     "subsamples to average (default: 5, or 1 if all rows are used)", 1, 10000},
+    {"repeats", LW_SET_INTEGER, AT(rows.repeats), "N", NULL,
+     "subsamples to average (default: 1, and up to 4 for layers that tie)", 1, 10000},
+    {"held-out", LW_SET_CHOICE, AT(rows.held_out), "auto|rows", "auto",
+     "auto finds repeats and serial dependence; rows takes rows as independent"},
+    {"balance", LW_SET_SWITCH, AT(rows.balance), NULL, NULL, "give every class the same weight"},
     {"rank", LW_SET_INTEGER, AT(rank), "N|all", NULL,
      "components to follow (default: half the samples, at most 512)", 1, INFINITY},
     {"quantiles", LW_SET_REALS, AT(quantiles), "Q,Q,...", "0.1,0.5,0.9",
-     "kernel widths, as quantiles of the distances", 0, 1},
+     "kernel widths of the spectrum, as quantiles of the distances", 0, 1},
     LW_KERNEL_SETTINGS(lw_analysis_settings),
-    {"balance", LW_SET_SWITCH, AT(balance), NULL, NULL, "draw as many rows from every class"},
-    {"unique", LW_SET_SWITCH, AT(unique), NULL, NULL, "keep repeated rows once"},
-    {"groups", LW_SET_ARRAY, AT(groups), "ARRAY", NULL,
-     "each row's stimulus or subject, so that repeats cannot fake signal"},
-    {"boundary", LW_SET_INTEGER, AT(boundary), "N", NULL,
+    {"unscaled", LW_SET_SWITCH, AT(unscaled), NULL, NULL,
+     "take the features as they are, as the thesis does, and do not cap large ones"},
+    {"unique", LW_SET_SWITCH, AT(rows.unique), NULL, NULL, "keep repeated rows once"},
+    {"boundary", LW_SET_INTEGER, AT(rows.boundary), "N", NULL,
      "keep the N rows nearest to where the classes meet in the first layer", 4, INFINITY},
-    {"uncentered-labels", LW_SET_SWITCH, AT(uncentered_labels), NULL, NULL,
-     "leave the labels their mean, as the thesis does"},
+    {"uncentered-labels", LW_SET_SWITCH, AT(rows.uncentered_labels), NULL, NULL,
+     "leave the labels their mean in the spectrum, as the thesis does"},
     {"refine", LW_SET_SWITCH, AT(refine), NULL, NULL,
-     "settle the two best layers by a cross-validated probe"},
+     "decide between the two best layers by a cross-validated linear probe"},
     {"refine-samples", LW_SET_INTEGER, AT(refine_samples), "N|all", "4000",
      "rows for that probe, if more than --samples", 4, INFINITY},
-    {"measures", LW_SET_STRING, AT(measures), "NAME,...|all", NULL, "also measure: " MEASURE_WORDS},
+    {"measures", LW_SET_STRING, AT(measures), "NAME,...|all", NULL,
+     "also measure: " LW_MEASURE_WORDS "or report for the last three"},
     {"neighbors", LW_SET_INTEGER, AT(neighbors), "K", "5", "for the measure knn", 1, 1000},
     {"coordinates", LW_SET_INTEGER, AT(coordinates), "N", NULL,
      "give every row its N leading kernel PCA coordinates", 1, INFINITY},
@@ -46,32 +49,3 @@ const lw_setting lw_analysis_table[] = {
     LW_GROUP(lw_analysis_settings, data, lw_dataset_table),
     {0},
 };
-
-static unsigned measures_named(const char *word, size_t length) {
-    char name[32] = "";
-    for (size_t i = 0; i < length && length < sizeof name; i++)
-        name[i] = word[i] == '_' ? '-' : word[i];
-    if (strcasecmp(name, "all") == 0) return 2 * LW_MEASURE_SIMILARITY - 1;
-    if (strcasecmp(name, "report") == 0)
-        return LW_MEASURE_MORE_LABELS | LW_MEASURE_SCATTER | LW_MEASURE_SIMILARITY;
-    unsigned measure = 1;
-    for (const char *known = MEASURE_WORDS; *known; known += strspn(known, ", "), measure <<= 1) {
-        if (strcspn(known, ",") == length && strncasecmp(known, name, length) == 0) return measure;
-        known += strcspn(known, ",");
-    }
-    return 0;
-}
-
-lw_status lw_measures_parse(const char *words, unsigned *measures, lw_error *err) {
-    *measures = 0;
-    for (size_t length; words && *(words += strspn(words, ", ")); words += length) {
-        length = strcspn(words, ", ");
-        unsigned named = measures_named(words, length);
-        if (!named)
-            return lw_fail(err, LW_ERR_ARGUMENT,
-                           "--measures takes " MEASURE_WORDS ", report or all, not '%.*s'",
-                           (int)LW_MIN(length, 100), words);
-        *measures |= named;
-    }
-    return LW_OK;
-}

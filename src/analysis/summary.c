@@ -1,149 +1,230 @@
-/* From the trials to the result: means and spreads over the repeats. */
+#include "analysis/summary.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "analysis/measures/measures.h"
+#include "analysis/measures/table.h"
+#include "analysis/verdict/findings.h"
+#include "analysis/verdict/warnings.h"
 #include "data/moments.h"
+#include "kernel/spectra/widths.h"
 
-static void set_with_spread(json_t *object, const char *key, json_t *mean, json_t *spread,
-                            bool *failed) {
+/* A layer's object in the making. */
+typedef struct {
+    const lw_verdict *verdict;
+    int64_t layer;
+    lw_outcome first;
+    json_t *object;
+    bool *failed;
+} entry;
+
+/* Over the repeats, of the number that lies at `number` in the first outcome. */
+static lw_moments moments_of(const entry *e, const double *number) {
+    lw_moments moments = {0};
+    for (int64_t repeat = 0; repeat < e->verdict->repeats; repeat++)
+        lw_moments_add(&moments, lw_outcome_of(e->verdict->outcomes, e->layer, repeat)
+                                     .numbers[number - e->first.numbers]);
+    return moments;
+}
+
+static void set_both(const entry *e, const char *key, json_t *mean, json_t *spread) {
     char spread_key[64];
     snprintf(spread_key, sizeof spread_key, "%s_sd", key);
-    lw_json_set(object, key, mean, failed);
-    lw_json_set(object, spread_key, spread, failed);
+    lw_json_set(e->object, key, mean, e->failed);
+    lw_json_set(e->object, spread_key, spread, e->failed);
 }
 
-static void add_figures(const lw_study *study, int64_t layer, bool signal, json_t *object,
-                        bool *failed) {
-    static const struct {
-        const char *key;
-        double without_signal;
-        unsigned needs;
-    } figures[LW_FIGURES] = {
-        [LW_DIMENSION] = {"dimension", 0},
-        [LW_COMPONENTS] = {"components", 0},
-        [LW_NOISE] = {"noise", 1},
-        [LW_ESTIMATED_ERROR] = {"estimated_error", 1},
-        [LW_AUC] = {"auc", NAN},
-        [LW_LOO_DIMENSION] = {"loo_dimension", NAN, LW_MEASURE_LOO},
-        [LW_LOO_ERROR] = {"loo_error", NAN, LW_MEASURE_LOO},
-        [LW_RIDGE_ERROR] = {"ridge_error", NAN, LW_MEASURE_RIDGE},
-        [LW_KNN_ERROR] = {"knn_error", NAN, LW_MEASURE_KNN},
-        [LW_EFFECTIVE_DIMENSION] = {"effective_dimension", NAN, LW_MEASURE_EFFECTIVE_DIMENSION}};
-    for (int figure = 0; figure < LW_FIGURES; figure++) {
-        if (figures[figure].needs & ~study->measures) continue;
-        lw_moments moments = {0};
-        bool measured = signal || isnan(figures[figure].without_signal);
-        for (int64_t repeat = 0; repeat < study->settings.repeats; repeat++)
-            lw_moments_add(&moments, measured
-                                         ? lw_study_trial(study, layer, repeat)->figures[figure]
-                                         : figures[figure].without_signal);
-        set_with_spread(object, figures[figure].key, lw_json_real(moments.mean),
-                        lw_json_real(lw_moments_deviation(&moments)), failed);
+/* The mean and the spread of one number, or of a list of `length`. */
+static void add_numbers(const entry *e, const char *key, const double *numbers, int64_t length) {
+    lw_moments moments = moments_of(e, numbers);
+    if (length == 0) {
+        set_both(e, key, lw_json_real(moments.mean), lw_json_real(lw_moments_deviation(&moments)));
+        return;
     }
-}
-
-static void add_curve(const lw_study *study, int64_t layer, bool logistic, json_t *object,
-                      bool *failed) {
-    int64_t length = logistic ? lw_logistic_points(&study->repeats[0]) : study->settings.rank + 1;
-    json_t *means = json_array(),
-           *spreads = study->settings.repeats > 1 ? json_array() : json_null();
-    for (int64_t d = 0; d < length; d++) {
-        lw_moments moments = {0};
-        for (int64_t repeat = 0; repeat < study->settings.repeats; repeat++) {
-            const lw_trial *trial = lw_study_trial(study, layer, repeat);
-            lw_moments_add(&moments, (logistic ? trial->logistic : trial->curve)[d]);
-        }
-        lw_json_add(means, lw_json_real(moments.mean), failed);
+    json_t *means = json_array(), *spreads = moments.count > 1 ? json_array() : json_null();
+    for (int64_t k = 0; k < length; k++) {
+        moments = moments_of(e, numbers + k);
+        lw_json_add(means, lw_json_real(moments.mean), e->failed);
         if (moments.count > 1)
-            lw_json_add(spreads, lw_json_real(lw_moments_deviation(&moments)), failed);
+            lw_json_add(spreads, lw_json_real(lw_moments_deviation(&moments)), e->failed);
     }
-    set_with_spread(object, logistic ? "logistic_curve" : "curve", means, spreads, failed);
+    set_both(e, key, means, spreads);
 }
 
-static void add_width(const lw_study *study, int64_t layer, int index, json_t *object,
-                      bool *failed) {
-    lw_moments dimension = {0}, noise = {0}, error = {0};
-    bool is_double = false;
-    for (int64_t repeat = 0; repeat < study->settings.repeats; repeat++) {
-        const lw_width_outcome *width = &lw_study_trial(study, layer, repeat)->widths[index];
-        lw_moments_add(&dimension, (double)width->fit.dimension);
-        lw_moments_add(&noise, width->fit.noise);
-        lw_moments_add(&error, width->fit.estimated_error);
-        is_double |= width->is_double;
-    }
-    lw_json_set(object, "quantile",
-                lw_kernel_has_width(study->settings.kernel)
-                    ? lw_json_real(study->settings.quantiles.values[index])
-                    : json_null(),
-                failed);
-    lw_json_set(object, "precision", json_string(is_double ? "float64" : "float32"), failed);
-    lw_json_set(object, "dimension", lw_json_real(dimension.mean), failed);
-    lw_json_set(object, "noise", lw_json_real(noise.mean), failed);
-    lw_json_set(object, "estimated_error", lw_json_real(error.mean), failed);
+static void add_measure(void *context, const char *key, int64_t place, int64_t length) {
+    const entry *e = context;
+    add_numbers(e, key, e->first.measures + place, length);
 }
 
-/* The largest over the repeats; NaN for a layer that was solved exactly. */
-static double approximation_error(const lw_study *study, int64_t layer) {
+static void add_width(const entry *e, int index, json_t *object) {
+    const lw_method *method = e->verdict->method;
+    const lw_figures *width = &e->first.widths[index];
+    bool is_double = moments_of(e, &width->is_double).mean > 0;
+    lw_json_set(
+        object, "quantile",
+        lw_json_real(lw_kernel_has_width(method->kernel) ? method->quantiles.values[index] : NAN),
+        e->failed);
+    lw_json_set(object, "precision", json_string(is_double ? "float64" : "float32"), e->failed);
+    lw_json_set(object, "dimension", lw_json_real(moments_of(e, &width->dimension).mean),
+                e->failed);
+    lw_json_set(object, "noise", lw_json_real(moments_of(e, &width->noise).mean), e->failed);
+    lw_json_set(object, "estimated_error",
+                lw_json_real(moments_of(e, &width->estimated_error).mean), e->failed);
+}
+
+/* The largest over the repeats; NaN where the spectrum is exact, or was not taken. */
+static double approximation_error(const lw_verdict *verdict, int64_t layer) {
     double error = NAN;
-    for (int64_t repeat = 0; repeat < study->settings.repeats; repeat++) {
-        const lw_trial *trial = lw_study_trial(study, layer, repeat);
-        if (trial->landmarks) error = fmax(error, trial->approximation_error);
-    }
+    for (int64_t repeat = 0; verdict->method->spectrum && repeat < verdict->repeats; repeat++)
+        error = fmax(error,
+                     lw_outcome_of(verdict->outcomes, layer, repeat).figures->approximation_error);
     return error;
 }
 
-static void add_solver(const lw_study *study, lw_result *result) {
+/* Without signal there is nothing to explain; a figure that was not taken, or would flatter, is
+ * null. */
+static void add_figures(const entry *e) {
+    const lw_layer_verdict *v = &e->verdict->layers[e->layer];
+    const lw_method *method = e->verdict->method;
+    const lw_figures *f = e->first.figures;
+    const struct {
+        const char *key;
+        const double *number;
+        double without_signal;
+    } figures[] = {{"dimension", &f->dimension, 0},
+                   {"components", &f->components, 0},
+                   {"noise", &f->noise, 1},
+                   {"estimated_error", &f->estimated_error, 1},
+                   {"auc", &f->auc, NAN}};
+    for (int64_t k = 0; k < LW_COUNT(figures); k++) {
+        if (method->spectrum && !v->signal && !isnan(figures[k].without_signal))
+            set_both(e, figures[k].key, json_real(figures[k].without_signal),
+                     lw_json_real(e->verdict->repeats > 1 ? 0 : NAN));
+        else if (v->has_figures)
+            add_numbers(e, figures[k].key, figures[k].number, 0);
+        else
+            set_both(e, figures[k].key, json_null(), json_null());
+    }
+    lw_json_set(e->object, "dimension_at_least",
+                json_boolean(v->signal && v->has_figures && moments_of(e, &f->at_edge).mean > 0),
+                e->failed);
+    lw_json_set(e->object, "approximation_error",
+                lw_json_real(approximation_error(e->verdict, e->layer)), e->failed);
+    json_t *widths = lw_json_set(e->object, "widths", json_array(), e->failed);
+    for (int i = 0; v->has_figures && i < method->quantiles.count; i++)
+        add_width(e, i, lw_json_add(widths, json_object(), e->failed));
+    if (v->has_figures)
+        add_numbers(e, "curve", e->first.curve, method->rank + 1);
+    else
+        set_both(e, "curve", json_null(), json_null());
+}
+
+static void add_score(const entry *e) {
+    const lw_layer_verdict *v = &e->verdict->layers[e->layer];
+    int64_t count = e->verdict->outcomes->counts[e->layer];
+    lw_json_set(e->object, "score", lw_json_real(v->score.mean), e->failed);
+    lw_json_set(e->object, "score_se", lw_json_real(v->score.error), e->failed);
+    lw_json_set(e->object, "p_value", lw_json_real(v->p_value), e->failed);
+    lw_json_set(e->object, "signal", json_boolean(v->signal), e->failed);
+    lw_json_set(e->object, "subsamples", json_integer(count), e->failed);
+    if (e->first.targets == 0) return;
+    json_t *scores = lw_json_set(e->object, "target_scores", json_array(), e->failed);
+    for (int64_t j = 0; j < e->first.targets; j++) {
+        double sum = 0;
+        for (int64_t repeat = 0; repeat < count; repeat++)
+            sum += lw_outcome_of(e->verdict->outcomes, e->layer, repeat).target_scores[j];
+        lw_json_add(scores, lw_json_real(sum / (double)count), e->failed);
+    }
+}
+
+static void add_solver(const lw_verdict *verdict, lw_result *result) {
+    const lw_solver *solver = &verdict->method->solver;
     double error = NAN;
-    for (int64_t i = 0; i < study->data.layers->count; i++)
-        error = fmax(error, approximation_error(study, i));
-    int64_t landmarks = isnan(error) ? 0 : LW_MAX(study->solver.landmarks, study->solver.fallback);
+    for (int64_t i = 0; i < verdict->outcomes->layers; i++)
+        error = fmax(error, approximation_error(verdict, i));
+    int64_t landmarks = solver->landmarks ? solver->landmarks : isnan(error) ? 0 : solver->fallback;
+    char accuracy[64] = "";
+    if (!isnan(error))
+        snprintf(accuracy, sizeof accuracy, "; the error in e(d) is about %.4f", error);
     lw_solver_record(landmarks, result);
     if (landmarks)
-        lw_result_note(result,
-                       "solved by Nyström's approximation, from %" PRId64
-                       " landmarks%s; the error in e(d) is about %.4f",
-                       landmarks, study->solver.landmarks ? "" : ", where float64 did not fit",
-                       error);
-    else if (!lw_is_small_problem(study->settings.samples))
+        lw_result_note(result, "solved by Nyström's approximation, from %" PRId64 " landmarks%s%s",
+                       landmarks, solver->landmarks ? "" : ", where float64 did not fit", accuracy);
+    else if (!lw_is_small_problem(verdict->first->scored.rows.count))
         lw_result_note(result, "solved exactly");
 }
 
-static void add_layer(const lw_study *study, int64_t layer, json_t *object, bool *failed) {
-    const lw_layer *named = &study->data.layers->items[layer];
-    bool signal = lw_layer_has_signal(study, layer), at_edge = false;
-    for (int64_t repeat = 0; repeat < study->settings.repeats; repeat++)
-        at_edge |= lw_study_trial(study, layer, repeat)->at_edge;
-    lw_json_set(object, "name", lw_json_string(named->name), failed);
-    lw_json_set(object, "features", json_integer(named->array->columns), failed);
-    lw_json_set(object, "signal", json_boolean(signal), failed);
-    lw_json_set(object, "dimension_at_least", json_boolean(signal && at_edge), failed);
-    add_figures(study, layer, signal, object, failed);
-    lw_json_set(object, "approximation_error", lw_json_real(approximation_error(study, layer)),
-                failed);
-    lw_layer_warnings(study, layer, lw_json_set(object, "warnings", json_array(), failed), failed);
-    json_t *widths = lw_json_set(object, "widths", json_array(), failed);
-    for (int i = 0; i < study->settings.quantiles.count; i++)
-        add_width(study, layer, i, lw_json_add(widths, json_object(), failed), failed);
-    add_curve(study, layer, false, object, failed);
-    if (study->measures & LW_MEASURE_LOGISTIC) add_curve(study, layer, true, object, failed);
+static void add_verdict(const lw_plan *plan, const lw_verdict *verdict, lw_result *result) {
+    const lw_layers *layers = plan->data->layers;
+    int64_t further = 0;
+    lw_result_set(result, "best", lw_json_string(lw_layers_name(layers, verdict->best)));
+    json_t *tied = lw_result_set(result, "tied", json_array());
+    for (int64_t i = 0; i < layers->count; i++) {
+        further += verdict->outcomes->counts[i] > verdict->repeats;
+        if (verdict->layers[i].tied)
+            lw_json_add(tied, lw_json_string(layers->items[i].name), &result->failed);
+    }
+    if (further)
+        lw_result_note(result,
+                       "%" PRId64
+                       " layers were close, so their scores are means over up to %" PRId64
+                       " subsamples",
+                       further, plan->count);
 }
 
-void lw_study_summarise(lw_study *study, lw_result *result) {
-    lw_result_notes(result, study->data.layers->notes);
-    lw_result_set(result, "samples", json_integer(study->settings.samples));
-    lw_result_set(result, "rows", json_integer(study->sampling.available));
-    lw_result_set(result, "task", json_string(lw_task_name(study->data.labels.task)));
-    lw_result_set(result, "labels_read_as", lw_json_string(study->data.labels.description));
-    add_solver(study, result);
-    lw_study_verdict(study, result);
-    lw_result_set(result, "findings", json_array());
-    if (study->measures & LW_MEASURE_LOGISTIC) {
-        json_t *dimensions = lw_result_set(result, "logistic_dimensions", json_array());
-        for (int point = 0; point < lw_logistic_points(&study->repeats[0]); point++)
-            lw_json_add(dimensions, json_integer(lw_logistic_dimension(point)), &result->failed);
+static void add_refinement(const lw_layers *layers, const lw_refinement *refinement,
+                           lw_result *result) {
+    bool *failed = &result->failed;
+    json_t *refined =
+        lw_result_set(result, "refined", refinement->probe ? json_object() : json_null());
+    if (!refinement->probe) {
+        lw_result_note(result, "fewer than two layers have signal, so there is nothing to refine");
+        return;
     }
+    lw_json_set(refined, "probe", json_string(refinement->probe), failed);
+    lw_json_set(refined, "samples", json_integer(refinement->samples), failed);
+    json_t *list = lw_json_set(refined, "layers", json_array(), failed);
+    for (int i = 0; i < 2; i++) {
+        json_t *layer = lw_json_add(list, json_object(), failed);
+        lw_json_set(layer, "name", lw_json_string(layers->items[refinement->layers[i]].name),
+                    failed);
+        lw_json_set(layer, "error", lw_json_real(refinement->errors[i]), failed);
+    }
+}
+
+void lw_summarise(const lw_plan *plan, const lw_verdict *verdict, const lw_refinement *refinement,
+                  lw_result *result, json_t **entries) {
+    static const char *const held_out[] = {"rows", "groups", "stretches"};
+    const lw_dataset *data = plan->data;
+    bool *failed = &result->failed;
+    lw_result_notes(result, data->layers->notes);
+    lw_result_set(result, "samples", json_integer(plan->source.sampling.size));
+    lw_result_set(result, "rows", json_integer(plan->source.sampling.available));
+    lw_result_set(result, "spectrum_samples",
+                  verdict->method->spectrum ? json_integer(plan->repeats->spectral.rows.count)
+                                            : json_null());
+    lw_result_set(result, "task", json_string(lw_task_name(data->labels.task)));
+    lw_result_set(result, "labels_read_as", lw_json_string(data->labels.description));
+    lw_result_set(result, "metric", json_string(lw_metric_key(verdict->method->metric)));
+    lw_result_set(result, "chance", lw_json_real(verdict->chance));
+    lw_result_set(result, "held_out", json_string(held_out[plan->dependence.kind]));
+    lw_result_set(result, "held_out_count", json_integer(plan->dependence.groups.count));
+    add_solver(verdict, result);
+    add_verdict(plan, verdict, result);
+    if (refinement) add_refinement(data->layers, refinement, result);
+    lw_result_set(result, "findings", json_array());
+    lw_findings_add(verdict, result);
     json_t *layers = lw_result_set(result, "layers", json_array());
-    for (int64_t i = 0; i < study->data.layers->count; i++)
-        add_layer(study, i, lw_json_add(layers, json_object(), &result->failed), &result->failed);
+    for (int64_t i = 0; i < data->layers->count; i++) {
+        const lw_layer *named = &data->layers->items[i];
+        entries[i] = lw_json_add(layers, json_object(), failed);
+        entry e = {verdict, i, lw_outcome_of(verdict->outcomes, i, 0), entries[i], failed};
+        lw_json_set(e.object, "name", lw_json_string(named->name), failed);
+        lw_json_set(e.object, "features", json_integer(named->array->columns), failed);
+        add_score(&e);
+        add_figures(&e);
+        lw_measures_list(verdict->method, add_measure, &e);
+        lw_warnings_add(plan, verdict, i, lw_json_set(e.object, "warnings", json_array(), failed),
+                        failed);
+    }
 }

@@ -58,11 +58,20 @@ static const char *word_at(const char *words, int index, size_t *length) {
     return words;
 }
 
+/* Without regard to case, or to - against _. */
+static bool is_spelled(const char *word, const char *given, size_t length) {
+    for (size_t i = 0; i < length; i++)
+        if (strncasecmp(word + i, given + i, 1) != 0 &&
+            !(strchr("-_", word[i]) && strchr("-_", given[i])))
+            return false;
+    return true;
+}
+
 static int find_word(const char *words, const char *given) {
     const char *word;
     size_t length = 0;
     for (int index = 0; (word = word_at(words, index, &length)); index++)
-        if (strlen(given) == length && strncasecmp(word, given, length) == 0) return index;
+        if (strlen(given) == length && is_spelled(word, given, length)) return index;
     return -1;
 }
 

@@ -68,6 +68,21 @@ static lw_status join(compare_run *r, const lw_layers *more, lw_error *err) {
     return LW_OK;
 }
 
+static lw_status average_groups(compare_run *r, bool kernels, lw_error *err) {
+    lw_partition groups = lw_partition_rows(&r->data.groups, NULL, r->data.rows, &r->pool);
+    if (r->pool.failed) return lw_fail_memory(err);
+    lw_dataset rows = r->data;
+    lw_status status = lw_dataset_average(&rows, &groups, kernels, &r->pool, &r->data, err);
+    if (status == LW_OK) {
+        lw_notes_extend(&r->data.layers->notes, rows.layers->notes);
+        lw_note(&r->data.layers->notes,
+                "the %" PRId64 " rows were averaged into %" PRId64 ", one for each group",
+                rows.rows, groups.count);
+    }
+    lw_dataset_free(&rows);
+    return status;
+}
+
 static lw_status prepare(compare_run *r, lw_error *err) {
     const compare_settings *s = &r->settings;
     bool kernels = s->kernel == LW_KERNEL_PRECOMPUTED;
@@ -84,14 +99,13 @@ static lw_status prepare(compare_run *r, lw_error *err) {
     for (const lw_layer *layer = r->data.layers->items;
          kernels && layer < r->data.layers->items + r->data.layers->count; layer++)
         LW_TRY(lw_precomputed_check(layer->array, layer->name, err));
-    const int64_t *origins;
-    return s->groups ? lw_groups_settle(&r->data, kernels, &r->pool, &origins, err) : LW_OK;
+    return s->groups ? average_groups(r, kernels, err) : LW_OK;
 }
 
 static lw_status resolve_sizes(compare_run *r, lw_error *err) {
     compare_settings *s = &r->settings;
-    LW_TRY(
-        lw_sampling_plan(&r->sampling, r->data.rows, NULL, NULL, s->samples, false, &r->pool, err));
+    r->sampling = (lw_sampling){r->data.rows, s->samples};
+    LW_TRY(lw_sampling_plan(&r->sampling, &r->pool, err));
     int64_t n = s->samples = r->sampling.size;
     if (n < FEWEST_ROWS)
         return lw_fail_in(err, LW_ERR_DATA, r->layers->items[0].array->file,

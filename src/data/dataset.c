@@ -161,16 +161,38 @@ static lw_status flag_unlabelled(const lw_array *labels, const char *marks, lw_d
     return LW_OK;
 }
 
+/* PyTorch and transformers mark a row without a label by -100. It is a value like any other where
+ * the labels come near it. */
+static lw_status find_ignore_index(const lw_array *labels, bool *found, lw_error *err) {
+    lw_cells cells;
+    LW_TRY(lw_cells_open(&cells, labels, err));
+    bool comes_near = false;
+    for (int64_t i = 0; i < labels->rows && !comes_near; i++) {
+        for (int64_t j = 0; j < labels->columns; j++) {
+            const char *text = labels->type == LW_TEXT ? lw_cells_text(&cells, i, j) : NULL;
+            double value = text ? lw_parse_real(text, NULL) : lw_cells_number(&cells, i, j);
+            *found |= value == -100;
+            comes_near |= value != -100 && value <= -50;
+        }
+    }
+    *found &= !comes_near;
+    lw_cells_close(&cells);
+    return LW_OK;
+}
+
 static lw_status drop_rows(const lw_array *labels, const lw_array *groups,
                            const lw_dataset_settings *settings, lw_pool *pool, lw_dataset *data,
                            lw_error *err) {
-    bool by_label = labels && settings->unlabelled;
-    if (!by_label && !settings->drop_missing) return LW_OK;
+    bool by_label = labels && settings->unlabelled, by_index = false;
+    if (labels && !by_label) LW_TRY(find_ignore_index(labels, &by_index, err));
+    if (!by_label && !by_index && !settings->drop_missing) return LW_OK;
     lw_layers *layers = data->layers;
     int64_t total = data->rows;
     bool *dropped = LW_NEW(pool, bool, total);
     if (!dropped) return lw_fail_memory(err);
-    if (by_label) LW_TRY(flag_unlabelled(labels, settings->unlabelled, data, dropped, err));
+    if (by_label || by_index)
+        LW_TRY(
+            flag_unlabelled(labels, by_label ? settings->unlabelled : "-100", data, dropped, err));
     if (settings->drop_missing)
         LW_TRY(flag_incomplete(allows_gaps(labels, settings->task) ? NULL : labels, groups, pool,
                                data, dropped, err));

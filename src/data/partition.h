@@ -17,6 +17,9 @@ static inline lw_items lw_items_part(lw_items items, int64_t first, int64_t coun
     return (lw_items){items.at + first, LW_MIN(count, items.count - first)};
 }
 
+/* 0, 1, ..., to be changed at will. */
+int64_t *lw_identity(lw_pool *pool, int64_t count);
+
 /* first, first + 1, ... */
 lw_items lw_items_range(lw_pool *pool, int64_t first, int64_t count);
 
@@ -46,6 +49,16 @@ static inline lw_partition lw_partition_rows(const lw_labels *groups, const int6
                                              int64_t count, lw_pool *pool) {
     return lw_partition_by_id(groups->rows ? groups->classes : NULL, rows, count, pool);
 }
+
+/* Of two partitions of the same positions: the groups that lie within a group of each, and the
+ * least groups that cut none of either. Neither is read if the pool has failed. */
+lw_partition lw_partition_meet(const lw_partition *a, const lw_partition *b, lw_pool *pool);
+lw_partition lw_partition_join(const lw_partition *a, const lw_partition *b, lw_pool *pool);
+
+/* Union-find, for groups that are given as links. `parents` starts as 0, 1, ...; it may be NULL
+ * for the partition, if the pool has failed. */
+void lw_forest_link(int64_t *parents, int64_t first, int64_t second);
+lw_partition lw_forest_partition(int64_t *parents, int64_t count, lw_pool *pool);
 
 static inline int64_t lw_group_size(const lw_partition *groups, int64_t group) {
     return groups->starts[group + 1] - groups->starts[group];

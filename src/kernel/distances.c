@@ -170,15 +170,13 @@ static lw_status compute(const lw_sample *sample, lw_job *job, lw_pool *pool, lw
 
 lw_status lw_distances_compute(const lw_sample *sample, lw_type type, lw_job *job,
                                lw_distances *distances, lw_error *err) {
-    lw_pool pool = {0};
+    LW_LOCAL_POOL(pool);
     *distances = (lw_distances){0};
     distances->pairs = lw_matrix_raw(&distances->pool, type, sample->count, sample->count);
     if (!lw_kernel_has_width(sample->kernel))
         distances->norms = LW_NEW(&distances->pool, double, sample->count);
     lw_matrix norms = lw_matrix_new(&pool, type, 1, sample->count);
-    lw_status status = distances->pool.failed || pool.failed
-                           ? lw_fail_memory(err)
-                           : compute(sample, job, &pool, norms, distances, err);
-    lw_pool_free(&pool);
-    return status;
+    return distances->pool.failed || pool.failed
+               ? lw_fail_memory(err)
+               : compute(sample, job, &pool, norms, distances, err);
 }

@@ -111,7 +111,7 @@ static lw_status adopt_first_members(const lw_team *team, lw_nystrom *nystrom, l
                                      lw_error *err) {
     double about[] = {team->member ? 0 : (double)map->weights.rows, team->member ? 0 : map->width};
     lw_team_sum(team, about, LW_COUNT(about));
-    lw_pool pool = {0};
+    LW_LOCAL_POOL(pool);
     lw_matrix sent = lw_matrix_new(&pool, LW_FLOAT64, (int64_t)about[0], map->weights.columns);
     if (sent.data && team->member == 0) lw_matrix_copy(sent, map->weights);
     if (sent.data) lw_team_sum(team, sent.data, sent.rows * sent.stride);
@@ -120,7 +120,6 @@ static lw_status adopt_first_members(const lw_team *team, lw_nystrom *nystrom, l
     bool failed = !sent.data || !map->weights.data;
     if (!failed) lw_matrix_copy(map->weights, sent);
     map->width = about[1];
-    lw_pool_free(&pool);
     return failed ? lw_fail_memory(err) : LW_OK;
 }
 
@@ -129,11 +128,10 @@ lw_status lw_nystrom_open(const lw_nystrom_request *request, lw_nystrom *nystrom
          single = !request->always_double && lw_kernel_has_width(request->sample.kernel);
     *nystrom = (lw_nystrom){0};
     for (lw_type type = single ? LW_FLOAT32 : LW_FLOAT64; !resolved; type = LW_FLOAT64) {
-        lw_pool pool = {0};
+        LW_LOCAL_POOL(pool);
         lw_nystrom_free(nystrom);
         *nystrom = (lw_nystrom){.request = *request};
         lw_status status = open_as(nystrom, type, &pool, &resolved, err);
-        lw_pool_free(&pool);
         LW_TRY(status);
         resolved = !lw_team_any(request->team, !resolved);
     }
@@ -254,15 +252,13 @@ static lw_status solve(lw_nystrom *nystrom, const lw_columns *y, int64_t work, l
 }
 
 lw_status lw_nystrom_solve(lw_nystrom *nystrom, const lw_columns *y, int64_t work, lw_error *err) {
-    lw_pool pool = {0};
-    lw_status status = solve(nystrom, y, work, &pool, err);
-    lw_pool_free(&pool);
-    return status;
+    LW_LOCAL_POOL(pool);
+    return solve(nystrom, y, work, &pool, err);
 }
 
 static lw_status vectors_of(const lw_nystrom *nystrom, const lw_nystrom_map *map, lw_matrix u,
                             lw_error *err) {
-    lw_pool pool = {0};
+    LW_LOCAL_POOL(pool);
     int64_t count = LW_MIN(u.columns, map->spectrum.count), size = map->weights.rows + 1;
     lw_matrix room = lw_matrix_raw(&pool, u.type, u.rows, size),
               vectors = lw_matrix_new(&pool, u.type, u.columns, size);
@@ -271,7 +267,6 @@ static lw_status vectors_of(const lw_nystrom *nystrom, const lw_nystrom_map *map
         lw_matrix_copy(vectors, lw_matrix_rows(map->spectrum.vectors, 0, count));
         lw_multiply(1, features_of(nystrom, map, room), LW_PLAIN, vectors, LW_TRANSPOSED, 0, u);
     }
-    lw_pool_free(&pool);
     return failed ? lw_fail_memory(err) : LW_OK;
 }
 

@@ -149,10 +149,8 @@ lw_status lw_scaling_measure(const lw_sample *sample, lw_pool *pool, lw_scaling 
     int64_t columns = sample->cells->array->columns;
     *scaling = (lw_scaling){LW_NEW(pool, double, columns), LW_NEW(pool, double, columns)};
     if (pool->failed) return lw_fail_memory(err);
-    lw_pool scratch = {0};
-    lw_status status = measure(sample, &scratch, scaling, err);
-    lw_pool_free(&scratch);
-    return status;
+    LW_LOCAL_POOL(scratch);
+    return measure(sample, &scratch, scaling, err);
 }
 
 lw_scaling lw_scaling_for_kernel(const lw_scaling *scaling, const lw_sample *sample,

@@ -33,6 +33,16 @@ void lw_multiply_self(double alpha, lw_matrix a, lw_orientation a_as, double bet
                     LW_MAX(a.stride, 1), beta, c.data, c.stride);
 }
 
+void lw_multiply_lower(lw_matrix l, lw_orientation l_as, lw_matrix b) {
+    if (b.rows == 0 || b.columns == 0) return;
+    if (b.type == LW_FLOAT32)
+        cblas_strmm(CblasRowMajor, CblasLeft, CblasLower, flag(l_as), CblasNonUnit, b.rows,
+                    b.columns, 1, l.data, l.stride, b.data, b.stride);
+    else
+        cblas_dtrmm(CblasRowMajor, CblasLeft, CblasLower, flag(l_as), CblasNonUnit, b.rows,
+                    b.columns, 1, l.data, l.stride, b.data, b.stride);
+}
+
 const char *lw_blas_core(void) {
     return openblas_get_corename();
 }

@@ -10,7 +10,10 @@ typedef void syevd(const char *job, const char *triangle, const int *n, void *a,
                    const int *integer_size, int *info, size_t, size_t);
 typedef void potrf(const char *triangle, const int *n, void *a, const int *stride, int *info,
                    size_t);
+typedef void trtri(const char *triangle, const char *diagonal, const int *n, void *a,
+                   const int *stride, int *info, size_t, size_t);
 
+trtri strtri_, dtrtri_;
 syevd ssyevd_, dsyevd_;
 potrf spotrf_, dpotrf_;
 
@@ -55,22 +58,33 @@ bool lw_cholesky(lw_matrix a) {
     return info == 0;
 }
 
-static void solve(lw_matrix factor, enum CBLAS_TRANSPOSE as, lw_matrix b) {
+void lw_invert_lower(lw_matrix factor) {
+    int n = (int)factor.rows, stride = (int)factor.stride, info = 0;
+    if (n > 0)
+        (factor.type == LW_FLOAT32 ? strtri_ : dtrtri_)("U", "N", &n, factor.data, &stride, &info,
+                                                        1, 1);
+}
+
+static void solve(lw_matrix factor, enum CBLAS_SIDE side, enum CBLAS_TRANSPOSE as, lw_matrix b) {
     if (b.rows == 0 || b.columns == 0) return;
     if (b.type == LW_FLOAT32)
-        cblas_strsm(CblasRowMajor, CblasLeft, CblasLower, as, CblasNonUnit, b.rows, b.columns, 1,
+        cblas_strsm(CblasRowMajor, side, CblasLower, as, CblasNonUnit, b.rows, b.columns, 1,
                     factor.data, factor.stride, b.data, b.stride);
     else
-        cblas_dtrsm(CblasRowMajor, CblasLeft, CblasLower, as, CblasNonUnit, b.rows, b.columns, 1,
+        cblas_dtrsm(CblasRowMajor, side, CblasLower, as, CblasNonUnit, b.rows, b.columns, 1,
                     factor.data, factor.stride, b.data, b.stride);
+}
+
+void lw_solve_rows(lw_matrix factor, lw_matrix rows) {
+    solve(factor, CblasRight, CblasTrans, rows);
 }
 
 void lw_solve_lower(lw_matrix factor, lw_matrix b) {
-    solve(factor, CblasNoTrans, b);
+    solve(factor, CblasLeft, CblasNoTrans, b);
 }
 
 void lw_solve_lower_transposed(lw_matrix factor, lw_matrix b) {
-    solve(factor, CblasTrans, b);
+    solve(factor, CblasLeft, CblasTrans, b);
 }
 
 void lw_cholesky_solve(lw_matrix factor, lw_matrix b) {

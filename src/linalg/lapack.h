@@ -11,6 +11,12 @@ lw_status lw_eigen_dense(lw_matrix a, double *values, lw_error *err);
 /* Replaces the lower triangle by L, where a = L L'. False if `a` is not positive definite. */
 bool lw_cholesky(lw_matrix a);
 
+/* Replaces a Cholesky factor by its inverse, which is lower triangular too. */
+void lw_invert_lower(lw_matrix factor);
+
+/* Replaces each row b by the solution x of L x = b. */
+void lw_solve_rows(lw_matrix factor, lw_matrix rows);
+
 /* Replace b by the solution x of L x = b, of L' x = b, and of L L' x = b. */
 void lw_solve_lower(lw_matrix factor, lw_matrix b);
 void lw_solve_lower_transposed(lw_matrix factor, lw_matrix b);

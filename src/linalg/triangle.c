@@ -1,7 +1,5 @@
 #include "linalg/triangle.h"
 
-#include <cblas.h>
-
 #include "base/error.h"
 #include "linalg/blas.h"
 #include "linalg/lapack.h"
@@ -31,8 +29,7 @@ static void eliminate(lw_matrix strip, lw_matrix above) {
     if (left.columns > 0)
         lw_multiply(-1, lw_matrix_columns(strip, 0, left.columns), LW_PLAIN, left, LW_TRANSPOSED, 1,
                     block);
-    cblas_dtrsm(CblasRowMajor, CblasRight, CblasLower, CblasTrans, CblasNonUnit, block.rows,
-                block.columns, 1, pivot.data, pivot.stride, block.data, block.stride);
+    lw_solve_rows(pivot, block);
 }
 
 static int64_t work_until(int64_t rows) {

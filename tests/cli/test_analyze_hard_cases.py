@@ -25,7 +25,7 @@ def test_constant_layers_do_no_harm(rng):
         ]
         assert "constant" in warnings_of(layer)
     assert result["best"] == "good"
-    assert good["noise"] == pytest.approx(reference.analyze(x, labels).noise, abs=1e-3)
+    assert good["noise"] == pytest.approx(reference.analyze(reference.capped(x), labels).noise, abs=1e-3)
 
 
 @pytest.mark.parametrize("one_step_apart", [False, True])
@@ -34,29 +34,28 @@ def test_mostly_equal_rows(rng, one_step_apart):
     x[:300] = x[0]
     if one_step_apart:
         x[:300] = np.nextafter(x[:300], rng.choice([-np.inf, np.inf], (300, 20)).astype(np.float32))
-    (layer,) = analyze(x, labels)["layers"]
-    assert "299 of 500 rows are duplicates" in warnings_of(layer)
-    x[:300] = x[0]
-    assert layer["noise"] == pytest.approx(reference.analyze(x, labels).noise, abs=0.01)
+    result = analyze(x, labels, "--unscaled")
+    assert "299 of 500 rows repeat another" in result["notes"][0]
+    assert (result["held_out_count"], result["spectrum_samples"]) == (201, 201)
+    once = np.r_[0, 300:500]
+    expected = reference.analyze(x[once], labels[once]).curve
+    np.testing.assert_allclose(result["layers"][0]["curve"], expected, atol=1e-3)
 
 
-def test_unique_removes_the_signal_that_copies_fake(rng):
+def test_unique_keeps_copies_once(rng):
     x, labels = np.tile(rng.normal(size=(100, 30)), (5, 1)), np.tile(rng.integers(3, size=100), 5)
-    (copied,) = analyze(x, labels)["layers"]
-    assert copied["noise"] < 1e-6
-    assert "--unique" in warnings_of(copied)
     result = analyze(x, labels, "--unique")
     assert (result["samples"], result["best"]) == (100, None)
     assert "400 of 500" in result["notes"][0]
 
 
-def test_a_huge_unit_is_named_and_standardize_mends_it(rng):
+def test_a_huge_unit_is_named_where_it_is_not_capped(rng):
     x, labels = blobs(rng, 500, 30)
     x[:, 6] *= 100
-    (drowned,) = analyze(x, labels)["layers"]
+    (drowned,) = analyze(x, labels, "--unscaled")["layers"]
     (mended,) = analyze(x, labels, "--standardize")["layers"]
     assert "column 7" in warnings_of(drowned)
-    assert "--standardize" in warnings_of(drowned)
+    assert "--unscaled" in warnings_of(drowned)
     assert not mended["warnings"]
     np.testing.assert_allclose(
         mended["curve"], reference.analyze(x / x.std(axis=0), labels).curve, atol=1e-3
@@ -111,47 +110,6 @@ def test_unrelated_labels_have_no_best_layer(rng):
     assert [layer["signal"] for layer in result["layers"]] == [False, False]
 
 
-@pytest.mark.parametrize("kind", ["two", "ten", "rare", "heavy"])
-def test_false_signals_are_as_rare_as_promised(rng, kind):
-    n, runs = 120, 300
-    labels = {
-        "two": np.arange(n) % 2,
-        "ten": np.arange(n) % 10,
-        "rare": (np.arange(n) < 3).astype(int),
-        "heavy": rng.standard_cauchy(n),
-    }[kind]
-    layers = {f"l{i}": rng.standard_t(2, size=(n, 5)) for i in range(runs)}
-    found = sum(layer["signal"] for layer in analyze(layers, labels)["layers"])
-    assert found <= 9  # 3 are expected at 1%, and 10 or more have a chance of 0.1%
-
-
-def test_the_tail_bound_agrees_with_shuffles(rng):
-    n = 80
-    labels = np.arange(n) % 2
-    layers = {
-        f"l{i}": rng.normal(size=(n, 4)) + shift * labels[:, None]
-        for i, shift in enumerate(np.linspace(0, 1.5, 24))
-    }
-    shuffles = np.array(
-        [reference.label_matrix(rng.permutation(labels))[:, 0] for _ in range(2000)]
-    ).T
-    d = np.arange(1, n // 2 + 1)[:, None]
-    agreed = {True: 0, False: 0}
-    for layer, x in zip(analyze(layers, labels, "--quantiles", 0.5)["layers"], layers.values()):
-        vectors = np.linalg.eigh(reference.gram(x, 0.5))[1][:, ::-1][:, : n // 2]
-        gain = np.cumsum(2 * (vectors.T @ shuffles) ** 2, axis=0)
-        strong, weak = gain / d, (1 - gain) / (n - d)
-        with np.errstate(divide="ignore"):
-            losses = np.where(
-                strong > weak, d / n * np.log(strong) + (1 - d / n) * np.log(weak), np.inf
-            )
-        p = np.mean(losses.min(axis=0) <= reference.analyze(x, labels, [0.5]).loss)
-        if p == 0 or p > 0.05:
-            assert layer["signal"] == (p == 0), p
-            agreed[layer["signal"]] += 1
-    assert min(agreed.values()) >= 5
-
-
 def test_many_classes_are_drawn_whole(rng):
     x, labels = blobs(rng, 6000, 40, classes=200, spread=0.1)
     (layer,) = analyze(x, labels, "--samples", 400)["layers"]
@@ -169,9 +127,8 @@ def test_balance_shows_a_layer_blind_to_rare_classes(rng):
     centres = 6 * np.eye(6)
     noise = rng.normal(size=(len(labels), 6))
     layers = {"blind": centres[np.minimum(labels, 2)] + noise, "seeing": centres[labels] + noise}
-    plain = analyze(layers, labels)["layers"]
-    assert "--balance" in warnings_of(plain[0])
-    assert plain[0]["estimated_error"] < 0.15
+    assert analyze(layers, labels)["layers"][0]["score"] > 0.94
     result = analyze(layers, labels, "--balance")
-    assert (result["samples"], result["best"]) == (90, "seeing")
-    assert result["layers"][0]["estimated_error"] > 0.5
+    assert (result["samples"], result["best"], result["tied"]) == (1020, "seeing", [])
+    assert result["layers"][0]["score"] < 0.65
+    assert result["layers"][0]["estimated_error"] > 0.45

@@ -18,15 +18,15 @@ from reference import blobs
 def test_subsamples_are_seeded_and_shared(rng):
     x, labels = blobs(rng, 1500)
     layers = {"a": x, "copy": x, "worse": x[:, :4]}
-    result = analyze(layers, labels, "--samples", 450)
+    result = analyze(layers, labels, "--samples", 450, "--repeats", 5)
     a, copy, _ = result["layers"]
     assert (result["samples"], result["settings"]["repeats"]) == (450, 5)
     assert a["curve"] == copy["curve"]
     assert 0 < a["noise_sd"] < 0.1
     assert (result["best"], result["tied"]) == ("a", ["copy"])
-    assert analyze(layers, labels, "--samples", 450) == result
+    assert analyze(layers, labels, "--samples", 450, "--repeats", 5) == result
     assert (
-        analyze(layers, labels, "--samples", 450, "--seed", 1)["layers"][0]["noise"] != a["noise"]
+        analyze(layers, labels, "--samples", 450, "--repeats", 5, "--seed", 1)["layers"][0]["noise"] != a["noise"]
     )
 
 
@@ -53,7 +53,8 @@ def test_the_table(rng):
     np.save("bad\x1b[31m.npy", rng.permutation(x))
     done = run("analyze", *save({"good": x}, labels), "bad\x1b[31m.npy", "--samples", 200)
     lines = done.stdout.splitlines()
-    assert lines[0] == "200 of 600 samples, 5 repeats, 4 classes"
+    assert lines[0].startswith("200 of 600 samples, 4 classes; single rows held out; guessing gets")
+    assert lines[2].split() == ["layer", "accuracy", "noise", "components"]
     assert lines[3].startswith("good")
     assert "±" in lines[3]
     assert lines[3].endswith("best")

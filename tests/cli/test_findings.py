@@ -1,5 +1,7 @@
 """Each finding appears where its rule holds, and only there."""
 
+import re
+
 import numpy as np
 import pytest
 from program import analyze, run, save
@@ -27,7 +29,7 @@ def findings(rng, blurs):
         ([1, 0.2], {}),
     ],
 )
-def test_the_course_of_the_error(rng, blurs, expected):
+def test_the_course_of_the_score(rng, blurs, expected):
     assert findings(rng, blurs) == expected
 
 
@@ -42,3 +44,29 @@ def test_more_labels(rng):
         gain = 1 - result["layers"][0]["estimated_error"] / quarters["estimated_error"]
         assert result["more_labels_gain"] == pytest.approx(gain, abs=0.1)
     assert "More labels" in run("analyze", *save(x, noisy), "--measures", "more-labels").stdout
+
+
+@pytest.mark.parametrize("classes", [False, True])
+def test_sentences_quote_the_table(rng, classes):
+    target, noise = rng.normal(size=(2, 600, 1))
+    layers = {f"l{i}": target + blur * noise for i, blur in enumerate([1, 3, 0.8, 0.1, 0.7])}
+    lines = run("analyze", *save(layers, target > 0 if classes else target)).stdout.splitlines()
+    table = {line.split()[0]: line.split()[1] for line in lines[3:8]}
+    gain, loss = (line.replace("%", "") for line in lines[9:11])
+    assert re.fullmatch(rf"Most .* between l2 and l3, .* from {table['l2']} to {table['l3']}\.", gain)
+    assert re.fullmatch(rf".* in l1 and l4: .* from {table['l0']} in l0 to {table['l1']} in l1\.", loss) or re.fullmatch(rf".* in l1 and l4: .* from {table['l3']} in l3 to {table['l4']} in l4\.", loss)
+
+
+def test_layers_that_differ_by_chance_give_no_course(rng):
+    target = rng.normal(size=(300, 1))
+    layers = {f"l{i}": target + 0.7 * rng.normal(size=(300, 1)) for i in range(12)}
+    kinds = {finding["kind"] for finding in analyze(layers, target)["findings"]}
+    assert kinds <= {"adds_nothing"}
+
+
+def test_a_huge_unit_is_no_loss(rng):
+    target = rng.normal(size=(300, 1))
+    x = target + rng.normal(size=(300, 10))
+    layers = {"plain": x, "huge": np.c_[x, 1e4 * rng.normal(size=300)]}
+    assert "information_loss" not in {f["kind"] for f in analyze(layers, target)["findings"]}
+    assert [f["kind"] for f in analyze(layers, target, "--unscaled")["findings"]] == ["information_loss"]

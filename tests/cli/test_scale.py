@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from program import BUILD, PROGRAM, analyze, refusal, run, run_json, save
+from program import BUILD, PROGRAM, analyze, refusal, run, run_json, save, with_groups
 from reference import blobs
 from safetensors import safe_open
 
@@ -36,7 +36,7 @@ def difference(first, second):
 def test_the_approximation_is_within_its_estimate(rng, words):
     x, labels = blobs(rng, 2300, 14, spread=1.5)
     x = 1000 + x * np.geomspace(1, 0.1, 14)
-    words = [*ALL, "--quantiles", "0.5", *words]
+    words = [*ALL, "--unscaled", "--quantiles", "0.5", *words]
     exact, near = analyze(x, labels, *words), analyze(x, labels, *words, *NYSTROM)
     assert (exact["solver"], exact["layers"][0]["approximation_error"]) == ("exact", None)
     assert (near["solver"], near["landmarks"]) == ("nystrom", 400)
@@ -70,15 +70,17 @@ def test_with_every_row_a_landmark_it_is_exact(rng, kind):
     assert near["signal"] == exact["signal"]
 
 
-def test_signal_is_tested_by_streamed_shuffles(rng):
-    labels = np.arange(200) % 3
-    shifts = np.linspace(0, 0.3, 12)
-    layers = {
-        f"l{i}": rng.normal(size=(200, 3)) + s * labels[:, None] for i, s in enumerate(shifts)
-    }
-    exact = [layer["signal"] for layer in analyze(layers, labels, *ALL)["layers"]]
-    assert [layer["signal"] for layer in analyze(layers, labels, *ALL, *NYSTROM)["layers"]] == exact
-    assert set(exact) == {True, False}
+def test_the_streamed_score_is_near_the_exact_one(rng):
+    x, labels = blobs(rng, 2500, 8, spread=1.5)
+    layers = {"x": x, "noise": rng.normal(size=x.shape)}
+    targets = np.c_[np.sin(x[:, 0]), x[:, 1] * x[:, 2]].astype(float)
+    groups = with_groups(np.arange(2500) // 10)
+    for given, words in [(labels, []), (labels, ["--balance"]), (targets, groups)]:
+        words = ["--samples", "all", "--score-only", *words]
+        exact, near = (analyze(layers, given, *words, *how)["layers"] for how in ([], NYSTROM))
+        assert near[0]["score"] == pytest.approx(exact[0]["score"], abs=0.02)
+        assert near[0]["score_se"] == pytest.approx(exact[0]["score_se"], rel=0.25)
+        assert [layer["signal"] for layer in near] == [True, False]
 
 
 def test_measures_on_approximate_vectors(rng):
@@ -208,6 +210,7 @@ def test_several_processes_give_the_same_figures(rng, ranks, shared_out):
     together, alone = json.loads(done.stdout), run_json(*words, "--threads", 1)
     if shared_out == "trials":
         assert together == alone
+    assert together["layers"][0]["score"] == pytest.approx(alone["layers"][0]["score"], abs=1e-3)
     assert difference(together["layers"][0], alone["layers"][0]) < 1e-5
 
 

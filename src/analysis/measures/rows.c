@@ -3,8 +3,8 @@
  * width. No row's own label has a part in its prediction. */
 #include <math.h>
 
-#include "analysis/held_out.h"
-#include "analysis/measures/judge.h"
+#include "analysis/measures/label_errors.h"
+#include "analysis/measures/regression.h"
 #include "base/error.h"
 #include "data/missing.h"
 #include "kernel/kpca.h"
@@ -13,9 +13,8 @@
 enum { CHUNK_ROWS = 256, CHUNK_ENTRIES = 1 << 23 };
 
 typedef struct {
-    lw_study *study;
-    const lw_repeat *drawn;
-    lw_result *result;
+    const lw_run_input *input;
+    const lw_subsample *drawn;
     int64_t layer;
     lw_cells cells;
     lw_kpca kpca;
@@ -24,17 +23,17 @@ typedef struct {
     bool denoises;
     lw_matrix coefficients; /* from the leading coordinates to the labels */
     lw_matrix residuals;    /* of the sample's rows, held out */
-    lw_judge judge;
+    lw_label_errors errors;
     lw_pool pool;
 } pass;
 
 static lw_status fit_labels(pass *p, lw_error *err) {
-    const lw_repeat *drawn = p->drawn;
+    const lw_subsample *drawn = p->drawn;
     lw_matrix y = drawn->targets.y;
-    int64_t usable = LW_MIN(p->kpca.count, lw_search_limit(drawn->count, drawn->rank));
+    int64_t usable = LW_MIN(p->kpca.count, p->input->method->components);
     lw_basis basis = {lw_matrix_rows(p->kpca.vectors, 0, usable), p->kpca.values, p->kpca.count};
-    lw_held_out best;
-    LW_TRY(lw_held_out_search(basis, y, &drawn->groups, &best, err));
+    lw_basis_fit best;
+    LW_TRY(lw_basis_search(basis, y, &drawn->groups, &best, err));
     int64_t d = basis.vectors.rows = best.dimension;
     lw_matrix scaled = lw_matrix_new(&p->pool, LW_FLOAT64, d, y.rows);
     p->coefficients = lw_matrix_new(&p->pool, LW_FLOAT64, d, y.columns);
@@ -44,29 +43,29 @@ static lw_status fit_labels(pass *p, lw_error *err) {
         for (int64_t i = 0; i < y.rows; i++)
             lw_matrix_set(scaled, k, i, lw_matrix_get(basis.vectors, k, i) / sqrt(basis.values[k]));
     lw_multiply(1, scaled, LW_PLAIN, y, LW_PLAIN, 0, p->coefficients);
-    return lw_held_out_residuals(basis, y, &drawn->groups, p->residuals, err);
+    return lw_basis_residuals(basis, y, &drawn->groups, p->residuals, err);
 }
 
 /* `*next` is the position in the sample of its next row, since those ascend. */
-static void judge_chunk(pass *p, int64_t top, lw_matrix coordinates, lw_matrix predicted,
+static void check_chunk(pass *p, int64_t top, lw_matrix coordinates, lw_matrix predicted,
                         int64_t *next) {
-    const lw_repeat *drawn = p->drawn;
+    const lw_subsample *drawn = p->drawn;
     lw_matrix_clear(predicted);
     lw_multiply(1, lw_matrix_columns(coordinates, 0, p->coefficients.rows), LW_PLAIN,
                 p->coefficients, LW_PLAIN, 1, predicted);
     for (int64_t i = 0; i < predicted.rows; i++) {
         double *values = lw_matrix_row(predicted, i);
-        bool sampled = *next < drawn->count && drawn->rows[*next] == top + i;
+        bool sampled = *next < drawn->rows.count && drawn->rows.at[*next] == top + i;
         for (int64_t j = 0; sampled && j < predicted.columns; j++)
             values[j] =
                 lw_matrix_get(drawn->targets.y, *next, j) - lw_matrix_get(p->residuals, *next, j);
         *next += sampled;
-        lw_judge_row(&p->judge, top + i, values, sampled);
+        lw_label_errors_row(&p->errors, top + i, values, sampled);
     }
 }
 
 static lw_status visit_rows(pass *p, lw_error *err) {
-    int64_t total = p->study->data.rows, features = p->cells.array->columns, next = 0;
+    int64_t total = p->input->subsample->data->rows, features = p->cells.array->columns, next = 0;
     int64_t step = LW_MAX(LW_MIN(CHUNK_ROWS, CHUNK_ENTRIES / features), 1);
     int64_t used = p->kpca.weights.rows = LW_MAX(p->coefficients.rows, p->coordinates.columns);
     lw_matrix x = lw_matrix_new(&p->pool, LW_FLOAT64, step, features);
@@ -80,61 +79,64 @@ static lw_status visit_rows(pass *p, lw_error *err) {
         if (p->coordinates.data)
             lw_matrix_copy(lw_matrix_rows(p->coordinates, top, x.rows),
                            lw_matrix_columns(coordinates, 0, p->coordinates.columns));
-        if (p->denoises) judge_chunk(p, top, coordinates, predicted, &next);
-        if (!lw_job_advance(&p->study->job, x.rows)) return lw_fail_cancelled(err);
+        if (p->denoises) check_chunk(p, top, coordinates, predicted, &next);
+        if (!lw_job_advance(p->input->method->job, x.rows)) return lw_fail_cancelled(err);
     }
     return LW_OK;
 }
 
 static lw_status describe(pass *p, lw_error *err) {
-    lw_study *study = p->study;
-    const lw_trial *trial = lw_study_trial(study, p->layer, 0);
-    const lw_repeat *drawn = p->drawn;
-    const lw_layer *layer = &study->data.layers->items[p->layer];
-    int64_t wanted = LW_MIN(LW_MAX(study->settings.coordinates, 0), drawn->count);
+    const lw_run_input *input = p->input;
+    lw_outcome outcome = lw_outcome_of(input->outcomes, p->layer, 0);
+    int width = (int)outcome.figures->best_width;
+    const lw_subsample *drawn = p->drawn;
+    const lw_layer *layer = &input->subsample->data->layers->items[p->layer];
+    int64_t wanted = LW_MIN(input->method->coordinates, drawn->rows.count);
     LW_TRY(lw_cells_open(&p->cells, layer->array, err));
-    LW_TRY(lw_missing_refuse_layer(&p->cells, NULL, study->data.rows, layer->name, err));
-    lw_sample sample = lw_study_sample(study, &p->cells, p->layer, drawn->rows, drawn->count);
-    lw_kpca_request request = {
-        .rank = LW_MAX(wanted, p->denoises ? lw_search_limit(drawn->count, drawn->rank) : 0),
-        .quantile = study->settings.quantiles.values[trial->best_width],
-        .type = trial->widths[trial->best_width].is_double ? LW_FLOAT64 : LW_FLOAT32,
-        .job = &study->job};
+    LW_TRY(
+        lw_missing_refuse_layer(&p->cells, NULL, input->subsample->data->rows, layer->name, err));
+    lw_sample sample = lw_method_sample(input->method, &p->cells, layer->name, drawn->rows);
+    lw_kpca_request request = {.rank =
+                                   LW_MAX(wanted, p->denoises ? p->input->method->components : 0),
+                               .quantile = input->method->quantiles.values[width],
+                               .type = outcome.widths[width].is_double ? LW_FLOAT64 : LW_FLOAT32,
+                               .job = input->method->job};
     LW_TRY(lw_kpca_fit(&sample, &request, &p->kpca, err));
     if (wanted > 0) {
         void *data;
-        LW_TRY(lw_result_row_array(study, p->result, layer->name, "coordinates", LW_FLOAT32, wanted,
-                                   &data, err));
-        p->coordinates = lw_matrix_over(data, LW_FLOAT32, study->data.rows, wanted);
+        LW_TRY(lw_row_array_add(input, layer->name, "coordinates", LW_FLOAT32, wanted, &data, err));
+        p->coordinates = lw_matrix_over(data, LW_FLOAT32, input->subsample->data->rows, wanted);
     }
     if (p->denoises) {
         LW_TRY(fit_labels(p, err));
-        LW_TRY(lw_judge_begin(&p->judge, study, p->layer, p->result, &p->pool, err));
+        LW_TRY(lw_label_errors_begin(&p->errors, input, p->layer, &p->pool, err));
     }
     LW_TRY(visit_rows(p, err));
-    json_t *entry = lw_result_layer(p->result, p->layer);
+    json_t *entry = input->entries[p->layer];
     if (lw_kernel_has_width(sample.kernel))
-        lw_json_set(entry, "quantile", lw_json_real(request.quantile), &p->result->failed);
-    if (p->denoises) lw_judge_end(&p->judge, entry, &p->result->failed);
+        lw_json_set(entry, "quantile", lw_json_real(request.quantile), &input->result->failed);
+    if (p->denoises) lw_label_errors_end(&p->errors, entry, &input->result->failed);
     return LW_OK;
 }
 
-lw_status lw_study_rows(lw_study *study, lw_result *result, lw_error *err) {
-    const lw_labels *labels = &study->data.labels;
-    bool denoises = study->measures & (LW_MEASURE_SUSPECTS | LW_MEASURE_CLASS_ERRORS);
-    if (!denoises && study->settings.coordinates == LW_UNSET) return LW_OK;
+static lw_status measure(const lw_run_input *input, lw_error *err) {
+    lw_result *result = input->result;
+    const lw_labels *labels = &input->subsample->data->labels;
+    bool denoises = input->suspects || input->class_errors;
     void *origins;
-    LW_TRY(lw_result_row_array(study, result, NULL, "rows", LW_INT64, 0, &origins, err));
-    for (int64_t i = 0; i < study->data.rows; i++)
-        ((int64_t *)origins)[i] = lw_study_origin(study, i);
+    LW_TRY(lw_row_array_add(input, NULL, "rows", LW_INT64, 0, &origins, err));
+    for (int64_t i = 0; i < input->subsample->data->rows; i++)
+        ((int64_t *)origins)[i] = lw_subsample_origin(input->subsample, i);
     json_t *names = denoises ? lw_result_set(result, "label_names", json_array()) : NULL;
     for (int64_t j = 0; denoises && j < labels->columns; j++)
         lw_json_add(names, lw_json_string(labels->names[j]), &result->failed);
 
-    lw_job_stage(&study->job, "visiting every row", study->data.layers->count * study->data.rows);
+    lw_job_stage(input->method->job, "visiting every row",
+                 input->subsample->data->layers->count * input->subsample->data->rows);
     lw_status status = LW_OK;
-    for (int64_t layer = 0; status == LW_OK && layer < study->data.layers->count; layer++) {
-        pass p = {study, &study->repeats[0], result, layer, .denoises = denoises};
+    for (int64_t layer = 0; status == LW_OK && layer < input->subsample->data->layers->count;
+         layer++) {
+        pass p = {input, input->subsample, layer, .denoises = denoises};
         status = describe(&p, err);
         lw_kpca_free(&p.kpca);
         lw_cells_close(&p.cells);
@@ -142,3 +144,8 @@ lw_status lw_study_rows(lw_study *study, lw_result *result, lw_error *err) {
     }
     return status;
 }
+
+/* One pass over the rows serves all three. */
+const lw_measure lw_measure_class_errors = {LW_NEEDS_SPECTRUM | LW_NEEDS_EXACT, .of_run = measure};
+const lw_measure lw_measure_suspects = {LW_NEEDS_SPECTRUM | LW_NEEDS_EXACT, .of_run = measure};
+const lw_measure lw_measure_coordinates = {LW_NEEDS_SPECTRUM | LW_NEEDS_EXACT, .of_run = measure};

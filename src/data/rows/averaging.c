@@ -1,6 +1,5 @@
 #include "data/rows/averaging.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,17 +8,6 @@
 
 enum { CHUNK = 1024 };
 
-static bool labels_vary(const lw_labels *labels, const int64_t *rows, int64_t count) {
-    for (int64_t i = 1; i < count; i++) {
-        if (labels->classes && labels->classes[rows[i]] != labels->classes[rows[0]]) return true;
-        for (int64_t j = 0; labels->values.data && j < labels->columns; j++)
-            if (lw_labels_value(labels, rows[i], j) != lw_labels_value(labels, rows[0], j))
-                return true;
-    }
-    return false;
-}
-
-/* A layer of means is made when it is opened, so that one is held at a time. */
 typedef struct {
     lw_array *source;
     const lw_array *means;
@@ -104,46 +92,33 @@ static lw_status replace_by_means(lw_layer *layer, const lw_partition *groups, b
     return LW_OK;
 }
 
-/* In place, since no group's first row comes before its number. */
-static void keep_first_labels(lw_labels *labels, const lw_partition *groups) {
-    if (labels->classes) memset(labels->counts, 0, labels->columns * sizeof *labels->counts);
-    for (int64_t group = 0; group < groups->count; group++) {
-        int64_t first = *lw_group_members(groups, group);
-        if (labels->classes) labels->counts[labels->classes[group] = labels->classes[first]]++;
-        if (labels->values.data && first != group)
-            lw_matrix_copy(lw_matrix_rows(labels->values, group, 1),
-                           lw_matrix_rows(labels->values, first, 1));
+static void keep_first_labels(const lw_labels *labels, const lw_partition *groups,
+                              lw_labels *kept) {
+    *kept = (lw_labels){labels->task, groups->count, labels->columns, labels->names,
+                        .description = labels->description};
+    if (labels->classes) {
+        kept->classes = LW_NEW(&kept->pool, int64_t, kept->rows);
+        kept->counts = LW_NEW(&kept->pool, int64_t, kept->columns);
     }
-    labels->rows = labels->values.rows = groups->count;
+    if (labels->values.data)
+        kept->values = lw_matrix_new(&kept->pool, LW_FLOAT64, kept->rows, kept->columns);
+    for (int64_t group = 0; !kept->pool.failed && group < groups->count; group++) {
+        lw_items first = {lw_group_members(groups, group), 1};
+        if (labels->classes) kept->counts[kept->classes[group] = labels->classes[*first.at]]++;
+        if (labels->values.data)
+            lw_items_gather(labels->values, first, lw_matrix_rows(kept->values, group, 1));
+    }
 }
 
-lw_status lw_groups_settle(lw_dataset *data, bool kernels, lw_pool *pool, const int64_t **origins,
-                           lw_error *err) {
-    lw_partition groups = lw_partition_rows(&data->groups, NULL, data->rows, pool);
-    int64_t *firsts = LW_NEW(pool, int64_t, groups.count), varying = 0, rows = data->rows;
-    if (pool->failed) return lw_fail_memory(err);
-    for (int64_t group = 0; group < groups.count; group++) {
-        const int64_t *members = lw_group_members(&groups, group);
-        varying += labels_vary(&data->labels, members, lw_group_size(&groups, group));
-        firsts[group] = lw_array_stored_row(data->layers->items[0].array, members[0]);
+lw_status lw_dataset_average(const lw_dataset *data, const lw_partition *groups, bool kernels,
+                             lw_pool *pool, lw_dataset *means, lw_error *err) {
+    *means = (lw_dataset){.layers = lw_layers_create(), .rows = groups->count};
+    keep_first_labels(&data->labels, groups, &means->labels);
+    if (!means->layers || means->labels.pool.failed) return lw_fail_memory(err);
+    for (int64_t i = 0; i < data->layers->count; i++) {
+        const lw_layer *layer = &data->layers->items[i];
+        LW_TRY(lw_layers_add(means->layers, layer->name, layer->array, err));
+        LW_TRY(replace_by_means(&means->layers->items[i], groups, kernels, pool, err));
     }
-    if (varying > 0)
-        return lw_layers_note(data->layers,
-                              lw_json_format("the labels vary within %" PRId64 " of the %" PRId64
-                                             " groups, so they are shuffled within groups only, "
-                                             "and errors are those of groups held out whole",
-                                             varying, groups.count),
-                              err);
-    for (int64_t i = 0; i < data->layers->count && groups.count < rows; i++)
-        LW_TRY(replace_by_means(&data->layers->items[i], &groups, kernels, pool, err));
-    keep_first_labels(&data->labels, &groups);
-    lw_labels_free(&data->groups);
-    data->rows = groups.count;
-    *origins = firsts;
-    return lw_layers_note(
-        data->layers,
-        lw_json_format("%sthe %" PRId64 " rows were averaged into %" PRId64 ", one for each group",
-                       data->labels.columns ? "each group has one label, so " : "", rows,
-                       groups.count),
-        err);
+    return LW_OK;
 }

@@ -1,14 +1,15 @@
-/* Rows that belong together, such as the repeats of a stimulus or the trials of a subject. */
+/* A data set with one row for each group: its mean. */
 #ifndef LW_DATA_ROWS_AVERAGING_H
 #define LW_DATA_ROWS_AVERAGING_H
 
 #include "data/dataset.h"
 #include "data/partition.h"
 
-/* If no label varies within a group, replaces each group by its mean, which leaves `data` without
- * groups, and lists their first stored rows in `*origins`. Either way it notes what was done. With
- * `kernels`, the layers are kernel matrices. `pool` must outlive the use of `data`. */
-lw_status lw_groups_settle(lw_dataset *data, bool kernels, lw_pool *pool, const int64_t **origins,
-                           lw_error *err);
+/* `groups` partitions all rows of `data`, and each gets the labels of its first. With `kernels`,
+ * the layers are kernel matrices. A layer of means is computed whenever it is opened, so one is
+ * held at a time. `pool` and the names of the labels must outlive `means`; free that also on
+ * failure. */
+lw_status lw_dataset_average(const lw_dataset *data, const lw_partition *groups, bool kernels,
+                             lw_pool *pool, lw_dataset *means, lw_error *err);
 
 #endif

@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "kernel/nystrom.h"
+#include "kernel/ridge/streamed.h"
 
 enum {
     MOST_LANDMARKS = 20000,
@@ -60,10 +61,13 @@ static double approximate_bytes(const lw_solver_problem *problem, int64_t landma
     int64_t widest = 0;
     for (int64_t i = 0; i < problem->layers->count; i++)
         widest = LW_MAX(widest, problem->layers->items[i].array->columns);
+    double spectrum = lw_nystrom_memory(landmarks, problem->rank, widest, problem->columns,
+                                        problem->widths, problem->type);
+    double score = lw_landmarks_memory(landmarks, widest, problem->type) +
+                   lw_ridge_stream_memory(landmarks, problem->columns, problem->folds);
     return problem->approximate_bytes +
            problem->bytes_per_landmark_pair * pow((double)landmarks, 2) / 2 +
-           lw_nystrom_memory(landmarks, problem->rank, widest, problem->columns, problem->widths,
-                             problem->type);
+           fmax(spectrum, problem->folds ? score : 0);
 }
 
 static bool exact_is_far_slower(const lw_solver_problem *problem, int64_t landmarks) {
@@ -74,6 +78,9 @@ static bool exact_is_far_slower(const lw_solver_problem *problem, int64_t landma
                  problem->widths * lw_spectrum_operations(problem->samples, problem->rank);
         approximate += lw_nystrom_operations(problem->samples, landmarks, problem->rank, features,
                                              problem->widths);
+        if (!problem->folds) continue;
+        exact += 2 * n * n * n / 3;
+        approximate += 2 * n * (double)landmarks * (double)(landmarks + 2 * features);
     }
     return exact > FAR_SLOWER * approximate;
 }

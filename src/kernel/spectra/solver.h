@@ -24,6 +24,7 @@ typedef struct {
     lw_type type;
     double exact_bytes, approximate_bytes;
     double bytes_per_landmark_pair;
+    int64_t folds;           /* of a streamed score; 0 if there is no score */
     const char *needs_exact; /* the option that does, or NULL */
 } lw_solver_problem;
 

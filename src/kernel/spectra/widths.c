@@ -88,14 +88,13 @@ static lw_status solve_width(const pass *current, int index, lw_pool *pool, lw_s
 }
 
 static void run_width(pass *current, int index) {
-    lw_pool pool = {0};
+    LW_LOCAL_POOL(pool);
     lw_spectrum spectrum = {0};
     lw_error err;
     lw_status status = lw_job_advance(current->widths->job, 0)
                            ? solve_width(current, index, &pool, &spectrum, &err)
                            : lw_fail_cancelled(&err);
     lw_spectrum_free(&spectrum);
-    lw_pool_free(&pool);
     if (status == LW_OK) return;
 #pragma omp critical
     {
@@ -154,12 +153,12 @@ static lw_status run_pass(pass *current, lw_type type) {
             current->pending[current->count++] = i;
     if (current->count == 0) return LW_OK;
 
-    bool first = widths->passes++ == 0;
-    if (first || widths->consumed || widths->distances.pairs.type != type) {
+    bool first = widths->passes++ == 0, fresh = !widths->distances.pairs.data;
+    if (fresh || widths->consumed || widths->distances.pairs.type != type) {
         lw_distances_free(&widths->distances);
         if (type == LW_FLOAT64) LW_TRY(make_room_for_double(current));
         if (widths->solver.landmarks) return LW_OK;
-        LW_TRY(lw_distances_compute(&widths->sample, type, first ? widths->job : NULL,
+        LW_TRY(lw_distances_compute(&widths->sample, type, fresh ? widths->job : NULL,
                                     &widths->distances, current->err));
     }
     widths->consumed = current->count == 1 && !lw_is_small_problem(n) && !widths->keep_distances;
@@ -168,13 +167,27 @@ static lw_status run_pass(pass *current, lw_type type) {
     return current->status;
 }
 
-lw_status lw_widths_solve(lw_widths *widths, lw_matrix y, lw_width_visitor visit, void *context,
-                          lw_error *err) {
+static bool starts_in_double(const lw_widths *widths) {
     const lw_sample *sample = &widths->sample;
     bool narrow = sample->cells->array->columns <= FEW_FEATURES && widths->rank > 100;
-    if (widths->always_double || sample->count <= FEW_ROWS || narrow ||
-        !lw_kernel_has_width(sample->kernel))
-        for (int i = 0; i < widths->quantiles->count; i++) widths->is_double[i] = true;
+    return widths->always_double || sample->count <= FEW_ROWS || narrow ||
+           !lw_kernel_has_width(sample->kernel);
+}
+
+lw_status lw_widths_begin(lw_widths *widths, lw_error *err) {
+    const lw_sample *sample = &widths->sample;
+    /* A large sample takes float64 only where it must, or once that is known to fit. */
+    bool is_double = lw_is_small_problem(sample->count)
+                         ? starts_in_double(widths)
+                         : widths->always_double || !lw_kernel_has_width(sample->kernel);
+    return lw_distances_compute(sample, is_double ? LW_FLOAT64 : LW_FLOAT32, widths->job,
+                                &widths->distances, err);
+}
+
+lw_status lw_widths_solve(lw_widths *widths, lw_matrix y, lw_width_visitor visit, void *context,
+                          lw_error *err) {
+    for (int i = 0; i < widths->quantiles->count; i++)
+        widths->is_double[i] |= starts_in_double(widths);
     pass current = {.widths = widths, .y = y, .visit = visit, .context = context, .err = err};
     if (!widths->solver.landmarks) LW_TRY(run_pass(&current, LW_FLOAT32));
     if (!widths->solver.landmarks) LW_TRY(run_pass(&current, LW_FLOAT64));
@@ -185,10 +198,11 @@ lw_status lw_widths_solve(lw_widths *widths, lw_matrix y, lw_width_visitor visit
 
 lw_status lw_widths_euclidean(lw_widths *widths, lw_error *err) {
     lw_sample sample = widths->nystrom ? widths->nystrom->landmarks.sample : widths->sample;
-    lw_type type = widths->distances.pairs.type;
+    bool fresh = !widths->distances.pairs.data;
+    lw_type type = fresh ? LW_FLOAT64 : widths->distances.pairs.type;
     if (sample.kernel == LW_KERNEL_LAPLACIAN)
         sample.kernel = LW_KERNEL_GAUSSIAN;
-    else if (!widths->consumed)
+    else if (!widths->consumed && !fresh)
         return LW_OK;
     lw_distances_free(&widths->distances);
     return lw_distances_compute(&sample, type, NULL, &widths->distances, err);

@@ -4,6 +4,10 @@
 
 #include "kernel/spectra/state.h"
 
+/* Computes the distances ahead of the first solve, for a caller that needs them too. One that
+ * overwrites them sets `consumed`. */
+lw_status lw_widths_begin(lw_widths *widths, lw_error *err);
+
 /* Projects y at every width. The first call advances the job by lw_widths_work. */
 lw_status lw_widths_solve(lw_widths *widths, lw_matrix y, lw_width_visitor visit, void *context,
                           lw_error *err);

@@ -47,7 +47,7 @@ static void add_curves(const json_t *analysis, lw_page *page) {
     const json_t *layers = layers_of(analysis);
     lw_figure figure = by_layer(analysis, "Labels left unexplained",
                                 (lw_axis){"components d", true}, (lw_axis){"e(d)", true});
-    int length = count_of(json_object_get(json_array_get(layers, 0), "curve")) - 1;
+    int length = (int)lw_json_number_at(analysis, "settings/rank");
     double *d = LW_NEW(&figure.pool, double, length);
     for (int i = 0; d && i < length; i++) d[i] = i + 1;
     for (int i = 0; i < count_of(layers); i++) {
@@ -56,6 +56,7 @@ static void add_curves(const json_t *analysis, lw_page *page) {
             lw_figure_numbers(&figure, json_object_get(json_array_get(layers, i), "curve"), NULL);
         const double *spread = lw_figure_numbers(&figure, spreads, NULL);
         if (figure.pool.failed) break;
+        if (count_of(lw_json_at(layers, "%d/curve", i)) != length + 1) continue;
         lw_series series = series_of(analysis, i, LW_LINE);
         series.count = length, series.x = d, series.y = curve + 1;
         series.spread = json_is_array(spreads) ? spread + 1 : NULL;
@@ -90,7 +91,7 @@ static void add_spectrum(const json_t *analysis, lw_page *page) {
             stop_at(&figure.y, y[series.count++], LEAST_ERROR / 100);
         }
         series.x = x, series.y = y;
-        lw_figure_add(&figure, series);
+        if (series.count > 0) lw_figure_add(&figure, series);
     }
     figure.name = "spectrum";
     finish(&figure,
@@ -141,25 +142,39 @@ static void add_plane(const json_t *analysis, lw_page *page) {
         page);
 }
 
-static void add_errors(const json_t *analysis, lw_page *page) {
+static void add_scores(const json_t *analysis, lw_score_format format, lw_page *page) {
     const json_t *layers = layers_of(analysis);
-    lw_figure figure = by_layer(analysis, "Estimated error by layer", (lw_axis){0},
-                                (lw_axis){"estimated error", .high = NAN});
-    figure.x = (lw_axis){.names = lw_figure_strings(&figure, layers, "name"), count_of(layers)};
-    add_path(analysis, across_layers(&figure, layers, "estimated_error"), false, &figure);
-    finish(
-        &figure,
-        "The squared error that a simple model on this layer would make on new samples, where 1 is "
-        "guessing. It ranks the layers.",
-        page);
+    int count = count_of(layers);
+    lw_figure figure = by_layer(analysis, "Held-out score by layer", (lw_axis){0}, (lw_axis){0});
+    figure.x = (lw_axis){.names = lw_figure_strings(&figure, layers, "name"), count};
+    figure.y.label = lw_pool_format(&figure.pool, "%s%s", format.title, *format.sign ? " (%)" : "");
+    double *scores = lw_figure_numbers(&figure, layers, "score"),
+           *errors = lw_figure_numbers(&figure, layers, "score_se");
+    for (int i = 0; !figure.pool.failed && i < count; i++)
+        scores[i] *= format.factor, errors[i] *= format.factor;
+    double chance = format.factor * lw_json_get(analysis, "chance");
+    lw_figure_add(&figure, (lw_series){"guessing", LW_LINE, 2, (double[]){0, count - 1},
+                                       (double[]){chance, chance}, .guide = true});
+    add_path(analysis, (lw_series){NULL, LW_LINE, count, .y = scores, .spread = errors}, false,
+             &figure);
+    figure.name = "score";
+    finish(&figure,
+           "How well each layer predicts labels that it was not fitted to, with one standard "
+           "error. The lower dashed line is guessing.",
+           page);
 }
 
 void lw_add_course_figures(const json_t *analysis, lw_page *page) {
+    lw_score_format format = lw_score_format_of(analysis);
+    int curves = 0;
+    LW_JSON_EACH(i, layer, layers_of(analysis))
+        curves += json_is_array(json_object_get(layer, "curve"));
+    if (format.title) add_scores(analysis, format, page);
+    if (curves == 0) return;
     add_curves(analysis, page);
     add_spectrum(analysis, page);
-    if (!lw_best_layer(analysis) || count_of(layers_of(analysis)) < 2) return;
+    if (!lw_best_layer(analysis) || curves < 2) return;
     add_plane(analysis, page);
-    add_errors(analysis, page);
 }
 
 static void add_logistic(const json_t *analysis, const json_t *dimensions, lw_page *page) {

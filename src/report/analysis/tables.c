@@ -1,5 +1,6 @@
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "report/analysis/parts.h"
 
@@ -25,60 +26,111 @@ static void add_figure(lw_table *table, const json_t *layer, const char *key, in
     lw_table_figure(table, lw_json_get(layer, key), lw_json_get(layer, spread), decimals);
 }
 
+lw_score_format lw_score_format_of(const json_t *analysis) {
+    const char *metric = lw_json_get_string(analysis, "metric");
+    if (!metric || strcmp(metric, "r2") == 0)
+        return (lw_score_format){metric ? "R²" : NULL, "", 1, 3};
+    return (lw_score_format){strcmp(metric, "balanced_accuracy") == 0   ? "balanced accuracy"
+                             : strcmp(metric, "average_precision") == 0 ? "average precision"
+                                                                        : "accuracy",
+                             "%", 100, 1};
+}
+
+/* The figures beside the score. A terminal shows the first two, and what a finding quotes. */
+static const struct {
+    const char *key, *title;
+    int decimals;
+} FIGURES[] = {{"noise", "noise", 3},
+               {"components", "components", 0},
+               {"estimated_error", "est. error", 3},
+               {"dimension", "dimension", 0},
+               {"features", "features", 0}};
+
+static bool is_shown(const json_t *analysis, int figure, bool in_full) {
+    bool any = false;
+    LW_JSON_EACH(i, layer, json_object_get(analysis, "layers"))
+        any |= json_is_number(json_object_get(layer, FIGURES[figure].key));
+    return any &&
+           (in_full || figure < 2 + json_is_number(json_object_get(analysis, "more_labels_gain")));
+}
+
+/* The way that the layer has come from guessing to a perfect score. */
+static double progress_of(const json_t *analysis, const json_t *layer) {
+    double chance = lw_json_get(analysis, "chance");
+    if (!lw_json_get(layer, "signal")) return 0;
+    return isnan(chance) ? 1 - lw_json_get(layer, "estimated_error")
+                         : (lw_json_get(layer, "score") - chance) / (1 - chance);
+}
+
 static void add_layer(lw_table *table, const json_t *analysis, const json_t *layer,
-                      double largest_error) {
+                      const bool *shown) {
+    lw_score_format format = lw_score_format_of(analysis);
     bool signal = lw_json_get(layer, "signal"), best = layer == lw_best_layer(analysis);
     bool tied = lw_json_lists(json_object_get(analysis, "tied"), json_object_get(layer, "name"));
     lw_table_cell(table, "%s", lw_json_get_string(layer, "name"));
-    add_figure(table, layer, "features", 0);
-    add_figure(table, layer, "components", 0);
-    lw_table_cell(table, "%s%.0f", lw_json_get(layer, "dimension_at_least") ? "≥ " : "",
-                  lw_json_get(layer, "dimension"));
-    add_figure(table, layer, "noise", 3);
-    add_figure(table, layer, "estimated_error", 3);
-    lw_table_bar(table, signal ? lw_json_get(layer, "estimated_error") / largest_error : 0);
+    if (format.title)
+        lw_table_figure(table, format.factor * lw_json_get(layer, "score"),
+                        format.factor * lw_json_get(layer, "score_se"), format.decimals);
+    for (int k = 0; k < LW_COUNT(FIGURES); k++) {
+        if (shown[k] && strcmp(FIGURES[k].key, "dimension") == 0 &&
+            lw_json_get(layer, "dimension_at_least"))
+            lw_table_cell(table, "≥ %.0f", lw_json_get(layer, "dimension"));
+        else if (shown[k])
+            add_figure(table, layer, FIGURES[k].key, FIGURES[k].decimals);
+    }
+    lw_table_bar(table, progress_of(analysis, layer));
     lw_table_cell(table, "%s", !signal ? "no signal" : best ? "best" : tied ? "tied" : "");
     if (best) lw_table_mark(table);
 }
 
-lw_table lw_layers_table(const json_t *analysis) {
-    const json_t *layers = json_object_get(analysis, "layers");
-    double largest_error = 0.01;
-    for (size_t i = 0; i < json_array_size(layers); i++) {
-        const json_t *layer = json_array_get(layers, i);
-        if (lw_json_get(layer, "signal"))
-            largest_error = fmax(largest_error, lw_json_get(layer, "estimated_error"));
+lw_table lw_layers_table(const json_t *analysis, bool in_full) {
+    const char *score = lw_score_format_of(analysis).title;
+    bool shown[LW_COUNT(FIGURES)];
+    lw_table table = {0};
+    lw_table_column(&table, 'l', "layer");
+    if (score) lw_table_column(&table, 'r', score);
+    for (int k = 0; k < LW_COUNT(FIGURES); k++) {
+        shown[k] = is_shown(analysis, k, in_full || !score);
+        if (shown[k]) lw_table_column(&table, 'r', FIGURES[k].title);
     }
-    lw_table table = {.alignment = "lrrrrrll"};
-    lw_table_header(&table, "layer|features|components|dimension|noise|est. error||");
-    for (size_t i = 0; i < json_array_size(layers); i++)
-        add_layer(&table, analysis, json_array_get(layers, i), largest_error);
+    lw_table_column(&table, 'l', "");
+    lw_table_column(&table, 'l', "");
+    LW_JSON_EACH(i, layer, json_object_get(analysis, "layers"))
+        add_layer(&table, analysis, layer, shown);
     return table;
 }
 
+/* A measure is whatever number has a spread beside it, and is none of the usual figures. */
+static bool is_measure(const json_t *layer, const char *key) {
+    for (int k = 0; k < LW_COUNT(FIGURES); k++)
+        if (strcmp(key, FIGURES[k].key) == 0) return false;
+    return json_is_number(json_object_get(layer, key)) && strcmp(key, "auc") != 0 &&
+           (lw_json_at(layer, "%s_sd", key) || strcmp(key, "suspect_count") == 0);
+}
+
 lw_table lw_measures_table(const json_t *analysis) {
-    static const struct {
-        const char *key, *title;
-        int decimals;
-    } columns[] = {{"ridge_error", "ridge error", 3},
-                   {"knn_error", "k-NN error", 3},
-                   {"loo_error", "LOO error", 3},
-                   {"loo_dimension", "LOO dimension", 0},
-                   {"effective_dimension", "effective dimension", 1},
-                   {"suspect_count", "suspects", 0}};
-    const json_t *layers = json_object_get(analysis, "layers"), *first = json_array_get(layers, 0);
+    const json_t *layers = json_object_get(analysis, "layers");
+    json_t *first = json_array_get(layers, 0), *value;
+    const char *key;
     lw_table table = {0};
-    for (int j = 0; j < LW_COUNT(columns); j++) {
-        if (!json_object_get(first, columns[j].key)) continue;
+    json_object_foreach(first, key, value) {
+        if (!is_measure(first, key)) continue;
+        char title[64];
+        snprintf(title, sizeof title, "%s", key);
+        for (char *gap; (gap = strchr(title, '_'));) *gap = ' ';
         if (table.count == 0) lw_table_column(&table, 'l', "layer");
-        lw_table_column(&table, 'r', columns[j].title);
+        lw_table_column(&table, 'r', title);
     }
     for (size_t i = 0; table.count > 0 && i < json_array_size(layers); i++) {
         const json_t *layer = json_array_get(layers, i);
         lw_table_cell(&table, "%s", lw_json_get_string(layer, "name"));
-        for (int j = 0; j < LW_COUNT(columns); j++)
-            if (json_object_get(first, columns[j].key))
-                add_figure(&table, layer, columns[j].key, columns[j].decimals);
+        json_object_foreach(first, key, value) {
+            if (is_measure(first, key))
+                add_figure(&table, layer, key,
+                           strstr(key, "_count")                             ? 0
+                           : strstr(key, "dimension") || strstr(key, "rank") ? 1
+                                                                             : 3);
+        }
     }
     return table;
 }

@@ -1,11 +1,14 @@
 /* The result of lw_analyze. */
 
+#include <math.h>
+#include <string.h>
+
 #include "report/analysis/parts.h"
 #include "report/kind.h"
 
 enum { PRINTED_SUSPECTS = 10, PAGED_SUSPECTS = 1000, PRINTED_LAYERS = 8, PRINTED_LABELS = 40 };
 
-static const char no_signal[] = "No layer tells these labels from shuffled ones.";
+static const char no_signal[] = "No layer predicts these labels better than guessing.";
 
 /* Sentences are made once, and go to a terminal or to a page. */
 typedef struct {
@@ -21,11 +24,24 @@ static const char *made(const char *sentence) {
 
 static const char *sample_line(writer *w) {
     double samples = lw_json_get(w->analysis, "samples"), rows = lw_json_get(w->analysis, "rows");
-    double repeats = lw_json_get(json_object_get(w->analysis, "settings"), "repeats");
-    const char *labels = lw_json_get_string(w->analysis, "labels_read_as");
-    if (samples == rows) return made(lw_pool_format(&w->pool, "%.0f samples, %s", samples, labels));
-    return made(lw_pool_format(&w->pool, "%.0f of %.0f samples, %.0f repeat%s, %s", samples, rows,
-                               repeats, repeats == 1 ? "" : "s", labels));
+    double repeats = lw_json_number_at(w->analysis, "settings/repeats"),
+           count = lw_json_get(w->analysis, "held_out_count");
+    const char *held_out = lw_json_get_string(w->analysis, "held_out");
+    lw_score_format format = lw_score_format_of(w->analysis);
+    LW_LOCAL_TEXT(line);
+    if (samples < rows) lw_text_format(&line, "%.0f of ", samples);
+    lw_text_format(&line, "%.0f samples, ", rows);
+    if (repeats > 1) lw_text_format(&line, "%.0f repeats, ", repeats);
+    lw_text_format(&line, "%s", lw_json_get_string(w->analysis, "labels_read_as"));
+    if (held_out && strcmp(held_out, "rows") == 0)
+        lw_text_format(&line, "; single rows held out");
+    else if (held_out)
+        lw_text_format(&line, "; %.0f %s held out whole", count, held_out);
+    if (format.title)
+        lw_text_format(&line, "; guessing gets %.*f%s", format.factor > 1,
+                       format.factor * lw_json_get(w->analysis, "chance"), format.sign);
+    w->pool.failed |= line.failed;
+    return made(line.failed ? NULL : lw_pool_format(&w->pool, "%s", line.data));
 }
 
 static void say(writer *w, const char *sentence) {
@@ -111,7 +127,7 @@ static void text(const lw_result *result, lw_text *out) {
     writer w = {result->json, json_object_get(result->json, "layers"), out};
     const json_t *best = lw_best_layer(w.analysis);
     say(&w, sample_line(&w));
-    print_table(&w, NULL, lw_layers_table(w.analysis));
+    print_table(&w, NULL, lw_layers_table(w.analysis, false));
     print_table(&w, NULL, lw_measures_table(w.analysis));
     if (json_array_size(w.layers) <= PRINTED_LAYERS &&
         json_array_size(json_object_get(w.analysis, "label_names")) <= PRINTED_LABELS)
@@ -142,17 +158,25 @@ static void add_table(lw_page *page, lw_table table, const char *name) {
 static void add_verdict(writer *w) {
     const json_t *best = lw_best_layer(w->analysis), *tied = json_object_get(w->analysis, "tied");
     size_t count = json_array_size(w->layers), ties = json_array_size(tied);
-    lw_page_title(w->page, "Kernel analysis of %zu layer%s · %s", count, count == 1 ? "" : "s",
+    lw_page_title(w->page, "Analysis of %zu layer%s · %s", count, count == 1 ? "" : "s",
                   sample_line(w));
     if (!best) {
         lw_page_verdict(w->page, "%s", no_signal);
         return;
     }
+    lw_score_format format = lw_score_format_of(w->analysis);
     double components = lw_json_get(best, "components");
-    lw_page_verdict(w->page, "%s %s: the task takes %.0f component%s there, with a noise of %.3f.",
-                    count > 1 ? "The best layer is" : "There is signal in",
-                    lw_json_get_string(best, "name"), components, components < 1.5 ? "" : "s",
-                    lw_json_get(best, "noise"));
+    LW_LOCAL_TEXT(verdict);
+    lw_text_format(&verdict, "%s %s", count > 1 ? "The best layer is" : "There is signal in",
+                   lw_json_get_string(best, "name"));
+    if (format.title)
+        lw_text_format(&verdict, ", with a held-out %s of %.*f%s", format.title, format.decimals,
+                       format.factor * lw_json_get(best, "score"), format.sign);
+    if (!isnan(components))
+        lw_text_format(&verdict, ". The task takes %.0f component%s there, with a noise of %.3f",
+                       components, components < 1.5 ? "" : "s", lw_json_get(best, "noise"));
+    w->pool.failed |= verdict.failed;
+    lw_page_verdict(w->page, "%s.", made(verdict.data));
     if (ties == 1)
         lw_page_item(w->page, "As far as the data can tell, %s is as good.",
                      json_string_value(json_array_get(tied, 0)));
@@ -200,9 +224,9 @@ static void page(const lw_result *result, lw_page *page) {
     add_verdict(&w);
     say_findings(&w);
     say_warnings(&w);
-    add_table(page, lw_layers_table(w.analysis), "layers");
+    add_table(page, lw_layers_table(w.analysis, true), "layers");
 
-    lw_page_heading(page, "Noise and dimension");
+    lw_page_heading(page, "From layer to layer");
     lw_page_paragraph(page,
                       "Point at a figure for its values. Click a name in a legend to hide that "
                       "layer, or double-click to see it alone.");

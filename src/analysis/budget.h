@@ -1,0 +1,13 @@
+/* What an analysis needs in memory, and so which solver it gets. */
+#ifndef LW_ANALYSIS_BUDGET_H
+#define LW_ANALYSIS_BUDGET_H
+
+#include "analysis/method.h"
+#include "analysis/rows/plan.h"
+
+/* Sets the method's solver and team, and whether the plan's labels stay implicit; or refuses a job
+ * that cannot fit. `*fitting` is how many trials the memory holds at once. */
+lw_status lw_budget_choose(const lw_solver_settings *settings, lw_plan *plan, lw_method *method,
+                           double *fitting, lw_error *err);
+
+#endif

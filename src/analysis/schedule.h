@@ -1,0 +1,20 @@
+/* Sharing the cores, and the processes of a team, among the trials. */
+#ifndef LW_ANALYSIS_SCHEDULE_H
+#define LW_ANALYSIS_SCHEDULE_H
+
+#include "analysis/checkpoint.h"
+#include "analysis/trial.h"
+
+typedef struct {
+    lw_trial *trials; /* layer by layer, all with one method and as many rows */
+    int64_t count;
+    int64_t size;   /* of an outcome's block */
+    double fitting; /* how many trials the memory holds at once */
+    const char *stage;
+    lw_checkpoint *checkpoint;
+} lw_schedule;
+
+/* Runs this process's trials or restores them, and gathers those of the others. */
+lw_status lw_schedule_run(const lw_schedule *schedule, lw_error *err);
+
+#endif

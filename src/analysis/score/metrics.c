@@ -1,0 +1,207 @@
+#include "analysis/score/metrics.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/error.h"
+
+/* From this share of one class on, plain accuracy would hardly notice the others. */
+static const double LOPSIDED = 0.75;
+
+static const char *const NAMES[][2] = {{"accuracy", "accuracy"},
+                                       {"balanced_accuracy", "balanced accuracy"},
+                                       {"r2", "R²"},
+                                       {"average_precision", "average precision"}};
+
+const char *lw_metric_key(lw_score_metric metric) {
+    return NAMES[metric][0];
+}
+
+const char *lw_metric_title(lw_score_metric metric) {
+    return NAMES[metric][1];
+}
+
+lw_status lw_metric_choose(const lw_labels *labels, int given, bool balance,
+                           lw_score_metric *metric, lw_error *err) {
+    for (int64_t j = 0; labels->classes && j < labels->columns; j++)
+        balance |= (double)labels->counts[j] > LOPSIDED * (double)labels->rows;
+    *metric = given >= 0                      ? (lw_score_metric)given
+              : labels->task == LW_REGRESS    ? LW_R2
+              : labels->task == LW_MULTILABEL ? LW_AVERAGE_PRECISION
+              : balance                       ? LW_BALANCED_ACCURACY
+                                              : LW_ACCURACY;
+    if (labels->classes || *metric == LW_R2 ||
+        (*metric == LW_AVERAGE_PRECISION && labels->task == LW_MULTILABEL))
+        return LW_OK;
+    return lw_fail(
+        err, LW_ERR_ARGUMENT,
+        "--metric %s does not suit %s; leave it out, or say with --task what the labels are",
+        lw_metric_key(*metric), labels->description);
+}
+
+lw_predictions lw_predictions_new(lw_score_metric metric, const lw_targets *targets,
+                                  lw_pool *pool) {
+    int64_t n = targets->y.rows, columns = targets->y.columns,
+            kept = metric == LW_ACCURACY ? 1 : columns;
+    lw_predictions p = {metric, targets, .size = columns + n * kept};
+    p.squares = p.numbers = LW_NEW(pool, double, p.size);
+    p.classes = metric <= LW_BALANCED_ACCURACY ? LW_NEW(pool, int64_t, n) : NULL;
+    if (p.numbers) p.values = lw_matrix_over(p.numbers + columns, LW_FLOAT64, n, kept);
+    return p;
+}
+
+void lw_predictions_take(lw_predictions *p, lw_items positions, lw_matrix block) {
+    for (int64_t k = 0; k < positions.count; k++) {
+        int64_t i = positions.at[k];
+        for (int64_t j = 0; j < block.columns; j++)
+            p->squares[j] += pow(lw_targets_get(p->targets, i, j) - lw_matrix_get(block, k, j), 2);
+        if (p->metric == LW_ACCURACY)
+            lw_matrix_set(p->values, i, 0, (double)lw_targets_choose(p->targets, block, k));
+    }
+    if (p->metric != LW_ACCURACY) lw_items_scatter(block, positions, p->values);
+}
+
+/* Least squares predicts a class's share p plus f, and (f - m/2) / p is the discriminant of equally
+ * likely classes, with m the mean of f within the class: the nearest class mean, in the metric of
+ * the total covariance. Dividing by the share alone would put the threshold into the noise of the
+ * common class. */
+static void choose_evenly(lw_predictions *p, const double *counts, double *means) {
+    const lw_targets *targets = p->targets;
+    for (int64_t i = 0; i < p->values.rows; i++) {
+        int64_t own = targets->classes[i];
+        means[own] += lw_matrix_get(p->values, i, own) / counts[own];
+    }
+    for (int64_t i = 0; i < p->values.rows; i++) {
+        double top = -INFINITY;
+        for (int64_t j = 0; j < p->values.columns; j++) {
+            double value = (lw_matrix_get(p->values, i, j) - fmax(means[j], 0) / 2) *
+                           targets->scales[j] / counts[j];
+            if (counts[j] > 0 && value > top) top = value, p->classes[i] = j;
+        }
+    }
+}
+
+static double accuracy(lw_predictions *p, double *chance, double *influence, lw_pool *pool) {
+    const int64_t *truth = p->targets->classes;
+    int64_t n = p->values.rows, columns = p->targets->y.columns;
+    double *counts = LW_NEW(pool, double, columns), *hits = LW_NEW(pool, double, columns),
+           *means = LW_NEW(pool, double, columns);
+    if (pool->failed) return NAN;
+    bool balanced = p->metric == LW_BALANCED_ACCURACY;
+    for (int64_t i = 0; i < n; i++) counts[truth[i]]++;
+    if (balanced) choose_evenly(p, counts, means);
+    for (int64_t i = 0; i < n; i++) {
+        if (!balanced) p->classes[i] = (int64_t)lw_matrix_get(p->values, i, 0);
+        hits[truth[i]] += p->classes[i] == truth[i];
+    }
+    double present = 0, largest = 0, all = 0, recalls = 0;
+    for (int64_t j = 0; j < columns; j++) {
+        present += counts[j] > 0;
+        largest = fmax(largest, counts[j]);
+        all += hits[j];
+        recalls += hits[j] / fmax(counts[j], 1);
+    }
+    for (int64_t i = 0; i < n; i++) {
+        double hit = p->classes[i] == truth[i], count = counts[truth[i]];
+        influence[i] = balanced ? (hit - hits[truth[i]] / count) / (present * count)
+                                : (hit - all / (double)n) / (double)n;
+    }
+    *chance = balanced ? 1 / present : largest / (double)n;
+    return balanced ? recalls / present : all / (double)n;
+}
+
+static double total_squares(const lw_targets *targets, int64_t column) {
+    double sum = 0;
+    for (int64_t i = 0; i < targets->y.rows; i++) sum += pow(lw_targets_get(targets, i, column), 2);
+    return sum;
+}
+
+double lw_predictions_r2(const lw_predictions *p, int64_t column) {
+    return 1 - p->squares[column] / total_squares(p->targets, column);
+}
+
+/* The mean over the columns. */
+static double r2(const lw_predictions *p, double *influence) {
+    double score = 0, columns = (double)p->values.columns;
+    for (int64_t j = 0; j < p->values.columns; j++) {
+        double total = total_squares(p->targets, j), left = p->squares[j] / total;
+        score += (1 - left) / columns;
+        for (int64_t i = 0; i < p->values.rows; i++) {
+            double y = lw_targets_get(p->targets, i, j), miss = y - lw_matrix_get(p->values, i, j);
+            influence[i] += (left * y * y - miss * miss) / (total * columns);
+        }
+    }
+    return score;
+}
+
+typedef struct {
+    double value, rank, precision; /* rows that tie share the rank of the last */
+    int64_t row;
+    bool positive;
+} ranked_row;
+
+static int by_value(const void *first, const void *second) {
+    const ranked_row *a = first, *b = second;
+    if (a->value != b->value) return a->value < b->value ? 1 : -1;
+    return (a->row > b->row) - (a->row < b->row);
+}
+
+/* The mean over the positive rows of the precision at each, as scikit-learn has it. A row bears on
+ * its own precision, and on that of every positive row at or below it. */
+static double precision_of_label(ranked_row *rows, int64_t n, double positives, double *influence) {
+    double found = 0, score = 0, inverse_ranks = 0, precisions = 0;
+    qsort(rows, n, sizeof *rows, by_value);
+    for (int64_t first = 0, end; first < n; first = end) {
+        for (end = first; end < n && rows[end].value == rows[first].value; end++)
+            found += rows[end].positive;
+        for (ranked_row *row = rows + first; row < rows + end; row++) {
+            row->rank = (double)end;
+            row->precision = found / row->rank;
+            score += row->positive * row->precision / positives;
+        }
+    }
+    for (int64_t i = n - 1, counted = n; i >= 0; i--) {
+        for (; counted > 0 && rows[counted - 1].rank >= rows[i].rank; counted--) {
+            const ranked_row *below = &rows[counted - 1];
+            inverse_ranks += below->positive / below->rank;
+            precisions += below->positive * below->precision / below->rank;
+        }
+        double own = rows[i].positive * (rows[i].precision - score + inverse_ranks);
+        influence[rows[i].row] += (own - precisions) / positives;
+    }
+    return score;
+}
+
+/* The mean over the labels; of two classes, the second counts alone. */
+static double average_precision(const lw_predictions *p, double *chance, double *influence,
+                                lw_pool *pool) {
+    const lw_targets *targets = p->targets;
+    int64_t n = p->values.rows;
+    ranked_row *rows = LW_NEW(pool, ranked_row, n);
+    double score = 0, labels = 0;
+    for (int64_t j = targets->classes && p->values.columns == 2; rows && j < p->values.columns;
+         j++) {
+        double positives = 0;
+        for (int64_t i = 0; i < n; i++) {
+            rows[i] = (ranked_row){.value = lw_matrix_get(p->values, i, j), .row = i};
+            rows[i].positive = lw_targets_value(targets, j, lw_targets_get(targets, i, j)) > 0.5;
+            positives += rows[i].positive;
+        }
+        if (positives == 0) continue;
+        score += precision_of_label(rows, n, positives, influence);
+        *chance += positives / (double)n;
+        labels++;
+    }
+    labels = fmax(labels, 1);
+    for (int64_t i = 0; i < n; i++) influence[i] /= labels;
+    *chance /= labels;
+    return score / labels;
+}
+
+double lw_metric_evaluate(lw_predictions *predictions, double *chance, double *influence,
+                          lw_pool *pool) {
+    *chance = 0;
+    if (predictions->metric == LW_R2) return r2(predictions, influence);
+    return predictions->classes ? accuracy(predictions, chance, influence, pool)
+                                : average_precision(predictions, chance, influence, pool);
+}

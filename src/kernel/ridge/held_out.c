@@ -1,0 +1,152 @@
+#include "kernel/ridge/held_out.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "kernel/gram.h"
+#include "linalg/blas.h"
+#include "linalg/lapack.h"
+
+enum { PANEL = 256, WEAKEST = -6, STRONGEST = 8, PATIENCE = 2 };
+
+/* An intercept with this many times the penalty over n is as good as free. */
+static const double FREE_INTERCEPT = 1e6;
+
+bool lw_ridge_invert(lw_matrix kernel, double intercept, double penalty) {
+#pragma omp parallel for schedule(dynamic, 64)
+    for (int64_t i = 0; i < kernel.rows; i++) {
+        float *single = lw_matrix_row(kernel, i);
+        double *wide = lw_matrix_row(kernel, i);
+        if (kernel.type == LW_FLOAT32)
+            for (int64_t j = 0; j <= i; j++) single[j] += (float)intercept;
+        else
+            for (int64_t j = 0; j <= i; j++) wide[j] += intercept;
+        lw_matrix_set(kernel, i, i, lw_matrix_get(kernel, i, i) + penalty);
+    }
+    if (!lw_cholesky(kernel)) return false;
+    lw_invert_lower(kernel);
+    return true;
+}
+
+/* The diagonal of G: the squared norms of the columns of L⁻¹. */
+static void sum_columns(lw_matrix inverse, double *diagonal) {
+    for (int64_t i = 0; i < inverse.rows; i++) {
+        const float *single = lw_matrix_row(inverse, i);
+        const double *wide = lw_matrix_row(inverse, i);
+        if (inverse.type == LW_FLOAT32)
+            for (int64_t j = 0; j <= i; j++) diagonal[j] += single[j] * single[j];
+        else
+            for (int64_t j = 0; j <= i; j++) diagonal[j] += wide[j] * wide[j];
+    }
+}
+
+/* G_gg: the products of the group's columns of L⁻¹, gathered a panel of rows at a time. */
+static void form_block(lw_matrix inverse, lw_items members, lw_matrix panel, lw_matrix block) {
+    panel.columns = members.count;
+    for (int64_t top = members.at[0]; top < inverse.rows; top += PANEL) {
+        panel.rows = LW_MIN(PANEL, inverse.rows - top);
+        for (int64_t i = 0; i < panel.rows; i++)
+            for (int64_t k = 0; k < members.count; k++)
+                lw_matrix_set(
+                    panel, i, k,
+                    members.at[k] <= top + i ? lw_matrix_get(inverse, top + i, members.at[k]) : 0);
+        lw_multiply_self(1, panel, LW_TRANSPOSED, top > members.at[0], block);
+    }
+}
+
+static lw_status hold_out(lw_matrix inverse, lw_matrix y, const lw_partition *groups,
+                          lw_matrix residuals, lw_pool *pool, lw_error *err) {
+    int64_t n = y.rows, largest = groups->largest;
+    lw_matrix weights = lw_matrix_new(pool, inverse.type, n, y.columns),
+              panel = lw_matrix_new(pool, inverse.type, PANEL, largest),
+              blocks = lw_matrix_raw(pool, inverse.type, largest, largest),
+              own = lw_matrix_new(pool, inverse.type, largest, y.columns);
+    double *diagonal = LW_NEW(pool, double, n);
+    if (pool->failed) return lw_fail_memory(err);
+    lw_matrix_copy(weights, y);
+    lw_multiply_lower(inverse, LW_PLAIN, weights);
+    lw_multiply_lower(inverse, LW_TRANSPOSED, weights);
+    sum_columns(inverse, diagonal);
+    for (int64_t group = 0; group < groups->count; group++) {
+        lw_items members = {lw_group_members(groups, group), lw_group_size(groups, group)};
+        if (members.count == 1) {
+            for (int64_t i = *members.at, j = 0; j < y.columns; j++)
+                lw_matrix_set(residuals, i, j, lw_matrix_get(weights, i, j) / diagonal[i]);
+            continue;
+        }
+        lw_matrix block = lw_matrix_block(blocks, 0, 0, members.count, members.count);
+        form_block(inverse, members, panel, block);
+        if (!lw_cholesky(block))
+            return lw_fail(err, LW_ERR_NUMERIC, "a group's kernel is not positive definite");
+        lw_items_gather(weights, members, own);
+        lw_cholesky_solve(block, lw_matrix_rows(own, 0, members.count));
+        lw_items_scatter(own, members, residuals);
+    }
+    return LW_OK;
+}
+
+lw_status lw_ridge_held_out(lw_matrix inverse_factor, lw_matrix y, const lw_partition *groups,
+                            lw_matrix residuals, lw_error *err) {
+    LW_LOCAL_POOL(pool);
+    return hold_out(inverse_factor, y, groups, residuals, &pool, err);
+}
+
+typedef struct {
+    lw_matrix distances, y, kernel, tried, residuals;
+    const lw_partition *groups;
+    double *means, least, penalty;
+} penalty_search;
+
+/* Keeps the residuals if they are the least so far. A kernel that is not quite positive definite
+ * rules out the weak penalties only. */
+static lw_status try_penalty(penalty_search *s, double penalty, bool *better, lw_error *err) {
+    memset(s->means, 0, s->y.rows * sizeof *s->means);
+    lw_centred_products(s->distances, s->kernel, s->means);
+    lw_status status =
+        lw_ridge_invert(s->kernel, FREE_INTERCEPT * penalty / (double)s->y.rows, penalty)
+            ? lw_ridge_held_out(s->kernel, s->y, s->groups, s->tried, NULL)
+            : LW_ERR_NUMERIC;
+    if (status == LW_ERR_MEMORY) return lw_fail_memory(err);
+    double squares = status == LW_OK ? 0 : INFINITY;
+    for (int64_t i = 0; i < s->y.rows; i++)
+        for (int64_t j = 0; j < s->y.columns; j++) squares += pow(lw_matrix_get(s->tried, i, j), 2);
+    *better = squares < s->least;
+    if (!*better) return LW_OK;
+    s->least = squares;
+    s->penalty = penalty;
+    lw_matrix_copy(s->residuals, s->tried);
+    return LW_OK;
+}
+
+static lw_status search_penalties(penalty_search *s, lw_job *job, lw_error *err) {
+    for (int step = 1; step >= -1 && s->penalty <= 1; step -= 2) {
+        for (int power = step > 0 ? 0 : -1, misses = 0;
+             power >= WEAKEST && power <= STRONGEST && misses < PATIENCE; power += step) {
+            bool better;
+            LW_TRY(try_penalty(s, pow(10, power / 2.0), &better, err));
+            if (!lw_job_advance(job, 0)) return lw_fail_cancelled(err);
+            misses = better || isinf(s->least) ? 0 : misses + 1;
+        }
+    }
+    return isfinite(s->least)
+               ? LW_OK
+               : lw_fail(err, LW_ERR_NUMERIC, "the kernel is far from positive definite");
+}
+
+lw_status lw_ridge_held_out_linear(lw_matrix distances, lw_matrix y, const lw_partition *groups,
+                                   lw_job *job, lw_matrix residuals, double *penalty,
+                                   lw_error *err) {
+    LW_LOCAL_POOL(pool);
+    penalty_search s = {distances,
+                        y,
+                        lw_matrix_raw(&pool, LW_FLOAT64, y.rows, y.rows),
+                        lw_matrix_new(&pool, LW_FLOAT64, y.rows, y.columns),
+                        residuals,
+                        groups,
+                        LW_NEW(&pool, double, y.rows),
+                        INFINITY};
+    lw_status status = pool.failed ? lw_fail_memory(err) : search_penalties(&s, job, err);
+    if (penalty) *penalty = s.penalty;
+    return status;
+}
