@@ -131,4 +131,5 @@ def test_balance_shows_a_layer_blind_to_rare_classes(rng):
     result = analyze(layers, labels, "--balance")
     assert (result["samples"], result["best"], result["tied"]) == (1020, "seeing", [])
     assert result["layers"][0]["score"] < 0.65
-    assert result["layers"][0]["estimated_error"] > 0.45
+    assert result["layers"][0]["estimated_error"] is None
+    assert "rare classes flatter" in warnings_of(result["layers"][0])

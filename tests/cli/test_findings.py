@@ -51,10 +51,14 @@ def test_sentences_quote_the_table(rng, classes):
     target, noise = rng.normal(size=(2, 600, 1))
     layers = {f"l{i}": target + blur * noise for i, blur in enumerate([1, 3, 0.8, 0.1, 0.7])}
     lines = run("analyze", *save(layers, target > 0 if classes else target)).stdout.splitlines()
-    table = {line.split()[0]: line.split()[1] for line in lines[3:8]}
-    gain, loss = (line.replace("%", "") for line in lines[9:11])
-    assert re.fullmatch(rf"Most .* between l2 and l3, .* from {table['l2']} to {table['l3']}\.", gain)
-    assert re.fullmatch(rf".* in l1 and l4: .* from {table['l0']} in l0 to {table['l1']} in l1\.", loss) or re.fullmatch(rf".* in l1 and l4: .* from {table['l3']} in l3 to {table['l4']} in l4\.", loss)
+    rows = [line.split() for line in lines if re.match(r"l\d ", line)]
+    table = {row[0]: row[1] for row in rows}
+    gain, loss = (line.replace("%", "") for line in lines if line.endswith("."))
+    assert gain.startswith("Most of the gain comes between l2 and l3")
+    assert gain.endswith(f"rises from {table['l2']} to {table['l3']}.")
+    assert loss.startswith("The task gets harder to read in l1 and l4")
+    before, after = max([("l0", "l1"), ("l3", "l4")], key=lambda p: float(table[p[0]]) - float(table[p[1]]))
+    assert loss.endswith(f"from {table[before]} in {before} to {table[after]} in {after}.")
 
 
 def test_layers_that_differ_by_chance_give_no_course(rng):

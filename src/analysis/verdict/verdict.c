@@ -4,7 +4,7 @@
 
 static const double SIGNAL_LEVEL = 0.01;
 
-/* The spectrum is flattered if its estimated error is under this share of the held-out one, less
+/* Related rows, or a rare class whose rows take a component each, flatter the spectrum if its estimated error is under this share of the held-out one, less
  * the slack. */
 static const double FLATTERED_SHARE = 0.85, FLATTERED_SLACK = 0.02;
 
@@ -44,7 +44,7 @@ static lw_layer_verdict judge(const lw_verdict *verdict, int64_t layer) {
         v.score.error = 1 / (double)(scored->rows.count + 2);
     v.has_figures =
         verdict->method->spectrum &&
-        (spectral->groups.largest == 1 ||
+        ((spectral->groups.largest == 1 && !spectral->form.balance) ||
          v.estimated_error >= FLATTERED_SHARE * fmin(v.squared_error, 1) - FLATTERED_SLACK);
     return v;
 }

@@ -11,7 +11,7 @@ typedef struct {
     double p_value; /* adjusted for the number of layers */
     double squared_error, estimated_error, components;
     bool signal, tied;
-    bool has_figures; /* the spectrum was taken, and related rows do not flatter it */
+    bool has_figures; /* the spectrum was taken, and does not contradict the score */
 } lw_layer_verdict;
 
 typedef struct {

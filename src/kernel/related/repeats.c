@@ -18,6 +18,7 @@ enum {
     SEARCHED_FEATURES = 256,
     CONFIRMED_FEATURES = 4096,
     BINS = 1024, /* a float's exponent and two more bits: about a quarter of an octave each */
+    RESOLVED_BINS = 64, /* below the median; farther down, rounding makes gaps of its own */
     USUAL_PAIRS = 101,
 };
 
@@ -89,11 +90,11 @@ static double search_gaps(lw_matrix pairs, const int64_t *classes, lw_pool *pool
     count_pairs(pairs, below);
     int median = 0;
     while (2 * below[median] < below[BINS - 1]) median++;
-    for (int top = median, low; top >= 0; top = low - 1) {
+    for (int top = median, lowest = LW_MAX(median - RESOLVED_BINS, 0), low; top >= lowest; top = low - 1) {
         low = top;
         if (!starts_gap(below, top)) continue;
         int emptiest = top;
-        for (; low > 0 && starts_gap(below, low - 1); low--)
+        for (; low > lowest && starts_gap(below, low - 1); low--)
             if (below[low] - below[low - 1] <= below[emptiest + 1] - below[emptiest])
                 emptiest = low - 1;
         if (link_pairs(pairs, emptiest, below[emptiest], pool, sets) &&
