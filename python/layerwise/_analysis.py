@@ -61,8 +61,14 @@ class Layer(Record):
     def __repr__(self) -> str:
         if not self.signal:
             return f"<Layer {self.name!r}: no signal>"
-        forms = {"score": "score {:.3f}", "noise": "noise {:.3f}", "components": "{:.0f} components"}
-        known = [form.format(x) for key, form in forms.items() if (x := self._json.get(key)) is not None]
+        forms = {
+            "score": "score {:.3f}",
+            "noise": "noise {:.3f}",
+            "components": "{:.0f} components",
+        }
+        known = [
+            form.format(x) for key, form in forms.items() if (x := self._json.get(key)) is not None
+        ]
         return f"<Layer {self.name!r}: {', '.join(known)}>"
 
 
@@ -171,7 +177,9 @@ def analyze(
     if source is None or labels is None:
         raise ArgumentError(f"the analysis needs {'layers' if source is None else 'labels'}")
     options.update(task=task, samples=samples, repeats=repeats, rank=rank, quantiles=quantiles)
-    options.update(metric=metric, score_only=score_only, seed=seed, threads=threads, progress=progress)
+    options.update(
+        metric=metric, score_only=score_only, seed=seed, threads=threads, progress=progress
+    )
     reading = {**take_reading_options(options), "layers": layers}
     report = options.pop("report", None)
     handle, arrays = gather(source, {"labels": labels, "groups": groups}, reading)

@@ -87,7 +87,9 @@ def analysis(result: dict[str, Any], axes: Any) -> Figure:
     places = [axes]
     if axes is None:
         size = (4.5 * len(panels) + 1, 4.2)
-        places = [*plt.subplots(1, len(panels), figsize=size, layout="constrained", squeeze=False)[1][0]]
+        places = [
+            *plt.subplots(1, len(panels), figsize=size, layout="constrained", squeeze=False)[1][0]
+        ]
     for draw, place in zip(panels[-len(places) :], places):
         draw(place)
     figure: Figure = places[0].figure

@@ -28,7 +28,12 @@ def assert_curves_agree(found, expected, resolved, tolerance):
 def lenet(shared, *words):
     folder = shared / "reference"
     result = run_json(
-        "analyze", folder / "lenet-mnist.npz", "--labels", folder / "labels.npy", "--unscaled", *words
+        "analyze",
+        folder / "lenet-mnist.npz",
+        "--labels",
+        folder / "labels.npy",
+        "--unscaled",
+        *words,
     )
     return result, json.loads((folder / "expected.json").read_text())["layers"]
 

@@ -25,7 +25,9 @@ def test_constant_layers_do_no_harm(rng):
         ]
         assert "constant" in warnings_of(layer)
     assert result["best"] == "good"
-    assert good["noise"] == pytest.approx(reference.analyze(reference.capped(x), labels).noise, abs=1e-3)
+    assert good["noise"] == pytest.approx(
+        reference.analyze(reference.capped(x), labels).noise, abs=1e-3
+    )
 
 
 @pytest.mark.parametrize("one_step_apart", [False, True])

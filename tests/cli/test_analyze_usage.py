@@ -26,7 +26,8 @@ def test_subsamples_are_seeded_and_shared(rng):
     assert (result["best"], result["tied"]) == ("a", ["copy"])
     assert analyze(layers, labels, "--samples", 450, "--repeats", 5) == result
     assert (
-        analyze(layers, labels, "--samples", 450, "--repeats", 5, "--seed", 1)["layers"][0]["noise"] != a["noise"]
+        analyze(layers, labels, "--samples", 450, "--repeats", 5, "--seed", 1)["layers"][0]["noise"]
+        != a["noise"]
     )
 
 

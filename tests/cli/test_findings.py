@@ -57,7 +57,9 @@ def test_sentences_quote_the_table(rng, classes):
     assert gain.startswith("Most of the gain comes between l2 and l3")
     assert gain.endswith(f"rises from {table['l2']} to {table['l3']}.")
     assert loss.startswith("The task gets harder to read in l1 and l4")
-    before, after = max([("l0", "l1"), ("l3", "l4")], key=lambda p: float(table[p[0]]) - float(table[p[1]]))
+    before, after = max(
+        [("l0", "l1"), ("l3", "l4")], key=lambda p: float(table[p[0]]) - float(table[p[1]])
+    )
     assert loss.endswith(f"from {table[before]} in {before} to {table[after]} in {after}.")
 
 
@@ -73,4 +75,6 @@ def test_a_huge_unit_is_no_loss(rng):
     x = target + rng.normal(size=(300, 10))
     layers = {"plain": x, "huge": np.c_[x, 1e4 * rng.normal(size=300)]}
     assert "information_loss" not in {f["kind"] for f in analyze(layers, target)["findings"]}
-    assert [f["kind"] for f in analyze(layers, target, "--unscaled")["findings"]] == ["information_loss"]
+    assert [f["kind"] for f in analyze(layers, target, "--unscaled")["findings"]] == [
+        "information_loss"
+    ]

@@ -224,7 +224,9 @@ def test_the_spectrum_takes_the_means_of_repeated_stimuli(rng):
 def test_whole_groups_are_held_out(rng, size):
     x, labels = blobs(rng, 120)
     groups = rng.permutation(120) // size
-    found = layer(x, labels, *with_groups(groups), "--rank", 12, "--measures", "knn,loo", *ONE_WIDTH)
+    found = layer(
+        x, labels, *with_groups(groups), "--rank", 12, "--measures", "knn,loo", *ONE_WIDTH
+    )
     assert found["loo_error"] == pytest.approx(held_out_errors(x, labels, groups, 12).min())
     folds = [(np.flatnonzero(groups != g), np.flatnonzero(groups == g)) for g in np.unique(groups)]
     assert found["knn_error"] == pytest.approx(

@@ -38,7 +38,9 @@ def test_repeats_across_groups_join_them(rng):
 def test_an_embedding_makes_no_repeats(rng):
     word = rng.integers(60, size=600)
     embedding = rng.normal(size=(60, 40))[word]
-    result = score({"embedding": embedding, "context": embedding + 0.3 * rng.normal(size=(600, 40))}, word % 3)
+    result = score(
+        {"embedding": embedding, "context": embedding + 0.3 * rng.normal(size=(600, 40))}, word % 3
+    )
     assert (result["held_out"], result["layers"][0]["score"]) == ("rows", 1)
 
 
@@ -49,7 +51,9 @@ def test_tight_classes_are_no_repeats(rng, classes, spread):
 
 
 @pytest.mark.parametrize("features", [1, 2, 40])
-@pytest.mark.parametrize("order", ["shuffled", "by class", "by target", "by second target", "by whole number"])
+@pytest.mark.parametrize(
+    "order", ["shuffled", "by class", "by target", "by second target", "by whole number"]
+)
 def test_independent_rows_are_not_taken_for_dependent(rng, features, order):
     x = rng.normal(size=(800, features))
     target = x[:, 0] + (0.3 if features < 40 else 0) * rng.normal(size=800)
@@ -67,7 +71,11 @@ def test_independent_rows_are_not_taken_for_dependent(rng, features, order):
 @pytest.mark.parametrize("given", [False, True])
 def test_a_series_fakes_no_signal_and_hides_none(rng, labels, given):
     x = drifting(rng, 800, 40)
-    y = np.repeat(rng.integers(3, size=80), 10) if labels == "blocks" else drifting(rng, 800, 1)[:, 0]
+    y = (
+        np.repeat(rng.integers(3, size=80), 10)
+        if labels == "blocks"
+        else drifting(rng, 800, 1)[:, 0]
+    )
     words = with_groups(np.arange(800) // 200) if given else []
     result = analyze({"drift": x, "informed": x + 2 * (y / y.std())[:, None]}, y, *words)
     assert result["held_out"] == ("groups" if given else "stretches")
@@ -112,7 +120,10 @@ def test_a_layer_with_a_code_for_each_speaker_loses(rng):
     speaker, labels = rng.integers(6, size=600), rng.integers(5, size=600)
     common = rng.normal(size=(5, 30))[labels]
     own = 0.6 * common + 2 * rng.normal(size=(6, 5, 30))[speaker, labels]
-    layers = {name: code + 1.8 * rng.normal(size=(600, 30)) for name, code in [("own", own), ("common", common)]}
+    layers = {
+        name: code + 1.8 * rng.normal(size=(600, 30))
+        for name, code in [("own", own), ("common", common)]
+    }
     assert score(layers, labels, "--held-out", "rows")["best"] == "own"
     result = analyze(layers, labels, *with_groups(speaker))
     assert (result["best"], result["tied"]) == ("common", [])
@@ -131,7 +142,9 @@ def test_the_haxby_recording(shared, rng):
     for k in np.unique(run):
         bold[run == k] = (bold[run == k] - bold[run == k].mean(axis=0)) / bold[run == k].std(axis=0)
     shown = label != "rest"
-    found, by_run = (analyze(bold[shown], label[shown], *words) for words in ([], with_groups(run[shown])))
+    found, by_run = (
+        analyze(bold[shown], label[shown], *words) for words in ([], with_groups(run[shown]))
+    )
     assert found["held_out"] == "stretches"
     assert found["layers"][0]["score"] == pytest.approx(by_run["layers"][0]["score"], abs=0.05)
     assert found["layers"][0]["estimated_error"] is None

@@ -72,7 +72,9 @@ def test_score_only_changes_no_score(rng):
     assert all(whole[key] == alone[key] for key in ("score", "score_se", "p_value"))
     table = run("analyze", *save(x, labels), "--score-only", "--report", "report.html").stdout
     assert table.splitlines()[2].split() == ["layer", "accuracy"]
-    assert "--score-only" in refusal("analyze", *save(x, labels), "--score-only", "--measures", "loo", status=2)
+    assert "--score-only" in refusal(
+        "analyze", *save(x, labels), "--score-only", "--measures", "loo", status=2
+    )
 
 
 def test_huge_units_and_rows_hide_no_layer(rng):
@@ -91,7 +93,11 @@ def test_a_rare_class_counts_as_much_as_the_common_one(rng):
     noise = rng.normal(size=(1000, 10))
     result = score({"blind": noise, "seeing": noise + 2 * labels[:, None]}, labels)
     blind, seeing = result["layers"]
-    assert (result["metric"], result["chance"], result["best"]) == ("balanced_accuracy", 0.5, "seeing")
+    assert (result["metric"], result["chance"], result["best"]) == (
+        "balanced_accuracy",
+        0.5,
+        "seeing",
+    )
     assert seeing["score"] > 0.9
     assert not blind["signal"]
     assert first(noise, labels, "--metric", "accuracy")["score"] == pytest.approx(0.99)
@@ -105,13 +111,17 @@ def test_a_subsample_keeps_a_rare_class(rng):
 
 def test_a_metric_must_suit_the_labels(rng):
     x = rng.normal(size=(40, 3))
-    assert "--task" in refusal("analyze", *save(x, x[:, 0]), "--metric", "balanced-accuracy", status=2)
+    assert "--task" in refusal(
+        "analyze", *save(x, x[:, 0]), "--metric", "balanced-accuracy", status=2
+    )
 
 
 def test_minus_one_hundred_is_no_label(rng):
     x, labels = blobs(rng)
     kept = rng.random(300) < 0.7
-    assert score(x, np.where(kept, labels, -100))["layers"] == score(x[kept], labels[kept])["layers"]
+    assert (
+        score(x, np.where(kept, labels, -100))["layers"] == score(x[kept], labels[kept])["layers"]
+    )
     temperatures = np.r_[-100, rng.normal(-60, 30, size=299)]
     assert score(x, temperatures)["samples"] == 300
 
@@ -129,7 +139,9 @@ def test_only_tied_layers_get_more_rows(rng):
     target = rng.normal(size=(5000, 1))
     blurs = {"a": 0.5, "b": 0.5, "far": 2}
     layers = {name: target + blur * rng.normal(size=(5000, 1)) for name, blur in blurs.items()}
-    once, more = (score(layers, target, "--samples", 200, *words) for words in (["--repeats", 1], []))
+    once, more = (
+        score(layers, target, "--samples", 200, *words) for words in (["--repeats", 1], [])
+    )
     assert [layer["subsamples"] for layer in once["layers"]] == [1, 1, 1]
     assert [layer["subsamples"] for layer in more["layers"]] == [4, 4, 1]
     assert more["layers"][0]["score_se"] < 0.7 * once["layers"][0]["score_se"]

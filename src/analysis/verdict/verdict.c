@@ -4,8 +4,8 @@
 
 static const double SIGNAL_LEVEL = 0.01;
 
-/* Related rows, or a rare class whose rows take a component each, flatter the spectrum if its estimated error is under this share of the held-out one, less
- * the slack. */
+/* Related rows, or a rare class whose rows take a component each, flatter the spectrum if its
+ * estimated error is under this share of the held-out one, less the slack. */
 static const double FLATTERED_SHARE = 0.85, FLATTERED_SLACK = 0.02;
 
 /* Student's t at 97.5%. */

@@ -24,7 +24,8 @@ static json_t *constant_layer(const subject *it) {
 static json_t *flattered_spectrum(const subject *it) {
     if (it->verdict->has_figures || !it->method->spectrum || !it->verdict->signal)
         return json_null();
-    return lw_json_format("noise and components are left out: no row is held out for them, and %s flatter them here",
+    return lw_json_format(
+        "noise and components are left out: no row is held out for them, and %s flatter them here",
         it->plan->repeats->spectral.groups.largest > 1 ? "related rows" : "rare classes");
 }
 

@@ -90,7 +90,8 @@ static double search_gaps(lw_matrix pairs, const int64_t *classes, lw_pool *pool
     count_pairs(pairs, below);
     int median = 0;
     while (2 * below[median] < below[BINS - 1]) median++;
-    for (int top = median, lowest = LW_MAX(median - RESOLVED_BINS, 0), low; top >= lowest; top = low - 1) {
+    for (int top = median, lowest = LW_MAX(median - RESOLVED_BINS, 0), low; top >= lowest;
+         top = low - 1) {
         low = top;
         if (!starts_gap(below, top)) continue;
         int emptiest = top;
