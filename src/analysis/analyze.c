@@ -15,10 +15,10 @@ typedef struct {
     lw_analysis_settings settings;
     lw_job job;
     lw_dataset data;
-    lw_plan plan;
-    lw_method method;
+    lw_row_plan plan;
+    lw_analysis_method method;
     lw_outcomes outcomes;
-    lw_schedule schedule;
+    lw_trial_list schedule;
     lw_verdict verdict;
     lw_pool pool;
 } analysis;
@@ -41,19 +41,19 @@ static lw_status check_kernel(const analysis *a, lw_error *err) {
 static lw_status choose_method(analysis *a, const lw_layers *layers, const lw_array *labels,
                                lw_error *err) {
     lw_analysis_settings *s = &a->settings;
-    lw_method *method = &a->method;
+    lw_analysis_method *method = &a->method;
     if (!lw_kernel_has_width(s->kernel)) s->quantiles.count = 1;
-    *method = (lw_method){.kernel = s->kernel,
-                          .scaling = s->unscaled      ? LW_UNSCALED
-                                     : s->standardize ? LW_STANDARDIZED
-                                                      : LW_CAPPED,
-                          .center_kernel = s->center_kernel,
-                          .always_double = s->precision == LW_PRECISION_DOUBLE,
-                          .spectrum = !s->score_only,
-                          .quantiles = s->quantiles,
-                          .neighbors = s->neighbors,
-                          .coordinates = LW_MAX(s->coordinates, 0),
-                          .job = &a->job};
+    *method = (lw_analysis_method){.kernel = s->kernel,
+                                   .scaling = s->unscaled      ? LW_UNSCALED
+                                              : s->standardize ? LW_STANDARDIZED
+                                                               : LW_CAPPED,
+                                   .center_kernel = s->center_kernel,
+                                   .always_double = s->precision == LW_PRECISION_DOUBLE,
+                                   .spectrum = !s->score_only,
+                                   .quantiles = s->quantiles,
+                                   .neighbors = s->neighbors,
+                                   .coordinates = LW_MAX(s->coordinates, 0),
+                                   .job = &a->job};
     LW_TRY(lw_measures_parse(s->measures, &method->measures, err));
     if (method->coordinates) method->measures |= 1U << LW_MEASURE_coordinates;
     LW_TRY(lw_dataset_prepare(layers, labels, s->groups, &s->data, &a->data, err));
@@ -64,15 +64,15 @@ static lw_status choose_method(analysis *a, const lw_layers *layers, const lw_ar
 
 static lw_status choose_rows(analysis *a, const char *labels_file, lw_error *err) {
     lw_analysis_settings *s = &a->settings;
-    lw_method *method = &a->method;
-    lw_plan *plan = &a->plan;
-    *plan = (lw_plan){&a->data,
-                      s->rows,
-                      {.balance = s->rows.balance || method->metric == LW_BALANCED_ACCURACY},
-                      .kernels = s->kernel == LW_KERNEL_PRECOMPUTED,
-                      .spectrum = method->spectrum,
-                      .seed = a->job.seed,
-                      .spare = s->rows.repeats == LW_UNSET ? TIE_BREAKS : 0};
+    lw_analysis_method *method = &a->method;
+    lw_row_plan *plan = &a->plan;
+    *plan = (lw_row_plan){&a->data,
+                          s->rows,
+                          {.balance = s->rows.balance || method->metric == LW_BALANCED_ACCURACY},
+                          .kernels = s->kernel == LW_KERNEL_PRECOMPUTED,
+                          .spectrum = method->spectrum,
+                          .seed = a->job.seed,
+                          .spare = s->rows.repeats == LW_UNSET ? TIE_BREAKS : 0};
     LW_TRY(lw_plan_draw(plan, err));
     int64_t n = INT64_MAX;
     for (int64_t i = 0; i < plan->count; i++) n = LW_MIN(n, plan->repeats[i].spectral.rows.count);
@@ -91,7 +91,7 @@ static lw_status choose_rows(analysis *a, const char *labels_file, lw_error *err
 }
 
 static lw_status make_room(analysis *a, lw_error *err) {
-    const lw_method *method = &a->method;
+    const lw_analysis_method *method = &a->method;
     int64_t layers = a->data.layers->count, repeats = a->plan.count + a->plan.spare;
     a->outcomes =
         (lw_outcomes){layers,
@@ -147,7 +147,7 @@ static lw_status run_trials(analysis *a, lw_error *err) {
 }
 
 static lw_status conclude(analysis *a, bool is_first, lw_result **result, lw_error *err) {
-    const lw_plan *plan = &a->plan;
+    const lw_row_plan *plan = &a->plan;
     bool refines = is_first && a->settings.refine;
     lw_refinement refinement;
     json_t **entries = LW_NEW(&a->pool, json_t *, a->outcomes.layers);

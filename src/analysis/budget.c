@@ -12,12 +12,13 @@
 /* The lists of rows, classes and groups of each repeat, and what the score keeps of a row. */
 static const double BYTES_PER_ROW = 96, SCORE_BYTES_PER_ROW = 160;
 
-static int64_t label_columns(const lw_plan *plan) {
+static int64_t label_columns(const lw_row_plan *plan) {
     const lw_labels *labels = &plan->data->labels;
     return LW_MIN(labels->columns, labels->classes ? plan->source.sampling.size : INT64_MAX);
 }
 
-static double exact_trial_bytes(const lw_plan *plan, const lw_method *method, lw_type type) {
+static double exact_trial_bytes(const lw_row_plan *plan, const lw_analysis_method *method,
+                                lw_type type) {
     int64_t rows = plan->source.sampling.size, columns = label_columns(plan);
     double n = (double)rows, size = type == LW_FLOAT32 ? 4 : 8;
     double matrices = lw_kernel_has_width(method->kernel) && !lw_is_small_problem(rows) ? 1 : 2;
@@ -28,8 +29,8 @@ static double exact_trial_bytes(const lw_plan *plan, const lw_method *method, lw
     return fmax(score, method->spectrum * spectrum) + lw_measures_matrices(method) * n * n * size;
 }
 
-lw_status lw_budget_choose(const lw_solver_settings *settings, lw_plan *plan, lw_method *method,
-                           double *fitting, lw_error *err) {
+lw_status lw_budget_choose(const lw_solver_settings *settings, lw_row_plan *plan,
+                           lw_analysis_method *method, double *fitting, lw_error *err) {
     int64_t samples = plan->source.sampling.size, columns = label_columns(plan);
     char title[64];
     snprintf(title, sizeof title, "analysing %" PRId64 " samples", samples);

@@ -75,7 +75,7 @@ static lw_status read_stored(lw_checkpoint *checkpoint, lw_error *err) {
 }
 
 lw_status lw_checkpoint_open(lw_checkpoint *checkpoint, const char *path, bool resume,
-                             const lw_method *method, lw_error *err) {
+                             const lw_analysis_method *method, lw_error *err) {
     const lw_team *team = &method->job->team;
     *checkpoint = (lw_checkpoint){method, resume, .started = lw_seconds(),
                                   .due = lw_seconds() + LEAST_INTERVAL};

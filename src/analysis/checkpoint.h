@@ -8,7 +8,7 @@
 #include "analysis/method.h"
 
 typedef struct {
-    const lw_method *method;
+    const lw_analysis_method *method;
     bool resume;
     const char *path; /* NULL keeps nothing */
     uint64_t settings;
@@ -24,7 +24,7 @@ typedef struct {
 
 /* `path` may be NULL. Close it also on failure. */
 lw_status lw_checkpoint_open(lw_checkpoint *checkpoint, const char *path, bool resume,
-                             const lw_method *method, lw_error *err);
+                             const lw_analysis_method *method, lw_error *err);
 
 /* When the trials are over: brings the file up to date, and notes what was resumed. */
 void lw_checkpoint_finish(lw_checkpoint *checkpoint, lw_notes *notes);

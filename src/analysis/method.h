@@ -24,17 +24,17 @@ typedef struct {
 
     lw_job *job;
     const lw_team *team; /* where processes share each trial's rows; else NULL */
-} lw_method;
+} lw_analysis_method;
 
 /* A subsample of an open layer under the method's kernel. */
-static inline lw_sample lw_method_sample(const lw_method *method, const lw_cells *cells,
+static inline lw_sample lw_method_sample(const lw_analysis_method *method, const lw_cells *cells,
                                          const char *name, lw_items rows) {
     return (lw_sample){
         cells, name, rows.at, rows.count, method->scaling, method->kernel, method->center_kernel};
 }
 
 /* The same, ready for its spectra. */
-static inline lw_widths lw_method_widths(const lw_method *method, lw_sample sample) {
+static inline lw_widths lw_method_widths(const lw_analysis_method *method, lw_sample sample) {
     return (lw_widths){sample,      &method->quantiles, method->rank, method->always_double,
                        method->job, method->solver,     method->team};
 }

@@ -22,7 +22,7 @@ typedef struct {
 typedef enum { OF_ANOTHER_PROCESS, ON_ALL_CORES, ON_ONE_CORE } placement;
 
 typedef struct {
-    const lw_schedule *schedule;
+    const lw_trial_list *schedule;
     const lw_layers *layers;
     layer_state *states;
     placement *places;
@@ -42,7 +42,7 @@ static lw_status open_layer(const lw_trial *trial, const lw_layer *layer, lw_cel
     return lw_missing_refuse_layer(cells, NULL, array->rows, layer->name, err);
 }
 
-static lw_status restore_or_run(const lw_schedule *schedule, const lw_trial *trial,
+static lw_status restore_or_run(const lw_trial_list *schedule, const lw_trial *trial,
                                 const lw_cells *cells, lw_error *err) {
     lw_checkpoint *checkpoint = schedule->checkpoint;
     uint64_t key = lw_checkpoint_key(checkpoint, cells, trial->repeat, trial->score_only);
@@ -81,7 +81,7 @@ static void take_trials(queue *q, placement place) {
 /* Places the trials, and returns the number of threads for those that run side by side. Trials are
  * dealt out to the processes in turn, so that each gets its part of every layer. */
 static int place_trials(queue *q) {
-    const lw_schedule *schedule = q->schedule;
+    const lw_trial_list *schedule = q->schedule;
     const lw_trial *first = schedule->trials;
     const lw_team *team = &first->method->job->team;
     int64_t n = first->repeat->scored.rows.count, small = 0;
@@ -104,7 +104,7 @@ static int place_trials(queue *q) {
 }
 
 static lw_status run_ours(queue *q) {
-    const lw_schedule *schedule = q->schedule;
+    const lw_trial_list *schedule = q->schedule;
     int threads = place_trials(q);
     int64_t work = 0;
     for (int64_t i = 0; i < schedule->count; i++) {
@@ -128,8 +128,8 @@ static lw_status run_ours(queue *q) {
 }
 
 /* Each trial has one owner, so a sum with the others' zeros hands it to all. */
-static lw_status gather(const lw_schedule *schedule, lw_pool *pool, lw_error *err) {
-    const lw_method *method = schedule->trials->method;
+static lw_status gather(const lw_trial_list *schedule, lw_pool *pool, lw_error *err) {
+    const lw_analysis_method *method = schedule->trials->method;
     if (!lw_team_is_shared(&method->job->team) || method->team) return LW_OK;
     size_t bytes = schedule->size * sizeof(double);
     double *numbers = LW_NEW(pool, double, schedule->count * schedule->size);
@@ -142,7 +142,7 @@ static lw_status gather(const lw_schedule *schedule, lw_pool *pool, lw_error *er
     return LW_OK;
 }
 
-lw_status lw_schedule_run(const lw_schedule *schedule, lw_error *err) {
+lw_status lw_schedule_run(const lw_trial_list *schedule, lw_error *err) {
     LW_LOCAL_POOL(pool);
     const lw_layers *layers = schedule->trials->repeat->scored.data->layers;
     queue q = {schedule, layers, LW_NEW(&pool, layer_state, layers->count),

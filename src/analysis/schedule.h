@@ -12,9 +12,9 @@ typedef struct {
     double fitting; /* how many trials the memory holds at once */
     const char *stage;
     lw_checkpoint *checkpoint;
-} lw_schedule;
+} lw_trial_list;
 
 /* Runs this process's trials or restores them, and gathers those of the others. */
-lw_status lw_schedule_run(const lw_schedule *schedule, lw_error *err);
+lw_status lw_schedule_run(const lw_trial_list *schedule, lw_error *err);
 
 #endif

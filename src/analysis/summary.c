@@ -57,7 +57,7 @@ static void add_measure(void *context, const char *key, int64_t place, int64_t l
 }
 
 static void add_width(const entry *e, int index, json_t *object) {
-    const lw_method *method = e->verdict->method;
+    const lw_analysis_method *method = e->verdict->method;
     const lw_figures *width = &e->first.widths[index];
     bool is_double = moments_of(e, &width->is_double).mean > 0;
     lw_json_set(
@@ -85,7 +85,7 @@ static double approximation_error(const lw_verdict *verdict, int64_t layer) {
  * null. */
 static void add_figures(const entry *e) {
     const lw_layer_verdict *v = &e->verdict->layers[e->layer];
-    const lw_method *method = e->verdict->method;
+    const lw_analysis_method *method = e->verdict->method;
     const lw_figures *f = e->first.figures;
     const struct {
         const char *key;
@@ -154,7 +154,7 @@ static void add_solver(const lw_verdict *verdict, lw_result *result) {
         lw_result_note(result, "solved exactly");
 }
 
-static void add_verdict(const lw_plan *plan, const lw_verdict *verdict, lw_result *result) {
+static void add_verdict(const lw_row_plan *plan, const lw_verdict *verdict, lw_result *result) {
     const lw_layers *layers = plan->data->layers;
     int64_t further = 0;
     lw_result_set(result, "best", lw_json_string(lw_layers_name(layers, verdict->best)));
@@ -192,8 +192,8 @@ static void add_refinement(const lw_layers *layers, const lw_refinement *refinem
     }
 }
 
-void lw_summarise(const lw_plan *plan, const lw_verdict *verdict, const lw_refinement *refinement,
-                  lw_result *result, json_t **entries) {
+void lw_summarise(const lw_row_plan *plan, const lw_verdict *verdict,
+                  const lw_refinement *refinement, lw_result *result, json_t **entries) {
     static const char *const held_out[] = {"rows", "groups", "stretches"};
     const lw_dataset *data = plan->data;
     bool *failed = &result->failed;

@@ -5,7 +5,7 @@
 #include "analysis/verdict/refine.h"
 
 /* `refinement` is NULL unless it was asked for. `entries` gets each layer's object, borrowed. */
-void lw_summarise(const lw_plan *plan, const lw_verdict *verdict, const lw_refinement *refinement,
-                  lw_result *result, json_t **entries);
+void lw_summarise(const lw_row_plan *plan, const lw_verdict *verdict,
+                  const lw_refinement *refinement, lw_result *result, json_t **entries);
 
 #endif

@@ -46,7 +46,7 @@ static lw_diagnostics diagnose(const lw_sample *sample, const lw_distances *dist
 }
 
 static lw_status score_streamed(const lw_trial *trial, const lw_sample *sample, lw_error *err) {
-    const lw_method *method = trial->method;
+    const lw_analysis_method *method = trial->method;
     bool single = !method->always_double && lw_kernel_has_width(method->kernel);
     lw_outcome outcome = trial->outcome;
     lw_landmarks landmarks;
@@ -64,7 +64,7 @@ static lw_status score_streamed(const lw_trial *trial, const lw_sample *sample, 
 
 /* Leaves the distances in `widths` for the spectrum, unless a second matrix would cost too much. */
 static lw_status score_exactly(const lw_trial *trial, lw_widths *widths, lw_error *err) {
-    const lw_method *method = trial->method;
+    const lw_analysis_method *method = trial->method;
     lw_outcome outcome = trial->outcome;
     LW_TRY(lw_widths_begin(widths, err));
     *outcome.diagnostics = diagnose(&widths->sample, &widths->distances);
@@ -96,7 +96,7 @@ static lw_status explain_on_own_rows(const lw_trial *trial, lw_sample sample, lw
 }
 
 lw_status lw_trial_run(const lw_trial *trial, const lw_cells *cells, lw_error *err) {
-    const lw_method *method = trial->method;
+    const lw_analysis_method *method = trial->method;
     const lw_subsample *scored = &trial->repeat->scored;
     lw_sample sample = lw_method_sample(
         method, cells, scored->data->layers->items[trial->layer].name, scored->rows);

@@ -6,7 +6,7 @@
 #include "analysis/outcome.h"
 
 typedef struct {
-    const lw_method *method;
+    const lw_analysis_method *method;
     const lw_repeat *repeat;
     int64_t layer;
     bool score_only; /* as for a subsample that only breaks a tie */

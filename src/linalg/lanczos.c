@@ -6,7 +6,7 @@
 #include "base/random.h"
 #include "linalg/blas.h"
 #include "linalg/lapack.h"
-#include "linalg/spectrum.h"
+#include "linalg/solvers.h"
 #include "simd/real/band.h"
 
 enum { BLOCK = LW_BAND, MOST_ROUNDS = 6 };

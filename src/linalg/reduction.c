@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "linalg/spectrum.h"
+#include "linalg/solvers.h"
 #include "simd/real/chase.h"
 
 enum { ROWS_PER_THREAD = 256 };

@@ -14,7 +14,7 @@ static int64_t dimension_at(int64_t point) {
     return point == 0 ? 1 : (point % 2 ? INT64_C(2) : INT64_C(3)) << ((point - 1) / 2);
 }
 
-static int64_t count_points(const lw_method *method) {
+static int64_t count_points(const lw_analysis_method *method) {
     int64_t points = 0;
     while (dimension_at(points) <= method->components) points++;
     return points;

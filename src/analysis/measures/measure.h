@@ -11,7 +11,7 @@
 
 /* What a measure of a trial is given. */
 typedef struct {
-    const lw_method *method;
+    const lw_analysis_method *method;
     const lw_subsample *subsample;
     const lw_distances *distances; /* with LW_NEEDS_DISTANCES */
     const lw_spectrum *spectrum;   /* with LW_NEEDS_VECTORS */
@@ -19,7 +19,7 @@ typedef struct {
 
 /* What a measure of the whole run is given, once the verdict stands. It adds to the result. */
 typedef struct {
-    const lw_method *method;
+    const lw_analysis_method *method;
     const lw_subsample *subsample; /* the first, as the spectrum took it */
     bool all_rows_alike;           /* a row outside it is as good a test as one that was held out */
     bool class_errors, suspects;   /* were asked for */
@@ -46,7 +46,7 @@ typedef struct {
     /* A measure of each trial writes a number for each key, or `length` numbers for its one key.
      * The result has their mean and spread over the repeats. `pool` is freed after it. */
     const char *keys[2];
-    int64_t (*length)(const lw_method *method);
+    int64_t (*length)(const lw_analysis_method *method);
     lw_status (*of_trial)(const lw_trial_input *input, lw_pool *pool, double *values,
                           lw_error *err);
 

@@ -25,9 +25,9 @@ typedef struct {
     lw_matrix residuals;    /* of the sample's rows, held out */
     lw_label_errors errors;
     lw_pool pool;
-} pass;
+} row_pass;
 
-static lw_status fit_labels(pass *p, lw_error *err) {
+static lw_status fit_labels(row_pass *p, lw_error *err) {
     const lw_subsample *drawn = p->drawn;
     lw_matrix y = drawn->targets.y;
     int64_t usable = LW_MIN(p->kpca.count, p->input->method->components);
@@ -47,7 +47,7 @@ static lw_status fit_labels(pass *p, lw_error *err) {
 }
 
 /* `*next` is the position in the sample of its next row, since those ascend. */
-static void check_chunk(pass *p, int64_t top, lw_matrix coordinates, lw_matrix predicted,
+static void check_chunk(row_pass *p, int64_t top, lw_matrix coordinates, lw_matrix predicted,
                         int64_t *next) {
     const lw_subsample *drawn = p->drawn;
     lw_matrix_clear(predicted);
@@ -64,7 +64,7 @@ static void check_chunk(pass *p, int64_t top, lw_matrix coordinates, lw_matrix p
     }
 }
 
-static lw_status visit_rows(pass *p, lw_error *err) {
+static lw_status visit_rows(row_pass *p, lw_error *err) {
     int64_t total = p->input->subsample->data->rows, features = p->cells.array->columns, next = 0;
     int64_t step = LW_MAX(LW_MIN(CHUNK_ROWS, CHUNK_ENTRIES / features), 1);
     int64_t used = p->kpca.weights.rows = LW_MAX(p->coefficients.rows, p->coordinates.columns);
@@ -85,7 +85,7 @@ static lw_status visit_rows(pass *p, lw_error *err) {
     return LW_OK;
 }
 
-static lw_status describe(pass *p, lw_error *err) {
+static lw_status describe(row_pass *p, lw_error *err) {
     const lw_run_input *input = p->input;
     lw_outcome outcome = lw_outcome_of(input->outcomes, p->layer, 0);
     int width = (int)outcome.figures->best_width;
@@ -136,7 +136,7 @@ static lw_status measure(const lw_run_input *input, lw_error *err) {
     lw_status status = LW_OK;
     for (int64_t layer = 0; status == LW_OK && layer < input->subsample->data->layers->count;
          layer++) {
-        pass p = {input, input->subsample, layer, .denoises = denoises};
+        row_pass p = {input, input->subsample, layer, .denoises = denoises};
         status = describe(&p, err);
         lw_kpca_free(&p.kpca);
         lw_cells_close(&p.cells);

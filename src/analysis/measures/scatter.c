@@ -15,10 +15,10 @@ typedef struct {
     int64_t rows[MOST_POINTS], sets[MOST_POINTS], count;
     json_t *names; /* of the sets */
     bool *failed;
-} selection;
+} point_choice;
 
 /* The largest classes of the subsample, in their own order: the set of each class, or -1. */
-static void choose_classes(const lw_run_input *input, int64_t *set_of, selection *chosen) {
+static void choose_classes(const lw_run_input *input, int64_t *set_of, point_choice *chosen) {
     const lw_labels *labels = &input->subsample->data->labels;
     const lw_subsample *drawn = input->subsample;
     int64_t *counts = set_of, sets = 0;
@@ -37,7 +37,7 @@ static void choose_classes(const lw_run_input *input, int64_t *set_of, selection
 }
 
 /* Sorts the rows into fifths by the first label that varies. Equal values stay together. */
-static void choose_bins(const lw_run_input *input, selection *chosen) {
+static void choose_bins(const lw_run_input *input, point_choice *chosen) {
     const lw_labels *labels = &input->subsample->data->labels;
     int64_t column = input->subsample->targets.columns[0], n = chosen->count;
     double sorted[MOST_POINTS];
@@ -60,7 +60,7 @@ static void choose_bins(const lw_run_input *input, selection *chosen) {
     }
 }
 
-static lw_status choose_rows(const lw_run_input *input, selection *chosen, lw_error *err) {
+static lw_status choose_rows(const lw_run_input *input, point_choice *chosen, lw_error *err) {
     const lw_labels *labels = &input->subsample->data->labels;
     const lw_subsample *drawn = input->subsample;
     int64_t *order = LW_NEW(input->pool, int64_t, drawn->rows.count);
@@ -87,7 +87,7 @@ static void align(double *values, int64_t count, const double *before) {
     for (int64_t i = 0; agreement < 0 && i < count; i++) values[i] = -values[i];
 }
 
-static lw_status add_points(const lw_run_input *input, const selection *chosen, int64_t layer,
+static lw_status add_points(const lw_run_input *input, const point_choice *chosen, int64_t layer,
                             double before[2][MOST_POINTS], json_t *entry, lw_error *err) {
     lw_cells cells;
     lw_kpca kpca;
@@ -116,7 +116,7 @@ static lw_status measure(const lw_run_input *input, lw_error *err) {
     lw_result *result = input->result;
     bool *failed = &result->failed;
     json_t *scatter = lw_result_set(result, "scatter", json_object());
-    selection chosen = {.names = lw_json_set(scatter, "names", json_array(), failed), failed};
+    point_choice chosen = {.names = lw_json_set(scatter, "names", json_array(), failed), failed};
     LW_TRY(choose_rows(input, &chosen, err));
     json_t *rows = lw_json_set(scatter, "rows", json_array(), failed);
     json_t *sets = lw_json_set(scatter, "sets", json_array(), failed);

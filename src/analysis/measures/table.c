@@ -18,7 +18,7 @@ static const struct {
 } table[] = {LW_MEASURES(ROW){"", "--coordinates", &lw_measure_coordinates}};
 
 /* The measure of a row, or one that needs and does nothing if it is not asked for. */
-static const lw_measure *asked(const lw_method *method, int row) {
+static const lw_measure *asked(const lw_analysis_method *method, int row) {
     static const lw_measure nothing = {0};
     return method->measures >> row & 1 ? table[row].measure : &nothing;
 }
@@ -49,7 +49,7 @@ lw_status lw_measures_parse(const char *words, unsigned *measures, lw_error *err
     return LW_OK;
 }
 
-lw_status lw_measures_restrict(lw_method *method, lw_dataset *data, lw_error *err) {
+lw_status lw_measures_restrict(lw_analysis_method *method, lw_dataset *data, lw_error *err) {
     for (int row = 0; row < LW_MEASURE_COUNT; row++) {
         const lw_measure *measure = asked(method, row);
         bool lacks_classes = measure->needs & LW_NEEDS_CLASSES && !data->labels.classes;
@@ -66,13 +66,13 @@ lw_status lw_measures_restrict(lw_method *method, lw_dataset *data, lw_error *er
     return LW_OK;
 }
 
-const char *lw_measures_needing(const lw_method *method, unsigned needs) {
+const char *lw_measures_needing(const lw_analysis_method *method, unsigned needs) {
     for (int row = 0; row < LW_MEASURE_COUNT; row++)
         if (asked(method, row)->needs & needs) return table[row].option;
     return NULL;
 }
 
-double lw_measures_matrices(const lw_method *method) {
+double lw_measures_matrices(const lw_analysis_method *method) {
     double most = 0;
     for (int row = 0; row < LW_MEASURE_COUNT; row++)
         most = fmax(most, asked(method, row)->matrices);
@@ -80,7 +80,7 @@ double lw_measures_matrices(const lw_method *method) {
 }
 
 /* Where the numbers of a row begin. */
-static int64_t place_of(const lw_method *method, int row) {
+static int64_t place_of(const lw_analysis_method *method, int row) {
     int64_t place = 0;
     for (int before = 0; before < row; before++) {
         const lw_measure *measure = asked(method, before);
@@ -90,11 +90,11 @@ static int64_t place_of(const lw_method *method, int row) {
     return place;
 }
 
-int64_t lw_measures_size(const lw_method *method) {
+int64_t lw_measures_size(const lw_analysis_method *method) {
     return place_of(method, LW_MEASURE_COUNT);
 }
 
-void lw_measures_list(const lw_method *method,
+void lw_measures_list(const lw_analysis_method *method,
                       void (*visit)(void *context, const char *key, int64_t place, int64_t length),
                       void *context) {
     for (int row = 0; row < LW_MEASURE_COUNT; row++) {
@@ -111,7 +111,7 @@ typedef struct {
 } trial_pass;
 
 static lw_status measure_those(const trial_pass *pass, unsigned need, lw_error *err) {
-    const lw_method *method = pass->input.method;
+    const lw_analysis_method *method = pass->input.method;
     for (int row = 0; row < LW_MEASURE_COUNT; row++) {
         const lw_measure *measure = asked(method, row);
         if (!(measure->needs & need)) continue;
@@ -132,7 +132,7 @@ static lw_status visit_vectors(void *context, int width, const lw_spectrum *spec
     return measure_those(pass, LW_NEEDS_VECTORS, err);
 }
 
-lw_status lw_measures_of_trial(const lw_method *method, const lw_subsample *subsample,
+lw_status lw_measures_of_trial(const lw_analysis_method *method, const lw_subsample *subsample,
                                lw_widths *widths, const lw_outcome *outcome, lw_error *err) {
     trial_pass pass = {{method, subsample, &widths->distances}, outcome->measures};
     if (lw_measures_needing(method, LW_NEEDS_VECTORS)) {
@@ -150,7 +150,7 @@ lw_status lw_measures_of_trial(const lw_method *method, const lw_subsample *subs
 
 /* Measures that share their function are served by one call. */
 lw_status lw_measures_of_run(lw_run_input input, lw_error *err) {
-    const lw_method *method = input.method;
+    const lw_analysis_method *method = input.method;
     input.class_errors = asked(method, LW_MEASURE_class_errors)->of_run;
     input.suspects = asked(method, LW_MEASURE_suspects)->of_run;
     for (int row = 0; row < LW_MEASURE_COUNT; row++) {

@@ -28,21 +28,21 @@ enum { LW_MEASURES(LW_MEASURE_INDEX) LW_MEASURE_coordinates, LW_MEASURE_COUNT };
 lw_status lw_measures_parse(const char *words, unsigned *measures, lw_error *err);
 
 /* Drops from the method what cannot be measured on this data set, with a note there. */
-lw_status lw_measures_restrict(lw_method *method, lw_dataset *data, lw_error *err);
+lw_status lw_measures_restrict(lw_analysis_method *method, lw_dataset *data, lw_error *err);
 
 /* Of the measures that the method asks for: the option of the first that has one of the needs, or
  * NULL; the matrices that they take; the numbers that they add to a trial. */
-const char *lw_measures_needing(const lw_method *method, unsigned needs);
-double lw_measures_matrices(const lw_method *method);
-int64_t lw_measures_size(const lw_method *method);
+const char *lw_measures_needing(const lw_analysis_method *method, unsigned needs);
+double lw_measures_matrices(const lw_analysis_method *method);
+int64_t lw_measures_size(const lw_analysis_method *method);
 
 /* Fills the outcome's measures. `widths` holds the subsample's rows, and is spent afterwards. */
-lw_status lw_measures_of_trial(const lw_method *method, const lw_subsample *subsample,
+lw_status lw_measures_of_trial(const lw_analysis_method *method, const lw_subsample *subsample,
                                lw_widths *widths, const lw_outcome *outcome, lw_error *err);
 
 /* Calls `visit` with each of their keys, the place of its numbers among a trial's measures, and its
  * length, which is 0 for a single number. */
-void lw_measures_list(const lw_method *method,
+void lw_measures_list(const lw_analysis_method *method,
                       void (*visit)(void *context, const char *key, int64_t place, int64_t length),
                       void *context);
 

@@ -9,7 +9,7 @@
 
 enum { FEWEST_ROWS = 4, FEWEST_MEANS = 10 };
 
-void lw_plan_free(lw_plan *plan) {
+void lw_plan_free(lw_row_plan *plan) {
     lw_dataset_free(&plan->means);
     lw_pool_free(&plan->pool);
 }
@@ -28,13 +28,13 @@ static lw_status exclude_duplicates(const lw_dataset *data, bool *excluded, lw_p
     return LW_OK;
 }
 
-static lw_sampling sampling_of(const lw_plan *plan, const lw_dataset *data, const bool *excluded,
-                               int64_t wanted) {
+static lw_sampling sampling_of(const lw_row_plan *plan, const lw_dataset *data,
+                               const bool *excluded, int64_t wanted) {
     int64_t least = plan->settings.balance ? INT64_MAX : plan->form.balance * LW_ROWS_PER_CLASS;
     return (lw_sampling){data->rows, wanted, excluded, &data->labels, &data->groups, least};
 }
 
-static lw_status open_source(lw_plan *plan, const lw_dataset *data, lw_row_source *source,
+static lw_status open_source(lw_row_plan *plan, const lw_dataset *data, lw_sampled_data *source,
                              lw_error *err) {
     const lw_row_settings *settings = &plan->settings;
     bool *excluded = NULL;
@@ -72,7 +72,7 @@ static lw_partition rows_to_average(const lw_dataset *data, lw_pool *pool) {
 }
 
 /* Where nearly every group has one label, the spectrum takes the groups' means. */
-static lw_status average_groups(lw_plan *plan, lw_error *err) {
+static lw_status average_groups(lw_row_plan *plan, lw_error *err) {
     const lw_dataset *data = plan->data;
     lw_partition sets = rows_to_average(data, &plan->pool);
     int64_t *origins = LW_NEW(&plan->pool, int64_t, sets.count);
@@ -92,7 +92,7 @@ static lw_status average_groups(lw_plan *plan, lw_error *err) {
     return LW_OK;
 }
 
-static lw_status draw_rows(lw_plan *plan, const lw_row_source *source, int64_t index,
+static lw_status draw_rows(lw_row_plan *plan, const lw_sampled_data *source, int64_t index,
                            lw_subsample *subsample, lw_error *err) {
     int64_t n = source->sampling.size, *rows = LW_NEW(&plan->pool, int64_t, n);
     *subsample = (lw_subsample){source->data, source->origins, {rows, n}};
@@ -101,7 +101,7 @@ static lw_status draw_rows(lw_plan *plan, const lw_row_source *source, int64_t i
 }
 
 /* The first subsample is searched for everything, and later ones for what it showed. */
-static lw_status find_groups(lw_plan *plan, lw_subsample *subsample, lw_dependence *found,
+static lw_status find_groups(lw_row_plan *plan, lw_subsample *subsample, lw_dependence *found,
                              lw_error *err) {
     const lw_dependence *first = &plan->dependence;
     bool searches = plan->settings.held_out == 0;
@@ -129,7 +129,7 @@ static lw_subsample without_repeats(lw_subsample subsample, const lw_partition *
 }
 
 /* Subsamples overlap. A group that is drawn twice must go into one sum, as its errors repeat. */
-static void choose_buckets(lw_plan *plan, lw_hold_out kind, lw_repeat *repeat) {
+static void choose_buckets(lw_row_plan *plan, lw_hold_out kind, lw_repeat *repeat) {
     const lw_partition *groups = &repeat->scored.groups;
     const lw_labels *given = &plan->data->groups;
     bool single = plan->source.sampling.size == plan->source.sampling.available;
@@ -145,7 +145,7 @@ static void choose_buckets(lw_plan *plan, lw_hold_out kind, lw_repeat *repeat) {
     }
 }
 
-static lw_status draw_repeat(lw_plan *plan, int64_t index, lw_error *err) {
+static lw_status draw_repeat(lw_row_plan *plan, int64_t index, lw_error *err) {
     lw_repeat *repeat = &plan->repeats[index];
     lw_dependence found;
     LW_TRY(draw_rows(plan, &plan->source, index, &repeat->scored, err));
@@ -163,7 +163,7 @@ static lw_status draw_repeat(lw_plan *plan, int64_t index, lw_error *err) {
     return plan->pool.failed ? lw_fail_memory(err) : LW_OK;
 }
 
-lw_status lw_plan_draw(lw_plan *plan, lw_error *err) {
+lw_status lw_plan_draw(lw_row_plan *plan, lw_error *err) {
     lw_dataset *data = plan->data;
     const lw_sampling *sampling = &plan->source.sampling;
     if (plan->settings.balance && !data->labels.classes)
@@ -186,7 +186,7 @@ lw_status lw_plan_draw(lw_plan *plan, lw_error *err) {
     return LW_OK;
 }
 
-static void label(lw_plan *plan, lw_targets_form form, lw_subsample *subsample) {
+static void label(lw_row_plan *plan, lw_targets_form form, lw_subsample *subsample) {
     subsample->form = form;
     subsample->targets =
         lw_targets_of(&subsample->data->labels, subsample->rows, form, &plan->pool);
@@ -196,7 +196,8 @@ static void label(lw_plan *plan, lw_targets_form form, lw_subsample *subsample) 
 }
 
 /* A class within one group is never seen in training when it is to be predicted. */
-static lw_status note_unseen_classes(lw_plan *plan, const lw_subsample *subsample, lw_error *err) {
+static lw_status note_unseen_classes(lw_row_plan *plan, const lw_subsample *subsample,
+                                     lw_error *err) {
     const int64_t *classes = subsample->targets.classes;
     int64_t n = subsample->rows.count, count = subsample->targets.y.columns, unseen = 0;
     int64_t *homes = LW_NEW(&plan->pool, int64_t, count); /* the group from 1, or -1 for several */
@@ -214,7 +215,7 @@ static lw_status note_unseen_classes(lw_plan *plan, const lw_subsample *subsampl
     return LW_OK;
 }
 
-lw_status lw_plan_label(lw_plan *plan, const char *file, lw_error *err) {
+lw_status lw_plan_label(lw_row_plan *plan, const char *file, lw_error *err) {
     bool some = plan->source.sampling.size < plan->source.sampling.available;
     for (lw_repeat *repeat = plan->repeats; repeat < plan->repeats + plan->count; repeat++) {
         int64_t n = repeat->scored.rows.count;
@@ -241,7 +242,7 @@ lw_status lw_plan_label(lw_plan *plan, const char *file, lw_error *err) {
     return note_unseen_classes(plan, &plan->repeats->scored, err);
 }
 
-lw_status lw_plan_extend(lw_plan *plan, lw_error *err) {
+lw_status lw_plan_extend(lw_row_plan *plan, lw_error *err) {
     LW_TRY(draw_repeat(plan, plan->count, err));
     label(plan, plan->form, &plan->repeats[plan->count].scored);
     bool usable = lw_subsample_has_task(&plan->repeats[plan->count].scored);
@@ -250,9 +251,10 @@ lw_status lw_plan_extend(lw_plan *plan, lw_error *err) {
     return plan->pool.failed ? lw_fail_memory(err) : LW_OK;
 }
 
-lw_status lw_plan_resample(lw_plan *plan, int64_t wanted, lw_subsample *subsample, lw_error *err) {
-    lw_row_source source = {plan->data, NULL,
-                            sampling_of(plan, plan->data, plan->source.sampling.excluded, wanted)};
+lw_status lw_plan_resample(lw_row_plan *plan, int64_t wanted, lw_subsample *subsample,
+                           lw_error *err) {
+    lw_sampled_data source = {
+        plan->data, NULL, sampling_of(plan, plan->data, plan->source.sampling.excluded, wanted)};
     lw_dependence found;
     LW_TRY(lw_sampling_plan(&source.sampling, &plan->pool, err));
     LW_TRY(draw_rows(plan, &source, 0, subsample, err));

@@ -53,7 +53,7 @@ static lw_status residuals_from(const lw_subsample *scored, const lw_distances *
                : lw_fail(err, LW_ERR_NUMERIC, "the kernel is not positive definite");
 }
 
-static lw_status find_residuals(const lw_method *method, const lw_subsample *scored,
+static lw_status find_residuals(const lw_analysis_method *method, const lw_subsample *scored,
                                 const lw_sample *sample, const lw_distances *distances,
                                 bool overwrite, lw_matrix residuals, lw_error *err) {
     if (!lw_kernel_has_width(sample->kernel))
@@ -71,7 +71,7 @@ static lw_status find_residuals(const lw_method *method, const lw_subsample *sco
 }
 
 /* A constant layer can only guess; held out, it would do worse by the shift of the mean. */
-static lw_status score_exactly(const lw_method *method, const lw_repeat *repeat,
+static lw_status score_exactly(const lw_analysis_method *method, const lw_repeat *repeat,
                                const lw_sample *sample, const lw_distances *distances,
                                bool overwrite, lw_pool *pool, lw_outcome *outcome, lw_error *err) {
     const lw_targets *targets = &repeat->scored.targets;
@@ -88,9 +88,9 @@ static lw_status score_exactly(const lw_method *method, const lw_repeat *repeat,
     return record(repeat, &predictions, pool, outcome, err);
 }
 
-lw_status lw_score_exact(const lw_method *method, const lw_repeat *repeat, const lw_sample *sample,
-                         const lw_distances *distances, bool overwrite, lw_outcome *outcome,
-                         lw_error *err) {
+lw_status lw_score_exact(const lw_analysis_method *method, const lw_repeat *repeat,
+                         const lw_sample *sample, const lw_distances *distances, bool overwrite,
+                         lw_outcome *outcome, lw_error *err) {
     LW_LOCAL_POOL(pool);
     return score_exactly(method, repeat, sample, distances, overwrite, &pool, outcome, err);
 }
@@ -114,7 +114,7 @@ static double total_variance(lw_matrix pairs) {
     return sum > 0 ? sum / pow((double)pairs.rows, 2) : 1;
 }
 
-static lw_status score_streamed(const lw_method *method, const lw_repeat *repeat,
+static lw_status score_streamed(const lw_analysis_method *method, const lw_repeat *repeat,
                                 lw_landmarks *landmarks, lw_pool *pool, lw_outcome *outcome,
                                 lw_error *err) {
     const lw_subsample *scored = &repeat->scored;
@@ -142,7 +142,7 @@ static lw_status score_streamed(const lw_method *method, const lw_repeat *repeat
     return record(repeat, &predictions, pool, outcome, err);
 }
 
-lw_status lw_score_streamed(const lw_method *method, const lw_repeat *repeat,
+lw_status lw_score_streamed(const lw_analysis_method *method, const lw_repeat *repeat,
                             lw_landmarks *landmarks, lw_outcome *outcome, lw_error *err) {
     LW_LOCAL_POOL(pool);
     return score_streamed(method, repeat, landmarks, &pool, outcome, err);

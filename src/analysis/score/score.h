@@ -13,10 +13,10 @@ enum { LW_STREAMED_FOLDS = 5 };
  *
  * The first holds out each group, exactly. With `overwrite`, the kernel takes the place of the
  * distances. The second holds out LW_STREAMED_FOLDS folds of whole groups. */
-lw_status lw_score_exact(const lw_method *method, const lw_repeat *repeat, const lw_sample *sample,
-                         const lw_distances *distances, bool overwrite, lw_outcome *outcome,
-                         lw_error *err);
-lw_status lw_score_streamed(const lw_method *method, const lw_repeat *repeat,
+lw_status lw_score_exact(const lw_analysis_method *method, const lw_repeat *repeat,
+                         const lw_sample *sample, const lw_distances *distances, bool overwrite,
+                         lw_outcome *outcome, lw_error *err);
+lw_status lw_score_streamed(const lw_analysis_method *method, const lw_repeat *repeat,
                             lw_landmarks *landmarks, lw_outcome *outcome, lw_error *err);
 
 #endif

@@ -12,7 +12,7 @@
 
 enum { FOLDS = 3, PENALTIES = 5 };
 
-static bool is_logistic(const lw_method *method, const lw_subsample *drawn) {
+static bool is_logistic(const lw_analysis_method *method, const lw_subsample *drawn) {
     return drawn->targets.classes && method->kernel != LW_KERNEL_PRECOMPUTED;
 }
 
@@ -91,7 +91,7 @@ static lw_status ridge_probe(const lw_subsample *drawn, lw_sample sample, lw_job
     return status;
 }
 
-static lw_status probe(const lw_method *method, const lw_subsample *drawn, int64_t index,
+static lw_status probe(const lw_analysis_method *method, const lw_subsample *drawn, int64_t index,
                        double *losses, lw_error *err) {
     const lw_layer *layer = &drawn->data->layers->items[index];
     lw_cells cells;
@@ -108,7 +108,7 @@ static lw_status probe(const lw_method *method, const lw_subsample *drawn, int64
 
 /* The cost of the ridge probe grows with the cube of the rows, and that of many classes with the
  * square, so those take no more rows than the score did. */
-static lw_status choose_rows(lw_plan *plan, const lw_method *method, int64_t samples,
+static lw_status choose_rows(lw_row_plan *plan, const lw_analysis_method *method, int64_t samples,
                              lw_subsample *drawn, lw_error *err) {
     *drawn = plan->repeats->scored;
     if (!method->solver.landmarks && (samples <= drawn->rows.count || !is_logistic(method, drawn) ||
@@ -132,9 +132,9 @@ static void decide(lw_verdict *verdict, double *const losses[2], int64_t n) {
     verdict->layers[second].tied &= verdict->best == first && close;
 }
 
-lw_status lw_refine(lw_plan *plan, int64_t samples, lw_verdict *verdict, lw_refinement *refinement,
-                    lw_error *err) {
-    const lw_method *method = verdict->method;
+lw_status lw_refine(lw_row_plan *plan, int64_t samples, lw_verdict *verdict,
+                    lw_refinement *refinement, lw_error *err) {
+    const lw_analysis_method *method = verdict->method;
     *refinement = (lw_refinement){.layers = {verdict->best, verdict->second}};
     if (verdict->second < 0) return LW_OK;
     lw_subsample drawn;

@@ -15,7 +15,7 @@ typedef struct {
 } lw_refinement;
 
 /* Probes up to `samples` rows, and changes the verdict's best layer and its ties accordingly. */
-lw_status lw_refine(lw_plan *plan, int64_t samples, lw_verdict *verdict, lw_refinement *refinement,
-                    lw_error *err);
+lw_status lw_refine(lw_row_plan *plan, int64_t samples, lw_verdict *verdict,
+                    lw_refinement *refinement, lw_error *err);
 
 #endif

@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     /* Set by the caller. */
     const lw_outcomes *outcomes;
-    const lw_method *method;
+    const lw_analysis_method *method;
     const lw_repeat *first;
     int64_t repeats;          /* that every layer has, with its spectrum */
     lw_layer_verdict *layers; /* room for each */

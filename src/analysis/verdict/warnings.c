@@ -4,8 +4,8 @@
 #include <inttypes.h>
 
 typedef struct {
-    const lw_plan *plan;
-    const lw_method *method;
+    const lw_row_plan *plan;
+    const lw_analysis_method *method;
     const lw_layer_verdict *verdict;
     const lw_array *array;
     lw_outcome outcome;
@@ -76,7 +76,7 @@ static json_t *small_classes(const subject *it) {
                           labels->names[sampling->rarest], sampling->rarest_rows);
 }
 
-void lw_warnings_add(const lw_plan *plan, const lw_verdict *verdict, int64_t layer,
+void lw_warnings_add(const lw_row_plan *plan, const lw_verdict *verdict, int64_t layer,
                      json_t *warnings, bool *failed) {
     json_t *(*const rules[])(const subject *) = {constant_layer, flattered_spectrum, zero_width,
                                                  huge_unit,      huge_row,           small_classes};

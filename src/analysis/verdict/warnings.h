@@ -6,7 +6,7 @@
 #include "analysis/verdict/verdict.h"
 
 /* Adds a sentence to the list `warnings` for each that applies. */
-void lw_warnings_add(const lw_plan *plan, const lw_verdict *verdict, int64_t layer,
+void lw_warnings_add(const lw_row_plan *plan, const lw_verdict *verdict, int64_t layer,
                      json_t *warnings, bool *failed);
 
 #endif

@@ -9,7 +9,7 @@
 /* No group takes more than this share of a subsample in one piece. */
 enum { PIECES = 40 };
 
-static void survey_classes(lw_sampling *plan) {
+static void count_classes(lw_sampling *plan) {
     const lw_partition *parts = &plan->parts;
     int64_t rarest = 0;
     for (int64_t part = 1; part < parts->count; part++)
@@ -37,7 +37,7 @@ lw_status lw_sampling_plan(lw_sampling *plan, lw_pool *pool, lw_error *err) {
     plan->classes = 1;
     if (plan->labels && plan->labels->classes && plan->size > 0) {
         plan->parts = lw_partition_rows(plan->labels, plan->rows, plan->available, pool);
-        if (!pool->failed) survey_classes(plan);
+        if (!pool->failed) count_classes(plan);
     }
     /* Of a few large groups, a subsample had better see all. */
     if (plan->kind == LW_DRAW_ROWS && plan->size < plan->available && plan->groups &&
