@@ -4,14 +4,14 @@
 PREFIX ?= /usr/local
 DIST ?= dist
 
-# A Python with torch and pytest: the one given, the system's, or one that is set up here.
+# A Python with these packages: the one given, the system's, or one that is set up here.
 ifndef TORCH_PYTHON
-TORCH_PYTHON = $(shell python3 -c 'import torch, pytest' 2>/dev/null && echo python3 || \
+TORCH_PYTHON = $(shell python3 -c 'import torch, pytest, timm, transformers' 2>/dev/null && echo python3 || \
 	($(MAKE) -s $(BUILD)/torch/ready >&2 && echo $(BUILD)/torch/bin/python))
 endif
 
-$(BUILD)/torch/ready:
-	@tools/torch-environment.sh $(@D) matplotlib pandas pytest scikit-learn
+$(BUILD)/torch/ready: tools/python.mk
+	@tools/torch-environment.sh $(@D) matplotlib pandas pytest scikit-learn timm transformers
 	@touch $@
 
 test-torch: all
