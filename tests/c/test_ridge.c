@@ -1,6 +1,6 @@
 #include "base/random.h"
 #include "check.h"
-#include "kernel/ridge/ridge.h"
+#include "kernel/ridge/posterior.h"
 #include "linalg/schur.h"
 
 typedef struct {
@@ -122,21 +122,89 @@ TEST(the_choice_follows_the_noise) {
     lw_pool_free(&noisy.pool);
 }
 
-TEST(a_group_is_held_out_whole) {
-    int64_t groups[60];
-    example e = make_example(60, 0);
-    for (int64_t distinct = 1; distinct <= 20; distinct++) {
-        for (int64_t i = 0; i < 60; i++) groups[i] = i % distinct;
-        e.request.groups = groups;
-        lw_ridge_split split = lw_ridge_split_sample(&e.request, 50, &e.pool);
-        assert_true(distinct == 1 ? split.folds == 1 : split.folds > 1);
-        assert_int_equal(split.starts[split.folds], 50);
-        for (int fold = 1; fold < split.folds; fold++)
-            for (int64_t i = 0; i < split.starts[fold]; i++)
-                for (int64_t j = split.starts[fold]; j < 50; j++)
-                    assert_int_not_equal(groups[split.items.at[i]], groups[split.items.at[j]]);
+/* Against a fit without each group in turn, for groups of one row and of several. */
+TEST(held_out_errors_are_those_of_fits_without_the_group) {
+    enum { ROWS = 30 };
+    lw_error err;
+    lw_ridge whole, part;
+    int64_t groups[ROWS], others[ROWS];
+    example e = make_example(ROWS, 0.1);
+    for (int64_t i = 0; i < ROWS; i++) groups[i] = i < 20 ? i % 4 : i;
+    e.request.groups = groups;
+    lw_ridge_rows rows = lw_ridge_over_rows(LW_SQUARED_EUCLIDEAN, e.x);
+    assert_ok(lw_ridge_fit(&rows.kernel, e.request, NULL, &e.pool, &whole, &err));
+    assert_int_equal(whole.held_out.positions.count, ROWS);
+    for (int64_t i = 0; i < ROWS; i++) {
+        lw_items kept = {others, 0}, one = {&i, 1};
+        for (int64_t j = 0; j < ROWS; j++)
+            if (groups[j] != groups[i]) others[kept.count++] = j;
+        lw_ridge_request request = {kept, lw_matrix_new(&e.pool, LW_FLOAT64, kept.count, 1),
+                                    .width = whole.width, .lambda = whole.lambda};
+        lw_items_gather(e.request.targets, kept, request.targets);
+        assert_ok(lw_ridge_fit(&rows.kernel, request, NULL, &e.pool, &part, &err));
+        double value;
+        lw_matrix out = lw_matrix_over(&value, LW_FLOAT64, 1, 1);
+        assert_ok(lw_ridge_predict(&rows.kernel, &part, kept, one, NULL, out, &err));
+        assert_close(lw_matrix_get(whole.held_out.residuals, i, 0),
+                     lw_matrix_get(e.request.targets, i, 0) - value, 1e-7);
+        part.calibrations = &(lw_calibration){1, 0};
+        assert_ok(lw_ridge_error_bars(&rows.kernel, &part, kept, one, NULL, out, &err));
+        assert_close(lw_matrix_get(whole.held_out.variances, i, 0), value * value, 1e-7);
     }
     lw_pool_free(&e.pool);
+}
+
+TEST(a_clean_target_keeps_its_own_lambda_beside_noise) {
+    enum { ROWS = 150, TARGETS = 9, CLEAN = 4 };
+    lw_error err;
+    lw_ridge ridge;
+    example e = make_example(ROWS, 0);
+    lw_random random = lw_random_stream(0, "noise", 0);
+    lw_matrix y = lw_matrix_new(&e.pool, LW_FLOAT64, ROWS, TARGETS),
+              out = lw_matrix_new(&e.pool, LW_FLOAT64, e.unseen.count, TARGETS);
+    for (int64_t i = 0; i < ROWS; i++)
+        for (int k = 0; k < TARGETS; k++)
+            lw_matrix_set(y, i, k, k == CLEAN ? truth(e.x, i) : lw_random_normal(&random));
+    e.request.targets = y;
+    lw_ridge_rows rows = lw_ridge_over_rows(LW_SQUARED_EUCLIDEAN, e.x);
+    assert_ok(lw_ridge_fit(&rows.kernel, e.request, NULL, &e.pool, &ridge, &err));
+    assert_ok(lw_ridge_predict(&rows.kernel, &ridge, e.request.items, e.unseen, NULL, out, &err));
+    for (int64_t i = 0; i < out.rows; i++)
+        for (int k = 0; k < TARGETS; k++)
+            assert_close(lw_matrix_get(out, i, k), k == CLEAN ? truth(e.x, e.unseen.at[i]) : 0,
+                         k == CLEAN ? 0.05 : 1.5);
+    assert_true(ridge.lambdas[CLEAN] < 1e-6 && ridge.lambdas[0] > 1e-3);
+    lw_pool_free(&e.pool);
+}
+
+/* Normal and Cauchy errors, whose raw variances are in another unit and lack the noise. */
+TEST(calibrated_intervals_cover_nine_in_ten) {
+    enum { ROWS = 4000 };
+    lw_pool pool = {0};
+    lw_random random = lw_random_stream(0, "errors", 0);
+    lw_matrix errors = lw_matrix_new(&pool, LW_FLOAT64, 2L * ROWS, 2),
+              raw = lw_matrix_new(&pool, LW_FLOAT64, 2L * ROWS, 2);
+    for (int64_t i = 0; i < errors.rows; i++) {
+        for (int k = 0; k < 2; k++) {
+            double variance = lw_random_uniform(&random), error = lw_random_normal(&random);
+            if (k) error /= lw_random_normal(&random);
+            lw_matrix_set(raw, i, k, 1e-3 * variance);
+            lw_matrix_set(errors, i, k, error * sqrt(variance + 0.5));
+        }
+    }
+    const lw_calibration *found =
+        lw_calibrate(lw_matrix_rows(errors, 0, ROWS), lw_matrix_rows(raw, 0, ROWS), &pool);
+    for (int k = 0; k < 2; k++) {
+        double covered = 0;
+        for (int64_t i = ROWS; i < errors.rows; i++)
+            covered += lw_interval_covers(
+                lw_matrix_get(errors, i, k),
+                sqrt(lw_calibrated_variance(found[k], lw_matrix_get(raw, i, k))));
+        assert_close(covered / ROWS, 0.9, 0.02);
+    }
+    assert_close(lw_calibrated_variance(found[0], 0), 0.5, 0.1);
+    assert_close(lw_calibrated_variance(found[0], 1e-3), 1.5, 0.2);
+    lw_pool_free(&pool);
 }
 
 TEST(a_linear_model_finds_a_plane) {
@@ -166,10 +234,10 @@ TEST(the_mean_over_equal_copies_leads_to_the_choice_that_single_ones_do) {
     }
     e.request.groups = groups;
     lw_ridge_rows rows = lw_ridge_over_rows(LW_SQUARED_EUCLIDEAN, e.x);
-    lw_ridge_request single = e.request, averaged = e.request;
-    averaged.copies = COPIES;
-    assert_ok(lw_ridge_choose(&rows.kernel, &single, NULL, &err));
-    assert_ok(lw_ridge_choose(&rows.kernel, &averaged, NULL, &err));
+    lw_ridge single, averaged;
+    assert_ok(lw_ridge_choose(&rows.kernel, &e.request, NULL, &e.pool, &single, &err));
+    e.request.copies = COPIES;
+    assert_ok(lw_ridge_choose(&rows.kernel, &e.request, NULL, &e.pool, &averaged, &err));
     assert_close(averaged.width, single.width, 0);
     assert_close(averaged.lambda, single.lambda, 0);
     lw_pool_free(&e.pool);
@@ -181,7 +249,9 @@ int main(void) {
         cmocka_unit_test(iterating_on_the_schur_complement_solves_the_system),
         cmocka_unit_test(the_weights_solve_the_ridge_equations),
         cmocka_unit_test(the_choice_follows_the_noise),
-        cmocka_unit_test(a_group_is_held_out_whole),
+        cmocka_unit_test(held_out_errors_are_those_of_fits_without_the_group),
+        cmocka_unit_test(a_clean_target_keeps_its_own_lambda_beside_noise),
+        cmocka_unit_test(calibrated_intervals_cover_nine_in_ten),
         cmocka_unit_test(a_linear_model_finds_a_plane),
         cmocka_unit_test(the_mean_over_equal_copies_leads_to_the_choice_that_single_ones_do),
     };

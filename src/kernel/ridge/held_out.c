@@ -55,14 +55,23 @@ static void form_block(lw_matrix inverse, lw_items members, lw_matrix panel, lw_
     }
 }
 
+/* The diagonal of (G_gg)⁻¹, from its factor, which is lost. `diagonal` is room for the group. */
+static void write_variances(lw_matrix factor, lw_items members, double *diagonal,
+                            double *variances) {
+    lw_invert_lower(factor);
+    memset(diagonal, 0, members.count * sizeof *diagonal);
+    sum_columns(factor, diagonal);
+    for (int64_t k = 0; k < members.count; k++) variances[members.at[k]] = diagonal[k];
+}
+
 static lw_status hold_out(lw_matrix inverse, lw_matrix y, const lw_partition *groups,
-                          lw_matrix residuals, lw_pool *pool, lw_error *err) {
+                          lw_matrix residuals, double *variances, lw_pool *pool, lw_error *err) {
     int64_t n = y.rows, largest = groups->largest;
     lw_matrix weights = lw_matrix_new(pool, inverse.type, n, y.columns),
               panel = lw_matrix_new(pool, inverse.type, PANEL, largest),
               blocks = lw_matrix_raw(pool, inverse.type, largest, largest),
               own = lw_matrix_new(pool, inverse.type, largest, y.columns);
-    double *diagonal = LW_NEW(pool, double, n);
+    double *diagonal = LW_NEW(pool, double, n), *own_diagonal = LW_NEW(pool, double, largest);
     if (pool->failed) return lw_fail_memory(err);
     lw_matrix_copy(weights, y);
     lw_multiply_lower(inverse, LW_PLAIN, weights);
@@ -73,6 +82,7 @@ static lw_status hold_out(lw_matrix inverse, lw_matrix y, const lw_partition *gr
         if (members.count == 1) {
             for (int64_t i = *members.at, j = 0; j < y.columns; j++)
                 lw_matrix_set(residuals, i, j, lw_matrix_get(weights, i, j) / diagonal[i]);
+            if (variances) variances[*members.at] = 1 / diagonal[*members.at];
             continue;
         }
         lw_matrix block = lw_matrix_block(blocks, 0, 0, members.count, members.count);
@@ -82,14 +92,21 @@ static lw_status hold_out(lw_matrix inverse, lw_matrix y, const lw_partition *gr
         lw_items_gather(weights, members, own);
         lw_cholesky_solve(block, lw_matrix_rows(own, 0, members.count));
         lw_items_scatter(own, members, residuals);
+        if (variances) write_variances(block, members, own_diagonal, variances);
     }
     return LW_OK;
 }
 
 lw_status lw_ridge_held_out(lw_matrix inverse_factor, lw_matrix y, const lw_partition *groups,
                             lw_matrix residuals, lw_error *err) {
+    return lw_ridge_held_out_variances(inverse_factor, y, groups, residuals, NULL, err);
+}
+
+lw_status lw_ridge_held_out_variances(lw_matrix inverse_factor, lw_matrix y,
+                                      const lw_partition *groups, lw_matrix residuals,
+                                      double *variances, lw_error *err) {
     LW_LOCAL_POOL(pool);
-    return hold_out(inverse_factor, y, groups, residuals, &pool, err);
+    return hold_out(inverse_factor, y, groups, residuals, variances, &pool, err);
 }
 
 typedef struct {

@@ -20,10 +20,16 @@ bool lw_ridge_invert(lw_matrix kernel, double intercept, double penalty);
 lw_status lw_ridge_held_out(lw_matrix inverse_factor, lw_matrix y, const lw_partition *groups,
                             lw_matrix residuals, lw_error *err);
 
-/* The same for linear ridge regression with a free intercept, from the lower triangle of the rows'
- * squared distances. The penalty goes from the rows' total variance, by half decades, in whichever
- * direction lowers the squared residuals: to 10⁻³ or 10⁴ times that at most. Unless `penalty` is
- * NULL, it gets that multiple. `job` is only asked whether to stop. */
+/* Also writes the variance that a Gaussian process gives each of those residuals, the penalty
+ * included: the diagonal of (G_gg)⁻¹. `variances` has room for n, or is NULL. */
+lw_status lw_ridge_held_out_variances(lw_matrix inverse_factor, lw_matrix y,
+                                      const lw_partition *groups, lw_matrix residuals,
+                                      double *variances, lw_error *err);
+
+/* The residuals of linear ridge regression with a free intercept, from the lower triangle of the
+ * rows' squared distances. The penalty goes from the rows' total variance, by half decades, in
+ * whichever direction lowers the squared residuals: to 10⁻³ or 10⁴ times that at most. Unless
+ * `penalty` is NULL, it gets that multiple. `job` is only asked whether to stop. */
 lw_status lw_ridge_held_out_linear(lw_matrix distances, lw_matrix y, const lw_partition *groups,
                                    lw_job *job, lw_matrix residuals, double *penalty,
                                    lw_error *err);

@@ -31,10 +31,11 @@ static double amplitude_of(lw_triangle factor, lw_matrix weights, int64_t target
     return squares / (double)factor.size;
 }
 
-lw_status lw_ridge_error_bars(lw_ridge_kernel *kernel, const lw_ridge *ridge, lw_items known,
-                              lw_items asked, lw_job *job, lw_matrix out, lw_error *err) {
-    LW_TRY(lw_memory_check(lw_triangle_memory(known.count), "giving error bars",
-                           "predict without them, or train on fewer samples", err));
+/* For the listed targets, which share a lambda. */
+static lw_status fill_bars(lw_ridge_kernel *kernel, const lw_ridge *ridge, lw_items known,
+                           lw_items asked, lw_items targets, lw_job *job, lw_matrix out,
+                           lw_error *err) {
+    double lambda = lw_ridge_lambda(ridge, targets.at[0]);
     LW_LOCAL_POOL(pool);
     int64_t step = LW_MIN(asked.count, ASKED_AT_ONCE);
     lw_matrix across = lw_matrix_raw(&pool, LW_FLOAT64, step, known.count);
@@ -43,7 +44,7 @@ lw_status lw_ridge_error_bars(lw_ridge_kernel *kernel, const lw_ridge *ridge, lw
            *sums = LW_NEW(&pool, double, known.count);
     if (pool.failed) return lw_fail_memory(err);
     lw_triangle factor;
-    LW_TRY(lw_ridge_factor(kernel, known, ridge->width, ridge->lambda, job, &pool, &factor, err));
+    LW_TRY(lw_ridge_factor(kernel, known, ridge->width, lambda, job, &pool, &factor, err));
     if (job) lw_job_stage(job, "error bars", asked.count);
     for (int64_t first = 0; first < asked.count; first += step) {
         lw_items some = lw_items_part(asked, first, step);
@@ -57,10 +58,27 @@ lw_status lw_ridge_error_bars(lw_ridge_kernel *kernel, const lw_ridge *ridge, lw
         lw_posterior_variance(factor, across, scratch, variance + first);
         if (!lw_job_advance(job, some.count)) return lw_fail_cancelled(err);
     }
-    for (int64_t j = 0; j < out.columns; j++) {
-        double amplitude = amplitude_of(factor, ridge->weights, j, sums);
+    for (const int64_t *k = targets.at; k < targets.at + targets.count; k++) {
+        lw_calibration calibration =
+            ridge->calibrations ? ridge->calibrations[*k]
+                                : (lw_calibration){amplitude_of(factor, ridge->weights, *k, sums)};
         for (int64_t i = 0; i < asked.count; i++)
-            lw_matrix_set(out, i, j, sqrt(amplitude * (variance[i] + ridge->lambda)));
+            lw_matrix_set(out, i, *k,
+                          sqrt(lw_calibrated_variance(calibration, variance[i] + lambda)));
+    }
+    return LW_OK;
+}
+
+lw_status lw_ridge_error_bars(lw_ridge_kernel *kernel, const lw_ridge *ridge, lw_items known,
+                              lw_items asked, lw_job *job, lw_matrix out, lw_error *err) {
+    LW_TRY(lw_memory_check(lw_triangle_memory(known.count), "giving error bars",
+                           "predict without them, or train on fewer samples", err));
+    LW_LOCAL_POOL(pool);
+    int64_t *same = LW_NEW(&pool, int64_t, out.columns);
+    if (!same) return lw_fail_memory(err);
+    for (int64_t k = 0; k < out.columns; k++) {
+        lw_items targets = {same, lw_ridge_same_lambda(ridge, out.columns, k, same)};
+        if (targets.count) LW_TRY(fill_bars(kernel, ridge, known, asked, targets, job, out, err));
     }
     return LW_OK;
 }

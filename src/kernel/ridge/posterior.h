@@ -12,8 +12,9 @@ void lw_posterior_variance(lw_triangle factor, lw_matrix across, lw_matrix scrat
                            double *variance);
 
 /* Fills a row of `out` for each of `asked` with the standard deviations of its predictions, noise
- * included. Each target has the amplitude under which it is most likely. This factors the kernel
- * matrix anew, so it takes the time and memory of a fit, and fails as one does. */
+ * included. Without `calibrations`, each target has the amplitude under which it is most likely.
+ * This factors the kernel matrix anew, so it takes the time and memory of a fit, and fails as one
+ * does. */
 lw_status lw_ridge_error_bars(lw_ridge_kernel *kernel, const lw_ridge *ridge, lw_items known,
                               lw_items asked, lw_job *job, lw_matrix out, lw_error *err);
 

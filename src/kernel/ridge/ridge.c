@@ -11,7 +11,7 @@ enum { ASKED_AT_ONCE = 1024, KNOWN_AT_ONCE = 8192 };
 double lw_ridge_memory(int64_t items, int64_t features, int64_t targets) {
     double searched = (double)LW_MIN(items, LW_RIDGE_SEARCHED);
     return fmax(18 * searched * searched, lw_triangle_memory(items) + 8192.0 * (double)items) +
-           8.0 * (double)items * (3.0 * (double)targets + 2.0 * (double)LW_MIN(features, 1024));
+           8.0 * (double)items * (8.0 * (double)targets + 2.0 * (double)LW_MIN(features, 1024));
 }
 
 /* K + lambda I. */
@@ -50,48 +50,87 @@ static void spread_to_front(int64_t *positions, int64_t all, int64_t count) {
         positions[front < count && i == front * all / count ? front++ : back++] = i;
 }
 
-/* Replaces the centred targets in ridge->weights by the weights, unless it fails. A large system is
+/* Replaces the centred targets in `columns` by their weights, unless it fails. A large system is
  * factored only on a spread of its items, which preconditions the rest (linalg/schur.h). */
-static lw_status solve(lw_ridge_kernel *kernel, lw_items items, lw_job *job, const lw_ridge *ridge,
-                       lw_error *err) {
+static lw_status solve(lw_ridge_kernel *kernel, lw_items items, double width, double lambda,
+                       lw_job *job, lw_matrix columns, lw_error *err) {
     LW_LOCAL_POOL(pool);
     int64_t n = items.count, height = lw_triangle_height(n);
     /* Beside a costly kernel, the factorisation is the smaller part anyway. */
-    int64_t iterations =
-        kernel->precompute ? 0 : iterations_worth_trying(n, ridge->weights.columns);
+    int64_t iterations = kernel->precompute ? 0 : iterations_worth_trying(n, columns.columns);
     int64_t factored_strips = iterations ? n / height / 10 + 1 : 0;
     int64_t *positions = LW_NEW(&pool, int64_t, n), *reordered = LW_NEW(&pool, int64_t, n);
-    lw_matrix weights = lw_matrix_new(&pool, LW_FLOAT64, n, ridge->weights.columns);
+    lw_matrix weights = lw_matrix_new(&pool, LW_FLOAT64, n, columns.columns);
     if (pool.failed) return lw_fail_memory(err);
     spread_to_front(positions, n, factored_strips * height);
     for (int64_t i = 0; i < n; i++) reordered[i] = items.at[positions[i]];
-    lw_items_gather(ridge->weights, (lw_items){positions, n}, weights);
+    lw_items_gather(columns, (lw_items){positions, n}, weights);
 
     lw_triangle system;
-    LW_TRY(fill_system(kernel, (lw_items){reordered, n}, ridge->width, ridge->lambda, job, &pool,
-                       &system, err));
+    LW_TRY(fill_system(kernel, (lw_items){reordered, n}, width, lambda, job, &pool, &system, err));
     LW_TRY(explain_singular(lw_schur_solve(system, factored_strips, iterations, weights, job, err),
-                            ridge->lambda, err));
-    lw_items_scatter(weights, (lw_items){positions, n}, ridge->weights);
+                            lambda, err));
+    lw_items_scatter(weights, (lw_items){positions, n}, columns);
+    return LW_OK;
+}
+
+int64_t lw_ridge_same_lambda(const lw_ridge *ridge, int64_t targets, int64_t first, int64_t *same) {
+    int64_t count = 0;
+    for (int64_t k = 0; k < targets; k++) {
+        if (lw_ridge_lambda(ridge, k) != lw_ridge_lambda(ridge, first)) continue;
+        if (k < first) return 0;
+        same[count++] = k;
+    }
+    return count;
+}
+
+/* Solves for the listed targets, which share a lambda. `raised` gets the one that it took. */
+static lw_status solve_targets(lw_ridge_kernel *kernel, const lw_ridge_request *request,
+                               lw_items same, lw_job *job, const lw_ridge *ridge, double *raised,
+                               lw_error *err) {
+    LW_LOCAL_POOL(pool);
+    lw_matrix columns = lw_matrix_new(&pool, LW_FLOAT64, request->items.count, same.count);
+    if (pool.failed) return lw_fail_memory(err);
+    for (int64_t k = 0; k < same.count; k++)
+        lw_matrix_copy(lw_matrix_columns(columns, k, 1),
+                       lw_matrix_columns(ridge->weights, same.at[k], 1));
+    double lambda = lw_ridge_lambda(ridge, same.at[0]);
+    lw_status status;
+    /* What sufficed for the items of the search may not suffice for all. */
+    while ((status = solve(kernel, request->items, ridge->width, lambda, job, columns, err)) ==
+               LW_ERR_NUMERIC &&
+           isnan(request->lambda) && lambda < 1)
+        lambda *= 100;
+    for (int64_t k = 0; k < same.count; k++) {
+        lw_matrix_copy(lw_matrix_columns(ridge->weights, same.at[k], 1),
+                       lw_matrix_columns(columns, k, 1));
+        raised[same.at[k]] = lambda;
+    }
+    return status;
+}
+
+lw_status lw_ridge_solve(lw_ridge_kernel *kernel, const lw_ridge_request *request, lw_job *job,
+                         lw_pool *pool, lw_ridge *ridge, lw_error *err) {
+    int64_t targets = request->targets.columns, *same = LW_NEW(pool, int64_t, targets);
+    double *raised = LW_NEW(pool, double, targets);
+    ridge->weights = lw_matrix_new(pool, LW_FLOAT64, request->items.count, targets);
+    if (pool->failed) return lw_fail_memory(err);
+    lw_matrix_copy(ridge->weights, request->targets);
+    ridge->means = lw_ridge_centre(ridge->weights, pool);
+    if (pool->failed) return lw_fail_memory(err);
+    for (int64_t k = 0; k < targets; k++) {
+        lw_items listed = {same, lw_ridge_same_lambda(ridge, targets, k, same)};
+        if (listed.count) LW_TRY(solve_targets(kernel, request, listed, job, ridge, raised, err));
+    }
+    ridge->lambdas = raised;
+    ridge->lambda = raised[0];
     return LW_OK;
 }
 
 lw_status lw_ridge_fit(lw_ridge_kernel *kernel, lw_ridge_request request, lw_job *job,
                        lw_pool *pool, lw_ridge *ridge, lw_error *err) {
-    bool chosen = isnan(request.lambda);
-    LW_TRY(lw_ridge_choose(kernel, &request, job, err));
-    *ridge = (lw_ridge){request.width, request.lambda};
-    ridge->weights = lw_matrix_new(pool, LW_FLOAT64, request.items.count, request.targets.columns);
-    if (pool->failed) return lw_fail_memory(err);
-    lw_matrix_copy(ridge->weights, request.targets);
-    ridge->means = lw_ridge_centre(ridge->weights, pool);
-    if (pool->failed) return lw_fail_memory(err);
-    for (;;) {
-        lw_status status = solve(kernel, request.items, job, ridge, err);
-        /* What sufficed for the items of the search may not suffice for all. */
-        if (status != LW_ERR_NUMERIC || !chosen || ridge->lambda >= 1) return status;
-        ridge->lambda *= 100;
-    }
+    LW_TRY(lw_ridge_choose(kernel, &request, job, pool, ridge, err));
+    return lw_ridge_solve(kernel, &request, job, pool, ridge, err);
 }
 
 lw_status lw_ridge_predict(lw_ridge_kernel *kernel, const lw_ridge *ridge, lw_items known,

@@ -8,12 +8,6 @@
 
 #include "kernel/ridge/search.h"
 
-typedef struct {
-    double width, lambda;
-    lw_matrix means;   /* 1 by targets */
-    lw_matrix weights; /* items by targets; of a linear model, features by targets */
-} lw_ridge;
-
 /* The bytes that a fit to this many items takes at most, apart from the kernel's own. */
 double lw_ridge_memory(int64_t items, int64_t features, int64_t targets);
 
@@ -21,6 +15,15 @@ double lw_ridge_memory(int64_t items, int64_t features, int64_t targets);
  * own stages of `job`. */
 lw_status lw_ridge_fit(lw_ridge_kernel *kernel, lw_ridge_request request, lw_job *job,
                        lw_pool *pool, lw_ridge *ridge, lw_error *err);
+
+/* The second half of that, after lw_ridge_choose: sets the means and weights. Takes a factorisation
+ * for each distinct lambda. */
+lw_status lw_ridge_solve(lw_ridge_kernel *kernel, const lw_ridge_request *request, lw_job *job,
+                         lw_pool *pool, lw_ridge *ridge, lw_error *err);
+
+/* Lists in `same`, which has room for all `targets`, those with the lambda of `first`. Returns how
+ * many they are, or 0 if an earlier one has it too. */
+int64_t lw_ridge_same_lambda(const lw_ridge *ridge, int64_t targets, int64_t first, int64_t *same);
 
 /* Fills a row of `out` (float64) for each of `asked`. `known` are the items of the fit. */
 lw_status lw_ridge_predict(lw_ridge_kernel *kernel, const lw_ridge *ridge, lw_items known,
@@ -32,7 +35,7 @@ lw_status lw_ridge_factor(lw_ridge_kernel *kernel, lw_items items, double width,
                           lw_job *job, lw_pool *pool, lw_triangle *factor, lw_error *err);
 
 /* As lw_ridge_fit for a linear model, whose items are rows of `features`: a prediction is
- * x weights + means. The width is not used. */
+ * x weights + means. The width is not used, and lambdas are chosen on five folds. */
 lw_status lw_ridge_fit_linear(lw_matrix features, lw_ridge_request request, lw_pool *pool,
                               lw_ridge *ridge, lw_error *err);
 

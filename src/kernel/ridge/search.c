@@ -1,102 +1,57 @@
-/* The choice of width and lambda: a coarse grid on a few items, then a descent on more and more.
- * A factorisation costs the cube of its size, so the early rounds are nearly free. */
+/* The choice of width and lambdas: a coarse grid on a few items, then a descent on more and more.
+ * A factorisation costs the cube of its size, so the early rounds are nearly free. Each one gives
+ * the held-out errors of all targets. */
 #include "kernel/ridge/search.h"
 
-#include <math.h>
+#include <float.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
-#include "linalg/blas.h"
-#include "linalg/lapack.h"
+#include "kernel/ridge/held_out.h"
 
 /* Widths are powers of two, so that the folds of a cross-validation tend to agree on one. Around
- * the usual distance they run from 2^-8 to 2^12 times it, and lambda from 1e-11 to 1e2. */
-enum { WIDTHS = 21, USUAL_WIDTH = 8, LAMBDAS = 14, LAMBDA_ONE = 11 };
+ * the usual distance they run from 2^-8 to 2^12 times it. Lambda runs from 1e-11 to 1e4 by half
+ * decades. */
+enum { WIDTHS = 21, USUAL_WIDTH = 8, DECADE = 2, LAMBDA_ONE = 11 * DECADE, LAMBDAS = 31 };
 
+static const int64_t ROUNDS[] = {400, 1500, LW_RIDGE_SEARCHED};
+
+/* A step must shrink an error to this share to be worth the further steps. */
+static const double WORTH_A_STEP = 0.998, WORTH_A_COSTLY_KERNEL = 0.93;
+
+/* One width, and each target's best lambda there so far, as places in the grid. */
 typedef struct {
-    int width, lambda;
-} grid_point;
+    int width, *lambdas;
+    bool tried[LAMBDAS];
+    double *losses;
+    lw_matrix residuals, variances; /* a row for each run of copies */
+} candidate;
 
 typedef struct {
     lw_ridge_kernel *kernel;
     const lw_ridge_request *request;
     lw_job *job;
-    double width, lambda; /* NaN while they are searched */
+    int64_t targets, copies;
+    double width; /* NaN while it is searched */
     int usual_power;
-    grid_point best;
+    candidate best, other;
+    double *losses;
 
-    /* Of the current round. */
-    lw_ridge_split split;
-    int64_t held_folds;
-    lw_matrix gram, system, weights, residuals;
-    lw_matrix averaged; /* with copies: the held-out rows of the kernel, as means over them */
-    int64_t *siblings;
-    double gram_width, losses[WIDTHS][LAMBDAS], least;
+    /* Of the current round. `y` is the sample's targets and a column of ones. */
+    lw_ridge_sample sample;
+    bool visited[WIDTHS];
+    lw_matrix gram, system, y, residuals, training_means;
+    double gram_width, *variances;
 } ridge_search;
 
-static double width_at(const ridge_search *s, grid_point p) {
-    return isnan(s->width) ? ldexp(1, s->usual_power + p.width - USUAL_WIDTH) : s->width;
+static double width_at(const ridge_search *s, int place) {
+    return isnan(s->width) ? ldexp(1, s->usual_power + place - USUAL_WIDTH) : s->width;
 }
 
-static double lambda_at(const ridge_search *s, grid_point p) {
-    return isnan(s->lambda) ? pow(10, p.lambda - LAMBDA_ONE) : s->lambda;
-}
-
-/* The loss on the items from `first` to `end`, when fitted to those before and after them. */
-static double held_out_loss(ridge_search *s, int64_t first, int64_t end, double lambda) {
-    int64_t held = end - first, after = s->gram.rows - end, kept = first + after;
-    lw_matrix system = lw_matrix_block(s->system, 0, 0, kept, kept);
-    lw_matrix weights = lw_matrix_rows(s->weights, 0, kept);
-    lw_matrix residuals = lw_matrix_rows(s->residuals, 0, held);
-    for (int64_t i = 0; i < kept; i++) {
-        const double *from = lw_matrix_row(s->gram, i < first ? i : i + held);
-        double *to = lw_matrix_row(system, i);
-        memcpy(to, from, LW_MIN(i + 1, first) * sizeof *to);
-        if (i >= first) memcpy(to + first, from + end, (i + 1 - first) * sizeof *to);
-        to[i] += lambda;
-    }
-    if (!lw_cholesky(system)) return INFINITY;
-    lw_matrix_copy(weights, lw_matrix_rows(s->split.targets, 0, first));
-    lw_matrix_copy(lw_matrix_rows(weights, first, after),
-                   lw_matrix_rows(s->split.targets, end, after));
-    lw_cholesky_solve(system, weights);
-    lw_matrix_copy(residuals, lw_matrix_rows(s->split.targets, first, held));
-    lw_matrix rows = lw_matrix_rows(s->averaged.data ? s->averaged : s->gram, first, held);
-    lw_multiply(-1, lw_matrix_columns(rows, 0, first), LW_PLAIN, weights, LW_PLAIN, 1, residuals);
-    lw_multiply(-1,
-                s->averaged.data ? lw_matrix_columns(rows, end, after)
-                                 : lw_matrix_block(s->gram, end, first, after, held),
-                s->averaged.data ? LW_PLAIN : LW_TRANSPOSED, lw_matrix_rows(weights, first, after),
-                LW_PLAIN, 1, residuals);
-    return lw_ridge_loss(residuals, s->request->squared_error);
-}
-
-/* Single copies would favour a kernel too wide, whose predictions vary less between them. */
-static lw_status average_copies(ridge_search *s, double width, lw_error *err) {
-    int64_t copies = s->request->copies, held = s->split.starts[s->held_folds];
-    lw_matrix values = lw_matrix_rows(s->system, 0, held);
-    lw_matrix_clear(lw_matrix_rows(s->averaged, 0, held));
-    for (int64_t copy = 0; copy < copies; copy++) {
-        for (int64_t i = 0; i < held; i++)
-            s->siblings[i] = s->request->items.at[s->split.positions[i] / copies * copies + copy];
-        LW_TRY(s->kernel->fill(s->kernel, width, (lw_items){s->siblings, held}, s->split.items,
-                               values, err));
-        for (int64_t i = 0; i < held; i++) {
-            const double *from = lw_matrix_row(values, i);
-            double *to = lw_matrix_row(s->averaged, i);
-            for (int64_t j = 0; j < values.columns; j++) to[j] += from[j] / (double)copies;
-        }
-    }
-    return LW_OK;
-}
-
-/* The loss is nearly level along a valley of widths, and the more items there are beyond the
- * largest sample, the more they can make of its narrow end. With eight times as many, a doubled
- * width must gain 0.8%. */
-static double width_penalty(const ridge_search *s, grid_point p) {
-    double beyond = fmax(1, (double)s->request->items.count / LW_RIDGE_SEARCHED);
-    return pow(beyond, 0.004 * p.width);
+static double lambda_at(const ridge_search *s, int place) {
+    double given = s->request->lambda;
+    return isnan(given) ? pow(10, (double)(place - LAMBDA_ONE) / DECADE) : given;
 }
 
 /* Each width of a costly kernel is computed anew, in the search and then for every fold that
@@ -105,130 +60,264 @@ static bool is_costly(const ridge_search *s) {
     return s->kernel->precompute != NULL;
 }
 
-/* Moves to `p` if that is better by enough to be worth the further steps. */
-static lw_status visit(ridge_search *s, grid_point p, lw_error *err) {
-    if (!isnan(s->width)) p.width = USUAL_WIDTH;
-    if (!isnan(s->lambda)) p.lambda = LAMBDA_ONE;
-    if (p.width < 0 || p.width >= WIDTHS || p.lambda < 0 || p.lambda >= LAMBDAS) return LW_OK;
-    double *loss = &s->losses[p.width][p.lambda], width = width_at(s, p);
-    if (!isnan(*loss)) return LW_OK;
+/* A fit subtracts the mean of the targets that it sees. Residuals are linear in the targets, so
+ * those of the column of ones tell what that changes. Then each run of copies becomes its mean, at
+ * the top of the residuals and variances. */
+static void finish_residuals(ridge_search *s) {
+    for (int64_t i = 0; i < s->y.rows; i++) {
+        const double *from = lw_matrix_row(s->residuals, i), ones = from[s->targets];
+        const double *means = lw_matrix_row(s->training_means, s->sample.groups.of[i]);
+        double *to = lw_matrix_row(s->residuals, i / s->copies), share = 1 / (double)s->copies;
+        bool first = i % s->copies == 0;
+        for (int64_t k = 0; k < s->targets; k++)
+            to[k] = (first ? 0 : to[k]) + share * (from[k] - means[k] * ones);
+        double *variance = &s->variances[i / s->copies];
+        *variance = (first ? 0 : *variance) + share * s->variances[i];
+    }
+}
+
+static void keep_improvements(ridge_search *s, candidate *c, int lambda) {
+    lw_matrix found = lw_matrix_block(s->residuals, 0, 0, c->residuals.rows, s->targets);
+    memset(s->losses, 0, s->targets * sizeof *s->losses);
+    lw_ridge_add_losses(s->request, found, s->losses);
+    for (int64_t k = 0; k < s->targets; k++) {
+        if (!(s->losses[k] < WORTH_A_STEP * c->losses[k])) continue;
+        c->losses[k] = s->losses[k];
+        c->lambdas[k] = lambda;
+        for (int64_t i = 0; i < found.rows; i++) {
+            lw_matrix_set(c->residuals, i, k, lw_matrix_get(found, i, k));
+            lw_matrix_set(c->variances, i, k, s->variances[i]);
+        }
+    }
+}
+
+/* A lambda that is too small for the precision is passed over. */
+static lw_status try_lambda(ridge_search *s, candidate *c, int lambda, lw_error *err) {
+    if (!isnan(s->request->lambda)) lambda = LAMBDA_ONE;
+    if (lambda < 0 || lambda >= LAMBDAS || c->tried[lambda]) return LW_OK;
+    c->tried[lambda] = true;
+    double width = width_at(s, c->width);
     if (width != s->gram_width) {
         s->gram_width = width;
-        LW_TRY(s->kernel->fill(s->kernel, width, s->split.items, (lw_items){0}, s->gram, err));
-        if (s->averaged.data) LW_TRY(average_copies(s, width, err));
+        LW_TRY(s->kernel->fill(s->kernel, width, s->sample.items, (lw_items){0}, s->gram, err));
     }
-    *loss = 0;
-    for (int fold = 0; fold < s->held_folds && *loss < s->least; fold++)
-        *loss += width_penalty(s, p) * held_out_loss(s, s->split.starts[fold],
-                                                     s->split.starts[fold + 1], lambda_at(s, p));
-    bool needs_new_kernel =
-        is_costly(s) && abs(p.width - USUAL_WIDTH) > abs(s->best.width - USUAL_WIDTH);
-    if (*loss < (needs_new_kernel ? 0.93 : 0.998) * s->least) {
-        s->least = *loss;
-        s->best = p;
+    for (int64_t i = 0; i < s->gram.rows; i++)
+        memcpy(lw_matrix_row(s->system, i), lw_matrix_row(s->gram, i), (i + 1) * sizeof(double));
+    lw_status status = lw_ridge_invert(s->system, 0, lambda_at(s, lambda))
+                           ? lw_ridge_held_out_variances(s->system, s->y, &s->sample.groups,
+                                                         s->residuals, s->variances, NULL)
+                           : LW_ERR_NUMERIC;
+    if (status == LW_ERR_MEMORY) return lw_fail_memory(err);
+    if (status == LW_OK) {
+        finish_residuals(s);
+        keep_improvements(s, c, lambda);
     }
     return lw_job_advance(s->job, 0) ? LW_OK : lw_fail_cancelled(err);
 }
 
+/* Moves each target's lambda by `step` for as long as that helps. */
+static lw_status descend_lambdas(ridge_search *s, candidate *c, int step, lw_error *err) {
+    for (int64_t k = 0; k < s->targets; k++) {
+        /* More items may need a larger lambda to be solved at all. */
+        for (int at = c->lambdas[k]; at < LAMBDAS && isinf(c->losses[k]); at += DECADE)
+            LW_TRY(try_lambda(s, c, at, err));
+        for (int from = -1; from != c->lambdas[k];) {
+            from = c->lambdas[k];
+            LW_TRY(try_lambda(s, c, from - step, err));
+            if (from == c->lambdas[k]) LW_TRY(try_lambda(s, c, from + step, err));
+        }
+    }
+    return LW_OK;
+}
+
+static void start_candidate(ridge_search *s, candidate *c, int width) {
+    c->width = width;
+    s->visited[width] = true;
+    memset(c->tried, 0, sizeof c->tried);
+    for (int64_t k = 0; k < s->targets; k++) c->losses[k] = INFINITY;
+}
+
+/* The logarithm of the product of the errors. They are nearly level along a valley of widths, and
+ * the more items there are beyond the largest sample, the more they can make of its narrow end.
+ * With eight times as many, a doubled width must gain 0.8%. */
+static double cost_of(const ridge_search *s, const candidate *c) {
+    double beyond = fmax(1, (double)s->request->items.count / LW_RIDGE_SEARCHED);
+    double cost = 0.004 * c->width * log(beyond);
+    for (int64_t k = 0; k < (s->request->one_lambda ? 1 : s->targets); k++)
+        cost += log(c->losses[k] + DBL_MIN);
+    return cost;
+}
+
+static void keep_better_width(ridge_search *s) {
+    bool needs_new_kernel =
+        is_costly(s) && abs(s->other.width - USUAL_WIDTH) > abs(s->best.width - USUAL_WIDTH);
+    double worth = needs_new_kernel ? WORTH_A_COSTLY_KERNEL : WORTH_A_STEP;
+    if (!(cost_of(s, &s->other) < cost_of(s, &s->best) + log(worth))) return;
+    candidate former = s->best;
+    s->best = s->other;
+    s->other = former;
+}
+
+/* Tries every second decade from 1 down to `lowest`. */
+static lw_status scan_width(ridge_search *s, int width, int lowest, lw_error *err) {
+    start_candidate(s, &s->other, width);
+    for (int lambda = LAMBDA_ONE; lambda >= lowest; lambda -= 2 * DECADE)
+        LW_TRY(try_lambda(s, &s->other, lambda, err));
+    keep_better_width(s);
+    return LW_OK;
+}
+
 static lw_status scan(ridge_search *s, lw_error *err) {
-    int first = is_costly(s) ? USUAL_WIDTH : 2, last = is_costly(s) ? USUAL_WIDTH : WIDTHS - 3;
-    for (int width = first; width <= last; width += 2)
-        for (int lambda = LAMBDA_ONE; lambda > 0; lambda -= 2)
-            LW_TRY(visit(s, (grid_point){width, lambda}, err));
+    if (is_costly(s) || !isnan(s->width)) return scan_width(s, USUAL_WIDTH, 0, err);
+    for (int width = 2; width < WIDTHS - 2; width += 2) LW_TRY(scan_width(s, width, 0, err));
+    /* The scan was too coarse to rule any out. */
+    memset(s->visited, 0, sizeof s->visited);
+    s->visited[s->best.width] = true;
+    return LW_OK;
+}
+
+/* A wider kernel needs a smaller lambda, so the valley runs along that diagonal. */
+static lw_status step_width(ridge_search *s, int direction, lw_error *err) {
+    int width = s->best.width + direction * (is_costly(s) ? 3 : 1);
+    if (!isnan(s->width) || width < 0 || width >= WIDTHS || s->visited[width]) return LW_OK;
+    start_candidate(s, &s->other, width);
+    for (int64_t k = 0; k < s->targets; k++) {
+        LW_TRY(try_lambda(s, &s->other, s->best.lambdas[k], err));
+        LW_TRY(try_lambda(s, &s->other, s->best.lambdas[k] - direction * DECADE, err));
+    }
+    keep_better_width(s);
     return LW_OK;
 }
 
 static lw_status descend(ridge_search *s, lw_error *err) {
-    /* A wider kernel needs a smaller lambda, so the valley runs along that diagonal. */
-    static const grid_point steps[] = {{0, -1}, {0, 1}, {-1, 0}, {-1, 1}, {1, 0}, {1, -1}};
-    int stride = is_costly(s) ? 3 : 1;
-    /* More items may need a larger lambda to be solved at all. */
-    for (int lambda = s->best.lambda; lambda < LAMBDAS; lambda++) {
-        LW_TRY(visit(s, (grid_point){s->best.width, lambda}, err));
-        if (isfinite(s->least)) break;
-    }
-    for (double before = INFINITY; s->least < before;) {
-        grid_point from = s->best;
-        before = s->least;
-        for (int i = 0; i < LW_COUNT(steps) && s->least == before; i++)
-            LW_TRY(visit(
-                s,
-                (grid_point){from.width + stride * steps[i].width, from.lambda + steps[i].lambda},
-                err));
+    for (int from = -1; from != s->best.width;) {
+        from = s->best.width;
+        LW_TRY(descend_lambdas(s, &s->best, DECADE, err));
+        LW_TRY(step_width(s, -1, err));
+        if (from == s->best.width) LW_TRY(step_width(s, 1, err));
     }
     return LW_OK;
 }
 
-static const struct {
-    int64_t items;
-    int held_folds;
-} rounds[] = {{400, LW_RIDGE_FOLDS}, {1500, 3}, {LW_RIDGE_SEARCHED, 1}};
-
-static lw_status explore(ridge_search *s, int round, lw_error *err) {
-    for (int i = 0; i < WIDTHS; i++)
-        for (int j = 0; j < LAMBDAS; j++) s->losses[i][j] = NAN;
-    s->least = INFINITY;
+static lw_status explore(ridge_search *s, int round, bool last, lw_error *err) {
+    memset(s->visited, 0, sizeof s->visited);
     s->gram_width = NAN;
+    start_candidate(s, &s->best, s->best.width);
     if (round == 0) LW_TRY(scan(s, err));
-    if (round == 1) {
-        /* A signal too weak for the first round leaves it anywhere, so offer a second start. */
-        LW_TRY(visit(s, s->best, err));
-        LW_TRY(visit(s, (grid_point){USUAL_WIDTH, LAMBDA_ONE - 1}, err));
-    }
-    return round == 0 && is_costly(s) && s->request->items.count > rounds[0].items
-               ? LW_OK
-               : descend(s, err);
+    LW_TRY(descend_lambdas(s, &s->best, DECADE, err));
+    /* A signal too weak for the first round leaves it anywhere, so offer a second start. */
+    if (round == 1 && abs(s->best.width - USUAL_WIDTH) > 1)
+        LW_TRY(scan_width(s, USUAL_WIDTH, LAMBDA_ONE - 2 * DECADE, err));
+    if (last || round > 0 || !is_costly(s)) LW_TRY(descend(s, err));
+    /* Half decades gain little on many items, where they cost most. */
+    return last && round < 2 ? descend_lambdas(s, &s->best, 1, err) : LW_OK;
 }
 
-static lw_status run_round(ridge_search *s, int round, lw_error *err) {
+/* The targets are centred, so the mean of the other groups follows from a group's own sum. */
+static void fill_targets(ridge_search *s) {
+    const lw_partition *groups = &s->sample.groups;
+    lw_matrix_copy(s->y, s->sample.targets);
+    for (int64_t i = 0; i < s->y.rows; i++) {
+        double *y = lw_matrix_row(s->y, i),
+               *means = lw_matrix_row(s->training_means, groups->of[i]);
+        double others = (double)(s->y.rows - lw_group_size(groups, groups->of[i]));
+        for (int64_t k = 0; k < s->targets; k++) means[k] -= y[k] / others;
+        y[s->targets] = 1;
+    }
+}
+
+static lw_status export_errors(const ridge_search *s, lw_pool *pool, lw_ridge *ridge,
+                               lw_error *err) {
+    int64_t runs = s->best.residuals.rows, *positions = LW_NEW(pool, int64_t, runs);
+    lw_ridge_errors errors = {{positions, runs},
+                              lw_matrix_new(pool, LW_FLOAT64, runs, s->targets),
+                              lw_matrix_new(pool, LW_FLOAT64, runs, s->targets)};
+    if (pool->failed) return lw_fail_memory(err);
+    lw_matrix_copy(errors.variances, s->best.variances);
+    for (int64_t i = 0; i < runs; i++) {
+        positions[i] = s->sample.positions.at[i * s->copies];
+        for (int64_t k = 0; k < s->targets; k++)
+            lw_matrix_set(errors.residuals, i, k,
+                          lw_matrix_get(s->best.residuals, i, k) * s->sample.deviations[k]);
+    }
+    ridge->held_out = errors;
+    ridge->calibrations = lw_calibrate(errors.residuals, errors.variances, pool);
+    return pool->failed ? lw_fail_memory(err) : LW_OK;
+}
+
+/* The last round leaves its held-out errors in `ridge` and `kept`. */
+static lw_status run_round(ridge_search *s, int round, bool last, lw_pool *kept, lw_ridge *ridge,
+                           lw_error *err) {
     LW_LOCAL_POOL(pool);
-    s->split = lw_ridge_split_sample(s->request, rounds[round].items, &pool);
-    if (pool.failed) return lw_fail_memory(err);
-    int64_t count = s->split.items.count, targets = s->request->targets.columns;
+    s->sample = lw_ridge_draw(s->request, ROUNDS[round], &pool);
+    int64_t count = s->sample.items.count;
     s->gram = lw_matrix_raw(&pool, LW_FLOAT64, count, count);
     s->system = lw_matrix_raw(&pool, LW_FLOAT64, count, count);
-    s->weights = lw_matrix_new(&pool, LW_FLOAT64, count, targets);
-    s->residuals = lw_matrix_new(&pool, LW_FLOAT64, count, targets);
-    s->held_folds = LW_MIN(s->split.folds, rounds[round].held_folds);
-    if (s->request->copies > 1) {
-        s->averaged = lw_matrix_raw(&pool, LW_FLOAT64, s->split.starts[s->held_folds], count);
-        s->siblings = LW_NEW(&pool, int64_t, count);
+    s->y = lw_matrix_new(&pool, LW_FLOAT64, count, s->targets + 1);
+    s->residuals = lw_matrix_new(&pool, LW_FLOAT64, count, s->targets + 1);
+    s->training_means = lw_matrix_new(&pool, LW_FLOAT64, s->sample.groups.count, s->targets);
+    s->variances = LW_NEW(&pool, double, count);
+    for (int i = 0; i < 2; i++) {
+        candidate *c = i ? &s->other : &s->best;
+        c->residuals = lw_matrix_new(&pool, LW_FLOAT64, count / s->copies, s->targets);
+        c->variances = lw_matrix_new(&pool, LW_FLOAT64, count / s->copies, s->targets);
     }
     if (pool.failed) return lw_fail_memory(err);
-    return s->split.folds > 1 ? explore(s, round, err) : LW_OK;
+    if (s->sample.groups.count < 2) return LW_OK;
+    fill_targets(s);
+    LW_TRY(explore(s, round, last, err));
+    return last && isfinite(s->best.losses[0]) ? export_errors(s, kept, ridge, err) : LW_OK;
 }
 
 static lw_status find_usual_power(ridge_search *s, lw_error *err) {
     LW_LOCAL_POOL(pool);
     double width;
-    lw_items items = lw_ridge_split_sample(s->request, rounds[0].items, &pool).items;
+    lw_items items = lw_ridge_draw(s->request, ROUNDS[0], &pool).items;
     if (pool.failed) return lw_fail_memory(err);
     LW_TRY(s->kernel->usual_width(s->kernel, items, &width, err));
     s->usual_power = isnormal(width) ? ilogb(width) : 0;
     return LW_OK;
 }
 
-lw_status lw_ridge_choose(lw_ridge_kernel *kernel, lw_ridge_request *request, lw_job *job,
-                          lw_error *err) {
-    ridge_search s = {.kernel = kernel,
-                      .request = request,
-                      .job = job,
-                      .width = request->width,
-                      .lambda = request->lambda,
-                      .best = {USUAL_WIDTH, LAMBDA_ONE - 3}};
-    int64_t count = request->items.count;
-    if (job && isnan(s.width + s.lambda)) lw_job_stage(job, "width and lambda", 3);
-    if (isnan(s.width)) LW_TRY(find_usual_power(&s, err));
-    for (int round = 0; round < LW_COUNT(rounds); round++) {
-        if (round == LW_COUNT(rounds) - 1 && is_costly(&s)) {
-            s.width = width_at(&s, s.best);
-            LW_TRY(kernel->precompute(kernel, s.width, err));
+static lw_status run_rounds(ridge_search *s, lw_pool *pool, lw_ridge *ridge, lw_error *err) {
+    int last = 0;
+    while (last < LW_COUNT(ROUNDS) - 1 && s->request->items.count > ROUNDS[last]) last++;
+    bool open = isnan(s->width + s->request->lambda);
+    if (s->job && (open || s->request->calibrate))
+        lw_job_stage(s->job, open ? "width and lambda" : "held-out errors", LW_COUNT(ROUNDS));
+    if (isnan(s->width)) LW_TRY(find_usual_power(s, err));
+    for (int round = 0; round < LW_COUNT(ROUNDS); round++) {
+        if (is_costly(s) && (round == LW_COUNT(ROUNDS) - 1 || !isnan(s->width))) {
+            s->width = width_at(s, s->best.width);
+            LW_TRY(s->kernel->precompute(s->kernel, s->width, err));
         }
-        if (isnan(s.width + s.lambda) && (round == 0 || count > rounds[round - 1].items))
-            LW_TRY(run_round(&s, round, err));
-        lw_job_advance(job, round < 2);
+        if (open ? round <= last : round == last && s->request->calibrate)
+            LW_TRY(run_round(s, round, round == last, pool, ridge, err));
+        lw_job_advance(s->job, round < LW_COUNT(ROUNDS) - 1);
     }
-    request->width = width_at(&s, s.best);
-    request->lambda = lambda_at(&s, s.best);
+    return LW_OK;
+}
+
+lw_status lw_ridge_choose(lw_ridge_kernel *kernel, const lw_ridge_request *request, lw_job *job,
+                          lw_pool *pool, lw_ridge *ridge, lw_error *err) {
+    LW_LOCAL_POOL(own);
+    int64_t targets = request->targets.columns;
+    ridge_search s = {
+        .kernel = kernel,
+        .request = request,
+        .job = job,
+        .targets = targets,
+        .copies = LW_MAX(request->copies, 1),
+        .width = request->width,
+        .best = {USUAL_WIDTH, LW_NEW(&own, int, targets), .losses = LW_NEW(&own, double, targets)},
+        .other = {USUAL_WIDTH, LW_NEW(&own, int, targets), .losses = LW_NEW(&own, double, targets)},
+        .losses = LW_NEW(&own, double, targets)};
+    *ridge = (lw_ridge){.lambdas = LW_NEW(pool, double, targets)};
+    if (own.failed || pool->failed) return lw_fail_memory(err);
+    for (int64_t k = 0; k < targets; k++) s.best.lambdas[k] = LAMBDA_ONE - 3 * DECADE;
+    LW_TRY(run_rounds(&s, pool, ridge, err));
+    for (int64_t k = 0; k < targets; k++) ridge->lambdas[k] = lambda_at(&s, s.best.lambdas[k]);
+    ridge->width = width_at(&s, s.best.width);
+    ridge->lambda = ridge->lambdas[0];
     return LW_OK;
 }

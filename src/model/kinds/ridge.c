@@ -58,6 +58,7 @@ static lw_status fit(lw_model *model, lw_training *training, lw_error *err) {
         .width = own->width,
         .lambda = own->lambda,
         .squared_error = model->task != LW_REGRESS,
+        .one_lambda = model->task != LW_REGRESS,
         .seed = model->seed,
     };
     if (training->pool.failed) return lw_fail_memory(err);
