@@ -62,6 +62,7 @@ lw_status lw_lab_energies(lw_lab *lab, const lw_molecules *set, lw_matrix *energ
     lw_status status = lw_chem_data_prepare(&data, &(lw_target_settings){"energy"}, true, err);
     if (status == LW_OK) lw_matrix_copy(*energies, data.targets);
     lw_result_free(data.result);
+    free(data.warnings.text.data);
     lw_pool_free(&data.pool);
     return status;
 }

@@ -138,10 +138,10 @@ static void warn_of_unseen_elements(cross_validation *cv, lw_items training, int
     lw_layout_widen(&seen, cv->data.set, training);
     for (int element = 1; element < LW_ELEMENTS; element++)
         if (cv->untrained.layout.most[element] && !seen.most[element])
-            lw_chem_warn(&cv->data,
-                         lw_json_format("only fold %s has the element %s, so its model has never "
-                                        "seen it",
-                                        cv->folds.names[fold], lw_element_symbol(element)));
+            lw_note(&cv->data.warnings,
+                    "only fold %s has the element %s, so its model has never "
+                    "seen it",
+                    cv->folds.names[fold], lw_element_symbol(element));
 }
 
 static lw_status run_folds(cross_validation *cv, lw_error *err) {

@@ -34,9 +34,10 @@ static lw_status check_given(lw_chem_data *data, const char *key, lw_classes gro
     for (int64_t i = 0; groups.count && i < data->set->count; i++) {
         int64_t group = groups.of[i], fold = folds.of[i];
         if (seen_in[group] && seen_in[group] != fold + 1) {
-            lw_chem_warn(data, lw_json_format("the folds of '%s' split groups, such as '%s'; give "
-                                              "--folds a number to keep them whole",
-                                              key, groups.names[group]));
+            lw_note(&data->warnings,
+                    "the folds of '%s' split groups, such as '%s'; give "
+                    "--folds a number to keep them whole",
+                    key, groups.names[group]);
             break;
         }
         seen_in[group] = fold + 1;
@@ -55,10 +56,11 @@ static lw_status warn_of_namesakes(lw_chem_data *data, const int64_t *fold_of, l
         if (first >= 0 && !split && fold_of[first] != fold_of[i]) split = name;
     }
     if (split && seen.count > 1)
-        lw_chem_warn(data, lw_json_format("molecules of one name, such as '%s', lie in different "
-                                          "folds; if they are conformers, that flatters the error, "
-                                          "and --groups name keeps them together",
-                                          split));
+        lw_note(&data->warnings,
+                "molecules of one name, such as '%s', lie in different "
+                "folds; if they are conformers, that flatters the error, "
+                "and --groups name keeps them together",
+                split);
     free(seen.slots);
     return seen.failed ? lw_fail_memory(err) : LW_OK;
 }
@@ -76,14 +78,14 @@ lw_status lw_make_folds(lw_chem_data *data, const char *given, lw_classes groups
     lw_duplicates duplicates;
     LW_TRY(lw_duplicates_across(data->set, folds->of, &duplicates, err));
     if (duplicates.count)
-        lw_chem_warn(data, lw_json_format("duplicates across folds flatter the error: %" PRId64
-                                          " found, such as '%s' and '%s'; remove them, or keep "
-                                          "them together with --groups",
-                                          duplicates.count,
-                                          lw_molecule_name(data->set, duplicates.example[0]),
-                                          lw_molecule_name(data->set, duplicates.example[1])));
+        lw_note(&data->warnings,
+                "duplicates across folds flatter the error: %" PRId64
+                " found, such as '%s' and '%s'; remove them, or keep "
+                "them together with --groups",
+                duplicates.count, lw_molecule_name(data->set, duplicates.example[0]),
+                lw_molecule_name(data->set, duplicates.example[1]));
     if (groups.count == data->set->count)
-        lw_chem_warn(data, lw_json_format("no two molecules share a group, so --groups keeps "
-                                          "nothing together"));
+        lw_note(&data->warnings, "no two molecules share a group, so --groups keeps "
+                                 "nothing together");
     return groups.count ? LW_OK : warn_of_namesakes(data, folds->of, err);
 }

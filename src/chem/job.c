@@ -1,14 +1,29 @@
 #include "chem/job.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 lw_status lw_chem_open(lw_chem_data *data, const char *kind, const lw_job *job,
                        const lw_target_settings *targets, bool needs_target, lw_error *err) {
     LW_TRY(lw_result_create(kind, job, &data->result, err));
     return lw_chem_data_prepare(data, targets, needs_target, err);
 }
 
+static void list_warnings(lw_notes warnings, lw_result *result) {
+    json_t *listed = json_object_get(result->json, "warnings");
+    result->failed |= warnings.text.failed;
+    for (const char *warning = NULL; (warning = lw_notes_next(warnings, warning));) {
+        const char *first = lw_notes_next(warnings, NULL);
+        while (strcmp(first, warning) != 0) first = lw_notes_next(warnings, first);
+        if (first == warning) lw_json_add(listed, lw_json_string(warning), &result->failed);
+    }
+}
+
 lw_status lw_chem_end(lw_job *job, lw_chem_data *data, lw_status status, lw_result **result,
                       lw_error *err) {
     if (status == LW_OK && data->pool.failed) status = lw_fail_memory(err);
+    if (status == LW_OK) list_warnings(data->warnings, data->result);
+    free(data->warnings.text.data);
     lw_pool_free(&data->pool);
     lw_job_end(job);
     *result = data->result;

@@ -5,17 +5,17 @@
 #include "chem/models/predictor.h"
 #include "chem/scores.h"
 
-static void warn_of_size(const lw_molecule_model *model, const lw_chem_data *data) {
+static void warn_of_size(const lw_molecule_model *model, lw_chem_data *data) {
     int64_t larger = 0, first = 0;
     for (int64_t i = 0; i < data->set->count; i++)
         if (lw_molecule_at(data->set, i).count > model->layout.atoms && !larger++) first = i;
     if (larger)
-        lw_chem_warn(data,
-                     lw_json_format("the model has seen up to %" PRId64 " atoms, and "
-                                    "extrapolates to %" PRId64 " of the molecules; the "
-                                    "first is '%s', with %d",
-                                    model->layout.atoms, larger, lw_molecule_name(data->set, first),
-                                    lw_molecule_at(data->set, first).count));
+        lw_note(&data->warnings,
+                "the model has seen up to %" PRId64 " atoms, and "
+                "extrapolates to %" PRId64 " of the molecules; the "
+                "first is '%s', with %d",
+                model->layout.atoms, larger, lw_molecule_name(data->set, first),
+                lw_molecule_at(data->set, first).count);
 }
 
 /* True values are paired with predictions by position, so their names must not say otherwise. */

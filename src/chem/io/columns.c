@@ -8,16 +8,6 @@
 #include "data/text/number.h"
 #include "io/paths.h"
 
-void lw_chem_warn(const lw_chem_data *data, json_t *sentence) {
-    json_t *warnings = json_object_get(data->result->json, "warnings");
-    for (size_t i = 0; i < json_array_size(warnings); i++) {
-        if (!json_equal(json_array_get(warnings, i), sentence)) continue;
-        json_decref(sentence);
-        return;
-    }
-    lw_json_add(warnings, sentence, &data->result->failed);
-}
-
 /* "the first molecule has: energy, fold" */
 static const char *known_keys(lw_chem_data *data) {
     const lw_molecules *set = data->set;
@@ -68,11 +58,9 @@ static lw_status add_columns(lw_chem_data *data, const char *given, bool classes
     return LW_OK;
 }
 
-static void pass_on(const lw_chem_data *data, lw_notes notes, lw_notes warnings) {
+static void pass_on(lw_chem_data *data, lw_notes notes, lw_notes warnings) {
     lw_result_notes(data->result, notes);
-    data->result->failed |= warnings.text.failed;
-    for (const char *warning = NULL; (warning = lw_notes_next(warnings, warning));)
-        lw_chem_warn(data, lw_json_string(warning));
+    lw_notes_extend(&data->warnings, warnings);
 }
 
 /* "a,b", "FILE" or "FILE:a,b", for all molecules as read: files still have rows for those that were

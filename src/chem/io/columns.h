@@ -16,6 +16,7 @@ typedef struct {
         targets; /* float64, a row for every molecule of the set; no columns without --target */
     const lw_molecules *whole; /* as read, if --drop-missing has made `set` a view of it */
     const int64_t *places;     /* of the molecules of `set` in that one */
+    lw_notes warnings;         /* lw_chem_end lists each once in the result */
     lw_pool pool;
 } lw_chem_data;
 
@@ -23,9 +24,6 @@ typedef struct {
  * becomes a view of the molecules that have them. */
 lw_status lw_chem_data_prepare(lw_chem_data *data, const lw_target_settings *settings,
                                bool needs_target, lw_error *err);
-
-/* Adds a sentence to the result's "warnings", unless it is there already. */
-void lw_chem_warn(const lw_chem_data *data, json_t *sentence);
 
 /* The classes into which one property or column sorts the molecules; in the pool of `data`. Fails
  * if a molecule has no value. */

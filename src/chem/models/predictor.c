@@ -103,10 +103,11 @@ static lw_status check_baseline(const lw_molecule_model *model, lw_chem_data *da
     if (pool.failed) return lw_fail_memory(err);
     for (int64_t k = 0; k < left.columns; k++)
         if (after[k] < 0.01 * before[k])
-            lw_chem_warn(data, lw_json_format("the numbers of atoms explain over 99.99%% of the "
-                                              "variance of '%s', as of a total energy; --baseline "
-                                              "is likely to lower the error a lot",
-                                              data->target_names[k]));
+            lw_note(&data->warnings,
+                    "the numbers of atoms explain over 99.99%% of the "
+                    "variance of '%s', as of a total energy; --baseline "
+                    "is likely to lower the error a lot",
+                    data->target_names[k]);
     return LW_OK;
 }
 
@@ -135,6 +136,7 @@ static lw_status fit_ridge(lw_molecule_model *model, lw_matrix targets, const in
         row_groups,
         settings->width,
         settings->lambda,
+        .one_lambda = true,
         .seed = model->layout.seed,
         .copies = settings->describe.copies};
     if (pool->failed) return lw_fail_memory(err);
