@@ -17,6 +17,12 @@ LW_API lw_status lw_layers_read_beside(const char *const *names, int64_t count,
                                        const lw_options *options, lw_array **arrays,
                                        lw_layers **layers, lw_error *err);
 
+/* Applies the reading options "layer-axis", "layers" and "sample-axis" to layers in memory. The
+ * new `*layers` share the elements of `given`; free them with lw_layers_free.
+ * Fails with LW_ERR_DATA if an array lacks an axis, or a pattern matches no layer. */
+LW_API lw_status lw_layers_arrange(const lw_layers *given, const lw_options *options,
+                                   lw_layers **layers, lw_error *err);
+
 /* Writes the elements of an array of LW_TEXT, in C order, as one JSON list with null for what is
  * missing. Release `*json` with lw_text_free.
  * Fails with LW_ERR_ARGUMENT for an array of numbers. */

@@ -17,6 +17,7 @@ _TEXTS = ctypes.POINTER(TEXT)
 _read_takes = declare("lw_read_takes", INT, TEXT)
 _read_array = Function("lw_array_read", TEXT, HANDLE, OUT)
 _read_layers = Function("lw_layers_read_beside", _TEXTS, INT64, _TEXTS, INT, HANDLE, OUT, OUT)
+_arrange = Function("lw_layers_arrange", HANDLE, HANDLE, OUT)
 
 
 def take_reading_options(options: dict[str, Any]) -> dict[str, Any]:
@@ -57,6 +58,14 @@ def _select(layers: dict[str, Any], patterns: Any) -> dict[str, Any]:
     return chosen
 
 
+class _Sliced(Handle):
+    """Layers in memory, with one for each index of `layer_axis`. Their elements are borrowed."""
+
+    def __init__(self, layers: Any, reading: Mapping[str, Any]) -> None:
+        self._whole = Layers(layers)
+        super().__init__(_arrange.create(self._whole, Options(reading)), free_layers)
+
+
 def gather(
     layers: Any, beside: Mapping[str, Any], reading: Mapping[str, Any]
 ) -> tuple[Handle, dict[str, Handle]]:
@@ -69,12 +78,16 @@ def gather(
     else:
         rest = dict(reading)
         axis, patterns = rest.pop("sample_axis", None) or 0, rest.pop("layers", None)
+        layer_axis = rest.pop("layer_axis", None)
         if not isinstance(axis, Integral):
             raise ArgumentError(f"`sample_axis` takes a whole number, not {axis!r}")
         for name, value in rest.items():
             if value and (not files or name in ("ignore", "id", "drop_unmatched")):
                 raise ArgumentError(f"`{name}` is for layers in files, and these are in memory")
-        handle = Layers(_select(name_layers(layers), patterns), int(axis))
+        if layer_axis is None:
+            handle = Layers(_select(name_layers(layers), patterns), int(axis))
+        else:
+            handle = _Sliced(layers, {k: v for k, v in reading.items() if k not in rest})
         arrays = {key: read_array(name, rest) for key, name in files.items()}
     for key, value in beside.items():
         if key not in files and value is not None:

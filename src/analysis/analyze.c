@@ -200,6 +200,7 @@ lw_status lw_analyze(const lw_layers *layers, const lw_array *labels, const lw_o
     analysis a = {0};
     LW_TRY(lw_job_begin(&a.job, options, lw_analysis_table, &a.settings, err));
     lw_status status = conduct(&a, layers, labels, result, err);
+    if (status == LW_OK && *result) lw_result_layer_axis(*result, layers);
     lw_plan_free(&a.plan);
     lw_dataset_free(&a.data);
     lw_pool_free(&a.pool);

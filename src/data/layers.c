@@ -1,5 +1,6 @@
 #include "data/layers.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -62,6 +63,11 @@ const char *lw_layers_name(const lw_layers *layers, int64_t index) {
 
 const lw_array *lw_layers_array(const lw_layers *layers, int64_t index) {
     return index >= 0 && index < layers->count ? layers->items[index].array : NULL;
+}
+
+const char *lw_slice_name(lw_sliced_array array, int64_t index, lw_pool *pool) {
+    int digits = snprintf(NULL, 0, "%" PRId64, array.length - 1);
+    return lw_pool_format(pool, "%s.%0*" PRId64, array.name, digits, index);
 }
 
 lw_phrase lw_layers_listing(const lw_layers *layers) {

@@ -12,11 +12,20 @@ typedef struct {
     lw_array *array;
 } lw_layer;
 
+/* An array that became a layer for each index of one axis. */
+typedef struct {
+    const char *name;
+    int axis;
+    int64_t length;
+} lw_sliced_array;
+
 struct lw_layers {
     lw_layer *items;
     int64_t count, capacity;
     lw_name_index positions;
     lw_notes notes; /* add to them with lw_note;  jobs pass on in their results */
+    lw_sliced_array *sliced;
+    int64_t sliced_count;
     lw_pool pool;
 };
 
@@ -28,6 +37,9 @@ lw_status lw_layers_take(lw_layers *layers, const char *name, lw_array *array, l
 
 /* Takes over `sentence`, as made by lw_json_format. lw_note(&layers->notes, ...) is shorter. */
 lw_status lw_layers_note(lw_layers *layers, json_t *sentence, lw_error *err);
+
+/* "eeg.007": padded, so that any sort keeps the order. NULL when memory runs out. */
+const char *lw_slice_name(lw_sliced_array array, int64_t index, lw_pool *pool);
 
 /* The first few names, for a message: "conv1, conv2, ...". */
 lw_phrase lw_layers_listing(const lw_layers *layers);

@@ -49,6 +49,28 @@ void lw_result_notes(lw_result *result, lw_notes notes) {
         lw_result_note(result, "%s", note);
 }
 
+void lw_result_layer_axis(lw_result *result, const lw_layers *layers) {
+    if (layers->sliced_count == 0) return;
+    LW_LOCAL_POOL(pool);
+    bool *failed = &result->failed;
+    json_t *list = lw_result_set(result, "layer_axis", json_array());
+    for (int64_t k = 0; k < layers->sliced_count; k++) {
+        lw_sliced_array sliced = layers->sliced[k];
+        json_t *entry = lw_json_add(list, json_object(), failed);
+        lw_json_set(entry, "array", lw_json_string(sliced.name), failed);
+        lw_json_set(entry, "axis", json_integer(sliced.axis), failed);
+        json_t *names = lw_json_set(entry, "layers", json_array(), failed),
+               *indices = lw_json_set(entry, "indices", json_array(), failed);
+        for (int64_t i = 0; i < sliced.length; i++) {
+            const char *name = lw_slice_name(sliced, i, &pool);
+            if (!name || lw_layers_find(layers, name) < 0) continue;
+            lw_json_add(names, lw_json_string(name), failed);
+            lw_json_add(indices, json_integer(i), failed);
+        }
+    }
+    *failed |= pool.failed;
+}
+
 lw_array *lw_result_add_array(lw_result *result, const char *name, lw_type type, int64_t rows,
                               int64_t columns) {
     lw_array *array;

@@ -39,8 +39,9 @@ lw_status lw_name_layers(lw_reader *reader, lw_error *err) {
     return pool->failed ? lw_fail_memory(err) : LW_OK;
 }
 
-static bool is_chosen(const char *term, const lw_read_item *layer) {
+bool lw_layer_is_chosen(const char *term, const lw_read_item *layer) {
     return lw_glob_matches(term, layer->name) || lw_glob_matches(term, layer->key) ||
+           lw_glob_matches(term, layer->sliced) ||
            (!layer->key && lw_glob_matches(term, lw_path_base(layer->array->file)));
 }
 
@@ -61,7 +62,7 @@ lw_status lw_choose_layers(lw_reader *reader, lw_error *err) {
     if (terms.count == 0 || total == 0) return LW_OK;
     for (int64_t i = 0; i < terms.count; i++) {
         for (int64_t j = 0; j < total; j++) {
-            if (!is_chosen(terms.items[i], &reader->layers[j])) continue;
+            if (!lw_layer_is_chosen(terms.items[i], &reader->layers[j])) continue;
             if (!taken[j]) chosen[count++] = reader->layers[j];
             taken[j] = terms.used[i] = true;
         }

@@ -4,8 +4,9 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include <layerwise/binding.h>
+
 #include "data/names/columns.h"
-#include "data/rows/axis.h"
 #include "io/reader.h"
 
 enum { FILE_LIMIT = 10000 }; /* in a folder */
@@ -17,6 +18,8 @@ const lw_setting lw_read_table[] = {
      "the layers to read, in this order: 'conv*,fc'"},
     {"sample-axis", LW_SET_STRING, AT(sample_axis), "[FILE=]N", NULL,
      "the axis of the samples, from 0: 1 for neurons x trials"},
+    {"layer-axis", LW_SET_STRING, AT(layer_axis), "[FILE=]N", NULL,
+     "a layer for each index: 2 for trials x channels x time"},
     {"ignore", LW_SET_STRING, AT(ignore), "COLUMNS", NULL,
      "columns that are no features: names, or numbers from 1"},
     {"id", LW_SET_STRING, AT(id), "COLUMN", NULL, "join the files' rows by this column or array"},
@@ -36,13 +39,6 @@ static const char *value_of(const char *term) {
     return equals ? equals + 1 : term;
 }
 
-static bool parse_axis(const char *text, int *axis) {
-    char *end;
-    long value = strtol(text, &end, 10);
-    *axis = (int)value;
-    return end > text && !*end && value >= -LW_MAX_AXES && value < LW_MAX_AXES;
-}
-
 static lw_status begin(lw_reader *reader, const lw_options *options, lw_error *err) {
     const lw_read_settings *settings = &reader->settings;
     LW_TRY(lw_settings_refuse_unknown((const lw_setting *[]){lw_read_table, NULL}, options, err));
@@ -50,14 +46,11 @@ static lw_status begin(lw_reader *reader, const lw_options *options, lw_error *e
     reader->ignore = lw_split_list(settings->ignore, &reader->pool);
     reader->id = lw_split_list(settings->id, &reader->pool);
     reader->axes = lw_split_list(settings->sample_axis, &reader->pool);
+    reader->layer_axes = lw_split_list(settings->layer_axis, &reader->pool);
     reader->headers = lw_split_list(settings->header, &reader->pool);
     if (reader->pool.failed) return lw_fail_memory(err);
-    int axis;
-    for (int64_t i = 0; i < reader->axes.count; i++)
-        if (!parse_axis(value_of(reader->axes.items[i]), &axis))
-            return lw_fail(err, LW_ERR_ARGUMENT,
-                           "--sample-axis takes an axis from 0, or FILE=AXIS, not '%.100s'",
-                           reader->axes.items[i]);
+    LW_TRY(lw_axes_check(reader->axes, "--sample-axis", err));
+    LW_TRY(lw_axes_check(reader->layer_axes, "--layer-axis", err));
     for (int64_t i = 0; i < reader->headers.count; i++)
         if (lw_header_word(value_of(reader->headers.items[i])) == LW_HEADER_GUESS)
             return lw_fail(err, LW_ERR_ARGUMENT,
@@ -167,15 +160,12 @@ static lw_status add_layers(lw_reader *reader, const char *name, lw_error *err) 
                                            : add_file(reader, path, key, false, err);
 }
 
-static lw_status put_samples_first(const lw_reader *reader, lw_read_item *item, lw_error *err) {
-    const char *given = lw_value_for(reader->axes, item->array->file, item->key, item->name);
-    int axis, axes = item->array->axes;
-    if (!given || axes < 2 || !parse_axis(given, &axis)) return LW_OK;
-    if (axis < -axes || axis >= axes)
-        return lw_fail(err, LW_ERR_DATA,
-                       "--sample-axis %d: %s has %d axes, which are counted from 0", axis,
-                       lw_array_title(item->array, "").text, axes);
-    return lw_axis_put_first(&item->array, axis < 0 ? axis + axes : axis, err);
+static lw_status arrange(lw_reader *reader, lw_error *err) {
+    LW_TRY(lw_slice_layers(reader, err));
+    LW_TRY(lw_choose_layers(reader, err));
+    for (int64_t i = 0; i < reader->layer_count; i++)
+        LW_TRY(lw_put_samples_first(reader, &reader->layers[i], err));
+    return LW_OK;
 }
 
 static lw_status check_ignored(lw_reader *reader, lw_error *err) {
@@ -196,25 +186,33 @@ static lw_status read_all(lw_reader *reader, const char *const *names, int64_t c
                           lw_error *err) {
     for (int64_t i = 0; i < count; i++) LW_TRY(add_layers(reader, names[i], err));
     LW_TRY(lw_name_layers(reader, err));
-    LW_TRY(lw_choose_layers(reader, err));
-    for (int64_t i = 0; i < reader->layer_count; i++)
-        LW_TRY(put_samples_first(reader, &reader->layers[i], err));
+    LW_TRY(arrange(reader, err));
     if (reader->layer_count) reader->rows = reader->layers[0].array->rows;
     for (lw_read_item *item = reader->beside; item < reader->beside + reader->beside_count;
          item++) {
         if (!item->source) continue;
         LW_TRY(
             (item->source->format ? lw_entries_take_one : lw_columns_take_one)(reader, item, err));
-        if (count == 0) LW_TRY(put_samples_first(reader, item, err));
+        if (count == 0) LW_TRY(lw_put_samples_first(reader, item, err));
     }
     LW_TRY(check_ignored(reader, err));
     return lw_join_rows(reader, err);
 }
 
+static bool copy_sliced(const lw_reader *reader, lw_layers *to) {
+    to->sliced = LW_NEW(&to->pool, lw_sliced_array, reader->sliced_count);
+    for (int64_t i = 0; to->sliced && i < reader->sliced_count; i++) {
+        to->sliced[to->sliced_count++] = reader->sliced[i];
+        to->sliced[i].name = lw_pool_format(&to->pool, "%s", reader->sliced[i].name);
+    }
+    return !to->pool.failed;
+}
+
 static lw_status collect(const lw_reader *reader, lw_layers **layers, lw_error *err) {
     lw_layers *made = lw_layers_create();
     if (made) lw_notes_extend(&made->notes, reader->notes);
-    lw_status status = made && !made->notes.text.failed ? LW_OK : lw_fail_memory(err);
+    lw_status status =
+        made && !made->notes.text.failed && copy_sliced(reader, made) ? LW_OK : lw_fail_memory(err);
     for (int64_t i = 0; status == LW_OK && i < reader->layer_count; i++)
         status = lw_layers_add(made, reader->layers[i].name, reader->layers[i].array, err);
     if (status == LW_OK)
@@ -239,6 +237,22 @@ lw_status lw_read_together(const char *const *names, int64_t count, lw_beside *b
         beside[i].array = status == LW_OK
                               ? lw_array_hold(beside[i].ids ? reader.ids : reader.beside[i].array)
                               : NULL;
+    end(&reader);
+    return status;
+}
+
+lw_status lw_layers_arrange(const lw_layers *given, const lw_options *options, lw_layers **layers,
+                            lw_error *err) {
+    lw_reader reader = {0};
+    *layers = NULL;
+    lw_notes_extend(&reader.notes, given->notes);
+    lw_status status = begin(&reader, options, err);
+    for (int64_t i = 0; status == LW_OK && i < given->count; i++) {
+        status = lw_reader_add(&reader, NULL, lw_array_hold(given->items[i].array), err);
+        if (status == LW_OK) reader.layers[i].key = reader.layers[i].name = given->items[i].name;
+    }
+    if (status == LW_OK) status = arrange(&reader, err);
+    if (status == LW_OK) status = collect(&reader, layers, err);
     end(&reader);
     return status;
 }

@@ -8,7 +8,7 @@
 #include "io/table/table.h"
 
 typedef struct {
-    const char *layers, *sample_axis, *ignore, *id, *header;
+    const char *layers, *sample_axis, *layer_axis, *ignore, *id, *header;
     int separator, decimal;
     bool drop_unmatched;
 } lw_read_settings;
@@ -30,12 +30,13 @@ typedef struct {
     const char *key;
     lw_array *array;
     const char *name;
-    bool apart; /* its rows are not those of the layers */
+    const char *sliced; /* the name of the array that it is a slice of, or NULL */
+    bool apart;         /* its rows are not those of the layers */
 } lw_read_item;
 
 typedef struct {
     lw_read_settings settings;
-    lw_string_list ignore, id, axes, headers;
+    lw_string_list ignore, id, axes, layer_axes, headers;
     lw_text names; /* every key and column that was asked for */
     lw_input_file **sources;
     lw_read_item *layers, *beside;
@@ -43,6 +44,8 @@ typedef struct {
     int64_t rows;               /* of the first layer, or 0 before that is known */
     const lw_array *last_table; /* that --ignore applied to */
     lw_array *ids;              /* of the joined rows */
+    lw_sliced_array *sliced;
+    int64_t sliced_count;
     lw_notes notes;
     lw_pool pool;
 } lw_reader;
@@ -78,6 +81,13 @@ lw_status lw_columns_find_ids(lw_reader *reader, lw_input_file *source, lw_error
 /* naming.c: distinct names for the layers, and the choice and order of --layers. */
 lw_status lw_name_layers(lw_reader *reader, lw_error *err);
 lw_status lw_choose_layers(lw_reader *reader, lw_error *err);
+bool lw_layer_is_chosen(const char *term, const lw_read_item *layer);
+
+/* axes.c: the terms of an option for axes; a layer for each index of --layer-axis, once the layers
+ * have names; and --sample-axis for what is no slice. */
+lw_status lw_axes_check(lw_string_list terms, const char *option, lw_error *err);
+lw_status lw_slice_layers(lw_reader *reader, lw_error *err);
+lw_status lw_put_samples_first(const lw_reader *reader, lw_read_item *item, lw_error *err);
 
 /* join.c: puts the rows of every array in one order, by --id. */
 lw_status lw_join_rows(lw_reader *reader, lw_error *err);

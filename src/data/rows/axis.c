@@ -1,5 +1,7 @@
 #include "data/rows/axis.h"
 
+#include <stdlib.h>
+
 #include "base/error.h"
 #include "data/cells.h"
 
@@ -33,6 +35,37 @@ static lw_status replace(lw_array **array, lw_array *view) {
     lw_array_free(*array);
     *array = view;
     return LW_OK;
+}
+
+lw_status lw_axis_slice(const lw_array *array, int axis, int64_t index, int sample_axis,
+                        lw_array **slice, lw_error *err) {
+    int64_t shape[LW_MAX_AXES] = {array->shape[sample_axis]},
+            strides[LW_MAX_AXES] = {array->strides[sample_axis]};
+    int axes = 1;
+    for (int from = 0; from < array->axes; from++) {
+        if (from == axis || from == sample_axis) continue;
+        shape[axes] = array->shape[from];
+        strides[axes++] = array->strides[from];
+    }
+    LW_TRY(lw_array_wrap((const char *)array->data + index * array->strides[axis], array->type,
+                         axes, shape, strides, slice, err));
+    (*slice)->swapped = array->swapped;
+    (*slice)->file = array->file;
+    (*slice)->key = array->key;
+    (*slice)->parent = lw_array_hold(array);
+    return LW_OK;
+}
+
+lw_status lw_axis_load(lw_array **array, lw_error *err) {
+    if ((*array)->data) return LW_OK;
+    LW_LOCAL_CELLS(cells);
+    lw_array *view;
+    LW_TRY(lw_cells_open(&cells, *array, err));
+    LW_TRY(lw_array_select(*array, NULL, 0, NULL, 0, &view, err));
+    view->data = view->context = cells.loaded;
+    view->release = free;
+    cells.loaded = NULL;
+    return replace(array, view);
 }
 
 lw_status lw_axis_put_first(lw_array **array, int axis, lw_error *err) {

@@ -1,4 +1,4 @@
-/* Which axis of an array is the samples. */
+/* Which axis of an array is the samples, and which the layers. */
 #ifndef LW_DATA_ROWS_AXIS_H
 #define LW_DATA_ROWS_AXIS_H
 
@@ -7,8 +7,16 @@
 /* The first axis after the first that has this length, or 0. */
 int lw_axis_of_length(const lw_array *array, int64_t length);
 
+/* The elements at `index` of `axis`, without a copy and with `sample_axis` first. Both axes are
+ * those of `array`, which must be loaded and no selection. */
+lw_status lw_axis_slice(const lw_array *array, int axis, int64_t index, int sample_axis,
+                        lw_array **slice, lw_error *err);
+
 /* These replace the caller's hold on `*array` by one on another view of it. They fail only where
  * memory runs out or a copy cannot be read, and `*array` is then still to be freed. */
+
+/* Unpacks a compressed array for good, so that its slices need not each do so. */
+lw_status lw_axis_load(lw_array **array, lw_error *err);
 
 /* As lw_array_move_axis, but a selection serves too; it is copied. */
 lw_status lw_axis_put_first(lw_array **array, int axis, lw_error *err);
