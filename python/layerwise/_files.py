@@ -19,7 +19,7 @@ from ._reliability import Reliability
 from ._result import Result, restore
 
 # Those that may hold several arrays, and so give a dict even where they hold one.
-_ARCHIVES = (".npz", ".safetensors", ".mat", ".h5", ".hdf5")
+_ARCHIVES = (".npz", ".safetensors", ".mat", ".h5", ".hdf5", ".h5ad", ".nc", ".index.json")
 _LONGEST_HEADER = 100_000_000  # safetensors' own limit
 
 # A job's result is told by keys that no other has together.
@@ -71,7 +71,8 @@ def load(path: str | os.PathLike[str], **options: Any) -> Any:
     The keywords are the command line's flags for reading, such as `sample_axis`.
     """
     place = Path(os.path.expanduser(path))
-    if place.suffix.lower() == ".json":
+    is_archive = place.name.lower().endswith(_ARCHIVES)
+    if place.suffix.lower() == ".json" and not is_archive:
         return _load_result(place)
     if not place.exists():
         entry = to_numpy(read_array(path, options))
@@ -80,5 +81,6 @@ def load(path: str | os.PathLike[str], **options: Any) -> Any:
     if place.is_file() and (loader := _model_loader(place)):
         return loader(place)
     arrays = to_dict(read_layers([path], {}, options)[0])
-    is_archive = place.is_dir() or place.suffix.lower() in _ARCHIVES
-    return arrays if is_archive or len(arrays) > 1 else next(iter(arrays.values()))
+    return (
+        arrays if is_archive or place.is_dir() or len(arrays) > 1 else next(iter(arrays.values()))
+    )

@@ -40,7 +40,7 @@ static lw_status read_contents(lw_input_file *source, const char *key, lw_error 
 }
 
 static bool covers(const lw_read_item *item, const char *name) {
-    return !item->key || lw_key_covers(item->key, name);
+    return lw_contents_cover(&item->source->contents, item->key, name);
 }
 
 /* Says why the item gave no array. */
@@ -75,8 +75,16 @@ static void note_skipped(lw_notes *notes, const char *file, lw_refusal entry, in
     if (before == MOST_NOTES) lw_note(notes, "%s: skipped more entries like these", file);
 }
 
+/* A file may be read for several keys, and each time give the same notes. */
+static void pass_on_notes(lw_reader *reader, const lw_input_file *source) {
+    lw_text *all = &reader->notes.text, more = source->contents.arrays->notes.text;
+    if (!more.length || !all->length || !memmem(all->data, all->length, more.data, more.length))
+        lw_notes_extend(&reader->notes, (lw_notes){more});
+}
+
 lw_status lw_entries_add_layers(lw_reader *reader, lw_read_item item, lw_error *err) {
     LW_TRY(read_contents(item.source, item.key, err));
+    pass_on_notes(reader, item.source);
     const lw_contents *contents = &item.source->contents;
     const lw_layer *entries = contents->arrays->items;
     const char *file = item.source->bytes->file;
@@ -101,6 +109,7 @@ lw_status lw_entries_add_layers(lw_reader *reader, lw_read_item item, lw_error *
 
 lw_status lw_entries_take_one(lw_reader *reader, lw_read_item *item, lw_error *err) {
     LW_TRY(read_contents(item->source, item->key, err));
+    pass_on_notes(reader, item->source);
     const lw_layers *arrays = item->source->contents.arrays;
     int64_t index = find_entry(arrays, item->key), count = index >= 0;
     for (int64_t i = 0, exact = count; !exact && i < arrays->count; i++) {

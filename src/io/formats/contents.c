@@ -23,6 +23,7 @@ lw_status lw_contents_read(const lw_format *format, const lw_array *bytes, const
 void lw_contents_free(lw_contents *contents) {
     lw_layers_free(contents->arrays);
     free(contents->refusals);
+    free(contents->aside.slots);
     *contents = (lw_contents){0};
 }
 
@@ -34,6 +35,17 @@ lw_status lw_contents_refuse(lw_contents *contents, const char *key, const char 
         return lw_fail_memory(err);
     contents->refusals[contents->refusal_count++] = refusal;
     return LW_OK;
+}
+
+lw_status lw_contents_set_aside(lw_contents *contents, const char *key, lw_error *err) {
+    const char *kept = lw_pool_format(&contents->arrays->pool, "%s", key);
+    if (kept) lw_name_index_add(&contents->aside, lw_span_of(kept), 0);
+    return kept && !contents->aside.failed ? LW_OK : lw_fail_memory(err);
+}
+
+bool lw_contents_cover(const lw_contents *contents, const char *key, const char *name) {
+    return key ? lw_key_covers(key, name)
+               : lw_name_index_find(&contents->aside, lw_span_of(name)).count == 0;
 }
 
 lw_status lw_check_nesting(int depth, int64_t entries, lw_error *err) {

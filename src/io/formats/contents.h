@@ -14,10 +14,13 @@ typedef struct {
 } lw_refusal;
 
 typedef struct {
-    lw_layers *arrays; /* in stored order, named by their keys; "" where there is no key */
-    const char *key;   /* if not NULL, a format may leave out what does not lie under it */
+    /* In stored order, named by their keys; "" where there is no key. Their notes reach the user.
+     */
+    lw_layers *arrays;
+    const char *key; /* if not NULL, a format may leave out what does not lie under it */
     lw_refusal *refusals;
     int64_t refusal_count, refusal_capacity;
+    lw_name_index aside; /* the entries that are read only where a key asks for them */
 } lw_contents;
 
 typedef struct {
@@ -46,6 +49,12 @@ void lw_contents_free(lw_contents *contents);
  * copied, and `reason` must be a constant. */
 lw_status lw_contents_refuse(lw_contents *contents, const char *key, const char *reason,
                              lw_error *err);
+
+/* Marks an entry as one that describes the samples or an axis, and so is no layer by default. */
+lw_status lw_contents_set_aside(lw_contents *contents, const char *key, lw_error *err);
+
+/* Whether the entry `name` is among those that `key`, which may be NULL, stands for. */
+bool lw_contents_cover(const lw_contents *contents, const char *key, const char *name);
 
 /* Fails past either limit. */
 lw_status lw_check_nesting(int depth, int64_t entries, lw_error *err);

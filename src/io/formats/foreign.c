@@ -23,6 +23,7 @@ lw_status lw_refuse_workbook(lw_error *err) {
 
 static const char *advice_for(const lw_array *bytes) {
     static const char from_r[] = "R's own format is not read; use write.csv(x, 'x.csv')";
+    static const char classic[] = "of netCDF only version 4 is read; use nccopy -k nc4 OLD NEW";
     static const char packed[] = "of compressed files only gzip is read; unpack this one first";
     static const struct {
         const char *magic;
@@ -31,6 +32,9 @@ static const char *advice_for(const lw_array *bytes) {
     } kinds[] = {
         {MAGIC("PAR1\x15"), "Parquet is not read; use pandas.read_parquet(...).to_csv('x.csv')"},
         {MAGIC("ARROW1\0"), "Feather is not read; use pandas.read_feather(...).to_csv('x.csv')"},
+        {MAGIC("CDF\1"), classic},
+        {MAGIC("CDF\2"), classic},
+        {MAGIC("CDF\5"), classic},
         {MAGIC("X\n\0\0"), from_r},
         {MAGIC("RDX2\n"), from_r},
         {MAGIC("RDX3\n"), from_r},

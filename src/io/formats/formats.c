@@ -4,7 +4,7 @@
 
 /* X(NAME) stands for lw_format_NAME, and the first to recognise a file reads it. A MAT file of
  * version 7.3 is an HDF5 file too, and `foreign` takes any other binary file. */
-#define FORMATS(X) X(npy) X(npz) X(mat) X(hdf5) X(safetensors) X(idx) X(foreign)
+#define FORMATS(X) X(npy) X(npz) X(mat) X(hdf5) X(safetensors) X(shards) X(idx) X(foreign)
 
 #define DECLARE(name) extern const lw_format lw_format_##name;
 #define ADDRESS(name) &lw_format_##name,

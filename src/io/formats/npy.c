@@ -1,10 +1,13 @@
 #include "io/formats/npy.h"
 
 #include <ctype.h>
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "data/text/string_array.h"
+#include "io/formats/computed.h"
 #include "io/formats/contents.h"
 
 static const char MAGIC[] = "\x93NUMPY";
@@ -142,13 +145,91 @@ static bool recognises(const lw_array *bytes) {
     return lw_bytes_start_with(bytes, MAGIC, 6);
 }
 
+/* numpy.save appends to an open file. The arrays are named as numpy.savez would name them. */
+static lw_status read_arrays(const lw_array *bytes, lw_layers *arrays, lw_error *err) {
+    const char *data = bytes->data;
+    int64_t at = 0;
+    do {
+        lw_npy_header header;
+        lw_array *array;
+        char key[32];
+        snprintf(key, sizeof key, "arr_%" PRId64, arrays->count);
+        LW_TRY(lw_check_nesting(0, arrays->count + 1, err));
+        LW_TRY(lw_npy_parse(data + at, bytes->rows - at, &header, err));
+        if (header.refusal) return lw_fail_format(err, "the array %s", header.refusal);
+        LW_TRY(lw_npy_array(&header, bytes, at + header.length, &array, err));
+        LW_TRY(lw_layers_take(arrays, key, array, err));
+        at += header.length + header.data_size;
+    } while (bytes->rows - at >= 6 && memcmp(data + at, MAGIC, 6) == 0);
+    return LW_OK;
+}
+
+static bool are_batches(const lw_layers *arrays) {
+    const lw_array *first = arrays->items[0].array;
+    for (int64_t i = 1; i < arrays->count; i++) {
+        const lw_array *other = arrays->items[i].array;
+        if (other->type != first->type || other->axes != first->axes) return false;
+        for (int axis = 1; axis < first->axes; axis++)
+            if (other->shape[axis] != first->shape[axis]) return false;
+    }
+    return true;
+}
+
+static lw_status fill_from_batches(const lw_computation *how, void *out, lw_error *err) {
+    char *next = out;
+    for (int64_t i = 0; i < how->source_count; i++) {
+        const lw_array *batch = how->sources[i];
+        LW_LOCAL_CELLS(cells);
+        LW_TRY(lw_cells_open(&cells, batch, err));
+        for (int64_t k = 0; batch->type == LW_TEXT && k < batch->rows * batch->columns; k++)
+            ((const char **)next)[k] =
+                lw_cells_text(&cells, k / batch->columns, k % batch->columns);
+        if (batch->type != LW_TEXT && batch->columns) lw_cells_copy(&cells, 0, batch->rows, next);
+        next += batch->rows * batch->columns * lw_type_size(batch->type);
+    }
+    return LW_OK;
+}
+
+static lw_status join_batches(const lw_layers *arrays, lw_array **joined, lw_error *err) {
+    LW_LOCAL_POOL(pool);
+    lw_array **batches = LW_NEW(&pool, lw_array *, arrays->count), *first = arrays->items[0].array;
+    if (!batches) return lw_fail_memory(err);
+    int64_t shape[LW_MAX_AXES];
+    memcpy(shape, first->shape, sizeof shape);
+    shape[0] = 0;
+    for (int64_t i = 0; i < arrays->count; i++) {
+        batches[i] = arrays->items[i].array;
+        if (first->columns) shape[0] += batches[i]->rows;
+    }
+    LW_TRY(lw_array_computed((lw_computation){fill_from_batches, batches, arrays->count},
+                             first->type, LW_MAX(first->axes, 1), shape, joined, err));
+    (*joined)->swapped = LW_BIG_ENDIAN_HOST && first->type != LW_TEXT;
+    return LW_OK;
+}
+
+static lw_status add_arrays(const char *file, const lw_layers *arrays, lw_contents *contents,
+                            lw_error *err) {
+    if (arrays->count == 1) return lw_layers_add(contents->arrays, "", arrays->items->array, err);
+    if (contents->key || !are_batches(arrays)) {
+        for (const lw_layer *at = arrays->items; at < arrays->items + arrays->count; at++)
+            LW_TRY(lw_layers_add(contents->arrays, at->name, at->array, err));
+        return LW_OK;
+    }
+    lw_array *joined;
+    LW_TRY(join_batches(arrays, &joined, err));
+    lw_note(&contents->arrays->notes,
+            "%s: its %" PRId64 " arrays are taken as batches of %" PRId64
+            " rows in all; %s:arr_0 is the first alone",
+            file, arrays->count, joined->rows, file);
+    return lw_layers_take(contents->arrays, "", joined, err);
+}
+
 static lw_status read_npy(const lw_array *bytes, lw_contents *contents, lw_error *err) {
-    lw_npy_header header;
-    lw_array *array;
-    LW_TRY(lw_npy_parse(bytes->data, bytes->rows, &header, err));
-    if (header.refusal) return lw_fail_format(err, "the array %s", header.refusal);
-    LW_TRY(lw_npy_array(&header, bytes, header.length, &array, err));
-    return lw_layers_take(contents->arrays, "", array, err);
+    lw_layers *arrays = lw_layers_create();
+    lw_status status = arrays ? read_arrays(bytes, arrays, err) : lw_fail_memory(err);
+    if (status == LW_OK) status = add_arrays(bytes->file, arrays, contents, err);
+    lw_layers_free(arrays);
+    return status;
 }
 
 const lw_format lw_format_npy = {".npy", recognises, read_npy};

@@ -7,6 +7,7 @@
 
 #include "io/formats/contents.h"
 #include "io/formats/npy.h"
+#include "io/formats/sparse.h"
 
 enum { LOCAL_RECORD = 30, LONGEST_DESCRIPTOR = 24 };
 
@@ -139,11 +140,48 @@ static bool recognises(const lw_array *bytes) {
     return lw_bytes_start_with(bytes, "PK\3\4", 4) || lw_bytes_start_with(bytes, "PK\5\6", 4);
 }
 
-/* Its members would pass for layers, and give figures that mean nothing. */
-static bool is_sparse_matrix(const lw_layers *arrays) {
-    return arrays->count <= 6 && lw_layers_find(arrays, "format") >= 0 &&
-           lw_layers_find(arrays, "shape") >= 0 && lw_layers_find(arrays, "data") >= 0 &&
-           (lw_layers_find(arrays, "indptr") >= 0 || lw_layers_find(arrays, "row") >= 0);
+static lw_array *member(const lw_layers *arrays, const char *key) {
+    int64_t index = lw_layers_find(arrays, key);
+    return index < 0 ? NULL : arrays->items[index].array;
+}
+
+/* The name of the layout, if the archive is what scipy.sparse.save_npz writes; or else NULL. */
+static const char *sparse_layout(const lw_layers *arrays) {
+    const lw_array *format = member(arrays, "format");
+    if (arrays->count > 6 || !format || format->type != LW_TEXT || format->axes != 0 ||
+        !member(arrays, "shape") || !member(arrays, "data"))
+        return NULL;
+    return *(const char *const *)format->data;
+}
+
+static lw_status read_sparse(const lw_array *bytes, const lw_layers *arrays, const char *layout,
+                             lw_array **array, lw_error *err) {
+    bool listed = strcmp(layout, "coo") == 0, by_columns = strcmp(layout, "csc") == 0;
+    const lw_array *lengths = member(arrays, "shape");
+    double shape[2] = {-1, -1};
+    if (lengths->axes == 1 && lengths->rows == 2)
+        LW_TRY(lw_array_copy(lengths, LW_FLOAT64, shape, err));
+    if (!(listed || by_columns || strcmp(layout, "csr") == 0) ||
+        !(shape[0] >= 0 && shape[1] >= 0 && shape[0] + shape[1] < 0x1p53))
+        return lw_fail_format(err, "a sparse matrix of SciPy's is read if it has two axes and is "
+                                   "in CSR, CSC or COO; save matrix.tocsr()");
+    lw_sparse_matrix matrix = {by_columns ? LW_SPARSE_CSC : LW_SPARSE_CSR,
+                               {(int64_t)shape[0], (int64_t)shape[1]},
+                               member(arrays, "data"),
+                               member(arrays, listed ? "col" : "indices"),
+                               member(arrays, listed ? "row" : "indptr")};
+    if (listed) matrix.layout = LW_SPARSE_COO;
+    return lw_sparse_array(bytes, matrix, array, err);
+}
+
+/* The matrix takes the place of its members. */
+static lw_status assemble(const lw_array *bytes, const char *layout, lw_contents *contents,
+                          lw_error *err) {
+    LW_LOCAL_ARRAY(matrix);
+    LW_TRY(read_sparse(bytes, contents->arrays, layout, &matrix, err));
+    lw_contents_free(contents);
+    if (!(contents->arrays = lw_layers_create())) return lw_fail_memory(err);
+    return lw_layers_add(contents->arrays, "", matrix, err);
 }
 
 static lw_status read_npz(const lw_array *bytes, lw_contents *contents, lw_error *err) {
@@ -154,13 +192,8 @@ static lw_status read_npz(const lw_array *bytes, lw_contents *contents, lw_error
     for (int64_t i = 0; status == LW_OK && i < count; i++)
         status = add_member((lw_packed){bytes, "", .index = i}, archive, &next, contents, err);
     zip_discard(archive);
-    if (status == LW_OK && !contents->key && is_sparse_matrix(contents->arrays))
-        return lw_fail_format(
-            err,
-            "this is a sparse matrix of SciPy's; convert it in Python: "
-            "numpy.save('converted.npy', scipy.sparse.load_npz('%.200s').toarray())",
-            bytes->file);
-    return status;
+    const char *layout = status == LW_OK && !contents->key ? sparse_layout(contents->arrays) : NULL;
+    return layout ? assemble(bytes, layout, contents, err) : status;
 }
 
 const lw_format lw_format_npz = {".npz", recognises, read_npz};

@@ -7,6 +7,7 @@
 
 #include "data/names/index.h"
 #include "io/formats/contents.h"
+#include "io/formats/float8.h"
 #include "io/write/writer.h"
 
 enum { HEADER_LIMIT = 16 << 20, ALIGNMENT = 64 };
@@ -20,7 +21,7 @@ static const char *const type_names[] = {
     [LW_BOOL] = "BOOL"};
 
 typedef struct {
-    const char *name;
+    const char *name, *type_name;
     lw_array *array;
     int64_t offset, place;
 } stored_tensor;
@@ -45,6 +46,8 @@ static lw_status view_tensor(const lw_array *bytes, int64_t data_start, const js
         return lw_fail_format(err, "the safetensors header is damaged at '%.100s'", found->name);
     int type = 0, axes = (int)json_array_size(lengths);
     while (type < LW_COUNT(type_names) && strcmp(type_names[type], type_name) != 0) type++;
+    bool float8 = lw_is_float8(type_name);
+    if (float8) type = LW_UINT8;
     if (type == LW_COUNT(type_names))
         return lw_fail_format(err,
                               "'%.100s' has the type %.20s, which is not read; save tensor.float()",
@@ -52,12 +55,19 @@ static lw_status view_tensor(const lw_array *bytes, int64_t data_start, const js
     for (int axis = 0; axis < LW_MIN(axes, LW_MAX_AXES); axis++)
         shape[axis] = whole_at(lengths, axis);
     found->offset = start;
+    found->type_name = type_name;
     LW_TRY(lw_bytes_view(bytes, data_start + LW_MIN(start, bytes->rows), type, axes, shape,
                          &found->array, err));
     found->array->swapped = LW_BIG_ENDIAN_HOST;
     if (found->array->rows * found->array->columns * lw_type_size(type) != end - start)
         return lw_fail_format(
             err, "the shape of '%.100s' does not match its size; the file is damaged", found->name);
+    if (float8) {
+        LW_LOCAL_ARRAY(bits);
+        bits = found->array;
+        found->array = NULL;
+        LW_TRY(lw_float8_array(bits, type_name, &found->array, err));
+    }
     return lw_array_set_origin(found->array, bytes->file, found->name, err);
 }
 
@@ -73,7 +83,7 @@ static void sort_by_data(stored_tensor *tensors, int64_t count) {
     for (int64_t i = 0; i < count; i++) tensors[i].place = tensors[i].offset;
     qsort(tensors, count, sizeof *tensors, compare_places);
     for (const stored_tensor *at = tensors + 1; at < tensors + count; at++)
-        if (at[-1].array->type == at->array->type && at[-1].offset < at->offset &&
+        if (strcmp(at[-1].type_name, at->type_name) == 0 && at[-1].offset < at->offset &&
             strcmp(at[-1].name, at->name) > 0)
             return;
     for (int64_t i = 0; i < count; i++) tensors[i].place = 0;

@@ -1,4 +1,4 @@
-/* MATLAB's MAT files of versions 5 to 7.3, through matio. A plain array is unpacked only while it
+/* MATLAB's MAT files of versions 4 to 7.3, through matio. A plain array is unpacked only while it
  * is being read; a struct or a cell is read whole. MathWorks' "MAT-File Format" specifies the
  * header and the tags. */
 #include <stdlib.h>
@@ -7,7 +7,30 @@
 
 enum { HEADER = 128, TAG = 8, MOST_WIDENING = 8 /* doubles may be stored as bytes */ };
 
+/* Version 4 has no signature. Each variable has a header of five integers: its type as the decimal
+ * digits MOPT (byte order, 0, precision, class), rows, columns, whether it is complex, and the
+ * length of the name that follows. Returns where the next one starts, or -1. */
+static int64_t skip_version_4(const lw_array *bytes, int64_t at) {
+    static const int64_t sizes[] = {8, 4, 4, 2, 2, 1};
+    const char *data = (const char *)bytes->data + at;
+    int64_t field[5];
+    if (bytes->rows - at < 20) return -1;
+    bool big = lw_unsigned_at(data, 4, false) >= 1000;
+    for (int64_t i = 0; i < 5; i++) field[i] = (int64_t)lw_unsigned_at(data + 4 * i, 4, big);
+    int64_t type = field[0] - (big ? 1000 : 0), name = field[4];
+    if (type < 0 || type >= 60 || type % 10 > 2 || field[3] > 1 || name < 2 ||
+        name > bytes->rows - at - 20 || (int64_t)strnlen(data + 20, name) != name - 1)
+        return -1;
+    int64_t size = lw_product(lw_product(field[1], field[2]), sizes[type / 10] * (1 + field[3]));
+    return size < 0 || size > INT64_MAX / 2 ? -1 : at + 20 + name + size;
+}
+
+static bool is_version_4(const lw_array *bytes) {
+    return skip_version_4(bytes, 0) > 0;
+}
+
 static bool recognises(const lw_array *bytes) {
+    if (is_version_4(bytes)) return true;
     if (bytes->rows < HEADER)
         return lw_bytes_start_with(bytes, "MATLAB 5.0 MAT", 14) ||
                lw_bytes_start_with(bytes, "MATLAB 7.3 MAT", 14);
@@ -32,7 +55,7 @@ static lw_status fail_file(const lw_array *bytes, lw_error *err) {
 static lw_status open_file(const lw_array *bytes, lw_mat_reader *reader, lw_error *err) {
     static const char *const names[] = {LW_MATIO_CALLS(LW_CALL_NAME) NULL};
     *reader = (lw_mat_reader){.bytes = bytes};
-    if (bytes->rows < HEADER) return fail_file(bytes, err);
+    if (bytes->rows < HEADER && !is_version_4(bytes)) return fail_file(bytes, err);
     LW_TRY(lw_library_enter(bytes, LW_MATIO_LIBRARY, names, reader, &reader->guard, err));
     if ((reader->file = reader->Mat_Open(bytes->file, MAT_ACC_RDONLY))) return LW_OK;
     lw_library_leave(&reader->guard);
@@ -64,8 +87,12 @@ static lw_status load(void *context, void **data, lw_error *err) {
 /* matio takes a truncated file for a shorter one. Returns the number of variables, or -1. */
 static int64_t count_elements(const lw_array *bytes) {
     const char *data = bytes->data;
-    bool big = data[HEADER - 2] != 'I';
     int64_t at = HEADER, count = 0;
+    if (is_version_4(bytes)) {
+        for (at = 0; at >= 0 && at < bytes->rows; count++) at = skip_version_4(bytes, at);
+        return at == bytes->rows ? count : -1;
+    }
+    bool big = data[HEADER - 2] != 'I';
     for (; at + TAG <= bytes->rows; count++)
         at += TAG + (int64_t)lw_unsigned_at(data + at + 4, 4, big);
     return at == bytes->rows ? count : -1;
@@ -82,7 +109,7 @@ static lw_status keep(const lw_mat_reader *reader, matvar_t *variable, variables
     return named ? lw_fail_memory(err) : LW_OK;
 }
 
-static lw_status list_version_5(lw_mat_reader *reader, variables *found, lw_error *err) {
+static lw_status list_elements(lw_mat_reader *reader, variables *found, lw_error *err) {
     int64_t count = count_elements(reader->bytes);
     if (count < 0) return fail_file(reader->bytes, err);
     LW_TRY(lw_check_nesting(0, count, err));
@@ -125,10 +152,6 @@ static void sort_unless_chosen(variables *found) {
 static lw_status add_variable(lw_mat_reader *reader, matvar_t *variable, lw_error *err) {
     const char *key = reader->contents->key, *name = variable->name;
     if (key && !lw_key_covers(name, key)) return LW_OK;
-    if (variable->class_type == MAT_C_EMPTY && lw_mat_count(variable) > 0)
-        return lw_contents_refuse(
-            reader->contents, name,
-            LW_MAT_OBJECT " (or, if hdf5storage wrote the file, save with scipy.io.savemat)", err);
     if (lw_mat_is_object(variable))
         return lw_contents_refuse(reader->contents, name, LW_MAT_OBJECT, err);
     double size = lw_mat_size(reader, variable, 0);
@@ -149,13 +172,23 @@ static lw_status add_variable(lw_mat_reader *reader, matvar_t *variable, lw_erro
     return lw_mat_walk(reader, variable, name, 1, err);
 }
 
+/* hdf5storage pads the name of a class so that matio loses its last letter, and then knows none. */
+static bool is_from_hdf5storage(const lw_array *bytes) {
+    return lw_bytes_start_with(bytes, "MATLAB 7.3", 10) && bytes->rows >= HEADER &&
+           (memmem(bytes->data, HEADER, "hdf5storage", 11) ||
+            memmem(bytes->data, HEADER, "CPython", 7));
+}
+
+extern const lw_format lw_format_hdf5;
+
 static lw_status read_mat(const lw_array *bytes, lw_contents *contents, lw_error *err) {
+    if (is_from_hdf5storage(bytes)) return lw_format_hdf5.read(bytes, contents, err);
     lw_mat_reader reader;
     variables found = {0};
     LW_TRY(open_file(bytes, &reader, err));
     reader.contents = contents;
-    bool hdf5 = ((const char *)bytes->data)[HEADER - 3] == 2;
-    lw_status status = (hdf5 ? list_version_7_3 : list_version_5)(&reader, &found, err);
+    bool hdf5 = !is_version_4(bytes) && ((const char *)bytes->data)[HEADER - 3] == 2;
+    lw_status status = (hdf5 ? list_version_7_3 : list_elements)(&reader, &found, err);
     sort_unless_chosen(&found);
     for (int64_t i = 0; i < found.count; i++) {
         if (status == LW_OK) status = add_variable(&reader, found.items[i], err);

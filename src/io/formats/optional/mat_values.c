@@ -7,8 +7,10 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "data/rows/axis.h"
 #include "data/text/string_array.h"
 #include "io/formats/optional/mat_values.h"
+#include "io/formats/sparse.h"
 
 /* The elements of a cell, or one field of every element of a struct array. */
 typedef struct {
@@ -100,7 +102,10 @@ static void add_rows(const matvar_t *variable, lw_strings *strings) {
     if (utf8) {
         char *wide = lw_pool_raw(&pool, count, size = 4),
              *narrow = LW_NEW(&pool, char, variable->nbytes + 1);
-        if (wide && narrow) lw_utf32_encode(memcpy(narrow, units, variable->nbytes), wide, count);
+        /* A blank stands in for a zero, which pads a row and does not end the matrix. */
+        for (size_t i = 0; narrow && i < variable->nbytes; i++)
+            narrow[i] = units[i] ? units[i] : ' ';
+        if (wide && narrow) lw_utf32_encode(narrow, wide, count);
         units = wide;
         strings->all.failed |= pool.failed;
     }
@@ -109,26 +114,49 @@ static void add_rows(const matvar_t *variable, lw_strings *strings) {
                             LW_BIG_ENDIAN_HOST && !utf8);
 }
 
+/* The values of a sparse matrix keep the type in which they were stored. */
+static bool find_stored_type(const matvar_t *variable, lw_type *type) {
+    static const struct {
+        enum matio_types stored;
+        lw_type type;
+    } known[] = {{MAT_T_DOUBLE, LW_FLOAT64}, {MAT_T_SINGLE, LW_FLOAT32}, {MAT_T_INT8, LW_INT8},
+                 {MAT_T_UINT8, LW_UINT8},    {MAT_T_INT16, LW_INT16},    {MAT_T_UINT16, LW_UINT16},
+                 {MAT_T_INT32, LW_INT32},    {MAT_T_UINT32, LW_UINT32},  {MAT_T_INT64, LW_INT64},
+                 {MAT_T_UINT64, LW_UINT64}};
+    for (int64_t i = 0; i < LW_COUNT(known); i++) {
+        *type = known[i].type;
+        if (known[i].stored == variable->data_type) return true;
+    }
+    return false;
+}
+
+static lw_status wrap(const void *data, lw_type type, int64_t count, lw_array **array,
+                      lw_error *err) {
+    return lw_array_wrap(data ? data : "", type, 1, &(int64_t){data ? count : 0}, NULL, array, err);
+}
+
+/* It is expanded at once, because matio's arrays do not last. */
 static lw_status read_sparse(const lw_mat_reader *reader, const matvar_t *variable,
                              const char *name, lw_array **array, lw_error *err) {
     const mat_sparse_t *sparse = variable->data;
-    int64_t shape[] = {(int64_t)variable->dims[0], (int64_t)variable->dims[1]};
-    bool doubles = variable->data_type == MAT_T_DOUBLE;
-    if (!sparse || sparse->njc != shape[1] + 1 || !sparse->jc)
+    lw_type type;
+    if (!sparse || !find_stored_type(variable, &type))
         return lw_mat_fail_damaged(reader, name, err);
-    LW_TRY(lw_bytes_check_unpacking(reader->bytes, 8.0 * shape[0] * shape[1], err));
-    void *data;
-    LW_TRY(lw_array_create(LW_FLOAT64, 2, shape, array, &data, err));
-    for (int64_t j = 0; j < shape[1]; j++) {
-        for (int64_t k = sparse->jc[j]; k < sparse->jc[j + 1]; k++) {
-            if (k >= sparse->nir || k >= sparse->ndata || sparse->ir[k] >= shape[0]) {
-                lw_array_free(*array);
-                return lw_mat_fail_damaged(reader, name, err);
-            }
-            ((double *)data)[sparse->ir[k] * shape[1] + j] =
-                doubles ? ((const double *)sparse->data)[k] : ((const uint8_t *)sparse->data)[k];
-        }
-    }
+    LW_LOCAL_ARRAY(values);
+    LW_LOCAL_ARRAY(rows);
+    LW_LOCAL_ARRAY(starts);
+    LW_LOCAL_ARRAY(dense);
+    LW_TRY(wrap(sparse->data, type, sparse->ndata, &values, err));
+    LW_TRY(wrap(sparse->ir, LW_UINT32, sparse->nir, &rows, err));
+    LW_TRY(wrap(sparse->jc, LW_UINT32, sparse->njc, &starts, err));
+    lw_sparse_matrix matrix = {LW_SPARSE_CSC,
+                               {(int64_t)variable->dims[0], (int64_t)variable->dims[1]},
+                               values,
+                               rows,
+                               starts};
+    LW_TRY(lw_sparse_array(reader->bytes, matrix, &dense, err));
+    LW_TRY(lw_axis_load(&dense, err));
+    *array = lw_array_hold(dense);
     return LW_OK;
 }
 
@@ -290,8 +318,7 @@ lw_status lw_mat_walk(lw_mat_reader *reader, matvar_t *variable, const char *nam
         add_rows(variable, &strings);
         LW_TRY(
             lw_strings_finish(&strings, 1, (int64_t[]){(int64_t)variable->dims[0]}, &array, err));
-    } else if (variable->class_type == MAT_C_SPARSE &&
-               (variable->data_type == MAT_T_DOUBLE || variable->data_type == MAT_T_UINT8)) {
+    } else if (variable->class_type == MAT_C_SPARSE) {
         LW_TRY(read_sparse(reader, variable, name, &array, err));
     } else {
         return lw_contents_refuse(contents, name, "is damaged, or of a kind that is not read", err);
