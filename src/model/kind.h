@@ -10,6 +10,7 @@
 
 #include <layerwise/graph.h>
 
+#include "data/partition.h"
 #include "model/request.h"
 
 /* One run of training. Its pool, and what a kind has put there, ends with the run. */
@@ -19,6 +20,8 @@ typedef struct {
     const lw_model *init; /* the model of --init, or NULL */
     int stages;           /* 1, unless `start` raises it; each has all the steps and the schedule */
     lw_result *result;    /* for notes and figures of the kind's own */
+    const struct lw_train_config *config;
+    lw_partition groups; /* rows to hold out together, once lw_training_find_groups has run */
     lw_pool pool;
 } lw_training;
 
@@ -52,6 +55,7 @@ typedef struct lw_model_kind {
     enum { LW_NO_LABELS, LW_MAY_HAVE_LABELS, LW_NEEDS_LABELS } labels;
     lw_type precision; /* of the matrices that its hooks are handed */
     bool gives_scores; /* its outputs for classes are not probabilities */
+    bool holds_out;    /* its `fit` holds rows out, so it takes --groups */
     bool takes_init;   /* it takes --init MODEL, and with it that model's scaling */
 
     const lw_setting *table; /* fills model->own; its names must differ from the shared ones */
@@ -68,7 +72,7 @@ typedef struct lw_model_kind {
     } verbs[LW_VERBS]; /* options of its own; they fill request->settings */
 
     /* Checks settings against the data's shapes, and resolves those that depend on them, the
-     * loop's among them. The loader cannot be read yet. */
+     * loop's among them. The loader cannot be read yet, but its cells can. */
     lw_status (*prepare)(lw_model *model, lw_training *training, lw_error *err);
 
     /* Declares tensors and layers from settings, shapes and facts alone. These may come from a

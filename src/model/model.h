@@ -93,6 +93,7 @@ struct lw_model {
     lw_loop_settings loop;
     lw_checkpoint_settings checkpoints;
     const char *init; /* the file of --init */
+    const lw_array *groups;
     int64_t seed;
 
     /* A row has `columns` values in the user's array, and `features` after patches are cut. The

@@ -70,6 +70,12 @@ static const lw_setting init_table[] = {
     {0},
 };
 
+static const lw_setting groups_table[] = {
+    {"groups", LW_SET_ARRAY, AT(groups), "ARRAY", NULL,
+     "rows to hold out together, such as one subject's; repeated rows always are"},
+    {0},
+};
+
 const lw_setting lw_shared_table[] = {
     {"input", LW_SET_GROUP, .group = input_table},
     {"patches", LW_SET_GROUP, .group = patch_table},
@@ -96,6 +102,7 @@ void lw_kind_table(const lw_model_kind *kind, lw_setting table[LW_MODEL_SETTINGS
     int count = lw_table_flatten(kind->table, lw_own_offset(), table, 0);
     if (kind->takes_init) count = lw_table_flatten(init_table, 0, table, count);
     if (!kind->fit) count = lw_table_flatten(loop_table, 0, table, count);
+    if (!kind->fit || kind->holds_out) count = lw_table_flatten(groups_table, 0, table, count);
     if (kind->inputs >= LW_PATCHES) count = lw_table_flatten(patch_table, 0, table, count);
     if (kind->inputs == LW_WHITENED_PATCHES)
         count = lw_table_flatten(whitening_table, 0, table, count);

@@ -2,8 +2,9 @@
 #include <math.h>
 
 #include "model/boltzmann/family.h"
+#include "model/train/config.h"
 
-enum { MOST_VISITS = 1000000 };
+enum { MOST_VISITS = 1000000, MOST_GUESSED_LEVELS = 8 };
 
 static void resolve_sizes(const lw_model *model, const lw_model *init) {
     lw_boltzmann *self = model->own;
@@ -24,6 +25,27 @@ static void inherit_units(const lw_model *model, const lw_boltzmann *init) {
     if (self->units == init->units && self->levels == LW_UNSET) self->levels = init->levels;
     if (!lw_options_find(model->options, "hidden-levels"))
         self->hidden_levels = init->hidden_levels;
+}
+
+/* Small whole numbers, such as genotypes or ratings, are counts. */
+static void guess_levels(lw_model *model, lw_training *training) {
+    lw_boltzmann *self = model->own;
+    if (self->units >= 0 || self->levels != LW_UNSET || model->input.scale != LW_SCALE_AUTO ||
+        model->input.binarize != LW_BINARIZE_NONE || training->config->draw)
+        return;
+    const lw_cells *cells = &training->loader->cells;
+    double most = 0;
+    for (int64_t i = 0; i < cells->array->rows; i++)
+        for (int64_t j = 0; j < cells->array->columns; j++) {
+            double value = lw_cells_number(cells, i, j);
+            if (value < 0 || value > MOST_GUESSED_LEVELS || value != floor(value)) return;
+            most = LW_MAX(most, value);
+        }
+    if (most < 2) return;
+    self->levels = (int64_t)most;
+    lw_result_note(training->result,
+                   "the inputs were read as counts from 0 to %.0f, as with --levels %.0f", most,
+                   most);
 }
 
 static lw_status resolve_inputs(lw_model *model, lw_error *err) {
@@ -58,6 +80,7 @@ lw_status lw_boltzmann_prepare(lw_model *model, lw_training *training, lw_error 
                        init->kind->name);
     resolve_sizes(model, init);
     if (init) inherit_units(model, init->own);
+    guess_levels(model, training);
     LW_TRY(resolve_inputs(model, err));
     if (learning->objective < 0) learning->objective = model->outputs ? LW_HYBRID : LW_GENERATIVE;
     if (learning->objective == LW_HYBRID && (self->lateral || self->upward.count) &&

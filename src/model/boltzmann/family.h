@@ -125,6 +125,7 @@ lw_status lw_boltzmann_build(lw_model *model, lw_error *err);
 void lw_boltzmann_refresh(lw_model *model);
 lw_status lw_boltzmann_start(lw_model *model, lw_training *training, lw_error *err);
 double lw_boltzmann_step(lw_model *model, const lw_step *step);
+lw_status lw_boltzmann_finish(lw_model *model, lw_training *training, lw_error *err);
 void lw_boltzmann_statistics(lw_model *model, json_t *entry, bool *failed);
 lw_status lw_boltzmann_loss(const lw_model *model, lw_request *request, int stage,
                             const lw_batch *block, double *sum, lw_error *err);
@@ -147,7 +148,7 @@ lw_status lw_boltzmann_stack(const lw_model *model, lw_pool *pool, lw_stack *sta
               [LW_SCORE] = {lw_likelihood_table, sizeof(lw_likelihood_settings)},                  \
               [LW_SAMPLE] = {lw_sampling_table, sizeof(lw_sampling_settings)}},                    \
     .prepare = lw_boltzmann_prepare, .start = lw_boltzmann_start, .step = lw_boltzmann_step,       \
-    .build = lw_boltzmann_build, .refresh = lw_boltzmann_refresh,                                  \
+    .finish = lw_boltzmann_finish, .build = lw_boltzmann_build, .refresh = lw_boltzmann_refresh,   \
     .statistics = lw_boltzmann_statistics, .loss = lw_boltzmann_loss,                              \
     .encode = lw_boltzmann_encode, .predict = lw_boltzmann_predict, .score = lw_boltzmann_score,   \
     .sample = lw_boltzmann_sample, .inspect = lw_boltzmann_inspect, .stack = lw_boltzmann_stack

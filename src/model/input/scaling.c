@@ -1,6 +1,7 @@
 #include "model/input/scaling.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { SAMPLE_ROWS = 2048, FEWEST_PIXELS = 16 };
 
@@ -37,6 +38,11 @@ static bool look_like_pixels(const input_summary *summary, int64_t count) {
         wide += span >= (summary->high - summary->low) / 2;
     }
     return count >= FEWEST_PIXELS && 4 * wide >= 3 * varying;
+}
+
+/* Whole numbers that stay this far below white are codes or counts, and no 8-bit picture. */
+static bool look_like_counts(const input_summary *summary) {
+    return summary->whole && summary->low >= 0 && summary->high > 1 && summary->high < WHITE / 4;
 }
 
 /* 1 for values in [0, 1], and 255 for 8-bit ones. */
@@ -87,6 +93,13 @@ static lw_status fit_inputs(lw_loader *loader, lw_model *model, lw_error *err) {
         settings->scale = settings->binarize != LW_BINARIZE_NONE        ? LW_SCALE_UNIT
                           : look_like_pixels(&summary, model->features) ? LW_SCALE_GLOBAL
                                                                         : LW_SCALE_STANDARD;
+    const lw_option *asked = lw_options_find(model->options, "scale");
+    if (settings->scale == LW_SCALE_UNIT && look_like_counts(&summary) &&
+        !(asked && strcmp(asked->value, "unit") == 0)) {
+        settings->scale = LW_SCALE_RANGE;
+        lw_note(&loader->data.layers->notes, "the inputs range from %g to %g, which became 0 and 1",
+                summary.low, summary.high);
+    }
     if (settings->scale == LW_SCALE_UNIT) LW_TRY(find_white(loader, &summary, &white, err));
     if (white > 1 && summary.high < WHITE / 4)
         LW_TRY(lw_layers_note(loader->data.layers,
@@ -152,7 +165,13 @@ lw_status lw_inputs_check_scale(lw_loader *loader, lw_error *err) {
     if (strict) {
         double white;
         LW_TRY(find_white(loader, &summary, &white, err));
-        loader->boost = round(1 / lw_matrix_get(model->factor, 0, 0)) / white;
+        double trained = round(1 / lw_matrix_get(model->factor, 0, 0));
+        if (trained == 1 && look_like_counts(&summary))
+            return lw_fail_in(err, LW_ERR_DATA, loader->cells.array->file,
+                              "the model was trained on values from 0 to 1, and these are whole "
+                              "numbers up to %g; scale them as the training inputs were",
+                              summary.high);
+        loader->boost = trained / white;
         return LW_OK;
     }
     if (model->input_range.count != 2) return LW_OK;

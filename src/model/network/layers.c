@@ -190,6 +190,8 @@ lw_status lw_network_initialise(lw_model *model, lw_training *training, lw_error
             draw_weights(layer,
                          output && net->initialisation == LW_HE ? LW_NORMAL : net->initialisation,
                          &random);
+            for (int64_t j = 0; !output && j < layer->bias.columns; j++)
+                lw_matrix_set(layer->bias, 0, j, net->hidden_bias);
         }
     }
     return LW_OK;

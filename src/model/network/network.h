@@ -40,7 +40,7 @@ typedef struct {
     int activation, initialisation, recipe;
     bool center, scale_derivatives, zero_output;
     bool no_center, no_scale_derivatives; /* only to overrule a recipe */
-    double center_rate, unit_offset, output_noise, dropout, input_dropout;
+    double center_rate, hidden_bias, unit_offset, output_noise, dropout, input_dropout;
     lw_optimizer optimizer;
     int64_t kernel, pool;
     int pooling, padding, cell;
@@ -70,6 +70,10 @@ void lw_network_shift_bias(const lw_network_layer *layer, const float *offsets, 
 /* The first values of all tensors: at random (Glorot and Bengio 2010), or from the model of --init.
  */
 lw_status lw_network_initialise(lw_model *model, lw_training *training, lw_error *err);
+
+/* After lw_network_prepare: on a small table, and unless the options say how to train, chooses the
+ * weight decay and the hidden bias by cross-validation. */
+lw_status lw_network_regularise(lw_model *model, lw_training *training, lw_error *err);
 
 /* The hooks of lw_model_kind. */
 lw_status lw_network_prepare(lw_model *model, lw_training *training, lw_error *err);

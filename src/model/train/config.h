@@ -12,11 +12,15 @@ typedef struct {
     bool stop;           /* set it to end the stage */
 } lw_history;
 
-typedef struct {
+typedef struct lw_train_config {
     const lw_array *inputs, *labels;
     const lw_model *init;  /* instead of the option "init" */
     bool one_target_scale; /* numeric targets share one deviation */
     void *user;
+
+    /* For a cross-validation: the rows to hold out, ascending, in place of --validation. Their
+     * score is then the mean squared error of the kind's own outputs. */
+    lw_items held;
 
     /* Makes a step's inputs in place of reading them: an endless stream of fresh versions of the
      * listed rows, in the user's units. `inputs` still gives shapes, scaling and validation rows.

@@ -24,7 +24,7 @@ lw_status lw_loop_plan(lw_run *run, lw_error *err) {
         return lw_fail(err, LW_ERR_ARGUMENT,
                        "this %s has no loss to validate by; leave out --validation and --patience",
                        kind->name);
-    LW_TRY(lw_order_plan(&run->order, &run->loader, &run->training.pool, err));
+    LW_TRY(lw_order_plan(&run->order, &run->training, err));
     loop->batch = LW_MIN(loop->batch, run->order.count);
     double epoch = (double)run->order.count / (double)loop->batch;
     if (by_epochs || loop->steps == LW_UNSET)

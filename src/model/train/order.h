@@ -3,7 +3,7 @@
 #ifndef LW_MODEL_TRAIN_ORDER_H
 #define LW_MODEL_TRAIN_ORDER_H
 
-#include "model/input/loader.h"
+#include "model/train/config.h"
 
 typedef struct {
     const lw_model *model;
@@ -12,10 +12,13 @@ typedef struct {
     int64_t *shuffled, epoch; /* positions in `rows`, for the epoch at hand */
 } lw_order;
 
-/* Holds out a random share of the rows, by --validation, and sorts the rest by any --curriculum
- * (Bengio et al. 2009). The lists belong to `pool`. Fails if no row is left, or the curriculum does
- * not fit. */
-lw_status lw_order_plan(lw_order *order, const lw_loader *loader, lw_pool *pool, lw_error *err);
+/* Fills training->groups, unless that has been done: by --groups, and by repeated rows. */
+lw_status lw_training_find_groups(lw_training *training, lw_error *err);
+
+/* Holds out a random share of the rows, by --validation and in whole groups, and sorts the rest by
+ * any --curriculum (Bengio et al. 2009). The lists belong to the training's pool. Fails if no row
+ * is left, or the curriculum does not fit. */
+lw_status lw_order_plan(lw_order *order, lw_training *training, lw_error *err);
 
 /* `index` counts within the stage, and `number` within the run. Epochs follow one another without
  * a seam, so every batch is full. */

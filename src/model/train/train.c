@@ -83,7 +83,8 @@ lw_status lw_train(const lw_model_kind *kind, const lw_train_config *config,
                    const lw_options *options, lw_model **model, lw_result **result, lw_error *err) {
     lw_run run = {.config = config, .checkpoint_number = -1};
     lw_model *init = NULL;
-    run.training = (lw_training){.job = &run.job, .loader = &run.loader, .stages = 1};
+    run.training =
+        (lw_training){.job = &run.job, .loader = &run.loader, .stages = 1, .config = config};
     lw_status status = check_config(kind, config, err);
     if (status == LW_OK) status = lw_model_create(kind, options, &run.model, err);
     if (status == LW_OK)

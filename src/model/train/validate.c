@@ -6,6 +6,14 @@
 
 enum { BLOCK = 256 };
 
+static double squared_error(lw_matrix outputs, lw_matrix targets) {
+    double sum = 0;
+    for (int64_t i = 0; i < outputs.rows; i++)
+        for (int64_t j = 0; j < outputs.columns; j++)
+            sum += pow(lw_matrix_get(outputs, i, j) - lw_matrix_get(targets, i, j), 2);
+    return sum / (double)outputs.columns;
+}
+
 static lw_status score_rows(const lw_run *run, lw_request *request, double *score, lw_error *err) {
     const lw_model *model = run->model;
     const lw_model_kind *kind = model->kind;
@@ -21,19 +29,20 @@ static lw_status score_rows(const lw_run *run, lw_request *request, double *scor
         const int64_t *rows = run->order.held + request->first;
         block.inputs.rows = outputs.rows = LW_MIN(height, count - request->first);
         lw_loader_inputs(&run->loader, rows, 0, 0, block.inputs);
+        lw_batch_read_labels(&block, &run->loader, rows);
         if (kind->loss) {
             double sum = 0;
-            lw_batch_read_labels(&block, &run->loader, rows);
             LW_TRY(kind->loss(model, request, (int)run->at->stage, &block, &sum, err));
             loss += sum;
         } else {
             LW_TRY(kind->predict(model, request, block.inputs, outputs, err));
             lw_errors_add(&errors, &run->loader, rows, 0, outputs);
+            loss += squared_error(outputs, block.targets);
         }
     }
-    *score = kind->loss                  ? loss / (double)count
-             : model->task == LW_REGRESS ? sqrt(errors.squared / errors.count)
-                                         : errors.wrong / errors.count;
+    *score = kind->loss || run->config->held.count > 0 ? loss / (double)count
+             : model->task == LW_REGRESS               ? sqrt(errors.squared / errors.count)
+                                                       : errors.wrong / errors.count;
     return LW_OK;
 }
 
