@@ -3,8 +3,6 @@ find_package(OpenMP REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(popt REQUIRED IMPORTED_TARGET popt)
 pkg_check_modules(libraries REQUIRED IMPORTED_TARGET jansson libzip zlib sleef)
-find_path(RANDOM123_INCLUDE Random123/philox.h REQUIRED)
-target_include_directories(layerwise_base SYSTEM INTERFACE ${RANDOM123_INCLUDE})
 
 # Debian's shared OpenBLAS resolves to the pthreads build when that is installed too, and NumPy may
 # have loaded a third under the same name. A private static copy of the OpenMP build avoids both.
@@ -14,15 +12,20 @@ if(OPENBLAS_STATIC MATCHES "openblas-openmp")
     find_library(FORTRAN_RUNTIME NAMES libgfortran.so.5 gfortran REQUIRED)
     target_include_directories(layerwise_base SYSTEM INTERFACE ${OPENBLAS_INCLUDE})
     target_link_libraries(layerwise_base INTERFACE ${OPENBLAS_STATIC} ${FORTRAN_RUNTIME})
-    if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-        target_compile_definitions(layerwise_base INTERFACE LW_PRIVATE_OPENBLAS)
-    endif()
+    # src/linalg/private_openblas.c
+    foreach(call blas_thread_init blas_thread_shutdown_ goto_set_num_threads exec_blas
+            blas_level3_thread_enter blas_level3_thread_leave)
+        target_link_options(layerwise_base INTERFACE LINKER:--wrap=${call})
+    endforeach()
+    target_link_options(layerwise_base INTERFACE LINKER:--undefined=__wrap_exec_blas)
+    target_compile_definitions(layerwise_base INTERFACE LW_PRIVATE_OPENBLAS)
 else()
     pkg_check_modules(openblas REQUIRED IMPORTED_TARGET openblas)
     target_link_libraries(layerwise_base INTERFACE PkgConfig::openblas)
 endif()
 
-target_link_libraries(layerwise_base INTERFACE PkgConfig::libraries OpenMP::OpenMP_C Threads::Threads m)
+target_link_libraries(layerwise_base INTERFACE PkgConfig::libraries OpenMP::OpenMP_C Threads::Threads
+    ${CMAKE_DL_LIBS} m)
 
 # Libraries that one part of the product needs.
 file(GLOB more_libraries CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/libraries/*.cmake)

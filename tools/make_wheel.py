@@ -14,7 +14,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 # What is compiled into the library, and so is not found by looking at what it loads.
-COMPILED_IN = ["libopenblas-openmp-dev", "librandom123-dev"]
+COMPILED_IN = ["libopenblas-openmp-dev"]
 
 
 def run(*command: object) -> str:

@@ -1,8 +1,3 @@
-find_library(CSV_LIBRARY csv REQUIRED)
-find_path(CSV_INCLUDE csv.h REQUIRED)
-target_include_directories(layerwise_base SYSTEM INTERFACE ${CSV_INCLUDE})
-target_link_libraries(layerwise_base INTERFACE ${CSV_LIBRARY})
-
 # matio and HDF5 bring some 35 libraries with them, and loading those takes 10 ms. So they are not
 # linked: the library opens them by their sonames when it meets such a file.
 option(LAYERWISE_HDF5 "Read MAT and HDF5 files, where matio and HDF5 are found" ON)
@@ -26,4 +21,3 @@ if(LAYERWISE_HDF5 AND NOT SKBUILD AND hdf5_FOUND AND matio_FOUND)
         COMPILE_DEFINITIONS "${hdf5_definitions}"
         INCLUDE_DIRECTORIES "${hdf5_INCLUDE_DIRS};${matio_INCLUDE_DIRS}")
 endif()
-target_link_libraries(layerwise_base INTERFACE ${CMAKE_DL_LIBS})

@@ -4,7 +4,8 @@ option(LAYERWISE_FUZZ "Build the libFuzzer programs; needs clang and LAYERWISE_S
 file(GLOB fuzzers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/fuzz/*.c)
 
 if(LAYERWISE_FUZZ)
-    file(GLOB_RECURSE parsers CONFIGURE_DEPENDS src/base/*.c src/data/*.c src/io/*.c src/chem/*.c)
+    file(GLOB_RECURSE parsers CONFIGURE_DEPENDS src/base/*.c src/data/*.c src/io/*.c src/chem/*.c
+        src/linalg/blas.c src/linalg/private_openblas.c src/simd/isa.c)
     add_library(layerwise_parsers STATIC ${parsers})
     target_link_libraries(layerwise_parsers PUBLIC layerwise_base)
     target_compile_options(layerwise_parsers PUBLIC -fsanitize=fuzzer-no-link)

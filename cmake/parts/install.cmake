@@ -19,10 +19,8 @@ install(TARGETS layerwise EXPORT layerwise INCLUDES DESTINATION ${CMAKE_INSTALL_
 install(DIRECTORY include/ TYPE INCLUDE)
 install(FILES README.md NOTICES.md TYPE DOC OPTIONAL)
 install(FILES LICENSE TYPE DOC RENAME copyright)
-foreach(package libopenblas-openmp-dev librandom123-dev)
-    get_filename_component(notice /usr/share/doc/${package}/copyright REALPATH)
-    install(FILES ${notice} DESTINATION ${CMAKE_INSTALL_DOCDIR}/bundled RENAME ${package}.txt OPTIONAL)
-endforeach()
+get_filename_component(notice /usr/share/doc/libopenblas-openmp-dev/copyright REALPATH)
+install(FILES ${notice} DESTINATION ${CMAKE_INSTALL_DOCDIR}/bundled RENAME openblas.txt OPTIONAL)
 install(DIRECTORY docs examples TYPE DOC PATTERN __pycache__ EXCLUDE)
 
 # Both package files find the library from where they lie, so that any --prefix works.

@@ -39,13 +39,24 @@ _EXCEPTIONS: dict[int, type[_errors.Error]] = {
 }
 
 
+def _load(path: Path) -> ctypes.CDLL:
+    """GNU OpenMP learns as it loads how long idle threads spin; cli/waiting.c has the reasons."""
+    if "OMP_WAIT_POLICY" in os.environ or "GOMP_SPINCOUNT" in os.environ:
+        return ctypes.CDLL(str(path))
+    os.putenv("GOMP_SPINCOUNT", "1000")
+    try:
+        return ctypes.CDLL(str(path))
+    finally:
+        os.unsetenv("GOMP_SPINCOUNT")
+
+
 @cache
 def library() -> ctypes.CDLL:
     """The copy that was installed with the package or, in a checkout, the one that `make` built."""
     build = PACKAGE.parent.parent / os.environ.get("BUILD", "build")
     for path in (PACKAGE / "lib" / "liblayerwise.so", build / "liblayerwise.so"):
         if path.exists():
-            return ctypes.CDLL(str(path))
+            return _load(path)
     raise ImportError(f"liblayerwise.so is in neither {PACKAGE / 'lib'} nor {build}; run make")
 
 

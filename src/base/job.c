@@ -2,8 +2,11 @@
 
 #include <math.h>
 #include <omp.h>
+#include <unistd.h>
 
 #include "base/error.h"
+#include "base/memory.h"
+#include "base/system/threads.h"
 
 static const double SECONDS_BETWEEN_REPORTS = 0.05;
 
@@ -11,7 +14,7 @@ const lw_setting lw_job_table[] = {
     {"seed", LW_SET_INTEGER, offsetof(lw_job, seed), "N", "0", "seed of all random choices", 0,
      INFINITY},
     {"threads", LW_SET_INTEGER, offsetof(lw_job, threads), "N", NULL,
-     "threads to use (default: all cores)", 1, 1024},
+     "most threads to use (default: the cores that this process is given)", 1, 1024},
     {0},
 };
 
@@ -21,6 +24,14 @@ int lw_threads(void) {
 
 double lw_seconds(void) {
     return omp_get_wtime();
+}
+
+/* Threads beyond two a core would only queue at every barrier. */
+static int threads_for(const lw_job *job) {
+    if (job->threads != LW_UNSET) return (int)LW_MIN(job->threads, 2 * lw_cores());
+    int threads = LW_MIN(job->threads_before, lw_cores());
+    if (job->team.neighbours <= 1) return threads;
+    return (int)LW_MAX(1, LW_MIN(threads, sysconf(_SC_NPROCESSORS_ONLN) / job->team.neighbours));
 }
 
 lw_status lw_job_begin(lw_job *job, const lw_options *options, const lw_setting *table,
@@ -37,13 +48,16 @@ lw_status lw_job_begin(lw_job *job, const lw_options *options, const lw_setting 
     }
     /* OpenMP keeps this number for each calling thread, and OpenBLAS follows it. */
     job->threads_before = omp_get_max_threads();
-    if (job->threads == LW_UNSET) job->threads = job->threads_before;
-    omp_set_num_threads((int)job->threads);
+    int threads = threads_for(job);
+    LW_TRY(lw_threads_reserve(&threads, err));
+    job->threads = threads;
+    omp_set_num_threads(threads);
     return LW_OK;
 }
 
 void lw_job_end(lw_job *job) {
     omp_set_num_threads(job->threads_before);
+    lw_threads_release();
 }
 
 void lw_job_stage(lw_job *job, const char *stage, int64_t total) {

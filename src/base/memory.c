@@ -5,13 +5,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 #include "base/error.h"
+#include "base/system/platform.h"
 
 enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
+
+/* Of a limited address space: for stacks, and for libraries that cannot survive a failed malloc. */
+enum { SPARE_BYTES = 8 << 20 };
 
 void *lw_allocate(int64_t count, size_t size) {
     int64_t bytes = lw_product(count, (int64_t)size);
@@ -19,10 +20,8 @@ void *lw_allocate(int64_t count, size_t size) {
     bool large = bytes >= 2 * HUGE_PAGE;
     if (bytes < 0 || posix_memalign(&block, large ? HUGE_PAGE : CACHE_LINE, LW_MAX(bytes, 1)))
         return NULL;
-#ifdef MADV_HUGEPAGE
     /* Faulting a Gram matrix in by small pages takes longer than filling it. */
-    if (large) madvise(block, bytes, MADV_HUGEPAGE);
-#endif
+    if (large) lw_platform_prefer_huge_pages(block, bytes);
     return block;
 }
 
@@ -72,34 +71,8 @@ void lw_pool_free(lw_pool *pool) {
     *pool = (lw_pool){0};
 }
 
-/* The number after `key` at the start of a line of a kernel file, or NaN. */
-static double kernel_figure(const char *path, const char *key) {
-    FILE *file = fopen(path, "re");
-    if (!file) return NAN;
-    double figure = NAN;
-    char line[256];
-    while (isnan(figure) && fgets(line, sizeof line, file)) {
-        if (strncmp(line, key, strlen(key)) != 0) continue;
-        char *start = line + strlen(key), *end;
-        long long value = strtoll(start, &end, 10);
-        if (end != start) figure = (double)value;
-    }
-    fclose(file);
-    return figure;
-}
-
 double lw_memory_available(void) {
-    /* fmin passes over the NaN of each limit that this system does not have. */
-    double page = sysconf(_SC_PAGESIZE), bytes = page * sysconf(_SC_PHYS_PAGES);
-    bytes = fmin(bytes, 1024 * kernel_figure("/proc/meminfo", "MemAvailable:"));
-    bytes = fmin(bytes, kernel_figure("/sys/fs/cgroup/memory.max", "") -
-                            kernel_figure("/sys/fs/cgroup/memory.stat", "anon "));
-    bytes = fmin(bytes, kernel_figure("/sys/fs/cgroup/memory/memory.limit_in_bytes", "") -
-                            kernel_figure("/sys/fs/cgroup/memory/memory.stat", "total_rss "));
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
-        bytes = fmin(bytes, limit.rlim_cur - page * kernel_figure("/proc/self/statm", ""));
-    return fmax(bytes, 0);
+    return fmax(fmin(lw_platform_memory(""), lw_platform_address_space("") - SPARE_BYTES), 0);
 }
 
 lw_status lw_memory_check(double bytes, const char *job, const char *advice, lw_error *err) {

@@ -3,24 +3,20 @@
 #include <math.h>
 #include <string.h>
 
-#include <Random123/philox.h>
+#include "base/philox.h"
 
-static philox4x32_ctr_t philox(uint64_t key, uint64_t high, uint64_t low) {
-    philox4x32_ctr_t counter = {{(uint32_t)low, low >> 32, (uint32_t)high, high >> 32}};
-    philox4x32_key_t halves = {{(uint32_t)key, key >> 32}};
-    return philox4x32(counter, halves);
-}
+enum { ROUNDS = 10 };
 
 lw_random lw_random_stream(uint64_t seed, const char *purpose, uint64_t index) {
     uint64_t name = 0;
     for (; *purpose; purpose++) name = name * 131 + (unsigned char)*purpose;
-    philox4x32_ctr_t mixed = philox(0, name, index);
+    lw_philox_block mixed = lw_philox(ROUNDS, 0, name, index);
     return (lw_random){.seed = seed, .stream = (uint64_t)mixed.v[0] << 32 | mixed.v[1]};
 }
 
 uint32_t lw_random_bits(lw_random *random) {
     if (random->left == 0) {
-        philox4x32_ctr_t block = philox(random->seed, random->stream, random->position++);
+        lw_philox_block block = lw_philox(ROUNDS, random->seed, random->stream, random->position++);
         memcpy(random->words, block.v, sizeof random->words);
         random->left = 4;
     }

@@ -1,5 +1,5 @@
 /* Counter-based random numbers: a draw depends on seed, stream and position, never on a thread.
- * The generator is Philox4x32-10 (Salmon, Moraes, Dror and Shaw 2011), from their Random123. */
+ * The generator is Philox4x32-10 (Salmon, Moraes, Dror and Shaw 2011). */
 #ifndef LW_BASE_RANDOM_H
 #define LW_BASE_RANDOM_H
 

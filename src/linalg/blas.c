@@ -1,10 +1,6 @@
 #include "linalg/blas.h"
 
 #include <cblas.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "simd/isa.h"
 
 static enum CBLAS_TRANSPOSE flag(lw_orientation orientation) {
     return orientation == LW_TRANSPOSED ? CblasTrans : CblasNoTrans;
@@ -50,24 +46,3 @@ const char *lw_blas_core(void) {
 bool lw_blas_uses_openmp(void) {
     return openblas_get_parallel() == OPENBLAS_OPENMP;
 }
-
-#ifdef LW_PRIVATE_OPENBLAS
-void gotoblas_dynamic_init(void);
-void gotoblas_dynamic_quit(void);
-
-/* OpenBLAS goes by the processor's model number, and gives one that is newer than itself the
- * kernels of 2005. Our copy is private, so it is told what the processor can do, as it loads. */
-__attribute__((constructor)) static void suit_blas_to_processor(void) {
-    __builtin_cpu_init();
-    gotoblas_dynamic_init();
-    lw_isa isa = lw_isa_best();
-    const char *suitable = isa == LW_ISA_AVX512 ? "SkylakeX Cooperlake SapphireRapids"
-                                                : "Haswell Zen SkylakeX Cooperlake SapphireRapids";
-    if (isa == LW_ISA_PORTABLE || getenv("OPENBLAS_CORETYPE") || strstr(suitable, lw_blas_core()))
-        return;
-    setenv("OPENBLAS_CORETYPE", isa == LW_ISA_AVX512 ? "SkylakeX" : "Haswell", 1);
-    gotoblas_dynamic_quit();
-    gotoblas_dynamic_init();
-    unsetenv("OPENBLAS_CORETYPE");
-}
-#endif

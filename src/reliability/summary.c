@@ -147,7 +147,8 @@ static void describe_layer(const lw_reliability_run *run, int64_t index, bool is
                         lw_json_set(shared, "evaluation", json_object(), failed), failed);
     warn(run, layer, lw_json_set(shared, "warnings", json_array(), failed), failed);
     if (is_best) *failed |= json_object_update(result->json, shared) != 0;
-    *failed |= json_object_update_new(into, shared) != 0;
+    *failed |= json_object_update(into, shared) != 0;
+    json_decref(shared);
 }
 
 static void describe_task(const lw_reliability_run *run, lw_result *result) {

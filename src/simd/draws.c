@@ -1,7 +1,6 @@
 #include "simd/draws.h"
 
-#include <Random123/philox.h>
-
+#include "base/philox.h"
 #include "simd/vector.h"
 
 #if defined(__SSE2__)
@@ -37,7 +36,7 @@ LW_INLINE vec to_uniform(wide low, wide high) {
     return (vec)(bits >> 9 | 0x3f800000) - (1 - 0x1p-24F);
 }
 
-/* Random123's philox4x32 on COUNTERS positions at once. The first half of the block has the words
+/* lw_philox on COUNTERS positions at once. The first half of the block has the words
  * 0 and 1 of each position, and the second half the words 2 and 3. */
 static void uniform_block(lw_random *random, vec out[BLOCK_VECTORS]) {
     wide a[GROUPS], b[GROUPS], c[GROUPS], d[GROUPS], lanes;
@@ -51,15 +50,15 @@ static void uniform_block(lw_random *random, vec out[BLOCK_VECTORS]) {
     wide key0 = (wide){0} + random->seed, key1 = key0 >> 32;
     LW_UNROLL for (int round = 0; round < LW_DRAW_ROUNDS; round++) {
         LW_UNROLL for (int g = 0; g < GROUPS; g++) {
-            wide first = low_product(a[g], PHILOX_M4x32_0);
-            wide second = low_product(c[g], PHILOX_M4x32_1);
+            wide first = low_product(a[g], LW_PHILOX_FACTOR_0);
+            wide second = low_product(c[g], LW_PHILOX_FACTOR_1);
             a[g] = second >> 32 ^ (b[g] ^ key0);
             c[g] = first >> 32 ^ (d[g] ^ key1);
             b[g] = second;
             d[g] = first;
         }
-        key0 += PHILOX_W32_0;
-        key1 += PHILOX_W32_1;
+        key0 += LW_PHILOX_KEY_STEP_0;
+        key1 += LW_PHILOX_KEY_STEP_1;
     }
     LW_UNROLL for (int g = 0; g < GROUPS; g++) {
         out[g] = to_uniform(a[g], b[g]);

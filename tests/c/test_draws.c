@@ -1,11 +1,20 @@
-/* The bulk random numbers against Random123, and the logistic loops against libm. */
+/* The bulk random numbers against plain Philox, and the logistic loops against libm. */
 #include "check.h"
 
-#include <Random123/philox.h>
-
+#include "base/philox.h"
 #include "simd/draws.h"
 
 enum { MANY = 200001 };
+
+/* The answers are those of Random123 1.14, the library of Philox's authors, for digits of pi. */
+TEST(philox_gives_the_known_answers) {
+    const uint64_t key = 0x299f31d0a4093822, high = 0x0370734413198a2e, low = 0x85a308d3243f6a88;
+    const uint32_t seven[] = {0x4dfccaba, 0x190a87f0, 0xc47362ba, 0xb6b5242a},
+                   ten[] = {0xd16cfe09, 0x94fdcceb, 0x5001e420, 0x24126ea1};
+    lw_philox_block found[] = {lw_philox(7, key, high, low), lw_philox(10, key, high, low)};
+    assert_memory_equal(found[0].v, seven, sizeof seven);
+    assert_memory_equal(found[1].v, ten, sizeof ten);
+}
 
 TEST(uniform_numbers_are_philox) {
     FOR_EACH_ISA {
@@ -17,10 +26,8 @@ TEST(uniform_numbers_are_philox) {
         assert_int_equal(bulk.position, lw_draws_at(start, 1, 101).position);
         for (int at = 0; at < 101; at++) {
             uint64_t position = start.position + at / 64 * 16 + at % 32 / 2;
-            philox4x32_ctr_t counter = {
-                {position, position >> 32, start.stream, start.stream >> 32}};
-            philox4x32_key_t key = {{start.seed, start.seed >> 32}};
-            uint32_t word = philox4x32_R(LW_DRAW_ROUNDS, counter, key).v[at % 64 / 32 * 2 + at % 2];
+            lw_philox_block block = lw_philox(LW_DRAW_ROUNDS, start.seed, start.stream, position);
+            uint32_t word = block.v[at % 64 / 32 * 2 + at % 2];
             assert_close(found[at], ((word >> 9) + 0.5) * 0x1p-23, 0);
         }
     }
@@ -73,6 +80,7 @@ TEST(logistic_loops_agree_with_libm_at_awkward_lengths) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(philox_gives_the_known_answers),
         cmocka_unit_test(uniform_numbers_are_philox),
         cmocka_unit_test(normal_numbers_have_normal_moments),
         cmocka_unit_test(logistic_loops_agree_with_libm_at_awkward_lengths),

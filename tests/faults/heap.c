@@ -63,7 +63,7 @@ static uint64_t chain_of(const stack *calls) {
 /* OpenMP and popt end the process when they get no memory, and HDF5 and matio may crash. */
 static bool may_fail(const stack *calls) {
     static const char *const careful[] = {"/libc.",   "/libasan.", "/libjansson.", "/libz.",
-                                          "/libzip.", "/libpng",   "/libcsv.",     "/liblbfgs"};
+                                          "/libzip.", "/libpng",   "/liblbfgs"};
     for (int i = OWN_FRAMES; i < calls->count && !in_program(calls->frames[i]); i++) {
         Dl_info about;
         bool known = false;

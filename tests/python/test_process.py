@@ -121,3 +121,44 @@ def test_any_order_of_imports_and_a_forked_child(order):
     environment = {**os.environ, "PYTHONPATH": str(ROOT / "python")}
     command = [sys.executable, ROOT / "tests" / "guest.py", *order.split()]
     assert subprocess.check_output(command, env=environment, timeout=120) == b"good\n"
+
+
+# Four threads, before and after a fork, in room for the buffers of one or two.
+UNDER_A_CAP = """
+import os, resource, time, layerwise as lw, numpy as np
+from concurrent.futures import ThreadPoolExecutor
+values = np.random.default_rng(0).normal(size=(400, 5))
+def attempt(_):
+    try:
+        return lw.analyze(values, values[:, 0] > 0, threads=2).best
+    except lw.OutOfMemoryError:
+        return "refused"
+with ThreadPoolExecutor(4) as pool:
+    list(pool.map(time.sleep, [0.05] * 4))
+    mapped = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+    for room in (100, 400, 1500):
+        resource.setrlimit(resource.RLIMIT_AS, (mapped + (room << 20), -1))
+        print(attempt(0) != "refused", any(best != "refused" for best in pool.map(attempt, range(4))))
+        if os.fork() == 0:
+            os._exit(attempt(0) == "refused")
+        print(os.wait()[1] == 0)
+"""
+
+
+def test_a_memory_cap_raises_and_never_hangs():
+    environment = {**os.environ, "PYTHONPATH": str(ROOT / "python")}
+    command = [sys.executable, "-W", "ignore", "-c", UNDER_A_CAP]
+    printed = subprocess.check_output(command, env=environment, text=True, timeout=60)
+    assert printed.split() == ["False"] * 3 + ["True"] * 6
+
+
+def test_jobs_with_different_thread_counts_do_not_disturb_each_other(rng):
+    values = rng.normal(size=(400, 150))
+
+    def components(threads):
+        return lw.PCA(5, threads=threads).fit(values).components_
+
+    alone = components(1)
+    with ThreadPoolExecutor(3) as pool:
+        for found in pool.map(components, [4, 2, 3] * 2):
+            np.testing.assert_allclose(found, alone, atol=1e-3)

@@ -29,8 +29,14 @@ PRINTS_OR_EXITS = re.compile(
     r"|_?exit|_Exit|quick_exit|abort|raise|assert_fail|signal|sigaction)(_chk)?"
 )
 SHARES_STATE = {"rand", "srand", "drand48", "strtok", "setlocale", "lgamma", "localtime", "chdir"}
-# HDF5 is not safe for threads, so all of them must share one lock.
-GLOBALS = {("src/io/formats/optional/library.c", "lock")}
+# HDF5 is not safe for threads, so all of them must share one lock. OpenBLAS has one pool of
+# buffers for the process, and shares out one call at a time.
+GLOBALS = {
+    ("src/io/formats/optional/library.c", "lock"),
+    ("src/base/system/threads.c", "process"),
+    ("src/base/system/threads.c", "caller"),
+    ("src/linalg/private_openblas.c", "lock"),
+}
 MOST_FILES = 25
 
 

@@ -1,7 +1,6 @@
-/* A line without quotes is split where it lies; libcsv takes the others (RFC 4180). */
+/* A line without quotes is split where it lies; the others are copied without them (RFC 4180). */
 #include "io/table/records.h"
 
-#include <csv.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -71,46 +70,52 @@ static lw_span next_line(lw_cursor *cursor) {
     return (lw_span){start, (stop ? stop : cursor->end) - start};
 }
 
-typedef struct {
-    lw_record *record;
-    bool ended;
-} quoting;
-
-/* The buffer may still move, so a field is only a length for now. */
-static void take_field(void *text, size_t length, void *context) {
-    lw_record *record = ((quoting *)context)->record;
-    if (!text && record->start.separator == ' ') return;
-    lw_text_append(&record->unquoted, text, text ? (int64_t)length : 0);
-    add_field(record, (lw_span){NULL, text ? (int64_t)length : 0});
+static const char *past_blanks(const char *at, const char *end, char separator) {
+    while (at < end && *at != separator && is_blank(*at)) at++;
+    return at;
 }
 
-static void take_end(int terminator, void *context) {
-    (void)terminator;
-    ((quoting *)context)->ended = true;
-}
-
-static int is_line_feed(unsigned char c) {
-    return c == '\n';
+/* Copies the field that opens at `at`, and returns its end, which may be on a later `line`. A quote
+ * that neither is doubled nor ends the field is text. */
+static const char *unquote(lw_cursor *cursor, lw_span *line, const char *at, lw_record *record) {
+    for (at++;;) {
+        const char *end = line->text + line->length, *quote = memchr(at, '"', end - at);
+        lw_text_append(&record->unquoted, at, (quote ? quote : end) - at);
+        if (quote) {
+            const char *after = past_blanks(quote + 1, end, cursor->separator);
+            if (after == end || *after == cursor->separator) return after;
+            lw_text_append(&record->unquoted, quote, 1);
+            at = quote + (quote[1] == '"' ? 2 : 1);
+        } else if (cursor->at < cursor->end) {
+            lw_text_append(&record->unquoted, "\n", 1);
+            *line = next_line(cursor);
+            at = line->text;
+        } else {
+            record->unclosed = true;
+            return end;
+        }
+    }
 }
 
 static void split_quoted(lw_cursor *cursor, lw_record *record) {
-    struct csv_parser parser;
-    quoting state = {record};
-    csv_init(&parser, CSV_EMPTY_IS_NULL);
-    csv_set_delim(&parser, cursor->separator == LW_ONE_COLUMN ? '\0' : cursor->separator);
-    csv_set_space_func(&parser, is_blank);
-    csv_set_term_func(&parser, is_line_feed);
+    char separator = cursor->separator;
+    lw_span line = next_line(cursor);
     record->unquoted.length = 0;
-    while (!state.ended && !record->failed && cursor->at < cursor->end) {
-        lw_span line = next_line(cursor);
-        /* libcsv grows its buffer by a fixed step, which would be quadratic in a long field. */
-        csv_set_blk_size(&parser, LW_MAX(csv_get_buffer_size(&parser), (size_t)line.length + 64));
-        csv_parse(&parser, line.text, line.length, take_field, take_end, &state);
-        csv_parse(&parser, "\n", 1, take_field, take_end, &state);
-        record->failed |= csv_error(&parser) != CSV_SUCCESS || record->unquoted.failed;
+    for (const char *next = line.text; !record->failed; next++) {
+        const char *end = line.text + line.length, *start = past_blanks(next, end, separator);
+        int64_t before = record->unquoted.length;
+        if (start < end && *start == '"') {
+            next = unquote(cursor, &line, start, record);
+        } else {
+            if (!(next = memchr(start, separator, end - start))) next = end;
+            lw_text_append(&record->unquoted, start, next - start);
+        }
+        record->failed |= record->unquoted.failed;
+        /* The copy may still move, so a field is only a length for now. */
+        if (!record->unclosed && (separator != ' ' || next > start))
+            add_field(record, (lw_span){NULL, record->unquoted.length - before});
+        if (next == line.text + line.length) break;
     }
-    csv_free(&parser);
-    record->unclosed = !state.ended;
     const char *at = record->unquoted.data;
     for (int64_t i = 0; !record->failed && i < record->count; i++) {
         const char *end = at + record->fields[i].length;

@@ -14,6 +14,19 @@ lw_status lw_library_absent(const char *python_reader, lw_error *err) {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
+static void take_lock(void) {
+    pthread_mutex_lock(&lock);
+}
+
+static void release_lock(void) {
+    pthread_mutex_unlock(&lock);
+}
+
+/* A child that was forked while another thread read a file would find the lock held for good. */
+__attribute__((constructor)) static void finish_reading_before_forks(void) {
+    pthread_atfork(take_lock, release_lock, release_lock);
+}
+
 static lw_status bind_calls(const char *soname, const char *const *names, void *calls,
                             lw_error *err) {
     void *library = dlopen(soname, RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);

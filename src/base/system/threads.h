@@ -1,0 +1,16 @@
+/* How many threads a job gets, and the memory that they need before it starts. */
+#ifndef LW_BASE_SYSTEM_THREADS_H
+#define LW_BASE_SYSTEM_THREADS_H
+
+#include <layerwise/status.h>
+
+/* The cores that this process may use, by its affinity, its cgroups and Slurm. */
+int lw_cores(void);
+
+/* OpenBLAS waits for ever for a buffer that it cannot map, and OpenMP ends the process if it cannot
+ * start a thread. So where the address space is limited, this takes both now, and lowers `*threads`
+ * to what fits. Fails if not even one does. After success the same thread must release them. */
+lw_status lw_threads_reserve(int *threads, lw_error *err);
+void lw_threads_release(void);
+
+#endif
