@@ -27,6 +27,7 @@ typedef struct cli_command {
     int least, most;      /* how many operands it takes */
     int rank;             /* where it stands in the list of commands */
     bool shares_work;     /* among the processes of mpirun */
+    bool repeats_files;   /* --labels, --test and --test-labels may be given again */
     bool reads_arrays;    /* takes the options of lw_read_table */
 
     const lw_setting *flags;    /* the command's own, such as --out; see cli_flag */
@@ -40,6 +41,15 @@ typedef struct cli_command {
     bool (*subcommand)(int index, struct cli_command *command);
 } cli_command;
 
+/* The values of a flag that may be given again. */
+typedef struct {
+    const char *const *items;
+    int count;
+} cli_values;
+
+typedef enum { CLI_LABELS, CLI_TEST, CLI_TEST_LABELS, CLI_REPEATABLE } cli_repeatable;
+extern const char *const cli_repeatable_flags[CLI_REPEATABLE];
+
 struct cli_call {
     cli_command command;
     char title[64]; /* "train mlp" */
@@ -49,6 +59,7 @@ struct cli_call {
     lw_options *options; /* with progress attached */
     lw_options *reading;
     lw_options *flags; /* also the names given for the library's array settings */
+    cli_values repeated[CLI_REPEATABLE];
 
     /* What the command has read or made; cli_call_free frees it, so a command need not. */
     lw_model *model;
@@ -89,6 +100,11 @@ lw_status cli_require(const cli_call *call, const char *name, const char **value
  * settings, which go into call->options. The caller frees both, also on failure. */
 lw_status cli_read(cli_call *call, const char *const *names, int count, lw_layers **layers,
                    lw_array **labels, lw_error *err);
+
+/* Reads `names` as layers, and with them each of `labels` as a task, which is named by its key or
+ * its file. Only `with_settings` does it read the array settings. The caller frees both lists. */
+lw_status cli_read_tasks(cli_call *call, cli_values names, cli_values labels, bool with_settings,
+                         lw_layers **layers, lw_layers **tasks, lw_error *err);
 
 /* Adds the operands, flags and reading options to the result's settings, as "inputs". */
 void cli_record_inputs(const cli_call *call, lw_result *result);

@@ -35,6 +35,9 @@ static bool is_read(const cli_call *call, const struct stat *file) {
         if (names_file(call->operands[i], file)) return true;
     for (int i = 0; i < LW_COUNT(INPUTS); i++)
         if (names_file(value_of(call, INPUTS[i]), file)) return true;
+    for (int k = 0; k < CLI_REPEATABLE; k++)
+        for (int i = 0; i < call->repeated[k].count; i++)
+            if (names_file(call->repeated[k].items[i], file)) return true;
     return false;
 }
 

@@ -83,11 +83,29 @@ static void tell_popt(const lw_setting *table, struct poptOption *options) {
             .val = i + 1};
 }
 
+/* A second file must not silently take the place of the first. */
+static lw_status remember(cli_call *call, const char *name, const char *value, lw_error *err) {
+    for (int k = 0; k < CLI_REPEATABLE; k++) {
+        cli_values *values = &call->repeated[k];
+        if (strcmp(name, cli_repeatable_flags[k]) != 0) continue;
+        if (values->count > 0 && !call->command.repeats_files)
+            return lw_fail(err, LW_ERR_ARGUMENT, "%s takes --%s once", call->title, name);
+        const char **items = LW_NEW(&call->pool, const char *, values->count + 1);
+        for (int i = 0; items && i <= values->count; i++)
+            items[i] =
+                i < values->count ? values->items[i] : lw_pool_format(&call->pool, "%s", value);
+        if (call->pool.failed) return lw_fail_memory(err);
+        *values = (cli_values){items, values->count + 1};
+    }
+    return LW_OK;
+}
+
 static lw_status store_option(cli_call *call, const char *name, const char *value, lw_error *err) {
     call->json |= strcmp(name, "json") == 0;
     call->quiet |= strcmp(name, "quiet") == 0;
     call->help |= strcmp(name, "help") == 0;
     if (lw_settings_find(cli_common_flags, name)) return LW_OK;
+    LW_TRY(remember(call, name, value, err));
     if (lw_settings_find(call->command.flags, name))
         return lw_options_set(call->flags, name, value, err);
 

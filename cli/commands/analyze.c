@@ -11,17 +11,27 @@
 #include "io/write/output.h"
 #include "io/write/write.h"
 
-/* Asks for what the report shows, and checks that --out and what fills it come together. */
+/* Whether the result will have arrays for --out: of every row, or of several numeric targets. */
+static lw_status check_out(const cli_call *call, const lw_layers *tasks, lw_error *err) {
+    const lw_option *given = lw_options_find(call->options, "measures");
+    unsigned measures;
+    LW_TRY(lw_measures_parse(given ? given->value : NULL, &measures, err));
+    bool arrays =
+        lw_options_find(call->options, "coordinates") || measures >> LW_MEASURE_suspects & 1;
+    for (int64_t i = 0; i < tasks->count; i++) arrays |= tasks->items[i].array->columns > 1;
+    if (arrays || !cli_flag(call, "out")) return LW_OK;
+    return lw_fail(err, LW_ERR_ARGUMENT,
+                   "--out takes the arrays of --coordinates, of --measures suspects or of several "
+                   "numeric targets; for the figures, use --report");
+}
+
+/* Checks what is to be written, and asks for what the report shows. */
 static lw_status prepare_outputs(cli_call *call, lw_error *err) {
     const lw_option *given = lw_options_find(call->options, "measures");
     const char *words = given ? given->value : "", *out = cli_flag(call, "out");
     bool coordinates = lw_options_find(call->options, "coordinates");
     unsigned measures;
     LW_TRY(lw_measures_parse(words, &measures, err));
-    if (out && !coordinates && !(measures >> LW_MEASURE_suspects & 1))
-        return lw_fail(err, LW_ERR_ARGUMENT,
-                       "--out takes the arrays of --coordinates or --measures suspects; for the "
-                       "figures, use --report");
     if (coordinates && !out)
         return lw_fail(err, LW_ERR_ARGUMENT, "--coordinates needs a file to write: --out FILE.npz");
     if (out) LW_TRY(lw_write_check(out, 2, err));
@@ -71,39 +81,57 @@ static lw_status choose_checkpoint(cli_call *call, lw_error *err) {
     return path ? lw_options_set(call->options, "checkpoint", path, err) : lw_fail_memory(err);
 }
 
+static lw_status analyse(cli_call *call, lw_layers *lists[4], lw_result **result, lw_error *err) {
+    const cli_values *files = call->repeated;
+    if (files[CLI_TEST_LABELS].count > 0 && files[CLI_TEST].count == 0)
+        return lw_fail(err, LW_ERR_ARGUMENT, "--test-labels needs --test");
+    LW_TRY(cli_read_tasks(call, (cli_values){call->operands, call->operand_count},
+                          files[CLI_LABELS], true, &lists[0], &lists[1], err));
+    LW_TRY(check_out(call, lists[1], err));
+    if (files[CLI_TEST].count > 0)
+        LW_TRY(cli_read_tasks(call, files[CLI_TEST], files[CLI_TEST_LABELS], false, &lists[2],
+                              &lists[3], err));
+    return lw_analyze_tasks(lists[0], lists[1], lists[2], lists[3], call->options, result, err);
+}
+
 static lw_status run(cli_call *call, lw_result **result, lw_error *err) {
-    const char *name, *out = cli_flag(call, "out");
-    lw_layers *layers;
-    lw_array *labels;
-    LW_TRY(cli_require(call, "labels", &name, err));
+    const char *out = cli_flag(call, "out");
+    lw_layers *lists[4] = {NULL}; /* layers and tasks, and those of the test set */
     LW_TRY(prepare_outputs(call, err));
     LW_TRY(check_same_command(call, err));
     const lw_option *chosen = lw_options_find(call->options, "checkpoint");
     LW_TRY(chosen ? lw_output_check(chosen->value, err) : choose_checkpoint(call, err));
-    lw_status status = cli_read(call, call->operands, call->operand_count, &layers, &labels, err);
-    if (status == LW_OK) status = lw_analyze(layers, labels, call->options, result, err);
-    if (status == LW_OK && !chosen)
+    lw_status status = analyse(call, lists, result, err);
+    for (int64_t i = 0; i < LW_COUNT(lists); i++) lw_layers_free(lists[i]);
+    LW_TRY(status);
+    if (!chosen) {
         json_object_set_new((*result)->settings, "checkpoint", json_null());
-    if (status == LW_OK && out && call->options->team.member == 0)
-        status = cli_write_arrays(out, *result, err);
-    lw_layers_free(layers);
-    lw_array_free(labels);
-    return status;
+        LW_JSON_EACH(i, task, json_object_get((*result)->json, "tasks"))
+            json_object_set_new(json_object_get(task, "settings"), "checkpoint", json_null());
+    }
+    if (!out || call->options->team.member > 0) return LW_OK;
+    if ((*result)->arrays->count > 0) return cli_write_arrays(out, *result, err);
+    lw_result_note(*result, "%s was not written: these labels give no arrays", out);
+    return LW_OK;
 }
 
 static const lw_setting flags[] = {
     {"labels", LW_SET_STRING, .argument = "ARRAY",
-     .help = "classes or numeric targets: FILE or FILE:KEY"},
+     .help = "classes or numeric targets: FILE or FILE:KEY; again for each further task"},
+    {"test", LW_SET_STRING, .argument = "LAYERS",
+     .help = "also score a fit to the rows on these other rows"},
+    {"test-labels", LW_SET_STRING, .argument = "ARRAY", .help = "their labels"},
     CLI_REPORT_FLAG,
     {"out", LW_SET_STRING, .argument = "FILE",
-     .help = "write every row's coordinates and denoised label (.npz, .csv, ...)"},
+     .help = "write every row's coordinates and denoised label, or every target's scores (.npz, "
+             ".csv, ...)"},
     {0},
 };
 
 const cli_command cli_analyze = {
     .name = "analyze",
     .summary = "Score each layer on a task, name the best, and explain it by noise and dimension",
-    .operands = "LAYERS... --labels ARRAY",
+    .operands = "LAYERS... [--labels ARRAY]...",
     .example =
         "layerwise analyze activations.npz --labels labels.npy\n"
         "layerwise analyze activations.npz --labels labels.npy --measures all --report report.html",
@@ -113,6 +141,7 @@ const cli_command cli_analyze = {
     .flags = flags,
     .settings = lw_analysis_table,
     .shares_work = true,
+    .repeats_files = true,
     .reads_arrays = true,
     .run = run,
 };

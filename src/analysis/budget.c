@@ -22,6 +22,7 @@ static double exact_trial_bytes(const lw_row_plan *plan, const lw_analysis_metho
     int64_t rows = plan->source.sampling.size, columns = label_columns(plan);
     double n = (double)rows, size = type == LW_FLOAT32 ? 4 : 8;
     double matrices = lw_kernel_has_width(method->kernel) && !lw_is_small_problem(rows) ? 1 : 2;
+    if (lw_score_is_per_target(&plan->data->labels)) matrices += 3;
     double score = size * (matrices * n * n + pow((double)plan->dependence.groups.largest, 2)) +
                    fmax(lw_blocks_memory(rows), 24 * n * (double)(columns + LW_PAD));
     double spectrum = lw_widths_memory(plan->repeats->spectral.rows.count, method->rank, columns,
@@ -29,7 +30,7 @@ static double exact_trial_bytes(const lw_row_plan *plan, const lw_analysis_metho
     return fmax(score, method->spectrum * spectrum) + lw_measures_matrices(method) * n * n * size;
 }
 
-lw_status lw_budget_choose(const lw_solver_settings *settings, lw_row_plan *plan,
+lw_status lw_budget_choose(const lw_solver_settings *settings, bool tests, lw_row_plan *plan,
                            lw_analysis_method *method, double *fitting, lw_error *err) {
     int64_t samples = plan->source.sampling.size, columns = label_columns(plan);
     char title[64];
@@ -55,7 +56,11 @@ lw_status lw_budget_choose(const lw_solver_settings *settings, lw_row_plan *plan
         .approximate_bytes =
             lists + !implicit * labels + predictions + vectors * 24 * n * (double)method->rank,
         .folds = LW_STREAMED_FOLDS,
-        .needs_exact = lw_measures_needing(method, LW_NEEDS_EXACT),
+        .needs_exact =
+            tests ? "--test"
+            : lw_score_is_per_target(&plan->data->labels) && settings->kind != LW_SOLVER_NYSTROM
+                ? "the many targets"
+                : lw_measures_needing(method, LW_NEEDS_EXACT),
     };
     problem.exact_bytes = lists + labels + exact_trial_bytes(plan, method, problem.type);
     LW_TRY(lw_solver_choose(settings, &problem, method->job, &method->solver, err));

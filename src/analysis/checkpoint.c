@@ -24,17 +24,17 @@ static int hash_text(const char *bytes, size_t length, void *hash) {
 
 /* Everything that bears on a trial's figures, besides its data. */
 static lw_status hash_settings(lw_checkpoint *checkpoint, lw_error *err) {
-    const lw_job *job = checkpoint->method->job;
+    const lw_job *job = checkpoint->job;
     const lw_team *team = &job->team;
     static const char *const harmless[] = {"resume", "checkpoint", "memory", "groups"};
     json_t *settings = json_object();
     bool failed = false;
     lw_settings_record(job->table, job->settings, settings, &failed);
     for (int64_t i = 0; i < LW_COUNT(harmless); i++) json_object_del(settings, harmless[i]);
-    lw_json_set(settings, "run",
-                lw_json_format("%s %" PRId64 " %" PRId64 " %d/%d", LW_VERSION, job->seed,
-                               checkpoint->method->solver.landmarks, team->member, team->members),
-                &failed);
+    lw_json_set(
+        settings, "run",
+        lw_json_format("%s %" PRId64 " %d/%d", LW_VERSION, job->seed, team->member, team->members),
+        &failed);
     failed |= json_dump_callback(settings, hash_text, &checkpoint->settings, 0) != 0;
     json_decref(settings);
     return failed ? lw_fail_memory(err) : LW_OK;
@@ -75,10 +75,10 @@ static lw_status read_stored(lw_checkpoint *checkpoint, lw_error *err) {
 }
 
 lw_status lw_checkpoint_open(lw_checkpoint *checkpoint, const char *path, bool resume,
-                             const lw_analysis_method *method, lw_error *err) {
-    const lw_team *team = &method->job->team;
-    *checkpoint = (lw_checkpoint){method, resume, .started = lw_seconds(),
-                                  .due = lw_seconds() + LEAST_INTERVAL};
+                             const lw_job *job, lw_error *err) {
+    const lw_team *team = &job->team;
+    *checkpoint =
+        (lw_checkpoint){job, resume, .started = lw_seconds(), .due = lw_seconds() + LEAST_INTERVAL};
     pthread_mutex_init(&checkpoint->lock, NULL);
     if (!path)
         return resume ? lw_fail(err, LW_ERR_ARGUMENT,
@@ -116,8 +116,8 @@ void lw_checkpoint_finish(lw_checkpoint *checkpoint, lw_notes *notes) {
         lw_note(notes, "no checkpoint could be kept in %s (%s)", checkpoint->path,
                 checkpoint->failure.cause);
     if (!checkpoint->resume) return;
-    double trials[] = {(double)checkpoint->resumed, (double)checkpoint->sought};
-    if (!checkpoint->method->team) lw_team_sum(&checkpoint->method->job->team, trials, 2);
+    double trials[] = {checkpoint->resumed, checkpoint->sought};
+    lw_team_sum(&checkpoint->job->team, trials, 2);
     if (trials[0] == 0)
         lw_note(notes, "started afresh: no interrupted run had these data and settings");
     else
@@ -143,13 +143,15 @@ static uint64_t hash_labels(const lw_labels *labels, int64_t row, uint64_t hash)
 
 /* Means of groups take rows from outside the subsample, so then every row counts. */
 uint64_t lw_checkpoint_key(const lw_checkpoint *checkpoint, const lw_cells *cells,
-                           const lw_repeat *repeat, bool score_only) {
+                           const lw_trial_part *part, bool score_only) {
+    const lw_repeat *repeat = part->repeat;
     const lw_subsample *scored = &repeat->scored;
     const lw_dataset *data = scored->data;
-    uint64_t sum = score_only;
+    uint64_t sum =
+        lw_hash(lw_hash(score_only, part->method->solver.landmarks), part->method->metric);
     int64_t first, end;
     if (!checkpoint->path) return 0;
-    lw_team_share(checkpoint->method->team, scored->rows.count, &first, &end);
+    lw_team_share(part->method->team, scored->rows.count, &first, &end);
 #pragma omp parallel for reduction(+ : sum)
     for (int64_t i = first; i < end; i++) {
         int64_t row = scored->rows.at[i], group = scored->groups.of[i];
@@ -169,30 +171,33 @@ static lw_phrase name_of(uint64_t key) {
     return name;
 }
 
-bool lw_checkpoint_restore(lw_checkpoint *checkpoint, uint64_t key, double *numbers, int64_t size) {
+bool lw_checkpoint_restore(lw_checkpoint *checkpoint, uint64_t key, const lw_trial_part *part) {
+    double *numbers = part->outcome.numbers,
+           share = part->method->team ? 1.0 / part->method->team->members : 1;
+    int64_t size = part->outcome.size;
     if (!checkpoint->resume) return false;
     const lw_layers *stored = checkpoint->stored;
     const lw_array *array =
         stored ? lw_layers_array(stored, lw_layers_find(stored, name_of(key).text)) : NULL;
     bool found = array && array->rows * array->columns == size &&
                  lw_array_copy(array, LW_FLOAT64, numbers, NULL) == LW_OK;
-    found = !lw_team_any(checkpoint->method->team, !found);
+    found = !lw_team_any(part->method->team, !found);
     if (!found) memset(numbers, 0, size * sizeof *numbers);
     pthread_mutex_lock(&checkpoint->lock);
-    checkpoint->resumed += found;
-    checkpoint->sought++;
+    checkpoint->resumed += share * found;
+    checkpoint->sought += share;
     pthread_mutex_unlock(&checkpoint->lock);
     return found;
 }
 
-lw_status lw_checkpoint_keep(lw_checkpoint *checkpoint, uint64_t key, const double *numbers,
-                             int64_t size, lw_error *err) {
+lw_status lw_checkpoint_keep(lw_checkpoint *checkpoint, uint64_t key, const lw_outcome *outcome,
+                             lw_error *err) {
     if (!checkpoint->path) return LW_OK;
     lw_array *array;
     void *kept;
     lw_status status = LW_OK;
-    LW_TRY(lw_array_create(LW_FLOAT64, 1, &size, &array, &kept, err));
-    memcpy(kept, numbers, size * sizeof *numbers);
+    LW_TRY(lw_array_create(LW_FLOAT64, 1, &outcome->size, &array, &kept, err));
+    memcpy(kept, outcome->numbers, outcome->size * sizeof(double));
     pthread_mutex_lock(&checkpoint->lock);
     if (lw_layers_find(checkpoint->trials, name_of(key).text) < 0)
         status = lw_layers_add(checkpoint->trials, name_of(key).text, array, err);

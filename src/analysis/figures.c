@@ -1,31 +1,33 @@
 #include "analysis/figures.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "base/error.h"
 #include "kernel/spectra/approximation.h"
 #include "kernel/spectra/curve.h"
 #include "kernel/spectra/widths.h"
 
+/* One task's. */
 typedef struct {
     int64_t n, rank;
-    double *curves; /* one for each width */
+    int64_t first, columns; /* of its labels among all */
+    double *curves;         /* one for each width */
     lw_fit fits[LW_LIST_LIMIT];
-    lw_figures *widths;
+    lw_figures *widths; /* NULL after the last task */
 } curves;
 
 static lw_status record_width(void *context, int width, const lw_spectrum *spectrum,
                               lw_error *err) {
-    curves *c = context;
-    double *curve = c->curves + width * (c->rank + 1);
     (void)err;
-    lw_curve(spectrum, 0, spectrum->projections.columns, c->n, c->rank, curve);
-    lw_fit fit = c->fits[width] = lw_curve_fit(curve, c->n, c->rank);
-    c->widths[width] = (lw_figures){.dimension = (double)fit.dimension,
-                                    .noise = fit.noise,
-                                    .estimated_error = fit.estimated_error,
-                                    .is_double = spectrum->projections.type == LW_FLOAT64};
+    for (curves *c = context; c->widths; c++) {
+        double *curve = c->curves + width * (c->rank + 1);
+        lw_curve(spectrum, c->first, c->columns, c->n, c->rank, curve);
+        lw_fit fit = c->fits[width] = lw_curve_fit(curve, c->n, c->rank);
+        c->widths[width] = (lw_figures){.dimension = (double)fit.dimension,
+                                        .noise = fit.noise,
+                                        .estimated_error = fit.estimated_error,
+                                        .is_double = spectrum->projections.type == LW_FLOAT64};
+    }
     return LW_OK;
 }
 
@@ -61,17 +63,32 @@ static void combine(const curves *c, const lw_widths *widths, const lw_outcome *
         .approximation_error = NAN};
 }
 
-lw_status lw_figures_measure(lw_widths *widths, const lw_subsample *subsample,
-                             const lw_outcome *outcome, lw_error *err) {
-    curves c = {subsample->rows.count, widths->rank, .widths = outcome->widths};
-    c.curves = lw_allocate(widths->quantiles->count * (c.rank + 1), sizeof *c.curves);
-    if (!c.curves) return lw_fail_memory(err);
-    lw_columns implicit = {subsample->y.columns, fill_labels, &subsample->targets};
-    lw_status status = subsample->y.data
-                           ? lw_widths_solve(widths, subsample->y, record_width, &c, err)
-                           : lw_widths_approximate(widths, &implicit, record_width, &c, err);
-    if (status == LW_OK) combine(&c, widths, outcome);
-    free(c.curves);
-    if (status != LW_OK || !widths->solver.landmarks) return status;
-    return lw_approximation_error(widths, &outcome->figures->approximation_error, err);
+lw_status lw_figures_measure(lw_widths *widths, const lw_trial_part *parts, int64_t count,
+                             lw_error *err) {
+    LW_LOCAL_POOL(pool);
+    const lw_subsample *first = &parts->repeat->spectral;
+    int64_t n = first->rows.count, columns = 0;
+    curves *all = LW_NEW(&pool, curves, count + 1);
+    for (int64_t k = 0; all && k < count; columns += all[k++].columns)
+        all[k] = (curves){n,
+                          widths->rank,
+                          columns,
+                          parts[k].repeat->spectral.y.columns,
+                          LW_NEW(&pool, double, widths->quantiles->count *(widths->rank + 1)),
+                          .widths = parts[k].outcome.widths};
+    lw_matrix y = count == 1 ? first->y : lw_matrix_new(&pool, LW_FLOAT64, n, columns);
+    if (pool.failed) return lw_fail_memory(err);
+    for (int64_t k = 0; count > 1 && k < count; k++)
+        lw_matrix_copy(lw_matrix_columns(y, all[k].first, all[k].columns),
+                       parts[k].repeat->spectral.y);
+    lw_columns implicit = {columns, fill_labels, &first->targets};
+    LW_TRY(y.data ? lw_widths_solve(widths, y, record_width, all, err)
+                  : lw_widths_approximate(widths, &implicit, record_width, all, err));
+    for (int64_t k = 0; k < count; k++) {
+        combine(&all[k], widths, &parts[k].outcome);
+        if (widths->solver.landmarks)
+            LW_TRY(lw_approximation_error(widths, &parts[k].outcome.figures->approximation_error,
+                                          err));
+    }
+    return LW_OK;
 }

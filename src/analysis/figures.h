@@ -2,13 +2,11 @@
 #ifndef LW_ANALYSIS_FIGURES_H
 #define LW_ANALYSIS_FIGURES_H
 
-#include "analysis/outcome.h"
-#include "analysis/rows/labelled.h"
-#include "kernel/spectra/state.h"
+#include "analysis/method.h"
 
-/* Solves every width of `widths`, which holds the subsample's rows, and fills in the outcome's
- * figures, widths and curve. */
-lw_status lw_figures_measure(lw_widths *widths, const lw_subsample *subsample,
-                             const lw_outcome *outcome, lw_error *err);
+/* Solves every width of `widths`, and fills in each part's figures, widths and curve. The parts'
+ * spectral subsamples all have the rows of `widths`; their labels are projected side by side. */
+lw_status lw_figures_measure(lw_widths *widths, const lw_trial_part *parts, int64_t count,
+                             lw_error *err);
 
 #endif

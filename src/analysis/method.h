@@ -3,6 +3,7 @@
 #ifndef LW_ANALYSIS_METHOD_H
 #define LW_ANALYSIS_METHOD_H
 
+#include "analysis/outcome.h"
 #include "analysis/rows/labelled.h"
 #include "analysis/score/metrics.h"
 #include "kernel/spectra/state.h"
@@ -25,6 +26,13 @@ typedef struct {
     lw_job *job;
     const lw_team *team; /* where processes share each trial's rows; else NULL */
 } lw_analysis_method;
+
+/* One task's part in a trial. */
+typedef struct {
+    const lw_analysis_method *method;
+    const lw_repeat *repeat;
+    lw_outcome outcome;
+} lw_trial_part;
 
 /* A subsample of an open layer under the method's kernel. */
 static inline lw_sample lw_method_sample(const lw_analysis_method *method, const lw_cells *cells,

@@ -6,13 +6,13 @@
 
 void lw_outcomes_allocate(lw_outcomes *o, lw_pool *pool) {
     o->size = DOUBLES(lw_score) + DOUBLES(lw_diagnostics) + (1 + o->widths) * DOUBLES(lw_figures) +
-              o->buckets + o->targets + o->points + o->measures;
+              o->buckets + 2 * o->targets + o->points + o->measures;
     o->numbers = LW_NEW(pool, double, lw_product(lw_product(o->layers, o->repeats), o->size));
     o->counts = LW_NEW(pool, int64_t, o->layers);
 }
 
 lw_outcome lw_outcome_of(const lw_outcomes *o, int64_t layer, int64_t repeat) {
-    lw_outcome outcome = {o->numbers + (repeat * o->layers + layer) * o->size,
+    lw_outcome outcome = {o->numbers + (repeat * o->layers + layer) * o->size, .size = o->size,
                           .targets = o->targets};
     outcome.score = (lw_score *)outcome.numbers;
     outcome.diagnostics = (lw_diagnostics *)(outcome.score + 1);
@@ -20,7 +20,8 @@ lw_outcome lw_outcome_of(const lw_outcomes *o, int64_t layer, int64_t repeat) {
     outcome.widths = outcome.figures + 1;
     outcome.influence = (double *)(outcome.widths + o->widths);
     outcome.target_scores = outcome.influence + o->buckets;
-    outcome.curve = outcome.target_scores + o->targets;
+    outcome.target_penalties = outcome.target_scores + o->targets;
+    outcome.curve = outcome.target_penalties + o->targets;
     outcome.measures = outcome.curve + o->points;
     return outcome;
 }

@@ -8,7 +8,7 @@
 #include "base/memory.h"
 
 typedef struct {
-    double value, chance, p_value;
+    double value, chance, p_value, penalty;
     double squared_error; /* held out, over the labels' variance */
 } lw_score;
 
@@ -36,11 +36,11 @@ typedef struct {
     lw_score *score;
     lw_diagnostics *diagnostics;
     lw_figures *figures, *widths;
-    double *influence;     /* on the score, summed by bucket */
-    double *target_scores; /* `targets` of them */
-    double *curve;         /* rank + 1 points: the least e(d) over the widths */
-    double *measures;      /* those that were asked for, one after another */
-    int64_t targets;
+    double *influence;                        /* on the score, summed by bucket */
+    double *target_scores, *target_penalties; /* `targets` of each */
+    double *curve;                            /* rank + 1 points: the least e(d) over the widths */
+    double *measures;                         /* those that were asked for, one after another */
+    int64_t size, targets;
 } lw_outcome;
 
 typedef struct {

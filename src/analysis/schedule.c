@@ -3,7 +3,6 @@
 
 #include <math.h>
 #include <pthread.h>
-#include <string.h>
 
 #include "base/error.h"
 #include "data/missing.h"
@@ -36,21 +35,34 @@ static lw_status open_layer(const lw_trial *trial, const lw_layer *layer, lw_cel
     const lw_array *array = layer->array;
     if (cells->data) return LW_OK;
     LW_TRY(lw_cells_open(cells, array, err));
-    if (trial->score_only || trial->repeat->scored.rows.count == array->rows ||
+    if (trial->score_only || trial->parts->repeat->scored.rows.count == array->rows ||
         array->rows * array->columns > SEARCHED_WHOLE)
         return LW_OK;
     return lw_missing_refuse_layer(cells, NULL, array->rows, layer->name, err);
 }
 
+/* Runs the trial for those of its tasks that the checkpoint does not hold. */
 static lw_status restore_or_run(const lw_trial_list *schedule, const lw_trial *trial,
                                 const lw_cells *cells, lw_error *err) {
+    LW_LOCAL_POOL(pool);
     lw_checkpoint *checkpoint = schedule->checkpoint;
-    uint64_t key = lw_checkpoint_key(checkpoint, cells, trial->repeat, trial->score_only);
-    if (lw_checkpoint_restore(checkpoint, key, trial->outcome.numbers, schedule->size))
-        return lw_job_advance(trial->method->job, lw_trial_work(trial)) ? LW_OK
-                                                                        : lw_fail_cancelled(err);
-    LW_TRY(lw_trial_run(trial, cells, err));
-    return lw_checkpoint_keep(checkpoint, key, trial->outcome.numbers, schedule->size, err);
+    lw_trial rest = {LW_NEW(&pool, lw_trial_part, trial->count), 0, trial->layer,
+                     trial->score_only};
+    uint64_t *keys = LW_NEW(&pool, uint64_t, trial->count);
+    if (pool.failed) return lw_fail_memory(err);
+    for (const lw_trial_part *part = trial->parts; part < trial->parts + trial->count; part++) {
+        keys[rest.count] = lw_checkpoint_key(checkpoint, cells, part, trial->score_only);
+        if (!lw_checkpoint_restore(checkpoint, keys[rest.count], part))
+            rest.parts[rest.count++] = *part;
+    }
+    if (rest.count == 0)
+        return lw_job_advance(trial->parts->method->job, lw_trial_work(trial))
+                   ? LW_OK
+                   : lw_fail_cancelled(err);
+    LW_TRY(lw_trial_run(&rest, cells, err));
+    for (int64_t k = 0; k < rest.count; k++)
+        LW_TRY(lw_checkpoint_keep(checkpoint, keys[k], &rest.parts[k].outcome, err));
+    return LW_OK;
 }
 
 static lw_status run_trial(queue *q, const lw_trial *trial, lw_error *err) {
@@ -83,19 +95,22 @@ static void take_trials(queue *q, placement place) {
 static int place_trials(queue *q) {
     const lw_trial_list *schedule = q->schedule;
     const lw_trial *first = schedule->trials;
-    const lw_team *team = &first->method->job->team;
-    int64_t n = first->repeat->scored.rows.count, small = 0;
+    const lw_team *team = &first->parts->method->job->team;
+    int64_t n = first->parts->repeat->scored.rows.count, small = 0;
     for (int64_t i = 0; i < schedule->count; i++) {
-        if (lw_team_is_shared(team) && !first->method->team && i % team->members != team->member)
+        if (lw_team_is_shared(team) && !first->parts->method->team &&
+            i % team->members != team->member)
             continue;
         /* In a wide layer the distances are most of the work, and BLAS shares those out well. */
         bool wide = q->layers->items[schedule->trials[i].layer].array->columns > 8 * n;
-        bool alone = lw_is_small_problem(n) && !wide && !first->method->solver.landmarks;
+        bool alone = lw_is_small_problem(n) && !wide && !first->parts->method->solver.landmarks;
         q->places[i] = alone ? ON_ONE_CORE : ON_ALL_CORES;
         small += alone;
     }
     /* An idle thread can take over a width of a spectrum, but no part of a score. */
-    int widths = first->method->spectrum && !first->score_only ? first->method->quantiles.count : 1;
+    int widths = first->parts->method->spectrum && !first->score_only
+                     ? first->parts->method->quantiles.count
+                     : 1;
     int threads = (int)fmin(fmin(lw_threads(), schedule->fitting), (double)(small * widths));
     int64_t left_over = small == 1 || (widths == 1 && threads > 1 && small % threads == 1);
     for (int64_t i = schedule->count - 1; left_over; i--)
@@ -113,7 +128,7 @@ static lw_status run_ours(queue *q) {
         work += lw_trial_work(&schedule->trials[i]);
     }
     for (int64_t i = 0; i < q->layers->count; i++) pthread_mutex_init(&q->states[i].lock, NULL);
-    lw_job_stage(schedule->trials->method->job, schedule->stage, work);
+    lw_job_stage(schedule->trials->parts->method->job, schedule->stage, work);
     if (threads > 0) {
 #pragma omp parallel num_threads(threads)
         take_trials(q, ON_ONE_CORE);
@@ -128,26 +143,20 @@ static lw_status run_ours(queue *q) {
 }
 
 /* Each trial has one owner, so a sum with the others' zeros hands it to all. */
-static lw_status gather(const lw_trial_list *schedule, lw_pool *pool, lw_error *err) {
-    const lw_analysis_method *method = schedule->trials->method;
-    if (!lw_team_is_shared(&method->job->team) || method->team) return LW_OK;
-    size_t bytes = schedule->size * sizeof(double);
-    double *numbers = LW_NEW(pool, double, schedule->count * schedule->size);
-    if (!numbers) return lw_fail_memory(err);
-    for (int64_t i = 0; i < schedule->count; i++)
-        memcpy(numbers + i * schedule->size, schedule->trials[i].outcome.numbers, bytes);
-    lw_team_sum(&method->job->team, numbers, schedule->count * schedule->size);
-    for (int64_t i = 0; i < schedule->count; i++)
-        memcpy(schedule->trials[i].outcome.numbers, numbers + i * schedule->size, bytes);
-    return LW_OK;
+static void gather(const lw_trial_list *schedule) {
+    const lw_analysis_method *method = schedule->trials->parts->method;
+    for (const lw_trial *trial = schedule->trials;
+         !method->team && trial < schedule->trials + schedule->count; trial++)
+        for (const lw_trial_part *part = trial->parts; part < trial->parts + trial->count; part++)
+            lw_team_sum(&method->job->team, part->outcome.numbers, part->outcome.size);
 }
 
 lw_status lw_schedule_run(const lw_trial_list *schedule, lw_error *err) {
     LW_LOCAL_POOL(pool);
-    const lw_layers *layers = schedule->trials->repeat->scored.data->layers;
+    const lw_layers *layers = schedule->trials->parts->repeat->scored.data->layers;
     queue q = {schedule, layers, LW_NEW(&pool, layer_state, layers->count),
                LW_NEW(&pool, placement, schedule->count), .err = err};
     lw_status status = pool.failed ? lw_fail_memory(err) : run_ours(&q);
-    if (status == LW_OK) status = gather(schedule, &pool, err);
+    if (status == LW_OK) gather(schedule);
     return status;
 }

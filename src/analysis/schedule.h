@@ -6,9 +6,8 @@
 #include "analysis/trial.h"
 
 typedef struct {
-    lw_trial *trials; /* layer by layer, all with one method and as many rows */
+    lw_trial *trials; /* layer by layer, all with one solver and as many rows */
     int64_t count;
-    int64_t size;   /* of an outcome's block */
     double fitting; /* how many trials the memory holds at once */
     const char *stage;
     lw_checkpoint *checkpoint;

@@ -13,6 +13,8 @@ const lw_setting lw_analysis_table[] = {
      "skip the spectrum, and so the noise and the components"},
     {"metric", LW_SET_CHOICE, AT(metric), LW_METRIC_WORDS, NULL,
      "the score (default: by the labels)"},
+    {"baseline", LW_SET_STRING, AT(baseline), "LAYER|MODEL", NULL,
+     "give each layer's paired gain over this"},
     {"samples", LW_SET_INTEGER, AT(rows.samples), "N|all", "2000",
      "rows to analyse, the same for every layer", 4, INFINITY},
     {"repeats", LW_SET_INTEGER, AT(rows.repeats), "N", NULL,

@@ -11,6 +11,7 @@ typedef struct {
     const lw_array *groups;
     int metric; /* an lw_score_metric, or -1 */
     bool score_only;
+    const char *baseline;
     int64_t rank;
     lw_list quantiles;
     int kernel;    /* an lw_kernel_kind */

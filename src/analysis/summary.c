@@ -5,6 +5,7 @@
 
 #include "analysis/measures/table.h"
 #include "analysis/verdict/findings.h"
+#include "analysis/verdict/models.h"
 #include "analysis/verdict/warnings.h"
 #include "data/moments.h"
 #include "kernel/spectra/widths.h"
@@ -119,21 +120,99 @@ static void add_figures(const entry *e) {
         set_both(e, "curve", json_null(), json_null());
 }
 
-static void add_score(const entry *e) {
-    const lw_layer_verdict *v = &e->verdict->layers[e->layer];
-    int64_t count = e->verdict->outcomes->counts[e->layer];
-    lw_json_set(e->object, "score", lw_json_real(v->score.mean), e->failed);
-    lw_json_set(e->object, "score_se", lw_json_real(v->score.error), e->failed);
+static void set_estimate(const entry *e, const char *key, lw_estimate estimate) {
+    char error_key[64];
+    snprintf(error_key, sizeof error_key, "%s_se", key);
+    lw_json_set(e->object, key, lw_json_real(estimate.mean), e->failed);
+    lw_json_set(e->object, error_key, lw_json_real(estimate.error), e->failed);
+}
+
+static void add_score(const entry *e, const lw_test_set *test) {
+    const lw_verdict *verdict = e->verdict;
+    const lw_layer_verdict *v = &verdict->layers[e->layer];
+    set_estimate(e, "score", v->score);
     lw_json_set(e->object, "p_value", lw_json_real(v->p_value), e->failed);
     lw_json_set(e->object, "signal", json_boolean(v->signal), e->failed);
-    lw_json_set(e->object, "subsamples", json_integer(count), e->failed);
-    if (e->first.targets == 0) return;
-    json_t *scores = lw_json_set(e->object, "target_scores", json_array(), e->failed);
-    for (int64_t j = 0; j < e->first.targets; j++) {
-        double sum = 0;
-        for (int64_t repeat = 0; repeat < count; repeat++)
-            sum += lw_outcome_of(e->verdict->outcomes, e->layer, repeat).target_scores[j];
-        lw_json_add(scores, lw_json_real(sum / (double)count), e->failed);
+    lw_json_set(e->object, "subsamples", json_integer(verdict->outcomes->counts[e->layer]),
+                e->failed);
+    if (test) set_estimate(e, "test_score", test->scores[e->layer]);
+    if (!verdict->baselines) return;
+    int64_t baseline = verdict->baselines[e->layer];
+    set_estimate(e, "gain",
+                 baseline < 0 ? (lw_estimate){NAN, NAN}
+                              : lw_outcomes_difference(verdict->outcomes, e->layer, baseline,
+                                                       verdict->first->scored.groups.count));
+}
+
+/* Each numeric target's score and penalty in each layer, and its best layer: as keys, and for
+ * several targets also as arrays with a row for each. */
+static void add_targets(const lw_outcomes *outcomes, lw_result *result, json_t **entries) {
+    LW_LOCAL_POOL(pool);
+    int64_t count = outcomes->targets, layers = outcomes->layers;
+    lw_matrix scores = lw_matrix_new(&pool, LW_FLOAT64, layers, count);
+    result->failed |= pool.failed;
+    for (int64_t i = 0; !pool.failed && i < layers; i++) {
+        double *mean = lw_matrix_row(scores, i);
+        for (int64_t repeat = 0; repeat < outcomes->counts[i]; repeat++)
+            for (int64_t j = 0; j < count; j++)
+                mean[j] += lw_outcome_of(outcomes, i, repeat).target_scores[j] /
+                           (double)outcomes->counts[i];
+        lw_json_set(entries[i], "target_scores", lw_json_reals(mean, count), &result->failed);
+        lw_json_set(entries[i], "target_penalties",
+                    lw_json_reals(lw_outcome_of(outcomes, i, 0).target_penalties, count),
+                    &result->failed);
+    }
+    if (count < 2 || pool.failed) return;
+    json_t *list = lw_result_set(result, "target_best", json_array());
+    lw_array *arrays[] = {
+        lw_result_add_array(result, "target_best", LW_INT64, count, 1),
+        lw_result_add_array(result, "target_scores", LW_FLOAT64, count, layers),
+        lw_result_add_array(result, "target_penalties", LW_FLOAT64, count, layers)};
+    for (int64_t j = 0; !result->failed && j < count; j++) {
+        int64_t best = 0;
+        for (int64_t i = 0; i < layers; i++) {
+            if (lw_matrix_get(scores, i, j) > lw_matrix_get(scores, best, j)) best = i;
+            ((double *)arrays[1]->data)[j * layers + i] = lw_matrix_get(scores, i, j);
+            ((double *)arrays[2]->data)[j * layers + i] =
+                lw_outcome_of(outcomes, i, 0).target_penalties[j];
+        }
+        ((int64_t *)arrays[0]->data)[j] = isnan(lw_matrix_get(scores, best, j)) ? -1 : best;
+        lw_json_add(list, isnan(lw_matrix_get(scores, best, j)) ? json_null() : json_integer(best),
+                    &result->failed);
+    }
+}
+
+static bool ranks_before(const lw_verdict *verdict, int64_t layer, int64_t other) {
+    return other != verdict->best &&
+           (layer == verdict->best ||
+            verdict->layers[layer].score.mean > verdict->layers[other].score.mean);
+}
+
+/* Each model with its best layer, the best first. */
+static void add_models(const lw_layers *layers, const lw_verdict *verdict, lw_result *result) {
+    LW_LOCAL_POOL(pool);
+    lw_partition models = lw_models_of(layers, &pool);
+    int64_t *ranking = LW_NEW(&pool, int64_t, models.count);
+    bool *failed = &result->failed;
+    *failed |= pool.failed;
+    if (pool.failed || models.count < 2) return;
+    for (int64_t model = 0; model < models.count; model++) {
+        const int64_t *members = lw_group_members(&models, model);
+        int64_t best = *members, place = model;
+        for (int64_t k = 1; k < lw_group_size(&models, model); k++)
+            if (ranks_before(verdict, members[k], best)) best = members[k];
+        for (; place > 0 && ranks_before(verdict, best, ranking[place - 1]); place--)
+            ranking[place] = ranking[place - 1];
+        ranking[place] = best;
+    }
+    json_t *list = lw_result_set(result, "models", json_array());
+    for (const int64_t *best = ranking; best < ranking + models.count; best++) {
+        const char *name = layers->items[*best].name;
+        json_t *model = lw_json_add(list, json_object(), failed);
+        lw_json_set(model, "name", lw_json_format("%.*s", lw_model_name_length(name), name),
+                    failed);
+        lw_json_set(model, "best", lw_json_string(name), failed);
+        lw_json_set(model, "score", lw_json_real(verdict->layers[*best].score.mean), failed);
     }
 }
 
@@ -192,8 +271,9 @@ static void add_refinement(const lw_layers *layers, const lw_refinement *refinem
     }
 }
 
-void lw_summarise(const lw_row_plan *plan, const lw_verdict *verdict,
-                  const lw_refinement *refinement, lw_result *result, json_t **entries) {
+void lw_summarise(const lw_conclusions *all, lw_result *result, json_t **entries) {
+    const lw_row_plan *plan = all->plan;
+    const lw_verdict *verdict = all->verdict;
     static const char *const held_out[] = {"rows", "groups", "stretches"};
     const lw_dataset *data = plan->data;
     bool *failed = &result->failed;
@@ -211,7 +291,15 @@ void lw_summarise(const lw_row_plan *plan, const lw_verdict *verdict,
     lw_result_set(result, "held_out_count", json_integer(plan->dependence.groups.count));
     add_solver(verdict, result);
     add_verdict(plan, verdict, result);
-    if (refinement) add_refinement(data->layers, refinement, result);
+    add_models(data->layers, verdict, result);
+    if (all->baseline) lw_result_set(result, "baseline", lw_json_string(all->baseline));
+    if (all->refinement) add_refinement(data->layers, all->refinement, result);
+    if (all->test) {
+        for (const char *note = NULL; (note = lw_notes_next(all->test->data.layers->notes, note));)
+            lw_result_note(result, "in the test set: %s", note);
+        lw_result_set(result, "test_samples", json_integer(all->test->data.rows));
+        lw_result_set(result, "test_chance", lw_json_real(all->test->chance));
+    }
     lw_result_set(result, "findings", json_array());
     lw_findings_add(verdict, result);
     json_t *layers = lw_result_set(result, "layers", json_array());
@@ -221,10 +309,11 @@ void lw_summarise(const lw_row_plan *plan, const lw_verdict *verdict,
         entry e = {verdict, i, lw_outcome_of(verdict->outcomes, i, 0), entries[i], failed};
         lw_json_set(e.object, "name", lw_json_string(named->name), failed);
         lw_json_set(e.object, "features", json_integer(named->array->columns), failed);
-        add_score(&e);
+        add_score(&e, all->test);
         add_figures(&e);
         lw_measures_list(verdict->method, add_measure, &e);
         lw_warnings_add(plan, verdict, i, lw_json_set(e.object, "warnings", json_array(), failed),
                         failed);
     }
+    if (verdict->outcomes->targets) add_targets(verdict->outcomes, result, entries);
 }

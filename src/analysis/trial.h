@@ -3,14 +3,12 @@
 #define LW_ANALYSIS_TRIAL_H
 
 #include "analysis/method.h"
-#include "analysis/outcome.h"
 
 typedef struct {
-    const lw_analysis_method *method;
-    const lw_repeat *repeat;
+    lw_trial_part *parts; /* of the tasks that score these rows; one, where it approximates */
+    int64_t count;
     int64_t layer;
     bool score_only; /* as for a subsample that only breaks a tie */
-    lw_outcome outcome;
 } lw_trial;
 
 /* `cells` is the layer, open. Advances the job by lw_trial_work. */

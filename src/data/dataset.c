@@ -161,6 +161,18 @@ static lw_status flag_unlabelled(const lw_array *labels, const char *marks, lw_d
     return LW_OK;
 }
 
+static lw_status flag_gaps(const lw_array *labels, lw_dataset *data, bool *dropped, lw_error *err) {
+    int64_t count = 0, left = 0;
+    for (int64_t i = 0; i < data->rows; i++) count -= dropped[i];
+    LW_TRY(lw_missing_mark_array(labels, dropped, NULL, err));
+    for (int64_t i = 0; i < data->rows; i++) count += dropped[i], left += !dropped[i];
+    if (left == 0) return lw_fail_in(err, LW_ERR_DATA, labels->file, "no row has a label");
+    if (count > 0)
+        lw_note(&data->layers->notes, "left out %" PRId64 " of %" PRId64 " rows that have no label",
+                count, data->rows);
+    return LW_OK;
+}
+
 /* PyTorch and transformers mark a row without a label by -100. It is a value like any other where
  * the labels come near it. */
 static lw_status find_ignore_index(const lw_array *labels, bool *found, lw_error *err) {
@@ -185,7 +197,8 @@ static lw_status drop_rows(const lw_array *labels, const lw_array *groups,
                            lw_error *err) {
     bool by_label = labels && settings->unlabelled, by_index = false;
     if (labels && !by_label) LW_TRY(find_ignore_index(labels, &by_index, err));
-    if (!by_label && !by_index && !settings->drop_missing) return LW_OK;
+    bool by_gap = labels && settings->gaps_are_unlabelled && !allows_gaps(labels, settings->task);
+    if (!by_label && !by_index && !by_gap && !settings->drop_missing) return LW_OK;
     lw_layers *layers = data->layers;
     int64_t total = data->rows;
     bool *dropped = LW_NEW(pool, bool, total);
@@ -193,6 +206,7 @@ static lw_status drop_rows(const lw_array *labels, const lw_array *groups,
     if (by_label || by_index)
         LW_TRY(
             flag_unlabelled(labels, by_label ? settings->unlabelled : "-100", data, dropped, err));
+    if (by_gap) LW_TRY(flag_gaps(labels, data, dropped, err));
     if (settings->drop_missing)
         LW_TRY(flag_incomplete(allows_gaps(labels, settings->task) ? NULL : labels, groups, pool,
                                data, dropped, err));

@@ -9,7 +9,8 @@
 typedef struct {
     int task; /* an lw_task */
     bool drop_missing, drop_missing_columns;
-    const char *unlabelled; /* labels that mark rows to leave out, with commas between; or NULL */
+    const char *unlabelled;   /* labels that mark rows to leave out, with commas between; or NULL */
+    bool gaps_are_unlabelled; /* as among several tasks: a missing label is no error */
 } lw_dataset_settings;
 
 /* All of them, and the part for a job without labels. */

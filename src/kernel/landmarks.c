@@ -36,17 +36,14 @@ static lw_status choose_rows(const lw_sample *from, uint64_t seed, lw_landmarks 
     return LW_OK;
 }
 
-lw_status lw_landmarks_draw(const lw_sample *from, int64_t count, lw_type type, uint64_t seed,
-                            lw_landmarks *landmarks, lw_error *err) {
-    *landmarks = (lw_landmarks){.sample = *from};
+static lw_status measure(lw_type type, lw_landmarks *landmarks, lw_error *err) {
     const lw_sample *sample = &landmarks->sample;
     lw_pool *pool = &landmarks->pool;
-    int64_t features = from->cells->array->columns, width = LW_MIN(features, FEATURE_BLOCK);
-    landmarks->sample.count = count;
-    LW_TRY(choose_rows(from, seed, landmarks, err));
+    int64_t count = sample->count, features = sample->cells->array->columns,
+            width = LW_MIN(features, FEATURE_BLOCK);
     LW_TRY(lw_distances_compute(sample, type, NULL, &landmarks->distances, err));
     landmarks->pairs = lw_matrix_raw(pool, type, LW_LANDMARK_BLOCK, count);
-    if (from->kernel == LW_KERNEL_PRECOMPUTED) return pool->failed ? lw_fail_memory(err) : LW_OK;
+    if (sample->kernel == LW_KERNEL_PRECOMPUTED) return pool->failed ? lw_fail_memory(err) : LW_OK;
 
     landmarks->own = lw_matrix_raw(pool, type, count, width);
     landmarks->other = lw_matrix_raw(pool, type, LW_LANDMARK_BLOCK, width);
@@ -56,6 +53,20 @@ lw_status lw_landmarks_draw(const lw_sample *from, int64_t count, lw_type type, 
     if (landmarks->whole)
         lw_scaling_read(&landmarks->scaling, sample->cells, sample->rows, 0, landmarks->own);
     return LW_OK;
+}
+
+lw_status lw_landmarks_draw(const lw_sample *from, int64_t count, lw_type type, uint64_t seed,
+                            lw_landmarks *landmarks, lw_error *err) {
+    *landmarks = (lw_landmarks){.sample = *from};
+    landmarks->sample.count = count;
+    LW_TRY(choose_rows(from, seed, landmarks, err));
+    return measure(type, landmarks, err);
+}
+
+lw_status lw_landmarks_of(const lw_sample *sample, lw_type type, lw_landmarks *landmarks,
+                          lw_error *err) {
+    *landmarks = (lw_landmarks){.sample = *sample};
+    return measure(type, landmarks, err);
 }
 
 static lw_status read_precomputed(const lw_landmarks *landmarks, const int64_t *rows,
@@ -75,6 +86,11 @@ static lw_status read_precomputed(const lw_landmarks *landmarks, const int64_t *
 
 lw_status lw_landmarks_compare(lw_landmarks *landmarks, const int64_t *rows, int64_t count,
                                lw_job *job, lw_error *err) {
+    return lw_landmarks_compare_in(landmarks, landmarks->sample.cells, rows, count, job, err);
+}
+
+lw_status lw_landmarks_compare_in(lw_landmarks *landmarks, const lw_cells *cells,
+                                  const int64_t *rows, int64_t count, lw_job *job, lw_error *err) {
     const lw_sample *sample = &landmarks->sample;
     int64_t features = sample->cells->array->columns;
     landmarks->pairs.rows = count;
@@ -85,8 +101,8 @@ lw_status lw_landmarks_compare(lw_landmarks *landmarks, const int64_t *rows, int
                   other = lw_matrix_block(landmarks->other, 0, 0, count, width);
         if (!landmarks->whole)
             lw_scaling_read(&landmarks->scaling, sample->cells, sample->rows, left, own);
-        if (!lw_scaling_read(&landmarks->scaling, sample->cells, rows, left, other))
-            return lw_missing_refuse_layer(sample->cells, rows, count, sample->name, err);
+        if (!lw_scaling_read(&landmarks->scaling, cells, rows, left, other))
+            return lw_missing_refuse_layer(cells, rows, count, sample->name, err);
         if (sample->kernel == LW_KERNEL_LINEAR)
             lw_multiply(1, other, LW_PLAIN, own, LW_TRANSPOSED, left > 0, landmarks->pairs);
         else

@@ -25,11 +25,19 @@ double lw_landmarks_memory(int64_t count, int64_t features, lw_type type);
 /* Draws `count` rows of `from`. Free the landmarks also on failure. */
 lw_status lw_landmarks_draw(const lw_sample *from, int64_t count, lw_type type, uint64_t seed,
                             lw_landmarks *landmarks, lw_error *err);
+
+/* Takes all rows of the sample, in their order. */
+lw_status lw_landmarks_of(const lw_sample *sample, lw_type type, lw_landmarks *landmarks,
+                          lw_error *err);
 void lw_landmarks_free(lw_landmarks *landmarks);
 
 /* Fills `pairs` for up to LW_LANDMARK_BLOCK rows of the layer. Fails on a missing value. */
 lw_status lw_landmarks_compare(lw_landmarks *landmarks, const int64_t *rows, int64_t count,
                                lw_job *job, lw_error *err);
+
+/* The same for rows of another array with the same features. */
+lw_status lw_landmarks_compare_in(lw_landmarks *landmarks, const lw_cells *cells,
+                                  const int64_t *rows, int64_t count, lw_job *job, lw_error *err);
 
 /* Turns the first columns of `pairs` into the kernel at a width from lw_width, not centred. */
 void lw_landmarks_kernel(const lw_landmarks *landmarks, double width, lw_matrix kernel);

@@ -32,9 +32,9 @@ static lw_status add_quarter(const lw_run_input *input, lw_sample sample, lw_ite
     lw_outcomes_allocate(&outcomes, input->pool);
     if (input->pool->failed) return lw_fail_memory(err);
     lw_outcome outcome = lw_outcome_of(&outcomes, 0, 0);
+    lw_trial_part part = {input->method, &(lw_repeat){.spectral = quarter}, outcome};
     outcome.figures->estimated_error = NAN;
-    lw_status status =
-        quarter.y.columns > 0 ? lw_figures_measure(&widths, &quarter, &outcome, err) : LW_OK;
+    lw_status status = quarter.y.columns > 0 ? lw_figures_measure(&widths, &part, 1, err) : LW_OK;
     lw_widths_free(&widths);
     *error += outcome.figures->estimated_error / QUARTERS;
     return status;

@@ -58,40 +58,53 @@ void lw_predictions_take(lw_predictions *p, lw_items positions, lw_matrix block)
         if (p->metric == LW_ACCURACY)
             lw_matrix_set(p->values, i, 0, (double)lw_targets_choose(p->targets, block, k));
     }
-    if (p->metric != LW_ACCURACY) lw_items_scatter(block, positions, p->values);
+    if (p->metric != LW_ACCURACY && block.data != p->values.data)
+        lw_items_scatter(block, positions, p->values);
 }
 
 /* Least squares predicts a class's share p plus f, and (f - m/2) / p is the discriminant of equally
  * likely classes, with m the mean of f within the class: the nearest class mean, in the metric of
  * the total covariance. Dividing by the share alone would put the threshold into the noise of the
  * common class. */
-static void choose_evenly(lw_predictions *p, const double *counts, double *means) {
-    const lw_targets *targets = p->targets;
-    for (int64_t i = 0; i < p->values.rows; i++) {
-        int64_t own = targets->classes[i];
-        means[own] += lw_matrix_get(p->values, i, own) / counts[own];
+lw_decision lw_decision_of(lw_score_metric metric, const lw_targets *targets, lw_matrix predictions,
+                           lw_pool *pool) {
+    if (metric == LW_ACCURACY) return (lw_decision){targets->scales, targets->means};
+    int64_t columns = predictions.columns;
+    lw_decision d = {LW_NEW(pool, double, columns), LW_NEW(pool, double, columns)};
+    double *counts = LW_NEW(pool, double, columns);
+    for (int64_t i = 0; !pool->failed && i < predictions.rows; i++) {
+        counts[targets->classes[i]]++;
+        d.offsets[targets->classes[i]] += lw_matrix_get(predictions, i, targets->classes[i]);
     }
-    for (int64_t i = 0; i < p->values.rows; i++) {
-        double top = -INFINITY;
-        for (int64_t j = 0; j < p->values.columns; j++) {
-            double value = (lw_matrix_get(p->values, i, j) - fmax(means[j], 0) / 2) *
-                           targets->scales[j] / counts[j];
-            if (counts[j] > 0 && value > top) top = value, p->classes[i] = j;
-        }
+    for (int64_t j = 0; !pool->failed && j < columns; j++) {
+        d.slopes[j] = counts[j] > 0 ? targets->scales[j] * (double)predictions.rows / counts[j] : 0;
+        d.offsets[j] =
+            counts[j] > 0 ? -d.slopes[j] * fmax(d.offsets[j] / counts[j], 0) / 2 : -INFINITY;
     }
+    return d;
 }
 
-static double accuracy(lw_predictions *p, double *chance, double *influence, lw_pool *pool) {
+int64_t lw_decide(lw_decision decision, lw_matrix predictions, int64_t row) {
+    return lw_targets_choose(&(lw_targets){.means = decision.offsets, .scales = decision.slopes},
+                             predictions, row);
+}
+
+void lw_predictions_decide(lw_predictions *p, lw_pool *pool) {
+    if (!p->classes) return;
+    lw_decision decision = lw_decision_of(p->metric, p->targets, p->values, pool);
+    for (int64_t i = 0; !pool->failed && i < p->values.rows; i++)
+        p->classes[i] = p->metric == LW_ACCURACY ? (int64_t)lw_matrix_get(p->values, i, 0)
+                                                 : lw_decide(decision, p->values, i);
+}
+
+static double accuracy(const lw_predictions *p, double *chance, double *influence, lw_pool *pool) {
     const int64_t *truth = p->targets->classes;
     int64_t n = p->values.rows, columns = p->targets->y.columns;
-    double *counts = LW_NEW(pool, double, columns), *hits = LW_NEW(pool, double, columns),
-           *means = LW_NEW(pool, double, columns);
+    double *counts = LW_NEW(pool, double, columns), *hits = LW_NEW(pool, double, columns);
     if (pool->failed) return NAN;
     bool balanced = p->metric == LW_BALANCED_ACCURACY;
-    for (int64_t i = 0; i < n; i++) counts[truth[i]]++;
-    if (balanced) choose_evenly(p, counts, means);
     for (int64_t i = 0; i < n; i++) {
-        if (!balanced) p->classes[i] = (int64_t)lw_matrix_get(p->values, i, 0);
+        counts[truth[i]]++;
         hits[truth[i]] += p->classes[i] == truth[i];
     }
     double present = 0, largest = 0, all = 0, recalls = 0;
@@ -110,27 +123,21 @@ static double accuracy(lw_predictions *p, double *chance, double *influence, lw_
     return balanced ? recalls / present : all / (double)n;
 }
 
-static double total_squares(const lw_targets *targets, int64_t column) {
-    double sum = 0;
-    for (int64_t i = 0; i < targets->y.rows; i++) sum += pow(lw_targets_get(targets, i, column), 2);
-    return sum;
-}
-
-double lw_predictions_r2(const lw_predictions *p, int64_t column) {
-    return 1 - p->squares[column] / total_squares(p->targets, column);
-}
-
 /* The mean over the columns. */
-static double r2(const lw_predictions *p, double *influence) {
-    double score = 0, columns = (double)p->values.columns;
-    for (int64_t j = 0; j < p->values.columns; j++) {
-        double total = total_squares(p->targets, j), left = p->squares[j] / total;
-        score += (1 - left) / columns;
-        for (int64_t i = 0; i < p->values.rows; i++) {
+static double r2(const lw_predictions *p, double *influence, lw_pool *pool) {
+    int64_t columns = p->values.columns;
+    double score = 0, *totals = LW_NEW(pool, double, columns);
+    if (!totals) return NAN;
+    for (int64_t i = 0; i < p->values.rows; i++)
+        for (int64_t j = 0; j < columns; j++) totals[j] += pow(lw_targets_get(p->targets, i, j), 2);
+    for (int64_t j = 0; j < columns; j++)
+        score += (1 - p->squares[j] / totals[j]) / (double)columns;
+    for (int64_t i = 0; i < p->values.rows; i++)
+        for (int64_t j = 0; j < columns; j++) {
             double y = lw_targets_get(p->targets, i, j), miss = y - lw_matrix_get(p->values, i, j);
-            influence[i] += (left * y * y - miss * miss) / (total * columns);
+            influence[i] +=
+                (p->squares[j] / totals[j] * y * y - miss * miss) / (totals[j] * (double)columns);
         }
-    }
     return score;
 }
 
@@ -201,7 +208,7 @@ static double average_precision(const lw_predictions *p, double *chance, double 
 double lw_metric_evaluate(lw_predictions *predictions, double *chance, double *influence,
                           lw_pool *pool) {
     *chance = 0;
-    if (predictions->metric == LW_R2) return r2(predictions, influence);
+    if (predictions->metric == LW_R2) return r2(predictions, influence, pool);
     return predictions->classes ? accuracy(predictions, chance, influence, pool)
                                 : average_precision(predictions, chance, influence, pool);
 }

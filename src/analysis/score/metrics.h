@@ -24,7 +24,7 @@ typedef struct {
     int64_t size;
     double *squares;  /* among the numbers: each column's sum of squared residuals */
     lw_matrix values; /* likewise, in the targets' units; for plain accuracy only the class */
-    int64_t *classes; /* for both accuracies, after lw_metric_evaluate */
+    int64_t *classes; /* for both accuracies, after lw_predictions_decide; -1 is none */
 } lw_predictions;
 
 /* All zero, which is guessing. Fails only through the pool. */
@@ -33,12 +33,22 @@ lw_predictions lw_predictions_new(lw_score_metric metric, const lw_targets *targ
 /* Takes a row of `block` for each of the positions. */
 void lw_predictions_take(lw_predictions *predictions, lw_items positions, lw_matrix block);
 
+/* The class of a row of predictions is the column of the largest slope × value + offset. */
+typedef struct {
+    double *slopes, *offsets;
+} lw_decision;
+
+/* For either accuracy, from held-out predictions. Fails only through the pool, as does the last. */
+lw_decision lw_decision_of(lw_score_metric metric, const lw_targets *targets, lw_matrix predictions,
+                           lw_pool *pool);
+int64_t lw_decide(lw_decision decision, lw_matrix predictions, int64_t row);
+
+/* Fills in the classes, if the metric has them, once all predictions are taken. */
+void lw_predictions_decide(lw_predictions *predictions, lw_pool *pool);
+
 /* Returns the score, and writes that of guessing to `*chance`. `influence` gets, for each row, the
  * score's derivative by that row's weight: these add up to 0, and their squares to its variance. */
 double lw_metric_evaluate(lw_predictions *predictions, double *chance, double *influence,
                           lw_pool *pool);
-
-/* R² of one column. */
-double lw_predictions_r2(const lw_predictions *predictions, int64_t column);
 
 #endif

@@ -2,10 +2,12 @@
 
 #include <math.h>
 
+#include "analysis/rows/tasks.h"
 #include "analysis/score/significance.h"
 #include "base/error.h"
 #include "data/folds.h"
 #include "kernel/ridge/held_out.h"
+#include "kernel/ridge/per_target.h"
 #include "kernel/ridge/streamed.h"
 
 /* docs/method.md says what was measured for these. */
@@ -15,84 +17,136 @@ static const double LINEAR_PENALTY = 1; /* where it cannot be searched for */
 /* float32 loses the distances once the rows' squared norms are this many times the width. */
 static const double FLOAT32_REACH = 300;
 
-static lw_status record(const lw_repeat *repeat, lw_predictions *predictions, lw_pool *pool,
-                        lw_outcome *outcome, lw_error *err) {
-    const lw_subsample *scored = &repeat->scored;
-    lw_score *score = outcome->score;
-    double *influence = LW_NEW(pool, double, scored->rows.count);
-    if (!influence) return lw_fail_memory(err);
-    score->value = lw_metric_evaluate(predictions, &score->chance, influence, pool);
-    if (pool->failed) return lw_fail_memory(err);
-    score->p_value = lw_significance(predictions, &scored->groups, &repeat->blocks, pool);
-    for (int64_t i = 0; i < scored->rows.count; i++)
-        outcome->influence[repeat->buckets[scored->groups.of[i]]] += influence[i];
-    for (int64_t j = 0; j < outcome->targets; j++) outcome->target_scores[j] = NAN;
-    for (int64_t j = 0; j < scored->targets.y.columns; j++) {
-        score->squared_error += predictions->squares[j];
-        if (outcome->targets)
-            outcome->target_scores[scored->targets.columns[j]] = lw_predictions_r2(predictions, j);
-    }
-    return pool->failed ? lw_fail_memory(err) : LW_OK;
+bool lw_score_is_per_target(const lw_labels *labels) {
+    return labels->task == LW_REGRESS && labels->columns > LW_FEW_COLUMNS;
 }
 
-/* LW_ERR_NUMERIC says that the precision of the distances does not suffice. */
-static lw_status residuals_from(const lw_subsample *scored, const lw_distances *distances,
-                                bool overwrite, lw_matrix residuals, lw_error *err) {
-    lw_matrix pairs = distances->pairs;
-    double width;
-    bool skipped_zeros;
-    LW_TRY(lw_width(distances, QUANTILE, &width, &skipped_zeros, err));
-    if (pairs.type == LW_FLOAT32 && distances->mean_square > FLOAT32_REACH * width)
-        return LW_ERR_NUMERIC;
+/* `penalties` has one for each column. */
+static lw_status record(const lw_trial_part *part, lw_predictions *predictions,
+                        const double *penalties, lw_error *err) {
     LW_LOCAL_POOL(pool);
-    lw_matrix kernel = overwrite ? pairs : lw_matrix_raw(&pool, pairs.type, pairs.rows, pairs.rows);
-    if (!kernel.data) return lw_fail_memory(err);
-    lw_gram(pairs, width, kernel);
-    return lw_ridge_invert(kernel, INTERCEPT, PENALTY)
-               ? lw_ridge_held_out(kernel, scored->targets.y, &scored->groups, residuals, err)
+    const lw_subsample *scored = &part->repeat->scored;
+    const lw_outcome *outcome = &part->outcome;
+    lw_score *score = outcome->score;
+    double *influence = LW_NEW(&pool, double, scored->rows.count);
+    if (!influence) return lw_fail_memory(err);
+    lw_predictions_decide(predictions, &pool);
+    score->value = lw_metric_evaluate(predictions, &score->chance, influence, &pool);
+    if (pool.failed) return lw_fail_memory(err);
+    score->p_value = lw_significance(predictions, &scored->groups, &part->repeat->blocks, &pool);
+    score->penalty = *penalties;
+    for (int64_t i = 0; i < scored->rows.count; i++)
+        outcome->influence[part->repeat->buckets[scored->groups.of[i]]] += influence[i];
+    for (int64_t j = 0; j < outcome->targets; j++)
+        outcome->target_scores[j] = outcome->target_penalties[j] = NAN;
+    for (int64_t j = 0; j < scored->targets.y.columns; j++) {
+        score->squared_error += predictions->squares[j];
+        if (!outcome->targets) continue;
+        /* Each numeric target has the same share of Y. */
+        outcome->target_scores[scored->targets.columns[j]] =
+            1 - predictions->squares[j] * (double)scored->targets.y.columns;
+        outcome->target_penalties[scored->targets.columns[j]] = penalties[j];
+    }
+    return pool.failed ? lw_fail_memory(err) : LW_OK;
+}
+
+/* One layer's kernel, for all the tasks that score its rows. */
+typedef struct {
+    const lw_distances *distances;
+    double width;
+    lw_matrix matrix; /* room for the kernel, which may be the distances */
+    bool inverted;    /* it holds the inverse factor at PENALTY */
+} shared_kernel;
+
+static lw_status residuals_per_target(shared_kernel *k, const lw_trial_part *part,
+                                      lw_matrix residuals, double *penalties, lw_error *err) {
+    LW_LOCAL_POOL(pool);
+    const lw_subsample *scored = &part->repeat->scored;
+    double *means = LW_NEW(&pool, double, k->matrix.rows);
+    if (!means) return lw_fail_memory(err);
+    k->inverted = false;
+    if (lw_kernel_has_width(part->method->kernel)) {
+        lw_gram(k->distances->pairs, k->width, k->matrix);
+        lw_centre_gram(k->matrix, means);
+    } else {
+        lw_centred_products(k->distances->pairs, k->matrix, means);
+    }
+    return lw_ridge_per_target(k->matrix, scored->targets.y, &scored->groups, part->method->job,
+                               residuals, penalties, err);
+}
+
+/* `penalties` holds PENALTY. LW_ERR_NUMERIC says that the precision does not suffice. */
+static lw_status find_residuals(shared_kernel *k, const lw_trial_part *part, lw_matrix residuals,
+                                double *penalties, lw_error *err) {
+    const lw_subsample *scored = &part->repeat->scored;
+    if (lw_score_is_per_target(&scored->data->labels))
+        return residuals_per_target(k, part, residuals, penalties, err);
+    if (!lw_kernel_has_width(part->method->kernel)) {
+        LW_TRY(lw_ridge_held_out_linear(k->distances->pairs, scored->targets.y, &scored->groups,
+                                        part->method->job, residuals, penalties, err));
+        for (int64_t j = 1; j < residuals.columns; j++) penalties[j] = *penalties;
+        return LW_OK;
+    }
+    if (!k->inverted) {
+        lw_gram(k->distances->pairs, k->width, k->matrix);
+        k->inverted = lw_ridge_invert(k->matrix, INTERCEPT, PENALTY);
+    }
+    return k->inverted
+               ? lw_ridge_held_out(k->matrix, scored->targets.y, &scored->groups, residuals, err)
                : lw_fail(err, LW_ERR_NUMERIC, "the kernel is not positive definite");
 }
 
-static lw_status find_residuals(const lw_analysis_method *method, const lw_subsample *scored,
-                                const lw_sample *sample, const lw_distances *distances,
-                                bool overwrite, lw_matrix residuals, lw_error *err) {
-    if (!lw_kernel_has_width(sample->kernel))
-        return lw_ridge_held_out_linear(distances->pairs, scored->targets.y, &scored->groups,
-                                        method->job, residuals, NULL, err);
-    lw_status status = residuals_from(scored, distances, overwrite, residuals, err);
+/* A constant layer can only guess; held out, it would do worse by the shift of the mean. */
+static lw_status score_part(shared_kernel *k, const lw_trial_part *part, lw_error *err) {
+    LW_LOCAL_POOL(pool);
+    const lw_targets *targets = &part->repeat->scored.targets;
+    lw_predictions predictions = lw_predictions_new(part->method->metric, targets, &pool);
+    lw_matrix predicted =
+        predictions.metric == LW_ACCURACY
+            ? lw_matrix_new(&pool, LW_FLOAT64, targets->y.rows, targets->y.columns)
+            : predictions.values;
+    lw_items all = lw_items_range(&pool, 0, targets->y.rows);
+    double *penalties = LW_NEW(&pool, double, targets->y.columns);
+    if (pool.failed) return lw_fail_memory(err);
+    for (int64_t j = 0; j < targets->y.columns; j++) penalties[j] = PENALTY;
+    if (k->distances->scaling.features.varying > 0) {
+        LW_TRY(find_residuals(k, part, predicted, penalties, err));
+        lw_targets_subtract(targets, predicted);
+    }
+    lw_predictions_take(&predictions, all, predicted);
+    return record(part, &predictions, penalties, err);
+}
+
+/* Goes on from the part at `*done`. */
+static lw_status score_parts(const lw_trial_part *parts, int64_t count, int64_t *done,
+                             const lw_distances *distances, bool overwrite, lw_error *err) {
+    LW_LOCAL_POOL(pool);
+    shared_kernel k = {distances, .matrix = distances->pairs};
+    bool skipped_zeros, has_width = lw_kernel_has_width(parts->method->kernel), per_target = false;
+    LW_TRY(lw_width(distances, QUANTILE, &k.width, &skipped_zeros, err));
+    if (k.matrix.type == LW_FLOAT32 && distances->mean_square > FLOAT32_REACH * k.width)
+        return LW_ERR_NUMERIC;
+    for (int64_t i = 0; i < count; i++)
+        per_target |= lw_score_is_per_target(&parts[i].repeat->scored.data->labels);
+    if ((has_width || per_target) && (!overwrite || (per_target && count > 1)))
+        k.matrix = lw_matrix_raw(&pool, k.matrix.type, k.matrix.rows, k.matrix.rows);
+    if (pool.failed) return lw_fail_memory(err);
+    for (; *done < count; ++*done) LW_TRY(score_part(&k, &parts[*done], err));
+    return LW_OK;
+}
+
+lw_status lw_score_exact(const lw_trial_part *parts, int64_t count, const lw_sample *sample,
+                         const lw_distances *distances, bool overwrite, lw_error *err) {
+    int64_t done = 0;
+    lw_status status = score_parts(parts, count, &done, distances, overwrite, err);
     if (status != LW_ERR_NUMERIC || distances->pairs.type == LW_FLOAT64) return status;
     LW_TRY(lw_memory_check(8 * pow((double)sample->count, 2), "a score in float64",
                            "lower --samples", err));
     lw_distances precise;
     status = lw_distances_compute(sample, LW_FLOAT64, NULL, &precise, err);
-    if (status == LW_OK) status = residuals_from(scored, &precise, true, residuals, err);
+    if (status == LW_OK) status = score_parts(parts, count, &done, &precise, true, err);
     lw_distances_free(&precise);
     return status;
-}
-
-/* A constant layer can only guess; held out, it would do worse by the shift of the mean. */
-static lw_status score_exactly(const lw_analysis_method *method, const lw_repeat *repeat,
-                               const lw_sample *sample, const lw_distances *distances,
-                               bool overwrite, lw_pool *pool, lw_outcome *outcome, lw_error *err) {
-    const lw_targets *targets = &repeat->scored.targets;
-    lw_predictions predictions = lw_predictions_new(method->metric, targets, pool);
-    lw_matrix predicted = lw_matrix_new(pool, LW_FLOAT64, targets->y.rows, targets->y.columns);
-    lw_items all = lw_items_range(pool, 0, targets->y.rows);
-    if (pool->failed) return lw_fail_memory(err);
-    if (distances->scaling.features.varying > 0) {
-        LW_TRY(
-            find_residuals(method, &repeat->scored, sample, distances, overwrite, predicted, err));
-        lw_targets_subtract(targets, predicted);
-    }
-    lw_predictions_take(&predictions, all, predicted);
-    return record(repeat, &predictions, pool, outcome, err);
-}
-
-lw_status lw_score_exact(const lw_analysis_method *method, const lw_repeat *repeat,
-                         const lw_sample *sample, const lw_distances *distances, bool overwrite,
-                         lw_outcome *outcome, lw_error *err) {
-    LW_LOCAL_POOL(pool);
-    return score_exactly(method, repeat, sample, distances, overwrite, &pool, outcome, err);
 }
 
 static void fill_labels(void *context, lw_items positions, lw_matrix labels) {
@@ -106,44 +160,41 @@ static void take_predictions(void *context, lw_items positions, lw_matrix predic
     lw_predictions_take(context, positions, predictions);
 }
 
-/* For a kernel without a width: the variance in its feature space, half the mean distance. */
-static double total_variance(lw_matrix pairs) {
+lw_status lw_score_width(const lw_landmarks *landmarks, double *width, lw_error *err) {
+    lw_matrix pairs = landmarks->distances.pairs;
+    bool skipped_zeros;
+    if (lw_kernel_has_width(landmarks->sample.kernel))
+        return lw_width(&landmarks->distances, QUANTILE, width, &skipped_zeros, err);
     double sum = 0;
     for (int64_t i = 1; i < pairs.rows; i++)
         for (int64_t j = 0; j < i; j++) sum += lw_matrix_get(pairs, i, j);
-    return sum > 0 ? sum / pow((double)pairs.rows, 2) : 1;
+    *width = sum > 0 ? sum / pow((double)pairs.rows, 2) : 1;
+    return LW_OK;
 }
 
-static lw_status score_streamed(const lw_analysis_method *method, const lw_repeat *repeat,
-                                lw_landmarks *landmarks, lw_pool *pool, lw_outcome *outcome,
-                                lw_error *err) {
-    const lw_subsample *scored = &repeat->scored;
-    lw_predictions predictions = lw_predictions_new(method->metric, &scored->targets, pool);
+lw_status lw_score_streamed(const lw_trial_part *part, lw_landmarks *landmarks, lw_error *err) {
+    LW_LOCAL_POOL(pool);
+    const lw_analysis_method *method = part->method;
+    const lw_subsample *scored = &part->repeat->scored;
+    int64_t columns = scored->targets.y.columns;
+    lw_predictions predictions = lw_predictions_new(method->metric, &scored->targets, &pool);
     lw_partition folds = lw_folds_split(&scored->groups, (lw_strata){scored->targets.classes},
-                                        LW_STREAMED_FOLDS, method->job->seed, pool);
-    if (pool->failed) return lw_fail_memory(err);
+                                        LW_STREAMED_FOLDS, method->job->seed, &pool);
+    double *penalties = LW_NEW(&pool, double, columns);
+    if (pool.failed) return lw_fail_memory(err);
     lw_streamed_ridge ridge = {scored->rows.at,
                                &folds,
-                               scored->targets.y.columns,
-                               .penalty = PENALTY,
+                               columns,
+                               .penalty =
+                                   lw_kernel_has_width(method->kernel) ? PENALTY : LINEAR_PENALTY,
                                .fill_labels = fill_labels,
                                .take_predictions = take_predictions,
                                .context = &predictions,
                                .job = method->job,
                                .team = method->team};
-    bool skipped_zeros;
-    LW_TRY(lw_width(&landmarks->distances, QUANTILE, &ridge.width, &skipped_zeros, err));
-    if (!lw_kernel_has_width(method->kernel)) {
-        ridge.width = total_variance(landmarks->distances.pairs);
-        ridge.penalty = LINEAR_PENALTY;
-    }
+    for (int64_t j = 0; j < columns; j++) penalties[j] = ridge.penalty;
+    LW_TRY(lw_score_width(landmarks, &ridge.width, err));
     LW_TRY(lw_ridge_stream(&ridge, landmarks, err));
     lw_team_sum(method->team, predictions.numbers, predictions.size);
-    return record(repeat, &predictions, pool, outcome, err);
-}
-
-lw_status lw_score_streamed(const lw_analysis_method *method, const lw_repeat *repeat,
-                            lw_landmarks *landmarks, lw_outcome *outcome, lw_error *err) {
-    LW_LOCAL_POOL(pool);
-    return score_streamed(method, repeat, landmarks, &pool, outcome, err);
+    return record(part, &predictions, penalties, err);
 }

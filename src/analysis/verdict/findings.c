@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "analysis/verdict/models.h"
 #include "base/text.h"
 #include "data/finding.h"
 
@@ -20,7 +21,8 @@ typedef struct {
     const lw_layers *layers;
     const char *metric;
     lw_result *result;
-    int64_t *which; /* room for the layers of a finding */
+    int64_t first, end; /* the layers of one model */
+    int64_t *which;     /* room for the layers of a finding */
 } course;
 
 static const char *name(const course *c, int64_t layer) {
@@ -59,12 +61,15 @@ static void add_span(const course *c, const char *kind, int64_t first, int64_t l
 /* Finds the shortest run of steps that holds over half of the rise from the first layer to the
  * best. Both its ends beat all layers before them, so making up for a dip does not count. */
 static void discrimination(const course *c) {
-    int64_t best = c->verdict->best, steps = c->layers->count - 1, from = 0, to = best, count = 0;
-    if (steps < 2 || best < 1 || !exceeds(c, best, 0)) return;
+    int64_t first = c->first, best = first, steps = c->end - first - 1, count = 0;
+    for (int64_t i = first; i < c->end; i++)
+        if (score(c, i) > score(c, best)) best = i;
+    if (steps < 2 || !exceeds(c, best, first)) return;
+    int64_t from = first, to = best;
     int64_t *records = c->which;
-    for (int64_t i = 0; i <= best; i++)
-        if (i == 0 || score(c, i) >= score(c, records[count - 1])) records[count++] = i;
-    double rise = score(c, best) - score(c, 0);
+    for (int64_t i = first; i <= best; i++)
+        if (i == first || score(c, i) >= score(c, records[count - 1])) records[count++] = i;
+    double rise = score(c, best) - score(c, first);
     for (int64_t a = 0; a < count; a++)
         for (int64_t b = a + 1; b < count && records[b] - records[a] <= to - from; b++) {
             int64_t i = records[a], j = records[b];
@@ -72,8 +77,8 @@ static void discrimination(const course *c) {
             if (part > rise / 2 && (j - i < to - from || part > score(c, to) - score(c, from)))
                 from = i, to = j;
         }
-    bool early = 3 * to <= steps && score(c, to) - score(c, 0) >= rise * 2 / 3;
-    if (early) from = 0;
+    bool early = 3 * (to - first) <= steps && score(c, to) - score(c, first) >= rise * 2 / 3;
+    if (early) from = first;
     add_span(c, early ? "early_discrimination" : "discrimination", from, to,
              lw_json_format("Most of the gain comes %sbetween %s and %s, where the %s rises from "
                             "%s to %s.",
@@ -98,7 +103,7 @@ static char *listing(const course *c, int64_t count) {
 
 static void losses(const course *c) {
     int64_t count = 0, worst = 0;
-    for (int64_t i = 1; i < c->layers->count; i++) {
+    for (int64_t i = c->first + 1; i < c->end; i++) {
         if (direction(c, i) >= 0) continue;
         c->which[count++] = i;
         if (!worst || score(c, i - 1) - score(c, i) > score(c, worst - 1) - score(c, worst))
@@ -126,7 +131,7 @@ static bool is_idle(const course *c, int64_t layer) {
 
 static void idle_layers(const course *c) {
     int64_t count = 0;
-    for (int64_t i = 1; i < c->layers->count; i++)
+    for (int64_t i = c->first + 1; i < c->end; i++)
         if (is_idle(c, i)) c->which[count++] = i;
     char *names = listing(c, count);
     if (names)
@@ -139,7 +144,7 @@ static void idle_layers(const course *c) {
 
 static void oscillation(const course *c) {
     int64_t longest = 0, end = 0;
-    for (int64_t i = 1, run = 0, before = 0; i < c->layers->count; i++) {
+    for (int64_t i = c->first + 1, run = 0, before = 0; i < c->end; i++) {
         int now = direction(c, i);
         run = now == 0 ? 0 : now == -before ? run + 1 : 1;
         before = now;
@@ -151,15 +156,21 @@ static void oscillation(const course *c) {
                             name(c, end - longest), name(c, end), c->metric));
 }
 
+/* Names such as conv1/output and conv2/output are steps of one model, not a model each. */
 void lw_findings_add(const lw_verdict *verdict, lw_result *result) {
+    LW_LOCAL_POOL(pool);
     const lw_layers *layers = verdict->first->scored.data->layers;
+    lw_partition models = lw_models_of(layers, &pool);
     course c = {verdict, layers, lw_metric_title(verdict->method->metric), result,
-                lw_allocate(layers->count, sizeof(int64_t))};
-    result->failed |= !c.which;
-    if (!c.which) return;
-    discrimination(&c);
-    losses(&c);
-    idle_layers(&c);
-    oscillation(&c);
-    free(c.which);
+                .which = LW_NEW(&pool, int64_t, layers->count)};
+    result->failed |= pool.failed;
+    for (; !pool.failed && c.first < layers->count; c.first = c.end) {
+        while (c.end < layers->count &&
+               (models.largest == 1 || models.of[c.end] == models.of[c.first]))
+            c.end++;
+        discrimination(&c);
+        losses(&c);
+        idle_layers(&c);
+        oscillation(&c);
+    }
 }

@@ -21,6 +21,7 @@ typedef struct {
     const lw_repeat *first;
     int64_t repeats;          /* that every layer has, with its spectrum */
     lw_layer_verdict *layers; /* room for each */
+    int64_t *baselines;       /* each layer's, or -1; NULL without --baseline */
 
     double chance;
     int64_t best, second; /* -1 for none */

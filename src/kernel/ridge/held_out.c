@@ -29,29 +29,37 @@ bool lw_ridge_invert(lw_matrix kernel, double intercept, double penalty) {
     return true;
 }
 
-/* The diagonal of G: the squared norms of the columns of L⁻¹. */
-static void sum_columns(lw_matrix inverse, double *diagonal) {
-    for (int64_t i = 0; i < inverse.rows; i++) {
-        const float *single = lw_matrix_row(inverse, i);
-        const double *wide = lw_matrix_row(inverse, i);
-        if (inverse.type == LW_FLOAT32)
-            for (int64_t j = 0; j <= i; j++) diagonal[j] += single[j] * single[j];
+/* The diagonal of G: the squared norms of the root's columns. */
+static void sum_columns(lw_matrix root, bool lower, double *diagonal) {
+    for (int64_t i = 0; i < root.rows; i++) {
+        const float *single = lw_matrix_row(root, i);
+        const double *wide = lw_matrix_row(root, i);
+        int64_t end = lower ? i + 1 : root.columns;
+        if (root.type == LW_FLOAT32)
+            for (int64_t j = 0; j < end; j++) diagonal[j] += single[j] * single[j];
         else
-            for (int64_t j = 0; j <= i; j++) diagonal[j] += wide[j] * wide[j];
+            for (int64_t j = 0; j < end; j++) diagonal[j] += wide[j] * wide[j];
     }
 }
 
-/* G_gg: the products of the group's columns of L⁻¹, gathered a panel of rows at a time. */
-static void form_block(lw_matrix inverse, lw_items members, lw_matrix panel, lw_matrix block) {
+/* G_gg: the products of the group's columns of the root, gathered a panel of rows at a time. Where
+ * the columns lie side by side, what is below the diagonal needs no gathering. */
+static void form_block(lw_matrix root, bool lower, lw_items members, lw_matrix panel,
+                       lw_matrix block) {
+    int64_t start = lower ? *members.at : 0, last = members.at[members.count - 1], end = root.rows;
+    if (last - *members.at == members.count - 1) end = lower ? last + 1 : 0;
+    lw_multiply_self(1, lw_matrix_block(root, end, *members.at, root.rows - end, members.count),
+                     LW_TRANSPOSED, 0, block);
     panel.columns = members.count;
-    for (int64_t top = members.at[0]; top < inverse.rows; top += PANEL) {
-        panel.rows = LW_MIN(PANEL, inverse.rows - top);
+    for (int64_t top = start; top < end; top += PANEL) {
+        panel.rows = LW_MIN(PANEL, end - top);
         for (int64_t i = 0; i < panel.rows; i++)
             for (int64_t k = 0; k < members.count; k++)
-                lw_matrix_set(
-                    panel, i, k,
-                    members.at[k] <= top + i ? lw_matrix_get(inverse, top + i, members.at[k]) : 0);
-        lw_multiply_self(1, panel, LW_TRANSPOSED, top > members.at[0], block);
+                lw_matrix_set(panel, i, k,
+                              lower && members.at[k] > top + i
+                                  ? 0
+                                  : lw_matrix_get(root, top + i, members.at[k]));
+        lw_multiply_self(1, panel, LW_TRANSPOSED, 1, block);
     }
 }
 
@@ -60,38 +68,35 @@ static void write_variances(lw_matrix factor, lw_items members, double *diagonal
                             double *variances) {
     lw_invert_lower(factor);
     memset(diagonal, 0, members.count * sizeof *diagonal);
-    sum_columns(factor, diagonal);
+    sum_columns(factor, true, diagonal);
     for (int64_t k = 0; k < members.count; k++) variances[members.at[k]] = diagonal[k];
 }
 
-static lw_status hold_out(lw_matrix inverse, lw_matrix y, const lw_partition *groups,
-                          lw_matrix residuals, double *variances, lw_pool *pool, lw_error *err) {
-    int64_t n = y.rows, largest = groups->largest;
-    lw_matrix weights = lw_matrix_new(pool, inverse.type, n, y.columns),
-              panel = lw_matrix_new(pool, inverse.type, PANEL, largest),
-              blocks = lw_matrix_raw(pool, inverse.type, largest, largest),
-              own = lw_matrix_new(pool, inverse.type, largest, y.columns);
-    double *diagonal = LW_NEW(pool, double, n), *own_diagonal = LW_NEW(pool, double, largest);
-    if (pool->failed) return lw_fail_memory(err);
-    lw_matrix_copy(weights, y);
-    lw_multiply_lower(inverse, LW_PLAIN, weights);
-    lw_multiply_lower(inverse, LW_TRANSPOSED, weights);
-    sum_columns(inverse, diagonal);
+lw_status lw_ridge_hold_out(lw_matrix root, bool lower, const lw_partition *groups,
+                            lw_matrix weights, double *variances, lw_error *err) {
+    LW_LOCAL_POOL(pool);
+    int64_t largest = groups->largest;
+    lw_matrix panel = lw_matrix_new(&pool, root.type, PANEL, largest),
+              blocks = lw_matrix_new(&pool, root.type, largest, largest),
+              own = lw_matrix_new(&pool, root.type, largest, weights.columns);
+    double *diagonal = LW_NEW(&pool, double, weights.rows), *own_diagonal = LW_NEW(&pool, double, largest);
+    if (pool.failed) return lw_fail_memory(err);
+    sum_columns(root, lower, diagonal);
     for (int64_t group = 0; group < groups->count; group++) {
         lw_items members = {lw_group_members(groups, group), lw_group_size(groups, group)};
         if (members.count == 1) {
-            for (int64_t i = *members.at, j = 0; j < y.columns; j++)
-                lw_matrix_set(residuals, i, j, lw_matrix_get(weights, i, j) / diagonal[i]);
+            for (int64_t i = *members.at, j = 0; j < weights.columns; j++)
+                lw_matrix_set(weights, i, j, lw_matrix_get(weights, i, j) / diagonal[i]);
             if (variances) variances[*members.at] = 1 / diagonal[*members.at];
             continue;
         }
         lw_matrix block = lw_matrix_block(blocks, 0, 0, members.count, members.count);
-        form_block(inverse, members, panel, block);
+        form_block(root, lower, members, panel, block);
         if (!lw_cholesky(block))
             return lw_fail(err, LW_ERR_NUMERIC, "a group's kernel is not positive definite");
         lw_items_gather(weights, members, own);
         lw_cholesky_solve(block, lw_matrix_rows(own, 0, members.count));
-        lw_items_scatter(own, members, residuals);
+        lw_items_scatter(own, members, weights);
         if (variances) write_variances(block, members, own_diagonal, variances);
     }
     return LW_OK;
@@ -106,7 +111,14 @@ lw_status lw_ridge_held_out_variances(lw_matrix inverse_factor, lw_matrix y,
                                       const lw_partition *groups, lw_matrix residuals,
                                       double *variances, lw_error *err) {
     LW_LOCAL_POOL(pool);
-    return hold_out(inverse_factor, y, groups, residuals, variances, &pool, err);
+    lw_matrix weights = lw_matrix_new(&pool, inverse_factor.type, y.rows, y.columns);
+    if (pool.failed) return lw_fail_memory(err);
+    lw_matrix_copy(weights, y);
+    lw_multiply_lower(inverse_factor, LW_PLAIN, weights);
+    lw_multiply_lower(inverse_factor, LW_TRANSPOSED, weights);
+    LW_TRY(lw_ridge_hold_out(inverse_factor, true, groups, weights, variances, err));
+    lw_matrix_copy(residuals, weights);
+    return LW_OK;
 }
 
 typedef struct {

@@ -1,0 +1,218 @@
+#include "analysis/score/transfer.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "analysis/score/score.h"
+#include "base/error.h"
+#include "data/names/match.h"
+#include "kernel/ridge/held_out.h"
+#include "linalg/blas.h"
+
+void lw_test_set_free(lw_test_set *test) {
+    lw_dataset_free(&test->data);
+    lw_pool_free(&test->pool);
+}
+
+/* By name; or by position, if no name is shared, as where files give the names. */
+static lw_status pair_layers(const lw_layers *known, const lw_layers *given, lw_layers *paired,
+                             lw_error *err) {
+    bool by_position = known->count == given->count;
+    for (int64_t i = 0; i < known->count; i++)
+        by_position &= lw_layers_find(given, known->items[i].name) < 0;
+    for (int64_t i = 0; i < known->count; i++) {
+        const lw_layer *layer = &known->items[i];
+        const lw_array *array =
+            lw_layers_array(given, by_position ? i : lw_layers_find(given, layer->name));
+        if (!array)
+            return lw_fail(err, LW_ERR_DATA, "the test set has no layer '%s'; it has: %s",
+                           layer->name, lw_layers_listing(given).text);
+        if (array->columns != layer->array->columns)
+            return lw_fail_in(err, LW_ERR_DATA, array->file,
+                              "layer '%s' has %" PRId64 " features, and %" PRId64
+                              " in the test set",
+                              layer->name, layer->array->columns, array->columns);
+        LW_TRY(lw_layers_add(paired, layer->name, array, err));
+    }
+    return LW_OK;
+}
+
+static lw_names names_of(const lw_labels *labels, const lw_targets *targets, lw_pool *pool) {
+    const char **names = LW_NEW(pool, const char *, targets->y.columns);
+    for (int64_t j = 0; names && j < targets->y.columns; j++)
+        names[j] = labels->names[targets->columns[j]];
+    return (lw_names){names, targets->y.columns};
+}
+
+/* A class that training never saw is always missed; any other label must be known. */
+static lw_status pair_labels(const lw_subsample *training, const char *file, lw_test_set *test,
+                             lw_error *err) {
+    const lw_labels *labels = &test->data.labels;
+    lw_items all = lw_items_range(&test->pool, 0, test->data.rows);
+    if (all.at) test->targets = lw_targets_of(labels, all, (lw_targets_form){0}, &test->pool);
+    if (test->pool.failed) return lw_fail_memory(err);
+    if (test->targets.y.columns == 0)
+        return lw_fail_in(err, LW_ERR_DATA, file, "the test labels are the same in all rows");
+    lw_match match = {0};
+    lw_names wanted = names_of(labels, &test->targets, &test->pool),
+             offered = names_of(&training->data->labels, &training->targets, &test->pool);
+    if (test->pool.failed ||
+        !lw_match_names(wanted, offered, (lw_name_rule){lw_id_key}, &test->pool, &match))
+        return lw_fail_memory(err);
+    test->columns = match.partner;
+    if (match.matched == 0 && labels->task == LW_REGRESS && wanted.count == offered.count)
+        for (; match.matched < wanted.count; match.matched++)
+            test->columns[match.matched] = match.matched;
+    if (labels->classes ? match.matched > 0 : match.matched == wanted.count) return LW_OK;
+    return lw_fail_in(err, LW_ERR_DATA, file,
+                      "the test set has the label '%.100s', which training has not",
+                      wanted.items[match.missing.first]);
+}
+
+lw_status lw_test_set_open(const lw_layers *layers, const lw_array *labels,
+                           const lw_dataset_settings *settings, const lw_subsample *training,
+                           lw_test_set *test, lw_error *err) {
+    *test = (lw_test_set){0};
+    if (settings->drop_missing_columns)
+        return lw_fail(err, LW_ERR_ARGUMENT,
+                       "a test set needs every feature; give --drop-missing "
+                       "instead of --drop-missing-columns");
+    lw_layers *paired = lw_layers_create();
+    lw_status status =
+        paired ? pair_layers(training->data->layers, layers, paired, err) : lw_fail_memory(err);
+    if (status == LW_OK)
+        status = lw_dataset_prepare(paired, labels, NULL, settings, &test->data, err);
+    lw_layers_free(paired);
+    LW_TRY(status);
+    test->scores = LW_NEW(&test->pool, lw_estimate, test->data.layers->count);
+    return pair_labels(training, labels->file, test, err);
+}
+
+typedef struct {
+    const lw_analysis_method *method;
+    const lw_subsample *training;
+    lw_test_set *test;
+    lw_landmarks landmarks; /* all the training rows */
+    lw_cells known, asked;
+    double width, intercept;
+    lw_matrix weights;
+    lw_decision decision;
+    lw_pool pool;
+} transfer;
+
+/* Solves for the columns that have this penalty. A decision among classes needs held-out fits. */
+static lw_status fit_penalty(transfer *t, const double *penalties, double penalty, lw_error *err) {
+    LW_LOCAL_POOL(pool);
+    const lw_targets *targets = &t->training->targets;
+    lw_matrix y = targets->y, kernel = lw_matrix_raw(&pool, LW_FLOAT64, y.rows, y.rows),
+              solved = lw_matrix_new(&pool, LW_FLOAT64, y.rows, y.columns);
+    if (pool.failed) return lw_fail_memory(err);
+    lw_kernel_matrix(&t->landmarks.distances, t->width, kernel);
+    if (!lw_ridge_invert(kernel, t->intercept, penalty))
+        return lw_fail(err, LW_ERR_NUMERIC, "the kernel is not positive definite");
+    if (t->method->metric <= LW_BALANCED_ACCURACY) {
+        LW_TRY(lw_ridge_held_out(kernel, y, &t->training->groups, solved, err));
+        lw_targets_subtract(targets, solved);
+        t->decision = lw_decision_of(t->method->metric, targets, solved, &t->pool);
+    }
+    lw_matrix_copy(solved, y);
+    lw_multiply_lower(kernel, LW_PLAIN, solved);
+    lw_multiply_lower(kernel, LW_TRANSPOSED, solved);
+    for (int64_t j = 0; j < y.columns; j++)
+        if (penalties[j] == penalty)
+            lw_matrix_copy(lw_matrix_columns(t->weights, j, 1), lw_matrix_columns(solved, j, 1));
+    return t->pool.failed ? lw_fail_memory(err) : LW_OK;
+}
+
+static lw_status fit(transfer *t, lw_sample sample, const lw_outcome *outcome, lw_error *err) {
+    const lw_targets *targets = &t->training->targets;
+    sample.centred = true;
+    LW_TRY(lw_memory_check(16 * pow((double)sample.count, 2), "the fit for a test set",
+                           "lower --samples", err));
+    LW_TRY(lw_landmarks_of(&sample, LW_FLOAT64, &t->landmarks, err));
+    LW_TRY(lw_score_width(&t->landmarks, &t->width, err));
+    t->intercept = lw_kernel_has_width(sample.kernel); /* a linear kernel is centred */
+    t->weights = lw_matrix_new(&t->pool, LW_FLOAT64, sample.count, targets->y.columns);
+    double *penalties = LW_NEW(&t->pool, double, targets->y.columns);
+    if (t->pool.failed) return lw_fail_memory(err);
+    for (int64_t j = 0; j < targets->y.columns; j++)
+        penalties[j] = outcome->targets ? outcome->target_penalties[targets->columns[j]]
+                                        : outcome->score->penalty;
+    for (int64_t j = 0; j < targets->y.columns; j++) {
+        int64_t first = 0;
+        while (penalties[first] != penalties[j]) first++;
+        if (first == j) LW_TRY(fit_penalty(t, penalties, penalties[j], err));
+    }
+    return LW_OK;
+}
+
+/* From the training subsample's columns and units to the test set's. */
+static void take_block(const transfer *t, int64_t top, lw_matrix block, lw_predictions *p) {
+    const lw_targets *known = &t->training->targets, *asked = &t->test->targets;
+    for (int64_t i = 0; i < block.rows; i++) {
+        int64_t choice = p->classes ? lw_decide(t->decision, block, i) : -1;
+        if (p->classes) p->classes[top + i] = -1;
+        for (int64_t j = 0; j < asked->y.columns; j++) {
+            int64_t column = t->test->columns[j];
+            if (p->classes && column == choice) p->classes[top + i] = j;
+            if (p->classes) continue;
+            double value =
+                column < 0 ? 0 : lw_targets_value(known, column, lw_matrix_get(block, i, column));
+            value = (value - asked->means[j]) / asked->scales[j];
+            lw_matrix_set(p->values, top + i, j, value);
+            p->squares[j] += pow(value - lw_targets_get(asked, top + i, j), 2);
+        }
+    }
+}
+
+static lw_status predict(transfer *t, int64_t layer, lw_error *err) {
+    lw_test_set *test = t->test;
+    int64_t n = test->data.rows;
+    lw_predictions p = lw_predictions_new(t->method->metric, &test->targets, &t->pool);
+    lw_items all = lw_items_range(&t->pool, 0, n);
+    lw_matrix block = lw_matrix_new(&t->pool, LW_FLOAT64, LW_LANDMARK_BLOCK, t->weights.columns);
+    double *influence = LW_NEW(&t->pool, double, n), variance = 0;
+    if (t->pool.failed) return lw_fail_memory(err);
+    for (int64_t top = 0; top < n; top += block.rows) {
+        block.rows = LW_MIN(LW_LANDMARK_BLOCK, n - top);
+        LW_TRY(lw_landmarks_compare_in(&t->landmarks, &t->asked, all.at + top, block.rows,
+                                       t->method->job, err));
+        lw_matrix kernel = t->landmarks.pairs;
+        lw_landmarks_kernel(&t->landmarks, t->width, kernel);
+        for (int64_t i = 0; i < kernel.rows; i++)
+            for (int64_t j = 0; j < kernel.columns; j++)
+                ((double *)lw_matrix_row(kernel, i))[j] += t->intercept;
+        lw_multiply(1, kernel, LW_PLAIN, t->weights, LW_PLAIN, 0, block);
+        take_block(t, top, block, &p);
+    }
+    double score = lw_metric_evaluate(&p, &test->chance, influence, &t->pool);
+    for (int64_t i = 0; i < n; i++) variance += influence[i] * influence[i];
+    test->scores[layer] = (lw_estimate){score, sqrt(variance * (double)n / (double)(n - 1))};
+    return t->pool.failed ? lw_fail_memory(err) : LW_OK;
+}
+
+static lw_status score_layer(transfer *t, int64_t index, lw_outcome outcome, lw_error *err) {
+    const lw_layer *layer = &t->training->data->layers->items[index];
+    LW_TRY(lw_cells_open(&t->known, layer->array, err));
+    LW_TRY(lw_cells_open(&t->asked, t->test->data.layers->items[index].array, err));
+    LW_TRY(fit(t, lw_method_sample(t->method, &t->known, layer->name, t->training->rows), &outcome,
+               err));
+    LW_TRY(predict(t, index, err));
+    return lw_job_advance(t->method->job, 1) ? LW_OK : lw_fail_cancelled(err);
+}
+
+lw_status lw_test_set_score(lw_test_set *test, const lw_analysis_method *method,
+                            const lw_subsample *training, const lw_outcomes *outcomes,
+                            lw_error *err) {
+    lw_job_stage(method->job, "scoring the test set", outcomes->layers);
+    lw_status status = LW_OK;
+    for (int64_t i = 0; status == LW_OK && i < outcomes->layers; i++) {
+        transfer t = {method, training, test};
+        status = score_layer(&t, i, lw_outcome_of(outcomes, i, 0), err);
+        lw_landmarks_free(&t.landmarks);
+        lw_cells_close(&t.known);
+        lw_cells_close(&t.asked);
+        lw_pool_free(&t.pool);
+    }
+    return status;
+}
