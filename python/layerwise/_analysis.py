@@ -2,25 +2,28 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ._arrays import Layers
 from ._errors import ArgumentError
-from ._inputs import gather, take_reading_options
+from ._inputs import gather_tasks, take_reading_options
 from ._library import HANDLE, OUT, Function
 from ._options import Options
 from ._progress import Progress
 from ._pytorch import LayerName
-from ._result import Record, Result
+from ._result import Record, Result, restore
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from pandas import DataFrame
 
-_analyze = Function("lw_analyze", HANDLE, HANDLE, HANDLE, OUT)
+_analyze = Function("lw_analyze_tasks", HANDLE, HANDLE, HANDLE, HANDLE, HANDLE, OUT)
 
 
 class Layer(Record):
@@ -59,12 +62,14 @@ class Layer(Record):
         }
 
     def __repr__(self) -> str:
-        if not self.signal:
+        if self._json.get("signal") is False:
             return f"<Layer {self.name!r}: no signal>"
         forms = {
             "score": "score {:.3f}",
             "noise": "noise {:.3f}",
             "components": "{:.0f} components",
+            "effective_rank": "effective rank {:.1f}",
+            "intrinsic_dimension": "intrinsic dimension {:.1f}",
         }
         known = [
             form.format(x) for key, form in forms.items() if (x := self._json.get(key)) is not None
@@ -73,7 +78,10 @@ class Layer(Record):
 
 
 class Analysis(Result):
-    """Each layer's score, noise and dimension, and the best layer. Index it by name or by position."""
+    """Each layer's score, noise and dimension, and the best layer. Index it by name or position.
+
+    With several tasks, each has an analysis of its own in `tasks`.
+    """
 
     samples: int
     task: str
@@ -81,13 +89,44 @@ class Analysis(Result):
     chance: float
     held_out: str
 
-    def __init__(self, pointer: int, names: Iterable[object] = ()) -> None:
+    def __init__(self, pointer: int, names: Iterable[object] = (), task: str = "labels") -> None:
         super().__init__(pointer)
-        captured = {str(name): name for name in names if isinstance(name, LayerName)}
-        self._layers = {
-            layer["name"]: Layer(layer, captured.get(layer["name"], layer["name"]))
-            for layer in self._json["layers"]
+        self._captured = {str(name): name for name in names if isinstance(name, LayerName)}
+        self._task = task
+
+    def _of_one_task(self, key: str) -> Any:
+        if "tasks" not in self._json:
+            return self._json[key]
+        first, *others = self.tasks
+        raise ArgumentError(
+            f"this analysis has the tasks {', '.join([first, *others])}; "
+            f"choose one, as in result.tasks[{first!r}]"
+        )
+
+    @cached_property
+    def _layers(self) -> dict[str, Layer]:
+        return {
+            layer["name"]: Layer(layer, self._captured.get(layer["name"], layer["name"]))
+            for layer in self._of_one_task("layers")
         }
+
+    def _restore_task(self, task: dict[str, Any]) -> Analysis:
+        prefix = f"{task['name']}/"
+        arrays = {k.removeprefix(prefix): v for k, v in self.arrays.items() if k.startswith(prefix)}
+        borrowed = Layers(arrays)
+        pointer = restore("analysis", json.dumps(task).encode(), borrowed)
+        analysis = Analysis(pointer, self._captured.values(), task["name"])
+        analysis._borrowed = borrowed
+        return analysis
+
+    @cached_property
+    def _tasks(self) -> dict[str, Analysis]:
+        return {task["name"]: self._restore_task(task) for task in self._json["tasks"]}
+
+    @property
+    def tasks(self) -> dict[str, Analysis]:
+        """Each task's own analysis, by name. With one task, that is this one."""
+        return dict(self._tasks) if "tasks" in self._json else {self._task: self}
 
     @property
     def layers(self) -> list[Layer]:
@@ -96,12 +135,13 @@ class Analysis(Result):
     @property
     def best(self) -> str | None:
         """The name of the best layer, or None where no layer has signal."""
-        return None if self._json["best"] is None else self[self._json["best"]].name
+        best = self._of_one_task("best")
+        return None if best is None else self[best].name
 
     @property
     def tied(self) -> list[str]:
         """The layers that the data cannot tell from the best."""
-        return [self[name].name for name in self._json["tied"]]
+        return [self[name].name for name in self._of_one_task("tied")]
 
     def __getitem__(self, layer: str | int) -> Layer:
         if isinstance(layer, (int, np.integer)):
@@ -117,7 +157,7 @@ class Analysis(Result):
         return iter(self.layers)
 
     def __len__(self) -> int:
-        return len(self._layers)
+        return len(next(iter(self.tasks.values()))._layers)
 
     def to_frame(self) -> DataFrame:
         """A pandas table with a row for each layer."""
@@ -148,6 +188,9 @@ def analyze(
     rank: int | Literal["all"] | None = None,
     quantiles: float | Sequence[float] | None = None,
     groups: Any = None,
+    baseline: str | None = None,
+    test: Any = None,
+    test_labels: Any = None,
     seed: int | None = None,
     threads: int | None = None,
     progress: Progress = None,
@@ -160,8 +203,10 @@ def analyze(
 
     Args:
         source: The layers: a mapping from name to array, a list of arrays, one array, or files.
-            An array is NumPy's, a tensor or a data frame, with a row for each sample.
-        labels: Classes (numbers or strings) or numeric targets, or "FILE[:KEY]".
+            An array is NumPy's, a tensor or a data frame, with a row for each sample. A mapping
+            of such mappings holds several models, whose layers are named "MODEL/LAYER".
+        labels: Classes (numbers or strings) or numeric targets, or "FILE[:KEY]". A mapping or a
+            data frame holds several tasks. Without labels, the layers are only described.
         layers: A pattern that selects layers by name, or the layers if `source` is left out.
         metric: The score; by default the one that suits the labels.
         score_only: Skips the spectrum, which is most of the work.
@@ -170,25 +215,33 @@ def analyze(
         rank: Components to follow: half the samples, and at most 512.
         quantiles: Kernel widths, as quantiles of the distances.
         groups: Each row's sentence, stimulus or subject. A group is held out whole.
+        baseline: A layer or a model; each layer's `gain` is over it.
+        test: The same layers for other rows, on which a fit to `source` gets its `test_score`.
+        test_labels: Their labels, in the form of `labels`.
         progress: True, False, or a function of the stage and its share done.
     """
     if source is None:
         source, layers = layers, None
-    if source is None or labels is None:
-        raise ArgumentError(f"the analysis needs {'layers' if source is None else 'labels'}")
+    if source is None:
+        raise ArgumentError("the analysis needs layers")
+    if (test is None) != (test_labels is None):
+        raise ArgumentError("give `test` and `test_labels` together")
     options.update(task=task, samples=samples, repeats=repeats, rank=rank, quantiles=quantiles)
-    options.update(
-        metric=metric, score_only=score_only, seed=seed, threads=threads, progress=progress
-    )
+    options.update(metric=metric, score_only=score_only, baseline=baseline)
+    options.update(seed=seed, threads=threads, progress=progress)
     reading = {**take_reading_options(options), "layers": layers}
     report = options.pop("report", None)
-    handle, arrays = gather(source, {"labels": labels, "groups": groups}, reading)
-    if report:
+    if report and labels is not None:
         asked = options.get("measures") or []
         options["measures"] = [*([asked] if isinstance(asked, str) else asked), "report"]
-    settings = Options({**options, "groups": arrays.get("groups")})
-    pointer = _analyze.create(handle, arrays["labels"], settings)
-    result = Analysis(pointer, source if isinstance(source, Mapping) else ())
+    handle, tasks, options["groups"] = gather_tasks(source, labels, groups, task, reading)
+    test_set: tuple[object, object] = (None, None)
+    if test is not None:
+        test_handle, test_tasks, _ = gather_tasks(test, test_labels, None, task, reading)
+        test_set = (test_handle, Layers(test_tasks))
+    pointer = _analyze.create(handle, Layers(tasks), *test_set, Options(options))
+    names = source if isinstance(source, Mapping) else ()
+    result = Analysis(pointer, names, next(iter(tasks), "labels"))
     if report:
         result.save(report)
     return result

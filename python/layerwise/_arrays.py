@@ -133,10 +133,17 @@ def _is_array(value: object) -> bool:
 
 
 def name_layers(layers: Any) -> dict[str, Any]:
-    """A mapping as it is; a list of matrices as "0", "1"...; anything else as one layer."""
+    """A mapping as it is, and those within it as "MODEL/LAYER"; a list of matrices as "0", "1"...;
+    anything else as one layer."""
     if isinstance(layers, Mapping):
-        named = {str(name): layer for name, layer in layers.items()}
-        if len(named) < len(layers):
+        pairs = []
+        for name, layer in layers.items():
+            if isinstance(layer, Mapping):
+                pairs += [(f"{name}/{str(k).replace('/', '.')}", v) for k, v in layer.items()]
+            else:
+                pairs.append((str(name), layer))
+        named = dict(pairs)
+        if len(named) < len(pairs):
             raise DataError("two layers have the same name; rename one")
         return named
     if isinstance(layers, (list, tuple)) and layers and all(map(_is_array, layers)):
@@ -152,7 +159,7 @@ class Layers(Handle):
         self._keep = []
         for name, layer in name_layers(layers).items():
             try:
-                array = layer if isinstance(layer, Array) else Array(layer, sample_axis)
+                array = layer if isinstance(layer, Handle) else Array(layer, sample_axis)
             except DataError as error:
                 raise DataError(f"layer {name!r}: {error}") from None
             self._keep.append(array)

@@ -25,6 +25,7 @@ _LONGEST_HEADER = 100_000_000  # safetensors' own limit
 # A job's result is told by keys that no other has together.
 _RESULTS: list[tuple[set[str], str, type[Result]]] = [
     ({"layers", "best", "tied"}, "analysis", Analysis),
+    ({"tasks", "settings"}, "analysis", Analysis),
     ({"rows", "columns", "cka"}, "comparison", Comparison),
     ({"layers", "best", "variance"}, "reliability", Reliability),
     ({"molecules", "folds", "mae"}, "molecules_cv", molecules.CrossValidation),

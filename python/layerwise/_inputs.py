@@ -93,3 +93,29 @@ def gather(
         if key not in files and value is not None:
             arrays[key] = Array(value)
     return handle, arrays
+
+
+def _name_tasks(labels: Any, task: str | None) -> dict[str, Any]:
+    """A frame of numbers stays whole: the library tells several tasks from one of many columns."""
+    if labels is None:
+        return {}
+    kinds = {kind.kind for kind in labels.dtypes} if hasattr(labels, "columns") else set()
+    if isinstance(labels, Mapping) or (task is None and not kinds <= set("biuf")):
+        named = {str(name): values for name, values in labels.items()}
+        if not named or len(named) < len(labels.keys()):
+            raise DataError("the labels need at least one task, and a different name for each")
+        return named
+    name = None if is_path(labels) else getattr(labels, "name", None)
+    return {name if isinstance(name, str) else "labels": labels}
+
+
+def gather_tasks(
+    layers: Any, labels: Any, groups: Any, task: str | None, reading: Mapping[str, Any]
+) -> tuple[Handle, dict[str, Handle], Handle | None]:
+    """Handles for the layers, for each task's labels by name, and for the groups."""
+    tasks = _name_tasks(labels, task)
+    beside = {f"task {name}": values for name, values in tasks.items()}
+    handle, arrays = gather(layers, {**beside, "groups": groups}, reading)
+    if missing := [name for name in tasks if f"task {name}" not in arrays]:
+        raise DataError(f"task {missing[0]!r} has no labels")
+    return handle, {name: arrays[f"task {name}"] for name in tasks}, arrays.get("groups")

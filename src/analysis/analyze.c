@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     lw_analysis_settings settings;
     lw_job job;
+    const lw_layers *given; /* the layers as the caller named them */
     row_set training, test;
     lw_task_run *tasks;
     int64_t count;
@@ -86,6 +87,7 @@ static lw_status conclude(analysis *a, bool brief, lw_result **result, lw_error 
     for (int64_t i = 0; status == LW_OK && i < a->count; i++) {
         lw_result *own = NULL;
         status = lw_task_conclude(&a->tasks[i], brief, &own, err);
+        if (status == LW_OK) lw_result_layer_axis(own, a->given);
         if (status == LW_OK)
             status = add_task(a->training.tasks->items[i].name, own, list, *result, err);
         lw_result_free(own);
@@ -132,12 +134,13 @@ lw_status lw_analyze_tasks(const lw_layers *layers, const lw_layers *tasks,
     *result = NULL;
     if (test_tasks && !test_layers)
         return lw_fail(err, LW_ERR_ARGUMENT, "--test-labels needs --test");
-    analysis a = {0};
+    analysis a = {.given = layers};
     LW_TRY(lw_job_begin(&a.job, options, lw_analysis_table, &a.settings, err));
     lw_status status = open_set(&a, layers, tasks, &a.training, err);
     if (status == LW_OK && test_layers)
         status = open_set(&a, test_layers, test_tasks, &a.test, err);
     if (status == LW_OK) status = conduct(&a, result, err);
+    if (status == LW_OK) lw_result_layer_axis(*result, layers);
     for (int64_t i = 0; i < a.count; i++) lw_task_free(&a.tasks[i]);
     lw_layers *lists[] = {a.training.layers, a.training.tasks, a.test.layers, a.test.tasks};
     for (int64_t i = 0; i < LW_COUNT(lists); i++) lw_layers_free(lists[i]);

@@ -54,7 +54,8 @@ static void finds_the_layer_that_holds_the_classes(void **state) {
     lw_error err;
     lw_result *result;
     char *table;
-    assert_ok(lw_analyze(f->layers, f->labels, NULL, &result, &err));
+    assert_ok(lw_options_set(f->options, "unscaled", "true", &err));
+    assert_ok(lw_analyze(f->layers, f->labels, f->options, &result, &err));
     assert_string_equal(lw_result_string(result, "best"), "whole");
     assert_close(lw_result_number(result, "layers"), 2, 0);
     assert_close(lw_result_number(result, "layers/%d/signal", 0), 0, 0);

@@ -62,7 +62,7 @@ static lw_status try_chunk(const search *s, int64_t count, int step, const lw_pa
             lw_matrix_set(scaled, j, k,
                           lw_matrix_get(s->projections, s->chunk[j], k) / (s->values[k] + penalty));
     lw_multiply(1, s->vectors, LW_TRANSPOSED, scaled, LW_TRANSPOSED, 0, tried);
-    LW_TRY(lw_ridge_hold_out(s->root, false, groups, tried, err));
+    LW_TRY(lw_ridge_hold_out(s->root, false, groups, tried, NULL, err));
     for (int64_t i = 0; i < tried.rows; i++)
         for (int64_t j = 0; j < count; j++) errors[j] += pow(lw_matrix_get(tried, i, j), 2);
     for (int64_t i = 0; i < tried.rows; i++)
