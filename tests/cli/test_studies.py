@@ -46,7 +46,7 @@ def test_each_task_equals_its_run_alone(study, rng, words):
     _, tasks = study
     tasks.to_csv("tasks.csv", index=False)
     words = ["analyze", "layers.npz", *words, *with_groups(rng.permutation(240) // 6)]
-    together = run_json(*words, "--labels", "tasks.csv")
+    together = run_json(*words, "--labels", "tasks.csv:kind,size,side")
     repeated = run_json(*words, "--labels", "tasks.csv:kind", "--labels", "tasks.csv:size")
     assert [task["name"] for task in together["tasks"]] == list(tasks)
     assert [task["name"] for task in repeated["tasks"]] == ["kind", "size"]
@@ -60,7 +60,7 @@ def test_a_missing_label_leaves_its_row_out_of_that_task_alone(study):
     tasks.loc[:39, "size"] = None
     tasks.loc[220:, "kind"] = None
     tasks.to_csv("tasks.csv", index=False)
-    result = run_json("analyze", "layers.npz", "--labels", "tasks.csv")
+    result = run_json("analyze", "layers.npz", "--labels", "tasks.csv:kind,size,side")
     assert [task["samples"] for task in result["tasks"]] == [220, 200, 240]
     alone = analyze({name: x[40:] for name, x in layers.items()}, tasks["size"][40:])
     assert_close(figures(result["tasks"][1]), figures(alone))

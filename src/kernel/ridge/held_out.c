@@ -79,7 +79,8 @@ lw_status lw_ridge_hold_out(lw_matrix root, bool lower, const lw_partition *grou
     lw_matrix panel = lw_matrix_new(&pool, root.type, PANEL, largest),
               blocks = lw_matrix_new(&pool, root.type, largest, largest),
               own = lw_matrix_new(&pool, root.type, largest, weights.columns);
-    double *diagonal = LW_NEW(&pool, double, weights.rows), *own_diagonal = LW_NEW(&pool, double, largest);
+    double *diagonal = LW_NEW(&pool, double, weights.rows),
+           *own_diagonal = LW_NEW(&pool, double, largest);
     if (pool.failed) return lw_fail_memory(err);
     sum_columns(root, lower, diagonal);
     for (int64_t group = 0; group < groups->count; group++) {

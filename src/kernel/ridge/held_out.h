@@ -26,8 +26,8 @@ lw_status lw_ridge_held_out_variances(lw_matrix inverse_factor, lw_matrix y,
                                       const lw_partition *groups, lw_matrix residuals,
                                       double *variances, lw_error *err);
 
-/* The last step of both, for any G = root' root: turns the weights GY, in the root's precision, into those
- * residuals. With `lower`, only the root's lower triangle is read. */
+/* The last step of both, for any G = root' root: turns the weights GY, in the root's precision,
+ * into those residuals. With `lower`, only the root's lower triangle is read. */
 lw_status lw_ridge_hold_out(lw_matrix root, bool lower, const lw_partition *groups,
                             lw_matrix weights, double *variances, lw_error *err);
 
