@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from ._analysis import Analysis, analyze
 from ._errors import ArgumentError, DataError
-from ._pytorch import Pool, row_limit
+from ._pytorch import Pool, Rows, row_limit
 from ._store import Store
 
 if TYPE_CHECKING:
@@ -26,8 +26,8 @@ class Monitor:
         monitor.plot()
 
     The probe set is a copy of the loader's first `samples` rows. Training runs as it would without
-    the monitor, to the same random numbers. `layers`, `pool`, `labels` and `forward` are those of
-    `capture`, and other keywords go to `analyze`.
+    the monitor, to the same random numbers. `layers`, `pool`, `rows`, `labels`, `mask` and
+    `forward` are those of `capture`, and other keywords go to `analyze`.
     """
 
     def __init__(
@@ -38,8 +38,10 @@ class Monitor:
         layers: Any = None,
         pool: Pool = "auto",
         *,
+        rows: Rows = "samples",
         samples: int | Literal["all"] = 1000,
         labels: int | str | Callable[[Any], Any] | None = None,
+        mask: Callable[[Any], Any] | None = None,
         forward: Callable[[Any, Any], object] | None = None,
         **options: Any,
     ) -> None:
@@ -52,14 +54,18 @@ class Monitor:
         self.history: dict[int, Analysis] = {}
         self._model = model
         self._options = {"samples": "all", "progress": False, **options}
-        self._request = Request(layers, pool, row_limit(samples), labels, forward, False)
+        self._request = Request(
+            layers, pool, row_limit(samples), labels, forward, False, rows, mask
+        )
         self._probe = hold(model, loader, self._request)
         first = self.measure()
-        self._request.layers, self._request.exact = [layer.name for layer in first], True
+        names = [getattr(layer.name, "layer", layer.name) for layer in first]
+        self._request.layers, self._request.exact = list(dict.fromkeys(names)), True
 
     def measure(self) -> Analysis:
         """Analyses the model now, and keeps the result in `history` under the current step."""
-        from ._torch.recording import keeping_random_state, record
+        from ._torch.recording import record
+        from ._torch.running import keeping_random_state
 
         with keeping_random_state():
             layers, labels = record(self._model, self._probe, self._request, Store(None, None))

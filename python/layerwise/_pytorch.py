@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Literal, Union, overload
 
 from numpy.typing import ArrayLike, NDArray
 
+from ._captured import A_FUNCTION, LayerName
 from ._errors import ArgumentError
 from ._progress import Progress
 from ._store import Store
@@ -16,19 +17,8 @@ from ._store import Store
 Pool = Union[
     Literal["auto", "mean", "max", "first", "last", "grid", "none"], int, Callable[[Any, Any], Any]
 ]
+Rows = Literal["samples", "tokens"]
 Labels = Union[int, str, Callable[[Any], Any], ArrayLike, None]
-
-
-class LayerName(str):
-    """A name that remembers how its layer was pooled, so that `embed` does the same."""
-
-    pool: Pool = "auto"
-
-
-def _name(text: str, pool: Pool) -> LayerName:
-    name = LayerName(text)
-    name.pool = pool
-    return name
 
 
 def row_limit(samples: int | str | None) -> int | None:
@@ -39,15 +29,23 @@ def row_limit(samples: int | str | None) -> int | None:
     return int(samples)
 
 
+def _typed(text: Any) -> LayerName:
+    layer, _, pool = str(text).partition("@")
+    return LayerName(str(text), layer, int(pool) if pool.isdigit() else pool or "auto")
+
+
 def capture(
     model: Any,
     loader: Any,
     layers: Any = None,
-    pool: Pool = "auto",
+    pool: Pool | Sequence[Pool] = "auto",
     *,
+    rows: Rows = "samples",
     samples: int | Literal["all"] | None = None,
     labels: Labels = None,
+    mask: Callable[[Any], Any] | None = None,
     forward: Callable[[Any, Any], object] | None = None,
+    seed: int = 0,
     memory: float | str | None = None,
     folder: str | os.PathLike[str] | None = None,
     progress: Progress = None,
@@ -56,27 +54,33 @@ def capture(
 
     The layers are matrices of samples by features, by name, in the order they ran. The labels are
     an array from the same pass, or None where the batches have none. The model runs on its own
-    device, in evaluation mode and without gradients, and is left as it was found.
+    device, in evaluation mode and without gradients, and is left as it was found. Each row comes
+    out as it does when it is run alone, without padding.
 
     Args:
         loader: Yields tensors, tuples or dicts. A data set or `(inputs, labels)` also does.
         layers: Names, patterns ("blocks.*"), modules or classes. By default, the model's blocks.
         pool: How a feature map or a sequence becomes a row: "auto", "mean", "max", "first",
             "last", "grid", a grid's side, "none", or a function of the tensor and the mask.
+            A list gives each from the one pass, under names such as "h.3@last".
+        rows: "tokens" gives a row for each token whose label is not -100, and `analyze` holds out
+            whole sequences. Where a batch has `word_ids`, as a fast tokenizer's output does, a row
+            is a word, and `pool` ("mean", "first", "last" or "max") joins its pieces.
         samples: Stops after this many rows.
         labels: Where a batch holds them: a position, a key, or a function of the batch.
             False gathers none. Beside inputs that are arrays, the labels themselves also do.
+        mask: `mask(batch)` is true on the real positions, where the batch does not show them.
         forward: `forward(model, batch)` calls a model that needs more than the batch's items.
+        seed: For a model that draws random numbers in evaluation mode.
         memory: The most to hold, such as "8G"; by default a quarter. The rest goes to disk.
         folder: Where the rest goes, by default the temporary folder. No file is left behind.
         progress: True, False, or a function of the stage and its share done.
     """
     from ._torch.recording import Request, record
 
-    request = Request(layers, pool, row_limit(samples), labels, forward, progress)
+    request = Request(layers, pool, row_limit(samples), labels, forward, progress, rows, mask, seed)
     request.gathers_labels = labels is not False
-    arrays, gathered = record(model, loader, request, Store(memory, folder))
-    return {_name(name, pool): array for name, array in arrays.items()}, gathered
+    return record(model, loader, request, Store(memory, folder))
 
 
 @overload
@@ -87,9 +91,12 @@ def embed(
     pool: Pool | None = None,
     *,
     return_labels: Literal[False] = False,
+    rows: Rows | None = None,
     samples: int | Literal["all"] | None = None,
     labels: Labels = None,
+    mask: Callable[[Any], Any] | None = None,
     forward: Callable[[Any, Any], object] | None = None,
+    seed: int = 0,
     memory: float | str | None = None,
     folder: str | os.PathLike[str] | None = None,
     progress: Progress = None,
@@ -104,9 +111,12 @@ def embed(
     pool: Pool | None = None,
     *,
     return_labels: Literal[True],
+    rows: Rows | None = None,
     samples: int | Literal["all"] | None = None,
     labels: Labels = None,
+    mask: Callable[[Any], Any] | None = None,
     forward: Callable[[Any, Any], object] | None = None,
+    seed: int = 0,
     memory: float | str | None = None,
     folder: str | os.PathLike[str] | None = None,
     progress: Progress = None,
@@ -120,9 +130,12 @@ def embed(
     pool: Pool | None = None,
     *,
     return_labels: bool = False,
+    rows: Rows | None = None,
     samples: int | Literal["all"] | None = None,
     labels: Labels = None,
+    mask: Callable[[Any], Any] | None = None,
     forward: Callable[[Any, Any], object] | None = None,
+    seed: int = 0,
     memory: float | str | None = None,
     folder: str | os.PathLike[str] | None = None,
     progress: Progress = None,
@@ -139,8 +152,21 @@ def embed(
 
     if layer is None:
         raise ArgumentError("the layer is None, as `best` is when no layer has signal")
-    pool = getattr(layer, "pool", "auto") if pool is None else pool
-    request = Request([layer], pool, row_limit(samples), labels, forward, progress)
+    name = layer if isinstance(layer, LayerName) else _typed(layer)
+    pool = name.pool if pool is None else pool
+    if pool == A_FUNCTION:
+        raise ArgumentError(f"layer {layer!r} was pooled by a function; pass it again as `pool`")
+    request = Request(
+        [name.layer if isinstance(layer, str) else layer],
+        pool,
+        row_limit(samples),
+        labels,
+        forward,
+        progress,
+        rows or name.rows,
+        mask,
+        seed,
+    )
     request.exact, request.gathers_labels = True, return_labels and labels is not False
     if not return_labels and shuffles(loader):
         warnings.warn(

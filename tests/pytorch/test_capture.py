@@ -205,7 +205,9 @@ def test_embed_pools_as_capture_did_and_stops_early():
     later = []
     model.fc.register_forward_hook(lambda *_: later.append(1))
     np.testing.assert_array_equal(lw.embed(model, images, best), layers[best])
-    assert len(later) == 1  # of three batches
+    trials = len(later)
+    lw.embed(model, images[:2], best)
+    assert len(later) == 2 * trials  # as many for one batch as for three
 
 
 def test_it_stops_after_the_rows_asked_for():

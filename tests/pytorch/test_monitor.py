@@ -35,7 +35,7 @@ def test_it_follows_training_and_does_not_change_it():
     assert monitor.history[100].samples == 200
     figure = monitor.plot()
     figure.canvas.draw()
-    assert list(figure.axes[0].lines[1].get_ydata()) == list(noise["3"])
+    assert list(figure.axes[1].lines[1].get_ydata()) == list(noise["3"])
 
 
 def test_a_diverged_model_does_not_end_the_loop():

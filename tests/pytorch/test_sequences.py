@@ -62,7 +62,7 @@ def test_values_do_not_depend_on_padding_or_batch_size(texts, pool, side, batch_
     for size in (1, 4, 6):
         batches = [pad(texts[start : start + size], side) for start in range(0, 6, size)]
         layers, _ = lw.capture(model, batches, pool=pool)
-        assert list(layers) == ["drop", "encoder.layers.0", "encoder.layers.1"]
+        assert list(layers) == ["embedding", "encoder.layers.0", "encoder.layers.1"]
         check(layers["encoder.layers.1"], alone)
 
 

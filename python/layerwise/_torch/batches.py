@@ -1,4 +1,4 @@
-"""From whatever a loader yields to a call of the model, a padding mask and labels."""
+"""From whatever a loader yields to the arguments of the model, and the labels."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import inspect
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import chain, takewhile
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -23,40 +23,47 @@ from torch.utils.data import (
 
 from .._arrays import is_path
 from .._errors import ArgumentError, DataError
+from .inputs import (
+    ARGUMENTS,
+    BESIDE,
+    KEYWORDS,
+    WHOLE,
+    Path,
+    arrays_in,
+    is_array,
+    leaves_of,
+    map_arrays,
+    shape_of,
+)
+from .tokens import UNLABELLED
 
 _BATCH_SIZE = 64
 _LABEL_KEYS = ("labels", "label", "targets", "target", "y")
-_TRUE_FOR_PADDING = ("src_key_padding_mask", "key_padding_mask", "padding_mask", "pad_mask")
-_MASK_KEYS = ("attention_mask", *_TRUE_FOR_PADDING, "mask")
+_MASK_KEYS = (
+    "attention_mask",
+    "src_key_padding_mask",
+    "key_padding_mask",
+    "padding_mask",
+    "pad_mask",
+    "mask",
+)
+_WORD_IDS = "word_ids"
 _WHOLE_BATCH_NAMES = ("batch", "features", "sample")
 _OWN_CALL = "pass forward=lambda model, batch: ... to call the model yourself"
 
 
-def _is_array(value: object) -> bool:
-    return isinstance(value, (torch.Tensor, np.ndarray))
+def _with_word_ids(batch: Any) -> Any:
+    """A fast tokenizer's output knows the word of each token, which a plain dict would lose."""
+    if isinstance(batch, (tuple, list)) and batch and isinstance(batch[0], Mapping):
+        return (_with_word_ids(batch[0]), *batch[1:])
+    if not getattr(batch, "encodings", None) or _WORD_IDS in batch:
+        return batch
+    ids = [[-1 if word is None else word for word in row.word_ids] for row in batch.encodings]
+    return {**batch, _WORD_IDS: torch.tensor(ids)}
 
 
-def map_arrays(value: Any, change: Any) -> Any:
-    """`value` with `change` applied to the tensors and arrays within, at any depth."""
-    if _is_array(value):
-        return change(value)
-    if isinstance(value, Mapping):
-        return {key: map_arrays(item, change) for key, item in value.items()}
-    if type(value) in (tuple, list):
-        return type(value)(map_arrays(item, change) for item in value)
-    if isinstance(value, tuple) and not isinstance(value, torch.nn.utils.rnn.PackedSequence):
-        return type(value)(*(map_arrays(item, change) for item in value))
-    return value
-
-
-def _arrays_in(value: Any) -> list[Any]:
-    found: list[Any] = []
-    map_arrays(value, found.append)
-    return found
-
-
-def _slices(whole: Any) -> list[Any]:
-    lengths = sorted({len(array) for array in _arrays_in(whole)})
+def _slices(whole: Any, by_token: bool) -> list[Any]:
+    lengths = sorted({len(array) for array in arrays_in(whole)})
     if len(lengths) != 1:
         raise DataError(f"the inputs and labels need one number of rows, and have {lengths}")
 
@@ -66,6 +73,7 @@ def _slices(whole: Any) -> list[Any]:
         return value[rows]
 
     parts = whole if isinstance(whole, tuple) else (whole,)
+    parts = tuple(map(_with_word_ids, parts)) if by_token else parts
     spans = (slice(start, start + _BATCH_SIZE) for start in range(0, lengths[0], _BATCH_SIZE))
     batches = [tuple(cut(part, rows) for part in parts) for rows in spans]
     return batches if isinstance(whole, tuple) else [batch[0] for batch in batches]
@@ -74,24 +82,24 @@ def _slices(whole: Any) -> list[Any]:
 def _is_whole(loader: Any) -> bool:
     """Whether it holds all rows at once, as an array or a tuple or dict of arrays does."""
     is_columns = isinstance(loader, tuple) and any(
-        _is_array(part) or (isinstance(part, list) and np.isscalar(part[0])) for part in loader
+        is_array(part) or (isinstance(part, list) and np.isscalar(part[0])) for part in loader
     )
-    return is_columns or _is_array(loader) or isinstance(loader, Mapping)
+    return is_columns or is_array(loader) or isinstance(loader, Mapping)
 
 
 def _is_inputs_and_labels(items: list[Any]) -> bool:
     """Whether a list is [X, Y]: of one length, but too unlike to be two batches."""
-    if len(items) != 2 or not _is_array(items[0]) or not items[0].ndim:
+    if len(items) != 2 or not is_array(items[0]) or not items[0].ndim:
         return False
     inputs, labels = items
-    if not _is_array(labels):
+    if not is_array(labels):
         is_list = isinstance(labels, list) and len(labels) == len(inputs)
         return is_list and all(map(np.isscalar, labels))
     alike = (labels.ndim, labels.dtype) == (inputs.ndim, inputs.dtype)
     return labels.shape[:1] == inputs.shape[:1] and not alike
 
 
-def with_labels(loader: Any, labels: Any) -> tuple[Any, Any]:
+def with_labels(loader: Any, labels: Any, by_token: bool) -> tuple[Any, Any]:
     """The loader and the place of its labels. Labels that are given as values join the inputs."""
     if is_path(loader):
         raise ArgumentError(
@@ -104,8 +112,8 @@ def with_labels(loader: Any, labels: Any) -> tuple[Any, Any]:
         return loader, int(labels)
     if labels is None or isinstance(labels, (int, str)) or callable(labels):
         return loader, labels
-    values = labels if _is_array(labels) else np.asarray(labels)
-    if not (_is_whole(loader) and values.ndim):
+    values = labels if is_array(labels) or by_token else np.asarray(labels)
+    if not _is_whole(loader) or getattr(values, "ndim", 1) == 0:
         raise ArgumentError(
             "`labels` takes an array only beside inputs that are arrays; with a loader or a data "
             "set, let it yield the labels, and give their position or key"
@@ -121,35 +129,38 @@ def shuffles(loader: Any) -> bool:
     return isinstance(sampler, kinds) or getattr(sampler, "shuffle", False) is True
 
 
-def as_batches(loader: Any) -> Iterable[Any]:
+def as_batches(loader: Any, by_token: bool) -> Iterable[Any]:
     """A loader as it is. A data set, an array, or a tuple or dict of arrays is cut into batches."""
     if isinstance(loader, Dataset) and not isinstance(loader, IterableDataset):
         loader = DataLoader(loader, _BATCH_SIZE)
     if _is_whole(loader):
-        return _slices(loader)
+        return _slices(loader, by_token)
     batches: Iterable[Any] = loader
     return batches
 
 
 @dataclass
 class Batch:
-    """A batch on the model's device, taken apart."""
+    """A batch, taken apart."""
 
-    whole: Any
     arguments: list[Any] = field(default_factory=list)
     keywords: dict[str, Any] = field(default_factory=dict)
+    tree: dict[str, Any] = field(default_factory=dict)  # the inputs, under what they are for
+    main: Path | None = None  # the first of them
     labels: Any = None
-    mask: torch.Tensor | None = None  # rows by positions, true where there is a token
+    mask: torch.Tensor | None = None  # the user's, true on the real positions
+    word_ids: Any = None
 
-    @property
-    def main_input(self) -> Any:
-        return next(iter(_arrays_in([self.arguments, self.keywords])), None)
-
-    @property
-    def rows(self) -> int:
-        # The labels go first, since a model may take its samples along the second axis.
-        labels = self.labels if getattr(self.labels, "ndim", 0) else None
-        for part in (labels, self.mask, self.main_input, self.labels, *self.arguments):
+    def count(self, row_axes: Mapping[Path, int]) -> int:
+        """Its rows. The labels go first, since a model may take its samples along another axis."""
+        shape = shape_of(leaves_of(self.tree)[self.main]) if self.main else ()
+        if getattr(self.labels, "ndim", 0) == 1 or (
+            getattr(self.labels, "ndim", 0) and self.labels.shape[:2] != shape[:2]
+        ):
+            return len(self.labels)
+        if self.main and shape:
+            return shape[row_axes.get(self.main, 0)]
+        for part in (self.labels, *self.arguments):
             if part is not None:
                 return len(part)
         raise DataError(f"a batch holds no tensor; {_OWN_CALL}")
@@ -160,13 +171,28 @@ class Batch:
             raise DataError(
                 f"the labels are a dict of {list(labels)}; pass labels=lambda batch: ..."
             )
-        if isinstance(labels, (list, tuple)) and getattr(labels[0], "shape", ()) == (self.rows,):
+        if isinstance(labels, (list, tuple)) and getattr(labels[0], "shape", ()) == (
+            self.count({}),
+        ):
             # A DataLoader turns each sample's list of targets into a list of columns.
             labels = torch.stack(list(map(torch.as_tensor, labels)), 1)
         if isinstance(labels, torch.Tensor):
             labels = labels.detach().cpu()
             labels = (labels.float() if labels.dtype == torch.bfloat16 else labels).numpy()
-        return np.array(labels, ndmin=1)
+        values = np.array(labels, ndmin=1)
+        if values.ndim == 2 and values.dtype.kind == "i" and self._are_for_tokens(values):
+            raise DataError(
+                'the labels are one for each token; pass rows="tokens" for a row each, labels=KEY '
+                "for one label a sample, or labels=False for none"
+            )
+        return values
+
+    def _are_for_tokens(self, labels: NDArray[Any]) -> bool:
+        inputs = leaves_of(self.tree).get(self.main or ())
+        if inputs is None or shape_of(inputs)[:2] != labels.shape or labels.shape[1] == 1:
+            return False
+        is_ids = torch.is_tensor(inputs) and not inputs.is_floating_point()
+        return bool((labels == UNLABELLED).any() or (is_ids and labels.max() > 1))
 
 
 def _is_like_mask(value: Any, inputs: Any) -> bool:
@@ -181,7 +207,7 @@ def _is_like_mask(value: Any, inputs: Any) -> bool:
 
 def _names_rows(item: Any) -> bool:
     """Whether it looks like indices or paths: whole numbers or texts, of which none repeats."""
-    values = item.tolist() if _is_array(item) else item
+    values = item.tolist() if is_array(item) else item
     return (
         isinstance(values, (list, tuple))
         and all(isinstance(value, (int, str)) for value in values)
@@ -190,15 +216,26 @@ def _names_rows(item: Any) -> bool:
 
 
 def _describe(items: list[Any]) -> str:
-    shapes = (tuple(item.shape) if _is_array(item) else type(item).__name__ for item in items)
+    shapes = (tuple(item.shape) if is_array(item) else type(item).__name__ for item in items)
     return ", ".join(f"{position}: {shape}" for position, shape in enumerate(shapes))
 
 
 class Reader:
     """Takes batches apart for one model, by the names and number of its parameters."""
 
-    def __init__(self, model: torch.nn.Module, labels: Any, own_call: bool, gathers: bool) -> None:
-        self._labels, self._own_call, self._gathers = labels, own_call, gathers
+    def __init__(
+        self,
+        model: torch.nn.Module,
+        labels: Any,
+        mask: Any,
+        own_call: bool,
+        gathers: bool,
+        by_token: bool,
+    ) -> None:
+        if not (mask is None or callable(mask)):
+            raise ArgumentError("`mask` takes a function of the batch, true on the real positions")
+        self._model, self._labels, self._mask = model, labels, mask
+        self._own_call, self._gathers, self._by_token = own_call, gathers, by_token
         self._warned = False
         every = inspect.signature(model.forward).parameters.values()
         self._open = any(p.kind == p.VAR_KEYWORD for p in every)
@@ -208,21 +245,13 @@ class Reader:
         # A parameter such as `return_features=False` is a setting, and takes no item of a batch.
         inputs = takewhile(lambda p: p.default is p.empty or p.default is None, named)
         self._most_inputs = len(list(inputs))
-        tensors = [t for t in chain(model.parameters(), model.buffers()) if not t.is_meta]
-        self._device = tensors[0].device if tensors else None
-        self._dtype = next((p.dtype for p in model.parameters() if p.is_floating_point()), None)
-        table = next((m for m in model.modules() if isinstance(m, torch.nn.Embedding)), None)
-        self._padding_id = None if table is None else table.padding_idx
 
-    def _place(self, array: Any) -> Any:
-        if isinstance(array, np.ndarray):
-            return array
-        # A copy, as a model may change its input in place.
-        return array.to(self._device, self._dtype if array.is_floating_point() else None, copy=True)
+    def with_word_ids(self, raw: Any) -> Any:
+        return _with_word_ids(raw) if self._by_token else raw
 
     def read(self, raw: Any) -> Batch:
-        tensors = map_arrays(raw, self._tensor)
-        batch = Batch(tensors)
+        tensors = map_arrays(self.with_word_ids(raw), self._tensor)
+        batch = Batch()
         if isinstance(tensors, Mapping):
             self._split_dict(tensors, batch)
         elif isinstance(tensors, (tuple, list)) and not isinstance(tensors[0], str):
@@ -231,14 +260,32 @@ class Reader:
             batch.arguments = [tensors]
         if callable(self._labels):
             batch.labels = self._labels(raw)
-        # The labels were set aside first, so they keep their precision in a float16 model.
+        if self._mask:
+            batch.mask = torch.as_tensor(self._mask(raw)).cpu() != 0
         if self._own_call:
-            batch.whole = map_arrays(tensors, self._place)
+            batch.tree = {WHOLE: tensors}
         else:
-            batch.arguments = map_arrays(batch.arguments, self._place)
-            batch.keywords = map_arrays(batch.keywords, self._place)
-        self._find_mask(batch)
+            self._feed_decoder(batch)
+            names = [*self._names, *range(len(batch.arguments))]
+            arguments = dict(zip(names, batch.arguments))
+            batch.tree = {ARGUMENTS: arguments, KEYWORDS: batch.keywords, **batch.tree}
+        leaves = {p: x for p, x in leaves_of(batch.tree).items() if x is not batch.labels}
+        arrays = [path for path, leaf in leaves.items() if getattr(leaf, "ndim", 0)]
+        batch.main = next(iter(arrays or leaves), None)
+        if batch.mask is not None and (batch.mask.ndim != 2 or not arrays):
+            raise DataError(f"`mask` must give rows by positions, not {tuple(batch.mask.shape)}")
+        if self._labels is False:
+            batch.labels = None
         return batch
+
+    def _feed_decoder(self, batch: Batch) -> None:
+        """An encoder-decoder of transformers makes its decoder's input from the labels."""
+        shift = getattr(self._model, "prepare_decoder_input_ids_from_labels", None)
+        given = [key for key in batch.keywords if key.startswith("decoder_input")]
+        if shift and not given and getattr(batch.labels, "ndim", 0) == 2:
+            batch.keywords["decoder_input_ids"] = shift(labels=batch.labels)
+            batch.keywords.setdefault("decoder_attention_mask", (batch.labels != UNLABELLED).long())
+            batch.labels = batch.labels if self._by_token else None
 
     @staticmethod
     def _tensor(array: Any) -> Any:
@@ -253,17 +300,18 @@ class Reader:
                 raise ArgumentError(f"the batches have no {key!r}; their keys are {list(items)}")
         if key is not None:
             batch.labels = items[key]
-        inputs = {k: v for k, v in items.items() if k != key or k in self._required}
-        arrays = {k: v for k, v in inputs.items() if _arrays_in(v)}
+        batch.word_ids = items.get(_WORD_IDS)
+        ours = (key, _WORD_IDS)
+        inputs = {k: v for k, v in items.items() if k not in ours or k in self._required}
+        arrays = {k: v for k, v in inputs.items() if arrays_in(v)}
         batch.keywords = {k: v for k, v in inputs.items() if k in self._names}
-        batch.mask = _mask_among(inputs)
         others = [v for k, v in arrays.items() if k not in self._names and k not in _MASK_KEYS]
         missing = [name for name in self._required if name not in batch.keywords]
         if self._own_call or (self._open and not self._names):
             batch.keywords = arrays
         elif batch.keywords and not missing:
-            if self._open and "attention_mask" in arrays:
-                batch.keywords["attention_mask"] = arrays["attention_mask"]
+            if self._open:
+                batch.keywords.update({k: v for k, v in arrays.items() if k not in _LABEL_KEYS})
         elif len(self._names) == 1 and self._names[0] in _WHOLE_BATCH_NAMES:
             batch.arguments = [dict(items)]
         elif len(images := [v for v in others if getattr(v, "ndim", 0) > 1] or others) == 1:
@@ -273,6 +321,8 @@ class Reader:
                 f"the batches have the keys {list(items)}, but the model takes {self._names}; "
                 + _OWN_CALL
             )
+        masks = [key for key in _MASK_KEYS if key in arrays and key not in batch.keywords]
+        batch.tree[BESIDE] = {key: arrays[key] for key in masks}
 
     def _split_tuple(self, items: list[Any], batch: Batch) -> None:
         if isinstance(items[0], Mapping):
@@ -321,62 +371,6 @@ class Reader:
             return 2
         batch.arguments = items[:count]
         return count
-
-    def _find_mask(self, batch: Batch) -> None:
-        given = _mask_among({**dict(zip(self._names, batch.arguments)), **batch.keywords})
-        tokens = batch.main_input
-        if given is not None:
-            batch.mask = given
-            if not self._own_call:
-                _move_padding_right(batch, given)
-        elif batch.mask is None and self._padding_id is not None and _are_token_ids(tokens):
-            batch.mask = (tokens if len(tokens) == batch.rows else tokens.T) != self._padding_id
-
-
-def _has_axes(value: Any, count: int) -> bool:
-    return isinstance(value, torch.Tensor) and value.ndim == count
-
-
-def _are_token_ids(value: Any) -> bool:
-    return _has_axes(value, 2) and not value.is_floating_point()
-
-
-def _mask_among(inputs: Mapping[str, Any]) -> torch.Tensor | None:
-    sequences = [v.shape[:2] for v in inputs.values() if _are_token_ids(v) or _has_axes(v, 3)]
-    for name in _MASK_KEYS:
-        value: Any = inputs.get(name)
-        if _has_axes(value, 2):
-            # So plain a name may also mean missing features, or a causal mask.
-            if name == "mask" and sequences.count(value.shape) <= _are_token_ids(value):
-                continue
-            marked = value != 0
-            # A plain "mask" goes either way, but only one that marks padding has an empty row.
-            marks_padding = name in _TRUE_FOR_PADDING or (
-                name == "mask" and not bool(marked.any(1).all())
-            )
-            return ~marked if marks_padding else marked
-    return None
-
-
-def _move_padding_right(batch: Batch, mask: torch.Tensor) -> None:
-    """Most models count positions from the left edge, so padding there would change the values."""
-    is_left_padded = not bool(mask[:, 0].all()) and bool((mask[:, 1:] >= mask[:, :-1]).all())
-    inputs = _arrays_in([batch.arguments, batch.keywords])
-    # With the samples along the second axis, only the mask would fit, and move.
-    if not is_left_padded or sum(tensor.shape[:2] == mask.shape for tensor in inputs) < 2:
-        return
-    positions = torch.arange(mask.shape[1], device=mask.device)
-    order = (positions + mask.int().argmax(1, keepdim=True)) % mask.shape[1]
-    rows = torch.arange(len(mask), device=mask.device)[:, None]
-
-    def rotate(tensor: Any) -> Any:
-        return tensor[rows, order] if tensor.shape[:2] == mask.shape and tensor.ndim < 4 else tensor
-
-    batch.arguments = map_arrays(batch.arguments, rotate)
-    for name, value in batch.keywords.items():
-        if not name.startswith("decoder_"):
-            batch.keywords[name] = map_arrays(value, rotate)
-    batch.mask = rotate(mask)
 
 
 def shares_done(batches: Any) -> Iterator[tuple[Any, float]]:

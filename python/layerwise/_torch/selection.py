@@ -6,10 +6,11 @@ import difflib
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
 
-from torch import nn
+from torch import Tensor, nn
 
 from .._errors import ArgumentError
 
@@ -20,7 +21,16 @@ _MOST_LAYERS = 128
 _SMALL_VOCABULARY = 20_000
 _STAGE_MEMBERS = ("blocks", "layers", "block")
 _POSITIONAL = re.compile(r"rotary|rope|pos(ition)?(al)?_?(emb|bias)|embed_pos|wpe", re.IGNORECASE)
+_IN_STACK = re.compile(r"((?:[^.]+\.)*?)[^.]+\.\d+(\.|$)")
 _DOES_NOTHING = re.compile(r"Identity|Flatten|Unflatten|Drop|Loss$")
+
+
+@dataclass(eq=False)
+class Entry:
+    """What goes into the first block of a stack. Many a transformer has no module for the sum of
+    its embeddings."""
+
+    block: nn.Module
 
 
 def _children(module: nn.Module) -> list[tuple[str, nn.Module]]:
@@ -33,13 +43,16 @@ def _is_container(module: nn.Module) -> bool:
     return any(isinstance(module, kind) and type(module).forward is kind.forward for kind in kinds)
 
 
-def _is_block(module: nn.Module) -> bool:
+def _is_block(module: nn.Module | Entry) -> bool:
+    if isinstance(module, Entry):
+        return False
     return bool(_children(module)) and not _is_container(module) and has_weights(module)
 
 
-def has_weights(module: nn.Module) -> bool:
+def has_weights(module: nn.Module | Entry) -> bool:
     """Whether it mixes its inputs by learnt weights, as a normalisation does not."""
-    return any(nn.parameter.is_lazy(p) or p.ndim > 1 for p in module.parameters())
+    weights = () if isinstance(module, Entry) else module.parameters()
+    return any(nn.parameter.is_lazy(p) or p.ndim > 1 for p in weights)
 
 
 def _size(module: nn.Module) -> int:
@@ -86,29 +99,48 @@ class _Structure:
                 yield prefix + name, child
 
 
-def candidates(model: nn.Module) -> dict[str, nn.Module]:
-    """The modules to watch when none was named. `thin` chooses among those that ran."""
-    return dict(_Structure(model).units(model)) or {OUTPUT: model}
+def _entries(model: nn.Module, units: dict[str, nn.Module]) -> dict[str, Entry]:
+    """Named "embedding", or in a model of several towers "encoder.embedding" and so on."""
+    towers: dict[str, nn.Module] = {}
+    for name, module in units.items():
+        if (place := _IN_STACK.match(name)) and _is_block(module):
+            towers.setdefault(place[1], module)
+    taken = dict(model.named_modules(remove_duplicate=False))
+    names = [(tower if len(towers) > 1 else "") + "embedding" for tower in towers]
+    names = [f"{name}_out" if name in taken else name for name in names]
+    return {name: Entry(block) for name, block in zip(names, towers.values())}
 
 
-def thin(called: Sequence[tuple[str, nn.Module]]) -> list[str]:
+def candidates(model: nn.Module) -> dict[str, nn.Module | Entry]:
+    """What to watch when no layer was named. `thin` chooses among those that ran."""
+    units = dict(_Structure(model).units(model))
+    return {**units, **_entries(model, units)} or {OUTPUT: model}
+
+
+def thin(called: Sequence[tuple[str, nn.Module | Entry, Tensor]]) -> list[str]:
     """The names worth keeping among the candidates' calls, which are in the order they ran."""
-    first_block = next((i for i, (_, module) in enumerate(called) if _is_block(module)), None)
-    # Many a transformer has no module for the sum of its embeddings but the dropout after it.
-    calls = [
-        call
-        for i, call in enumerate(called)
-        if not _DOES_NOTHING.search(type(call[1]).__name__)
-        or (i + 1 == first_block and not isinstance(call[1], nn.Identity))
-    ]
+    calls: list[tuple[str, nn.Module | Entry]] = []
+    before = None
+    for name, module, output in called:
+        if isinstance(module, Entry):
+            is_new = bool(calls) and not (output is before and _is_block(calls[-1][1]))
+            if not (is_new and output.ndim == 3 and output.is_floating_point()):
+                continue
+            while calls and isinstance(calls[-1][1], nn.Embedding):
+                calls.pop()
+        elif _DOES_NOTHING.search(type(module).__name__):
+            continue
+        calls.append((name, module))
+        before = output
+    first_block = next((i for i, (_, module) in enumerate(calls) if _is_block(module)), None)
+    if first_block and isinstance(calls[0][1], nn.Embedding):
+        calls = calls[first_block - 1 :]
     if first_block is not None or len(calls) > _MOST_PLAIN_LAYERS:
         calls = [
             call
             for call, following in zip(calls, [*calls[1:], None])
             if following is None or _is_block(call[1]) or has_weights(following[1])
         ]
-    if first_block and isinstance(called[0][1], nn.Embedding):
-        calls = [call for call in calls if call not in called[: first_block - 1]]
     step = -(-len(calls) // _MOST_LAYERS) or 1
     return [name for name, _ in calls[::-step][::-1]]
 
@@ -136,13 +168,14 @@ def _matches(request: Any, modules: dict[str, nn.Module]) -> list[str]:
     return level if level and "**" not in str(request) else found
 
 
-def resolve(model: nn.Module, requests: Any) -> dict[str, nn.Module | None]:
+def resolve(model: nn.Module, requests: Any) -> dict[str, nn.Module | Entry | None]:
     """The modules by name, where "name#2" is a second call and None stands for the input."""
     modules = {name: m for name, m in model.named_modules(remove_duplicate=False) if name}
-    special = {INPUT: None, OUTPUT: model}
+    special: dict[str, nn.Module | Entry | None] = {INPUT: None, OUTPUT: model}
+    special.update(_entries(model, dict(_Structure(model).units(model))))
     if isinstance(requests, (str, int, type, re.Pattern, nn.Module)):
         requests = [requests]
-    chosen: dict[str, nn.Module | None] = {}
+    chosen: dict[str, nn.Module | Entry | None] = {}
     for request in requests:
         base = re.sub(r"#\d+$", "", request) if isinstance(request, str) else ""
         if base in modules or base in special:
