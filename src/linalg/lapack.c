@@ -4,6 +4,7 @@
 #include <cblas.h>
 
 #include "base/error.h"
+#include "linalg/blas.h"
 
 typedef void syevd(const char *job, const char *triangle, const int *n, void *a, const int *stride,
                    void *values, void *work, const int *work_size, int *integers,
@@ -63,6 +64,37 @@ void lw_invert_lower(lw_matrix factor) {
     if (n > 0)
         (factor.type == LW_FLOAT32 ? strtri_ : dtrtri_)("U", "N", &n, factor.data, &stride, &info,
                                                         1, 1);
+}
+
+static void multiply(double alpha, lw_matrix lower, enum CBLAS_SIDE side, enum CBLAS_TRANSPOSE as,
+                     lw_matrix b) {
+    if (b.type == LW_FLOAT32)
+        cblas_strmm(CblasRowMajor, side, CblasLower, as, CblasNonUnit, b.rows, b.columns, alpha,
+                    lower.data, lower.stride, b.data, b.stride);
+    else
+        cblas_dtrmm(CblasRowMajor, side, CblasLower, as, CblasNonUnit, b.rows, b.columns, alpha,
+                    lower.data, lower.stride, b.data, b.stride);
+}
+
+/* With W = L⁻¹ in 2 × 2 blocks: L21 = A21 W11', W22 is that of A22 - L21 L21', and
+ * W21 = -W22 L21 W11. The recursion is log n deep. */
+bool lw_cholesky_invert(lw_matrix a) { /* NOLINT(misc-no-recursion) */
+    if (a.rows <= 48) {
+        if (!lw_cholesky(a)) return false;
+        lw_invert_lower(a);
+        return true;
+    }
+    int64_t half = (a.rows + 16) / 32 * 16, rest = a.rows - half;
+    lw_matrix first = lw_matrix_block(a, 0, 0, half, half),
+              below = lw_matrix_block(a, half, 0, rest, half),
+              last = lw_matrix_block(a, half, half, rest, rest);
+    if (!lw_cholesky_invert(first)) return false;
+    multiply(1, first, CblasRight, CblasTrans, below);
+    lw_multiply_self(-1, below, LW_PLAIN, 1, last);
+    if (!lw_cholesky_invert(last)) return false;
+    multiply(1, first, CblasRight, CblasNoTrans, below);
+    multiply(-1, last, CblasLeft, CblasNoTrans, below);
+    return true;
 }
 
 static void solve(lw_matrix factor, enum CBLAS_SIDE side, enum CBLAS_TRANSPOSE as, lw_matrix b) {

@@ -14,6 +14,10 @@ bool lw_cholesky(lw_matrix a);
 /* Replaces a Cholesky factor by its inverse, which is lower triangular too. */
 void lw_invert_lower(lw_matrix factor);
 
+/* Both at once, and faster, as nearly all the work is in products. It multiplies by inverses where
+ * lw_cholesky solves, which costs half the digits of a's condition number more. */
+bool lw_cholesky_invert(lw_matrix a);
+
 /* Replaces each row b by the solution x of L x = b. */
 void lw_solve_rows(lw_matrix factor, lw_matrix rows);
 

@@ -111,7 +111,7 @@ def test_data_without_a_task(rng):
         ("", "COMMAND"),
         ("analyse a --labels b", "did you mean 'analyze'"),
         ("analyze --labels b", "LAYERS"),
-        ("analyze a", "needs --labels"),
+        ("analyze a --test-labels b", "needs --test"),
         ("analyze a --labels", "missing argument"),
         ("analyze a --labels b --sample 5", "did you mean --samples"),
         ("analyze a --labels b --rank -1", "at least 1, or 'all'"),

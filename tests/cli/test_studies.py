@@ -38,7 +38,7 @@ def assert_close(one, other):
         for pair in zip(one, other, strict=True):
             assert_close(*pair)
     else:
-        assert one == pytest.approx(other, rel=1e-3, abs=1e-4)
+        assert one == (pytest.approx(other, rel=1e-3, abs=1e-4) if type(one) is float else other)
 
 
 @pytest.mark.parametrize("words", [[], ["--samples", 150], ["--kernel", "linear"]])

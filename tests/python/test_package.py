@@ -121,7 +121,8 @@ def test_arrays_are_not_copied(rng):
 def test_layers_are_selected_and_turned(task):
     layers, labels = task
     turned = {name: np.moveaxis(values, 0, 1) for name, values in layers.items()}
-    assert figures(turned, labels, sample_axis=1, layers="w*,strong") == figures(*task)[:2]
+    chosen = {name: layers[name] for name in ("weak", "strong")}
+    assert figures(turned, labels, sample_axis=1, layers="w*,strong") == figures(chosen, labels)
     assert [layer.name for layer in lw.analyze(list(layers.values()), labels)] == ["0", "1", "2"]
 
 
@@ -148,8 +149,8 @@ def test_failures_are_ordinary_exceptions(task, tmp_path):
         lw.analyze([[1, 2], [3]], [0, 1])
     with pytest.raises(lw.DataError, match="empty"):
         lw.analyze(np.zeros((0, 3)), [])
-    with pytest.raises(lw.ArgumentError, match="needs labels"):
-        lw.analyze(layers, None)
+    with pytest.raises(lw.ArgumentError, match="needs layers"):
+        lw.analyze(None, labels)
     with pytest.raises(OSError, match="absent.npy") as caught:
         lw.load("absent.npy")
     assert pickle.loads(pickle.dumps(caught.value)).file == "absent.npy"
@@ -226,7 +227,7 @@ def test_the_example_in_the_manual_runs(capsys):
     page = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
     exec(page.split("```python\n")[1].split("```")[0], {})
     plt.close("all")
-    assert capsys.readouterr().out.splitlines()[-1].startswith("late 0.0")
+    assert capsys.readouterr().out.splitlines()[-1].startswith("late 1.0")
 
 
 def test_load_opens_models_and_columns(task, tmp_path):

@@ -1,5 +1,6 @@
 #include "kernel/ridge/held_out.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -24,6 +25,10 @@ bool lw_ridge_invert(lw_matrix kernel, double intercept, double penalty) {
             for (int64_t j = 0; j <= i; j++) wide[j] += intercept;
         lw_matrix_set(kernel, i, i, lw_matrix_get(kernel, i, i) + penalty);
     }
+    double rounding = kernel.type == LW_FLOAT32 ? FLT_EPSILON : DBL_EPSILON, trace = 0;
+    for (int64_t i = 0; i < kernel.rows; i++) trace += lw_matrix_get(kernel, i, i);
+    if (rounding * sqrt(trace / penalty) * trace / (double)kernel.rows < 1e-2 * penalty)
+        return lw_cholesky_invert(kernel);
     if (!lw_cholesky(kernel)) return false;
     lw_invert_lower(kernel);
     return true;

@@ -15,7 +15,7 @@ static const double DECAYS[] = {0, 0.25, 1, 2, 4, 8, 16, 32}, LINEAR_BIAS = 3, F
 typedef struct {
     int decay; /* among the DECAYS */
     double rate, bias, error;
-} candidate;
+} decay_trial;
 
 /* Whoever sets the length of the run, a regulariser or the optimiser has a recipe of their own. */
 static bool is_wanted(const lw_model *model, const lw_training *training) {
@@ -32,7 +32,7 @@ static bool is_wanted(const lw_model *model, const lw_training *training) {
            training->loader->rows <= MOST_ROWS && weights <= MOST_WEIGHTS;
 }
 
-static lw_status measure(const lw_cross_validation *plan, candidate *tried, lw_error *err) {
+static lw_status measure(const lw_cross_validation *plan, decay_trial *tried, lw_error *err) {
     char decay[32], rate[32], bias[32]; /* without a decimal mark, which depends on the locale */
     snprintf(decay, sizeof decay, "%.0fe-2", 100 * DECAYS[tried->decay]);
     snprintf(rate, sizeof rate, "%.0fe-4", 1e4 * tried->rate);
@@ -42,11 +42,11 @@ static lw_status measure(const lw_cross_validation *plan, candidate *tried, lw_e
 }
 
 /* Goes from the first decay in whichever direction lowers the error, for as long as it does. */
-static lw_status descend(const lw_cross_validation *plan, candidate *best, lw_error *err) {
+static lw_status descend(const lw_cross_validation *plan, decay_trial *best, lw_error *err) {
     int first = best->decay;
     LW_TRY(measure(plan, best, err));
     for (int way = -1; way <= 1 && best->decay == first; way += 2) {
-        candidate next = *best;
+        decay_trial next = *best;
         while ((next.decay += way) >= 0 && next.decay < LW_COUNT(DECAYS)) {
             LW_TRY(measure(plan, &next, err));
             if (!(next.error < best->error)) break;
@@ -63,14 +63,14 @@ lw_status lw_network_regularise(lw_model *model, lw_training *training, lw_error
     LW_TRY(lw_cross_validation_plan(model, training, &plan, err));
     if (plan.used == 0) return LW_OK;
     lw_job_stage(training->job, "choosing the weight decay", USUAL_CANDIDATES * plan.used);
-    candidate best = {FIRST_DECAY, model->loop.rate};
+    decay_trial best = {FIRST_DECAY, model->loop.rate};
     LW_TRY(descend(&plan, &best, err));
     /* Where next to no decay is best, the run is too short rather than too long. */
-    candidate fast = {best.decay, FAST_RATE, 0, INFINITY};
+    decay_trial fast = {best.decay, FAST_RATE, 0, INFINITY};
     if (DECAYS[best.decay] <= 1) LW_TRY(measure(&plan, &fast, err));
     if (fast.error < best.error) best = fast;
 
-    candidate linear = {FIRST_DECAY - 1, FAST_RATE, LINEAR_BIAS, INFINITY};
+    decay_trial linear = {FIRST_DECAY - 1, FAST_RATE, LINEAR_BIAS, INFINITY};
     if (net->activation == LW_ACTIVATION_RELU && net->hidden.values[0] > 0)
         LW_TRY(descend(&plan, &linear, err));
     /* The simpler model wins where the difference may be chance. */
