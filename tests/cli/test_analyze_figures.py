@@ -79,7 +79,8 @@ def line(rng, n):
 
 def tight_clusters(rng, n):
     x, labels = blobs(rng, n, 30)
-    return x + 3000.0 * rng.normal(size=(3, 30))[rng.integers(3, size=n)], labels
+    clusters = (labels + rng.integers(2, size=n)) % 3  # so that the score has signal too
+    return x + 3000.0 * rng.normal(size=(3, 30))[clusters], labels
 
 
 def uneven_targets(rng, n):

@@ -75,10 +75,11 @@ def test_the_streamed_score_is_near_the_exact_one(rng):
     layers = {"x": x, "noise": rng.normal(size=x.shape)}
     targets = np.c_[np.sin(x[:, 0]), x[:, 1] * x[:, 2]].astype(float)
     groups = with_groups(np.arange(2500) // 10)
+    half = ["--solver", "nystrom", "--landmarks", 1250]
     for given, words in [(labels, []), (labels, ["--balance"]), (targets, groups)]:
         words = ["--samples", "all", "--score-only", *words]
-        exact, near = (analyze(layers, given, *words, *how)["layers"] for how in ([], NYSTROM))
-        assert near[0]["score"] == pytest.approx(exact[0]["score"], abs=0.02)
+        exact, near = (analyze(layers, given, *words, *how)["layers"] for how in ([], half))
+        assert near[0]["score"] == pytest.approx(exact[0]["score"], abs=0.015)
         assert near[0]["score_se"] == pytest.approx(exact[0]["score_se"], rel=0.25)
         assert [layer["signal"] for layer in near] == [True, False]
 

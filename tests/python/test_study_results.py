@@ -2,12 +2,11 @@
 
 import pickle
 
+import layerwise as lw
 import numpy as np
 import pandas as pd
 import pytest
 from reference import blobs
-
-import layerwise as lw
 
 
 @pytest.fixture
