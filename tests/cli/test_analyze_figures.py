@@ -79,7 +79,7 @@ def line(rng, n):
 
 def tight_clusters(rng, n):
     x, labels = blobs(rng, n, 30)
-    clusters = (labels + rng.integers(2, size=n)) % 3  # so that the score has signal too
+    clusters = (labels + (rng.random(n) < 0.3)) % 3  # so that the score has signal too
     return x + 3000.0 * rng.normal(size=(3, 30))[clusters], labels
 
 
