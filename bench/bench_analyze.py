@@ -11,6 +11,8 @@ import sys
 import numpy as np
 from timing import BUILD, DATA, FASHION, PROGRAM, Run, fastest, peer, print_ratio, run_once
 
+PLAIN = ["--unscaled", "--json"]  # the peers take the features as they are
+
 
 def error(run: Run, exact: Run) -> float:
     def curves(output: str) -> list[list[float]]:
@@ -30,7 +32,7 @@ def spectrum() -> None:
         return
     print("Six LeNet layers, 2000 samples, three widths, the whole spectrum")
     layers, labels = DATA / "reference/lenet-mnist.npz", DATA / "reference/labels.npy"
-    ours = fastest([PROGRAM, "analyze", layers, "--labels", labels, "--rank", "all", "--json"])
+    ours = fastest([PROGRAM, "analyze", layers, "--labels", labels, "--rank", "all", *PLAIN])
     theirs = {
         t: fastest(peer("kernel_analysis.py", layers, labels, "eigh", t), 2)
         for t in ("float64", "float32")
@@ -46,7 +48,7 @@ def leading() -> None:
     print("10000 Fashion-MNIST images, one width, rank 100")
     images, labels = FASHION / "t10k-images-idx3-ubyte.gz", FASHION / "t10k-labels-idx1-ubyte.gz"
     size = ["--quantiles", "0.5", "--rank", "100"]
-    command = [PROGRAM, "analyze", images, "--labels", labels, "--samples", "all", *size, "--json"]
+    command = [PROGRAM, "analyze", images, "--labels", labels, "--samples", "all", *size, *PLAIN]
     ours, exact = fastest(command, 5), run_once([*command, "--precision", "double"])
     print_ratio("layerwise", ours.seconds, ours.seconds, describe(ours, exact))
 

@@ -16,7 +16,7 @@ import numpy as np
 from timing import BUILD, FASHION, PROGRAM, fastest, peer, print_ratio, run_once
 
 IMAGES, LABELS = FASHION / "train-images-idx3-ubyte.gz", FASHION / "train-labels-idx1-ubyte.gz"
-ONE_CURVE = ["--samples", "all", "--quantiles", "0.5", "--rank", "100", "--json"]
+ONE_CURVE = ["--samples", "all", "--quantiles", "0.5", "--rank", "100", "--unscaled", "--json"]
 ALL_IMAGES: list[object] = [PROGRAM, "analyze", IMAGES, "--labels", LABELS, *ONE_CURVE]
 SCRATCH = BUILD / "scale"
 EXACT = SCRATCH / "exact.json"

@@ -33,10 +33,21 @@ def report(name: str, operations: float, words: list[object], dtype: str) -> Non
     )
 
 
-def analysis() -> None:
-    """Five repeats of 2000 rows: the distances, and a reduction for each of three widths."""
-    operations = 5 * (2000**2 * PIXELS + 3 * 4 * 2000**3 / 3)
-    report("analyze, by default", operations, ["analyze", IMAGES, "--labels", LABELS], "float32")
+def analysis(folder: Path) -> None:
+    """The distances, an inverted Cholesky factor, and a reduction for each of three widths."""
+    layers, rows, features = 13, 2000, 768
+    rng = np.random.default_rng(0)
+    labels = rng.integers(10, size=rows)
+    centres = rng.normal(size=(10, features))[labels] / 100
+    np.save(folder / "labels.npy", labels)
+    np.savez(
+        folder / "layers.npz",
+        *((rng.normal(size=centres.shape) + i * centres).astype("float32") for i in range(layers)),
+    )
+    words: list[object] = ["analyze", folder / "layers.npz", "--labels", folder / "labels.npy"]
+    score = layers * (rows**2 * features + 2 * rows**3 / 3)
+    report("the score of 13 layers", score, [*words, "--score-only"], "float32")
+    report("the same with their spectra", score + layers * 4 * rows**3, words, "float32")
 
 
 def boltzmann(folder: Path) -> None:
@@ -58,7 +69,7 @@ def ridge(folder: Path, rows: int, features: int = 276) -> None:
 
 def paths() -> None:
     with tempfile.TemporaryDirectory() as name:
-        analysis()
+        analysis(Path(name))
         boltzmann(Path(name))
         for count in 6000, 12000:
             ridge(Path(name), count)

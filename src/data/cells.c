@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/system/clones.h"
 
 enum { CHUNK = 256 /* elements converted at a time */, PREFETCHED = 512 /* bytes of a row */ };
 
@@ -51,12 +52,8 @@ static float widen_half(uint16_t half) {
     }                                                                                              \
     break
 
-/* Every pass over a wide layer goes through here, so it is worth a second build. */
-#if defined(__x86_64__) && defined(__GLIBC__)
-__attribute__((target_clones("avx2", "default")))
-#endif
-static void
-convert(lw_type type, const char *restrict in, int64_t count, bool single, void *restrict out) {
+LW_CLONED static void convert(lw_type type, const char *restrict in, int64_t count, bool single,
+                              void *restrict out) {
     switch (type) {
     case LW_FLOAT32: CONVERT(float, value);
     case LW_FLOAT64: CONVERT(double, value);

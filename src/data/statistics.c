@@ -3,7 +3,10 @@
  * and only keeps the squares from overflowing or vanishing. */
 #include "data/statistics.h"
 
+#include <float.h>
 #include <math.h>
+
+#include "base/system/clones.h"
 
 enum { HEIGHT = 16, WIDTH = 256, MAX_EXPONENT = 1000 }; /* a tile stays in the first cache */
 
@@ -26,7 +29,7 @@ static void shrink_scale(const lw_statistics *s, int64_t j, double magnitude) {
 }
 
 /* Adds a float64 tile whose corner is at row `top` and column `left` of the table. */
-static void add_tile(const lw_statistics *s, int64_t top, int64_t left, lw_matrix tile) {
+LW_CLONED static void add_tile(const lw_statistics *s, int64_t top, int64_t left, lw_matrix tile) {
     double *sums = s->means + left, *squares = s->deviations + left, *least = s->least + left,
            *most = s->most + left, *origins = s->origins + left, *scales = s->scales + left;
     for (int64_t j = 0; top == 0 && j < tile.columns; j++) {
@@ -128,25 +131,38 @@ void lw_statistics_factors(const lw_statistics *statistics, double constant, dou
     }
 }
 
+static double clip(double value, double limit) {
+    value = LW_MIN(limit, value);
+    return LW_MAX(-limit, value);
+}
+
+/* Writes `count` elements of the given type. Returns how many of the values are not finite. */
+LW_CLONED static int64_t scale_row(const double *values, const double *shifts,
+                                   const double *factors, double limit, int64_t count, lw_type type,
+                                   void *out) {
+    int64_t missing = 0;
+    for (int64_t j = 0; j < count; j++) missing += !(fabs(values[j]) <= DBL_MAX);
+    if (type == LW_FLOAT32)
+        for (int64_t j = 0; j < count; j++)
+            ((float *)out)[j] = (float)clip((values[j] - shifts[j]) * factors[j], limit);
+    else
+        for (int64_t j = 0; j < count; j++)
+            ((double *)out)[j] = clip((values[j] - shifts[j]) * factors[j], limit);
+    return missing;
+}
+
 bool lw_scale_columns(lw_matrix to, lw_matrix from, const double *shifts, const double *factors,
                       double limit) {
-    double buffer[WIDTH], scaled[WIDTH], ones[WIDTH], probe = 0; /* NaN after a NaN or infinity */
+    double buffer[WIDTH], ones[WIDTH];
+    int64_t missing = 0;
     for (int j = 0; !factors && j < WIDTH; j++) ones[j] = 1;
     for (int64_t i = 0; i < from.rows; i++) {
         for (int64_t left = 0; left < from.columns; left += WIDTH) {
             int64_t width = LW_MIN(WIDTH, from.columns - left);
-            const double *values =
-                as_float64(lw_matrix_block(from, i, left, 1, width), buffer).data;
-            const double *shift = shifts + left, *factor = factors ? factors + left : ones;
-#pragma omp simd reduction(+ : probe)
-            for (int64_t j = 0; j < width; j++) {
-                double value = (values[j] - shift[j]) * factor[j];
-                scaled[j] = LW_MAX(-limit, LW_MIN(limit, value));
-                probe += values[j] * 0;
-            }
-            lw_matrix_copy(lw_matrix_block(to, i, left, 1, width),
-                           lw_matrix_over(scaled, LW_FLOAT64, 1, width));
+            missing += scale_row(as_float64(lw_matrix_block(from, i, left, 1, width), buffer).data,
+                                 shifts + left, factors ? factors + left : ones, limit, width,
+                                 to.type, lw_matrix_block(to, i, left, 1, width).data);
         }
     }
-    return probe == 0;
+    return missing == 0;
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/system/clones.h"
 #include "kernel/gram.h"
 #include "linalg/blas.h"
 #include "linalg/lapack.h"
@@ -35,7 +36,7 @@ bool lw_ridge_invert(lw_matrix kernel, double intercept, double penalty) {
 }
 
 /* The diagonal of G: the squared norms of the root's columns. */
-static void sum_columns(lw_matrix root, bool lower, double *diagonal) {
+LW_CLONED static void sum_columns(lw_matrix root, bool lower, double *diagonal) {
     for (int64_t i = 0; i < root.rows; i++) {
         const float *single = lw_matrix_row(root, i);
         const double *wide = lw_matrix_row(root, i);
