@@ -1,0 +1,34 @@
+"""MkDocs hooks: they add the pages that lie outside docs/, and those made from the source."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+import references
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.structure.files import File, Files
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def on_files(files: Files, config: MkDocsConfig) -> Files:
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    generated = {
+        "index.md": re.sub(r'(\]\(|src=")docs/', r"\1", readme),
+        "reference/commands.md": references.commands(),
+        "reference/python.md": references.python(),
+        "reference/c.md": references.c(ROOT / "include" / "layerwise"),
+    }
+    for name, content in generated.items():
+        files.append(File.generated(config, name, content=content))
+    for pattern in "CHANGELOG.md", "NOTICES.md", "CITATION.cff", "LICENSE", "examples/*/*.*":
+        for path in ROOT.glob(pattern):
+            name = path.relative_to(ROOT).as_posix()
+            files.append(File.generated(config, name, abs_src_path=str(path)))
+    return files
+
+
+def on_page_markdown(markdown: str, **_: object) -> str:
+    """In the site, what lies beside docs/ lies within it."""
+    return re.sub(r"\]\((\.\./|docs/)", "](", markdown)
