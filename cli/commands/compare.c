@@ -27,10 +27,11 @@ static const lw_setting flags[] = {
 
 const cli_command cli_compare = {
     .name = "compare",
-    .summary = "Measure how alike layers are, within one model or between two",
+    .summary = "Measure how alike layers are, within one model, between two, or to a brain",
     .operands = "LAYERS... [--with LAYERS...]",
     .example = "layerwise compare activations.npz\n"
-               "layerwise compare network.npz --with v1.npy it.npy --report compare.html",
+               "layerwise compare network.npz --with v1.npy it.npy --report compare.html\n"
+               "layerwise compare network.npz --with subjects-rdms.npy --distance correlation",
     .least = 1,
     .most = CLI_MANY,
     .rank = 21,

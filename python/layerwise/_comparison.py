@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,10 +17,11 @@ from ._progress import Progress
 from ._result import Result
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
     from pandas import DataFrame
 
-Measure = Literal["similarity", "overlap", "cka"]
+Measure = Literal["similarity", "overlap", "cka", "rsa", "rsa_low", "rsa_high"]
 
 _compare = Function("lw_compare", HANDLE, HANDLE, HANDLE, OUT)
 
@@ -30,10 +31,11 @@ class Comparison(Result):
 
     rows: list[str]
     columns: list[str]
+    noise_ceiling: dict[str, float] | None
 
     def _matrix(self, measure: Measure) -> NDArray[np.float64]:
-        if measure not in ("similarity", "overlap", "cka"):
-            raise ArgumentError(f"the measures are similarity, overlap and cka, not {measure!r}")
+        if measure not in get_args(Measure):
+            raise ArgumentError(f"the measures are {', '.join(get_args(Measure))}, not {measure!r}")
         return np.array(self._json[measure], dtype=np.float64)
 
     @property
@@ -63,6 +65,15 @@ class Comparison(Result):
 
         return _plots.matrix(self._matrix(measure), self.rows, self.columns, measure, ax)
 
+    def plot_rsa(self, ax: Axes | None = None) -> Axes:
+        """Draws each row's RSA with its 95% interval: against the one column, or as the mean over
+        the subjects under their noise ceiling."""
+        from . import _plots
+
+        if len(self.columns) > 1 and not self._json.get("rsa_mean"):
+            raise ArgumentError('this needs one column or subjects; plot("rsa") draws every pair')
+        return _plots.rsa(self._json, ax)
+
 
 def compare(
     source: Any = None,
@@ -73,6 +84,9 @@ def compare(
     samples: int | Literal["all"] | None = None,
     rank: int | None = None,
     quantiles: float | Sequence[float] | None = None,
+    distance: Literal["euclidean", "correlation"] | None = None,
+    rdms: str | Sequence[str] | None = None,
+    subjects: str | Sequence[str | int] | None = None,
     report: str | os.PathLike[str] | None = None,
     seed: int | None = None,
     threads: int | None = None,
@@ -81,14 +95,21 @@ def compare(
 ) -> Comparison:
     """Measures how alike the layers are to each other, or to those of `with_`.
 
-    Both are given as to `analyze`, with the same samples in the same order. Every flag of
+    Both are given as to `analyze`, with the same samples in the same order. Dissimilarity
+    matrices, square or condensed, and stacks of them are recognised. Every flag of
     `layerwise compare` is a keyword, with the same default.
+
+    Args:
+        distance: Between rows of features, for RSA.
+        rdms: Patterns for the layers that are dissimilarity matrices, or "none".
+        subjects: Each column's subject, for the noise ceiling; or "each" or "none".
     """
     if source is None:
         source, layers = layers, None
     if source is None:
         raise ArgumentError("the comparison needs layers")
     options.update(samples=samples, rank=rank, quantiles=quantiles)
+    options.update(distance=distance, rdms=rdms, subjects=subjects)
     options.update(seed=seed, threads=threads, progress=progress)
     reading = {**take_reading_options(options), "layers": layers}
     with_ = options.pop("with", with_)

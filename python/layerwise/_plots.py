@@ -2,20 +2,48 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 _LEGEND_ROWS = 16
+_LONGEST_NAME = 24
+_TICK_ROOM = 14  # points
 
 
 def _literal(names: Sequence[str]) -> list[str]:
     """Names that matplotlib will not take for mathematics."""
     return [name.replace("$", r"\$") for name in names]
+
+
+def _short(name: str) -> str:
+    """Keeps what tells layers apart: the first number, and the end."""
+    if len(name) > _LONGEST_NAME and (number := re.search(r"[._/\[]\d", name)):
+        name = "…" + name[min(number.start() + 1, len(name) - _LONGEST_NAME + 1) :]
+    head = _LONGEST_NAME // 3
+    return name if len(name) <= _LONGEST_NAME else f"{name[:head]}…{name[head + 1 - _LONGEST_NAME :]}"
+
+
+def _name_ticks(axis: Any, names: Sequence[str]) -> None:
+    """Names as many of the places 0, 1, ... as there is room for."""
+    across = axis.axis_name == "x"
+    box = axis.axes.get_window_extent()
+    room = (box.width if across else box.height) * 72 / axis.axes.figure.dpi
+    places = range(0, len(names), max(1, int(np.ceil(len(names) * _TICK_ROOM / room))))
+    shown = [_short(names[i]) for i in places]
+    crowded = across and 6 * max(map(len, shown)) * len(shown) > room
+    slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
+    axis.set_ticks(places, _literal(shown), fontsize="small", **slant)
+
+
+def _new_axes(across: int, height: float = 4.2) -> Axes:
+    return plt.subplots(figsize=(6.4 if across <= 24 else 9, height), layout="constrained")[1]
 
 
 def _colours(count: int) -> Any:
@@ -102,11 +130,30 @@ def matrix(
     if axes is None:
         _, axes = plt.subplots(figsize=(6.5, 5.5), layout="constrained")
     image = axes.imshow(values, vmin=0, vmax=None if title == "similarity" else 1)
-    axes.set_xticks(range(len(columns)), _literal(columns), rotation=45, ha="right")
-    axes.set_yticks(range(len(rows)), _literal(rows))
+    _name_ticks(axes.xaxis, columns)
+    _name_ticks(axes.yaxis, rows)
     figure: Figure = axes.figure
     figure.colorbar(image, ax=axes, label=title)
     return figure
+
+
+def rsa(result: dict[str, Any], axes: Axes | None) -> Axes:
+    key = "rsa_mean" if result.get("rsa_mean") else "rsa"
+    value, low, high = (
+        np.array(result[key + end], dtype=float).ravel() for end in ["", "_low", "_high"]
+    )
+    axes = axes or _new_axes(len(value))
+    axes.bar(range(len(value)), value, yerr=np.maximum([value - low, high - value], 0))
+    ceiling = result.get("noise_ceiling")
+    if ceiling and ceiling["lower"] is not None:
+        ends = ceiling["lower"], ceiling["upper"]
+        axes.axhspan(*ends, color="grey", alpha=0.25, linewidth=0, label="noise ceiling")
+        axes.legend(frameon=False)
+    axes.use_sticky_edges = False
+    axes.set_ylim(bottom=min(0, 1.1 * np.nanmin([0, *low])))
+    axes.set_ylabel("RSA (Spearman's correlation)")
+    _name_ticks(axes.xaxis, result["rows"])
+    return axes
 
 
 def history(rows: Sequence[dict[str, Any]], keys: Sequence[str]) -> Figure:

@@ -3,6 +3,7 @@
 #define LW_COMPARE_COMPARISON_H
 
 #include "data/moments.h"
+#include "data/partition.h"
 #include "data/result.h"
 #include "kernel/scaling.h"
 #include "kernel/spectra/solver.h"
@@ -15,7 +16,11 @@ typedef struct {
     int64_t rank;
     double quantile;
     bool always_double;
-    bool in_full; /* also RSA, and the whole curves */
+    bool in_full;                 /* also RSA, and the whole curves; the next three need it */
+    const bool *is_rdm;           /* for each layer; may be NULL */
+    bool correlation;             /* RSA takes the correlation distance of features */
+    const lw_partition *subjects; /* of the columns, for the noise ceiling; may be NULL */
+    int64_t available;            /* the rows that subsamples are drawn from */
     lw_solver_settings settings;
     lw_job *job;
 
@@ -25,6 +30,9 @@ typedef struct {
     lw_moments *curves, *cka, *rsa; /* for each row and column; a curve has rank + 1 points */
     bool *constant;                 /* for each layer */
     lw_matrix centred, ranks;       /* a row for each layer, a column for each pair of samples */
+    double *norms;                  /* of each layer's ranks */
+    double *variances; /* of RSA in one subsample: each row's cells, and then their mean */
+    double ceiling[2];
     lw_pool pool;
 } lw_comparison;
 

@@ -2,13 +2,12 @@
 
 #include <float.h>
 #include <math.h>
-#include <string.h>
 
 #include "base/error.h"
+#include "compare/dissimilarities.h"
+#include "compare/rsa.h"
 #include "kernel/spectra/curve.h"
 #include "linalg/blas.h"
-
-enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
 
 typedef struct {
     lw_profile *profile;
@@ -70,67 +69,51 @@ static double centre_distances(lw_matrix pairs, double *sums, float *centred) {
     return mean;
 }
 
-/* Radix sort by the upper 32 bits, lowest digit first. Three passes leave the outcome in `spare`.
- */
-static void radix_sort(uint64_t *items, uint64_t *spare, int64_t count) {
-    for (int shift = 32; shift < 64; shift += DIGIT_BITS) {
-        int64_t starts[DIGITS + 1] = {0};
-        for (int64_t i = 0; i < count; i++) starts[(items[i] >> shift & (DIGITS - 1)) + 1]++;
-        for (int digit = 0; digit < DIGITS; digit++) starts[digit + 1] += starts[digit];
-        for (int64_t i = 0; i < count; i++)
-            spare[starts[items[i] >> shift & (DIGITS - 1)]++] = items[i];
-        uint64_t *sorted = spare;
-        spare = items;
-        items = sorted;
-    }
+static void list_pairs(lw_matrix pairs, double factor, float *list) {
+    for (int64_t i = 1; i < pairs.rows; i++)
+        for (int64_t j = 0; j < i; j++) *list++ = (float)(lw_matrix_get(pairs, i, j) * factor);
 }
 
-static float distance_in(uint64_t item) {
-    uint32_t bits = item >> 32;
-    float distance;
-    memcpy(&distance, &bits, sizeof distance);
-    return distance;
+static lw_status solve(lw_widths *widths, lw_profile *profile, lw_error *err) {
+    widths->vectors = widths->keep_distances = true;
+    return lw_widths_solve(widths, (lw_matrix){.type = LW_FLOAT64, .rows = widths->sample.count},
+                           keep_components, &(components_request){profile, widths->rank}, err);
 }
 
-/* Distances that are equal but for rounding share their mean rank. */
-static lw_status rank_distances(lw_matrix pairs, double mean, lw_pool *pool, float *ranks,
-                                lw_error *err) {
-    int64_t count = pairs.rows * (pairs.rows - 1) / 2;
-    uint64_t *items = lw_pool_raw(pool, count, sizeof *items);
-    uint64_t *sorted = lw_pool_raw(pool, count, sizeof *sorted);
-    if (pool->failed) return lw_fail_memory(err);
-    for (int64_t i = 1, at = 0; i < pairs.rows; i++)
-        for (int64_t j = 0; j < i; j++, at++) {
-            float distance = (float)(lw_matrix_get(pairs, i, j) * (1 / mean));
-            uint32_t bits; /* floats that are not negative sort as their bits do */
-            memcpy(&bits, &distance, sizeof bits);
-            items[at] = (uint64_t)bits << 32 | (uint64_t)at;
-        }
-    radix_sort(items, sorted, count);
-    float slack = pairs.type == LW_FLOAT32 ? 32 * FLT_EPSILON : 2 * FLT_EPSILON;
-    for (int64_t first = 0, end; first < count; first = end) {
-        float limit = distance_in(sorted[first]) + slack * fmaxf(distance_in(sorted[first]), 0.1F);
-        for (end = first + 1; end < count && distance_in(sorted[end]) <= limit;) end++;
-        for (int64_t i = first; i < end; i++)
-            ranks[(uint32_t)sorted[i]] = (float)(first + end - count);
-    }
-    normalise(ranks, count, 0);
-    return LW_OK;
-}
-
-lw_status lw_profile_compute(lw_widths *widths, lw_profile *profile, float *centred, float *ranks,
+lw_status lw_profile_compute(lw_widths *widths, lw_profile_request request, lw_profile *profile,
                              lw_error *err) {
     int64_t n = widths->sample.count;
-    widths->vectors = widths->keep_distances = true;
-    LW_TRY(lw_widths_solve(widths, (lw_matrix){.type = LW_FLOAT64, .rows = n}, keep_components,
-                           &(components_request){profile, widths->rank}, err));
+    if (request.is_rdm) {
+        widths->always_double = true;
+        LW_TRY(lw_rdm_list_pairs(&widths->sample, request.ranks, err));
+        LW_TRY(lw_rdm_distances(request.ranks, n, widths->sample.kernel, &widths->distances, err));
+    }
+    LW_TRY(solve(widths, profile, err));
     profile->constant = widths->distances.scaling.features.varying == 0;
-    LW_TRY(lw_widths_euclidean(widths, err));
+    if (request.is_rdm) {
+        lw_distances_free(&widths->distances);
+        LW_TRY(lw_rdm_distances(request.ranks, n, LW_KERNEL_GAUSSIAN, &widths->distances, err));
+    } else {
+        LW_TRY(lw_widths_euclidean(widths, err));
+    }
+
     LW_LOCAL_POOL(pool);
+    lw_matrix pairs = widths->distances.pairs;
     double *sums = LW_NEW(&pool, double, n);
     if (!sums) return lw_fail_memory(err);
-    double mean = centre_distances(widths->distances.pairs, sums, centred);
-    return ranks ? rank_distances(widths->distances.pairs, mean, &pool, ranks, err) : LW_OK;
+    double mean = centre_distances(pairs, sums, request.centred);
+    if (!request.ranks) return LW_OK;
+    float rounding = 2 * FLT_EPSILON;
+    if (request.correlation && !request.is_rdm && !profile->constant) {
+        LW_TRY(lw_correlation_list_pairs(widths->nystrom ? &widths->nystrom->landmarks.sample
+                                                         : &widths->sample,
+                                         widths->job, request.ranks, err));
+    } else if (!request.is_rdm) {
+        list_pairs(pairs, 1 / mean, request.ranks);
+        if (pairs.type == LW_FLOAT32) rounding = 32 * FLT_EPSILON;
+    }
+    return lw_rsa_rank(request.ranks, pairs.rows * (pairs.rows - 1) / 2, rounding, request.norm,
+                       err);
 }
 
 /* The sum of the squared products of the first i components of one layer and the first j of the

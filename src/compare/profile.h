@@ -13,10 +13,19 @@ typedef struct {
     lw_pool pool;
 } lw_profile;
 
-/* `centred` gets the U-centred distances of the pairs i > j (Székely and Rizzo 2014), whose
- * products are those of the unbiased HSIC; `ranks`, unless NULL, their centred ranks. Both have a
- * norm of 1, or are 0. Free the profile also on failure. */
-lw_status lw_profile_compute(lw_widths *widths, lw_profile *profile, float *centred, float *ranks,
+typedef struct {
+    bool is_rdm;      /* the layer is a dissimilarity matrix, which needs `ranks` */
+    bool correlation; /* features are ranked by their correlation distance */
+
+    /* Lists of the pairs i > j, each with a norm of 1, or 0. The products of U-centred distances
+     * (Székely and Rizzo 2014) are those of the unbiased HSIC. `ranks` and their `norm` are as in
+     * lw_rsa_rank, and may be NULL. */
+    float *centred, *ranks;
+    double *norm;
+} lw_profile_request;
+
+/* Free the profile also on failure. */
+lw_status lw_profile_compute(lw_widths *widths, lw_profile_request request, lw_profile *profile,
                              lw_error *err);
 
 /* Writes s(0) ... s(rank) of equation 2.4 in Montavon's thesis (2013). Within a run of equal

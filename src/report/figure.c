@@ -13,6 +13,7 @@ void lw_figure_add(lw_figure *figure, lw_series series) {
     series.x = copy_of(figure, series.x, series.count, sizeof(double));
     series.y = copy_of(figure, series.y, series.count, sizeof(double));
     series.spread = copy_of(figure, series.spread, series.count, sizeof(double));
+    series.below = copy_of(figure, series.below, series.count, sizeof(double));
     series.labels = copy_of(figure, series.labels, series.count, sizeof(char *));
     if (series.colour <= 0 && !series.guide) {
         series.colour = 1;

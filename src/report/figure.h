@@ -40,8 +40,9 @@ typedef struct {
     const char *const *labels; /* one for each point, shown on hover; may be NULL */
     int colour;                /* from 1, to share one between series; 0 takes the next */
     bool dashed, strong;
-    bool guide;    /* grey and dashed: a chance level, a published figure */
-    bool labelled; /* writes the labels beside the points, where there is room */
+    bool guide;          /* grey and dashed: a chance level, a published figure */
+    bool labelled;       /* writes the labels beside the points, where there is room */
+    const double *below; /* the spread downwards, where it is not that upwards; may be NULL */
 } lw_series;
 
 typedef struct {

@@ -15,8 +15,10 @@ static bool is_drawn(const lw_series *series, int64_t i) {
     return !isnan(x_at(series, i)) && !isnan(series->y[i]);
 }
 
-static double spread_at(const lw_series *series, int64_t i) {
-    return series->spread && !isnan(series->spread[i]) ? series->spread[i] : 0;
+/* The value moved by its spread: up for a `side` of 1, and down for -1. */
+static double edge_at(const lw_series *series, int64_t i, double side) {
+    const double *spread = side < 0 && series->below ? series->below : series->spread;
+    return series->y[i] + (spread && !isnan(spread[i]) ? side * spread[i] : 0);
 }
 
 /* Path data through the points from `first` to `last`, in either direction, `side` spreads above
@@ -26,7 +28,7 @@ static void trace(const lw_canvas *canvas, const lw_series *series, int64_t firs
     double before[2] = {NAN, NAN};
     for (int64_t i = first, step = last < first ? -1 : 1; i != last + step; i += step) {
         double x = lw_scale_place(&canvas->x, x_at(series, i));
-        double y = lw_scale_place(&canvas->y, series->y[i] + side * spread_at(series, i));
+        double y = lw_scale_place(&canvas->y, edge_at(series, i, side));
         if (i != last && hypot(x - before[0], y - before[1]) < 1) continue;
         lw_text_format(canvas->out, "%s%.1f %.1f", i == first ? command : " ", x, y);
         before[0] = x, before[1] = y;
@@ -90,12 +92,11 @@ static void draw_error_bars(const lw_canvas *canvas, const lw_series *series, ba
     lw_text_format(canvas->out, "<path stroke=\"#%06x\" d=\"M0 0",
                    series->mark == LW_BARS ? LW_INK : lw_series_colour(canvas->figure, series));
     for (int64_t i = 0; i < series->count; i++) {
-        double spread = spread_at(series, i);
-        if (!is_drawn(series, i) || spread == 0) continue;
+        if (!is_drawn(series, i) || edge_at(series, i, -1) == edge_at(series, i, 1)) continue;
         lw_text_format(canvas->out, "M%.1f %.1fh6m-3 0V%.1fm-3 0h6",
                        lw_scale_place(&canvas->x, x_at(series, i)) + bars.shift - 3,
-                       lw_scale_place(&canvas->y, series->y[i] - spread),
-                       lw_scale_place(&canvas->y, series->y[i] + spread));
+                       lw_scale_place(&canvas->y, edge_at(series, i, -1)),
+                       lw_scale_place(&canvas->y, edge_at(series, i, 1)));
     }
     lw_text_format(canvas->out, "\"/>");
 }
@@ -184,12 +185,11 @@ static void extend(const lw_figure *figure, const lw_series *series, lw_data_ran
     if (series->mark == LW_BARS) lw_data_range_add(y, &figure->y, 0);
     for (int64_t i = 0; i < series->count; i++) {
         if (!is_drawn(series, i)) continue;
-        double value = series->y[i], spread = spread_at(series, i);
+        double value = series->y[i], low = edge_at(series, i, -1);
         lw_data_range_add(x, &figure->x, x_at(series, i) - half);
         lw_data_range_add(x, &figure->x, x_at(series, i) + half);
-        lw_data_range_add(y, &figure->y, value + spread);
-        lw_data_range_add(y, &figure->y,
-                          figure->y.log ? fmax(value - spread, value / 2) : value - spread);
+        lw_data_range_add(y, &figure->y, edge_at(series, i, 1));
+        lw_data_range_add(y, &figure->y, figure->y.log ? fmax(low, value / 2) : low);
     }
 }
 

@@ -7,6 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "data/names/match.h"
 #include "data/rows/axis.h"
 #include "data/text/string_array.h"
 #include "io/formats/optional/mat_values.h"
@@ -283,11 +284,49 @@ static lw_status walk_series(lw_mat_reader *reader, const matvar_t *container, m
     return LW_OK;
 }
 
+static matvar_t **field_of(const lw_mat_reader *reader, matvar_t *variable, const char *wanted) {
+    char *const *names = reader->Mat_VarGetStructFieldnames(variable);
+    int64_t fields = count_children(reader, variable) / lw_mat_count(variable);
+    for (int64_t i = 0; variable->class_type == MAT_C_STRUCT && names && i < fields; i++)
+        if (names[i] && strcmp(names[i], wanted) == 0) return (matvar_t **)variable->data + i;
+    return NULL;
+}
+
+/* The RSA toolbox wraps each dissimilarity matrix in a struct with its name and a colour. Where the
+ * whole file is read, the matrices get those names, unless some are missing or taken. */
+static lw_status walk_rdms(lw_mat_reader *reader, matvar_t *variable, int depth, bool *done,
+                           lw_error *err) {
+    int64_t count = lw_mat_count(variable), fields = count_children(reader, variable) / count;
+    mat_series rdms = {field_of(reader, variable, "RDM"), count, fields};
+    mat_series names = {field_of(reader, variable, "name"), count, fields};
+    if (reader->contents->key || !rdms.first || !names.first || !are_strings(names)) return LW_OK;
+    LW_LOCAL_POOL(pool);
+    LW_LOCAL_ARRAY(array);
+    lw_strings strings = {0};
+    for (int64_t i = 0; i < count; i++)
+        lw_mat_count(item(names, i)) ? add_rows(item(names, i), &strings)
+                                     : lw_strings_add(&strings, NULL, 0);
+    LW_TRY(lw_strings_finish(&strings, 1, &count, &array, err));
+    lw_names all = {array->data, count};
+    lw_match twins = {0};
+    if (!lw_match_names(all, all, (lw_name_rule){0}, &pool, &twins)) return lw_fail_memory(err);
+    for (int64_t i = 0; i < count; i++)
+        if (!all.items[i] || !*all.items[i] || twins.ambiguous[i] ||
+            lw_layers_find(reader->contents->arrays, all.items[i]) >= 0)
+            return LW_OK;
+    for (int64_t i = 0; i < count; i++)
+        LW_TRY(lw_mat_walk(reader, item(rdms, i), all.items[i], depth + 1, err));
+    *done = true;
+    return LW_OK;
+}
+
 static lw_status walk_container(lw_mat_reader *reader, matvar_t *variable, const char *name,
                                 int depth, lw_error *err) {
     int64_t count = lw_mat_count(variable), fields = count_children(reader, variable) / count;
     char *const *names = reader->Mat_VarGetStructFieldnames(variable);
-    for (int64_t i = 0; i < fields; i++) {
+    bool done = false;
+    LW_TRY(walk_rdms(reader, variable, depth, &done, err));
+    for (int64_t i = 0; !done && i < fields; i++) {
         mat_series items = {(matvar_t **)variable->data + i, count, fields};
         const char *field = variable->class_type == MAT_C_CELL ? "" : names ? names[i] : NULL;
         LW_TRY(field ? walk_series(reader, variable, items, name, field, depth, err)
