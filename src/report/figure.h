@@ -43,6 +43,7 @@ typedef struct {
     bool guide;          /* grey and dashed: a chance level, a published figure */
     bool labelled;       /* writes the labels beside the points, where there is room */
     const double *below; /* the spread downwards, where it is not that upwards; may be NULL */
+    bool banded;         /* the spread is a band, whatever the mark */
 } lw_series;
 
 typedef struct {

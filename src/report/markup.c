@@ -5,6 +5,8 @@
 
 #include "base/memory.h"
 
+enum { KEPT_DIGITS = 5 };
+
 static void escape(lw_text *out, const char *text, int64_t length) {
     static const char special[] = "<>&\"'";
     static const char *const entities[] = {"&lt;", "&gt;", "&amp;", "&quot;", "&#39;"};
@@ -36,21 +38,57 @@ static int64_t offset_of(const char *text, int characters) {
     return at - text;
 }
 
+static bool is_digit(char c) {
+    return c >= '0' && c <= '9';
+}
+
+/* Appends the last numbers between `from` and `to`, as "3.22", and returns their length. */
+static int add_numbers(lw_text *out, const char *from, const char *to) {
+    char numbers[KEPT_DIGITS];
+    int start = KEPT_DIGITS;
+    for (const char *end = to; end > from; end--) {
+        if (!is_digit(end[-1])) continue;
+        const char *first = end - 1;
+        while (first > from && is_digit(first[-1])) first--;
+        bool joined = start < KEPT_DIGITS;
+        if (end - first + joined > start) break;
+        if (joined) numbers[--start] = '.';
+        start -= (int)(end - first);
+        memcpy(numbers + start, first, end - first);
+        end = first + 1;
+    }
+    lw_text_append(out, numbers + start, KEPT_DIGITS - start);
+    return KEPT_DIGITS - start;
+}
+
+/* Names of layers differ in their numbers and at their ends, so those are kept. */
+static void shorten(lw_text *out, const char *text, int length, int most) {
+    const char *head = text + offset_of(text, most / 4), *tail = head;
+    while (head > text && is_digit(head[-1]) && is_digit(*head)) head--;
+    escape(out, text, head - text);
+    lw_text_format(out, "…");
+    int room = most - most / 4 - 1;
+    if (room > 2 * KEPT_DIGITS) {
+        tail = text + offset_of(text, length - (room - KEPT_DIGITS - 1));
+        while (is_digit(tail[-1]) && is_digit(*tail)) tail++;
+    }
+    if (add_numbers(out, head, tail) > 0)
+        lw_text_format(out, "…");
+    else
+        tail = text + offset_of(text, length - LW_MAX(room, 0));
+    escape(out, tail, (int64_t)strlen(tail));
+}
+
 void lw_markup_short(lw_text *out, const char *text, int most) {
     LW_LOCAL_TEXT(shown);
     lw_text_printable(&shown, text ? text : "");
     out->failed |= shown.failed;
     if (shown.failed) return;
     int length = lw_markup_length(shown.data);
-    int64_t tail = 0;
-    if (length > most) {
-        /* Names of layers differ at their ends, so the end gets the larger share. */
-        int head = most / 3;
-        tail = offset_of(shown.data, length - (most - head - 1));
-        escape(out, shown.data, offset_of(shown.data, head));
-        lw_text_format(out, "…");
-    }
-    escape(out, shown.data + tail, shown.length - tail);
+    if (length > most)
+        shorten(out, shown.data, length, most);
+    else
+        escape(out, shown.data, shown.length);
 }
 
 void lw_markup_text(lw_text *out, const char *text) {

@@ -8,7 +8,8 @@
 /* Appends any text so that it stays text, in an element or in a quoted attribute. */
 void lw_markup_text(lw_text *out, const char *text);
 
-/* The same, with "…" for the middle of a text of more than `most` characters. */
+/* The same, with "…" for the middle of a text of more than `most` characters. Numbers in that
+ * middle stay: "model.…12…tion.output". */
 void lw_markup_short(lw_text *out, const char *text, int most);
 
 /* Appends ` name="value"`, unless the value is NULL. */

@@ -36,10 +36,13 @@ void lw_page_add(lw_page *page, lw_page_element element, const char *format, ...
         [LW_PAGE_VERDICT] = {"<p class=\"verdict\">", "</p>\n", ""},
         [LW_PAGE_HEADING] = {"<h2>", "</h2>\n"},
         [LW_PAGE_FOLD] = {"<details><summary>", "</summary>\n"},
+        [LW_PAGE_SUBHEADING] = {"<h3>", "</h3>\n", ""},
         [LW_PAGE_PARAGRAPH] = {"<p>", "</p>\n", ""},
         [LW_PAGE_ITEM] = {"<li>", "</li>\n", "<ul>\n", end_items},
         [LW_PAGE_WARNING] = {"<li>", "</li>\n", "<ul class=\"warnings\">\n", end_warnings},
     };
+    if (page->section && (element == LW_PAGE_HEADING || element == LW_PAGE_FOLD))
+        element = LW_PAGE_SUBHEADING;
     lw_text *out = element == LW_PAGE_TITLE ? &page->title : &page->body;
     if (element == LW_PAGE_TITLE) out->length = 0;
     if (element == LW_PAGE_HEADING || element == LW_PAGE_FOLD) end_section(page);
@@ -75,7 +78,8 @@ static bool has_part(const lw_page *page, const char *name) {
 static lw_page_part *add_part(lw_page *page, const char *words, const char *extension) {
     char stem[64];
     int length = 0;
-    for (const char *at = words; *at && length < LW_COUNT(stem) - 1; at++) {
+    if (page->section) words = lw_pool_format(&page->pool, "%.24s %s", page->section, words);
+    for (const char *at = words; at && *at && length < LW_COUNT(stem) - 1; at++) {
         if (*at > 0 && isalnum((unsigned char)*at))
             stem[length++] = *at >= 'A' && *at <= 'Z' ? *at - 'A' + 'a' : *at;
         else if (length > 0 && stem[length - 1] != '-')

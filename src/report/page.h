@@ -17,6 +17,7 @@ typedef struct {
     lw_text title, body;
     const char *closing; /* the end tag of the list or the row of figures that is open */
     bool folded;
+    const char *section; /* while set, headings are of a lower rank, and files' names start so */
     lw_page_part *parts;
     int64_t count, capacity;
     lw_pool pool;
@@ -27,6 +28,7 @@ typedef enum {
     LW_PAGE_VERDICT, /* the one sentence that a reader should take away, set large */
     LW_PAGE_HEADING,
     LW_PAGE_FOLD, /* a heading whose section is folded until the reader opens it */
+    LW_PAGE_SUBHEADING,
     LW_PAGE_PARAGRAPH,
     LW_PAGE_ITEM, /* items that follow one another form a list, and so do warnings */
     LW_PAGE_WARNING,

@@ -58,6 +58,15 @@ void lw_table_figure(lw_table *table, double value, double spread, int decimals)
     describe_last(table, LW_CELL_FIGURE, value, spread);
 }
 
+void lw_table_estimate(lw_table *table, double value, double error, int decimals) {
+    lw_table_figure(table, value, error, decimals);
+    if (!table->failed) table->cells[table->count - 1].is_error = true;
+}
+
+void lw_table_flag(lw_table *table, char sign) {
+    if (!table->failed && table->count > 0) table->cells[table->count - 1].flag = sign;
+}
+
 void lw_table_bar(lw_table *table, double share) {
     static const char block[] = "█", bar[] = "████████████";
     share = fmin(fmax(share, 0), 1);
@@ -101,9 +110,10 @@ void lw_table_free(lw_table *table) {
 }
 
 /* Puts the cell's printable form in `shown`, and returns its length in characters. */
-static int64_t show(const char *cell, lw_text *shown) {
+static int64_t show(const lw_cell *cell, lw_text *shown) {
     shown->length = 0;
-    lw_text_printable(shown, cell);
+    if (cell->flag) lw_text_format(shown, "%c ", cell->flag);
+    lw_text_printable(shown, cell->text);
     return shown->failed ? 0 : lw_markup_length(shown->data);
 }
 
@@ -112,11 +122,11 @@ void lw_table_text(const lw_table *table, lw_text *out) {
     int64_t owed = 0; /* blanks are written only when something follows them */
     LW_LOCAL_TEXT(shown);
     for (int64_t i = 0; widths && i < table->count; i++) {
-        int64_t width = show(table->cells[i].text, &shown);
+        int64_t width = show(&table->cells[i], &shown);
         widths[i % columns] = LW_MAX(widths[i % columns], width);
     }
     for (int64_t i = 0; widths && i < table->count; i++) {
-        int64_t column = i % columns, slack = widths[column] - show(table->cells[i].text, &shown);
+        int64_t column = i % columns, slack = widths[column] - show(&table->cells[i], &shown);
         bool right = table->alignment[column] == 'r';
         if (right) owed += slack;
         if (shown.length > 0 && !shown.failed) {
@@ -140,6 +150,7 @@ void lw_table_print(lw_table table, lw_text *out) {
 
 static void html_content(const lw_cell *cell, lw_text *out) {
     const char *spread = cell->kind == LW_CELL_FIGURE ? strchr(cell->text, ' ') : NULL;
+    if (cell->flag) lw_text_format(out, "<b>%c</b> ", cell->flag);
     if (cell->kind == LW_CELL_BAR)
         lw_text_format(out, "<span class=\"bar\" style=\"width:%.0fpx\"></span>",
                        BAR_PIXELS * cell->value);
@@ -171,16 +182,17 @@ static void csv_figure(double value, lw_text *out) {
     if (!isnan(value)) lw_number_format(out, value, false);
 }
 
-static void csv_cell(const lw_cell *cell, bool is_header, bool has_spreads, lw_text *out) {
+/* `spreads` names the column of the spreads, or is NULL where there is none. */
+static void csv_cell(const lw_cell *cell, bool is_header, const char *spreads, lw_text *out) {
     if (cell->kind == LW_CELL_FIGURE)
         csv_figure(cell->value, out);
     else
         lw_csv_text(out, cell->text);
-    if (!has_spreads) return;
+    if (!spreads) return;
     lw_text_format(out, ",");
     if (is_header) {
         LW_LOCAL_TEXT(title);
-        lw_text_format(&title, "%s sd", cell->text);
+        lw_text_format(&title, "%s %s", cell->text, spreads);
         lw_csv_text(out, title.data);
         out->failed |= title.failed;
     } else if (cell->kind == LW_CELL_FIGURE) {
@@ -191,13 +203,15 @@ static void csv_cell(const lw_cell *cell, bool is_header, bool has_spreads, lw_t
 void lw_table_csv(const lw_table *table, lw_text *out) {
     int64_t columns = columns_of(table);
     struct {
-        bool bars, spreads;
+        bool bars;
+        const char *spreads;
     } *holds = calloc(columns, sizeof *holds);
     out->failed |= !holds || table->failed;
     for (int64_t i = 0; holds && i < table->count; i++) {
         const lw_cell *cell = &table->cells[i];
         holds[i % columns].bars |= cell->kind == LW_CELL_BAR;
-        holds[i % columns].spreads |= cell->kind == LW_CELL_FIGURE && !isnan(cell->spread);
+        if (cell->kind == LW_CELL_FIGURE && !isnan(cell->spread))
+            holds[i % columns].spreads = cell->is_error ? "se" : "sd";
     }
     const char *gap = "";
     for (int64_t i = 0; holds && i < table->count; i++) {

@@ -9,7 +9,8 @@ typedef struct {
     enum { LW_CELL_TEXT, LW_CELL_FIGURE, LW_CELL_BAR } kind;
     char *text;
     double value, spread;
-    bool marked;
+    bool marked, is_error; /* its row stands out; the spread is a standard error */
+    char flag;
 } lw_cell;
 
 /* Start from {.alignment = "lrr"}: a letter for each column, left or right. Or start from {0} and
@@ -33,6 +34,12 @@ void lw_table_column(lw_table *table, char alignment, const char *title);
 /* "0.21 ± 0.01"; without the spread where that is NaN, and "-" where the value is. A CSV file gets
  * all the digits, and the spreads in a column of their own. */
 void lw_table_figure(lw_table *table, double value, double spread, int decimals);
+
+/* The same for a standard error, which CSV calls "se" where the other is "sd". */
+void lw_table_estimate(lw_table *table, double value, double error, int decimals);
+
+/* Sets a sign, which must be no markup, before the last figure. CSV leaves it out. */
+void lw_table_flag(lw_table *table, char sign);
 
 /* A bar for a share from 0 to 1. CSV leaves its column out. */
 void lw_table_bar(lw_table *table, double share);

@@ -92,7 +92,9 @@ def test_sessions_of_a_subject_are_left_out_together(x, brains):
     result = compare(x, squares(brains), "--subjects", "p,q,r,p", "--report", "r.svg")
     found = result["noise_ceiling"]
     assert [found["lower"], found["upper"]] == pytest.approx(ceiling(brains, [*"pqrp"]), abs=1e-5)
-    assert result["rsa_mean"][0] == pytest.approx(np.average(result["rsa"][0], weights=[1, 2, 2, 1]))
+    assert result["rsa_mean"][0] == pytest.approx(
+        np.average(result["rsa"][0], weights=[1, 2, 2, 1])
+    )
     assert "noise ceiling" in Path("r.svg").read_text(encoding="utf-8")
     assert "noise ceiling is" in run("compare", "b.npy").stdout
     assert run_json("compare", "b.npy", "--subjects", "none")["noise_ceiling"] is None
@@ -115,7 +117,10 @@ def test_recognition_can_be_overruled(rng, x, brains):
     skewed = square + rng.random((N, N))
     assert compare(x, skewed)["column_is_rdm"] == [False]
     mean = squareform(skewed + skewed.T, checks=False)
-    assert compare(x, skewed, "--rdms", "b")["rsa"][0][0] == pytest.approx(rsa(pdist(x), mean), 1e-5)
+    assert compare(x, skewed, "--rdms", "b")["rsa"][0][0] == pytest.approx(
+        rsa(pdist(x), mean), 1e-5
+    )
+    brains = np.vstack([brains, brains**2])  # now enough rows to be samples
     assert "--rdms '*'" in compare(brains, brains)["notes"][0]
     assert compare(brains, brains, "--rdms", "*")["samples"] == N
     np.save("a.npy", x)
@@ -154,7 +159,9 @@ def test_tables_are_matched_by_their_headers(rng, brains):
     first, second = (pd.DataFrame(square, names, names) for square in squares(brains[:2]))
     first.to_csv("a.csv")
     second.iloc[order, order].to_csv("b.csv")
-    assert run_json("compare", "a.csv", "b.csv")["rsa"][0][1] == pytest.approx(rsa(*brains[:2]), 1e-5)
+    assert run_json("compare", "a.csv", "b.csv")["rsa"][0][1] == pytest.approx(
+        rsa(*brains[:2]), 1e-5
+    )
 
 
 def test_structs_of_the_rsa_toolbox(brains):

@@ -12,7 +12,7 @@ from browser import Browser
 from program import refusal, run, run_json, save
 from reference import blobs
 
-SCRIPT, FORMULA = "<script>alert(1)</script>", "=1+1"
+SCRIPT, FORMULA = "<script>alert()</script>", "=1+1"
 
 
 @pytest.fixture
@@ -49,6 +49,7 @@ def test_names_stay_text(words):
     rows = list(csv.DictReader(Path("r.csv").read_text().splitlines()))
     assert [row["layer"] for row in rows] == [SCRIPT, "'" + FORMULA, "last"]
     assert float(rows[2]["noise sd"]) == result["layers"][2]["noise_sd"]
+    assert float(rows[2]["accuracy se"]) == pytest.approx(100 * result["layers"][2]["score_se"])
 
 
 def test_a_bad_path_is_refused_before_the_work():
@@ -64,29 +65,30 @@ def test_in_a_browser(words, browser):
     assert result["best"] in browser.evaluate("document.querySelector('.verdict').textContent")
     assert browser.evaluate("document.querySelector('td').textContent") == SCRIPT
 
-    errors = "document.querySelector('[data-file^=estimated]')"
-    browser.point_at(f"{errors}.querySelector('.series[data-name]').lastChild")
-    name, value = browser.evaluate("tip.hidden ? '' : tip.textContent").split("\n")
-    assert name == SCRIPT
-    assert float(value.split()[2]) == pytest.approx(result["layers"][0]["estimated_error"], 1e-3)
+    assert browser.evaluate("document.querySelector('figure').dataset.file") == "score.svg"
+    browser.point_at("document.querySelector('figure .series[data-labels*=best]').lastChild")
+    name, value = browser.evaluate("tip.hidden ? '' : tip.textContent").split("\n")[-2:]
+    [best] = [layer for layer in result["layers"] if layer["name"] == result["best"]]
+    assert name == best["name"]
+    assert float(value.split()[2]) == pytest.approx(100 * best["score"], 1e-3)
     browser.point_at("document.querySelector('.map')")
     assert browser.evaluate("tip.textContent") == f"{FORMULA} × {FORMULA}\n1"
 
     shown = """[...document.querySelectorAll('.series[data-name=last]')]
         .filter((e) => getComputedStyle(e).display !== 'none').length"""
     key = "document.querySelector('.key[data-name=last]')"
-    assert browser.evaluate(shown) == 6
+    assert browser.evaluate(shown) == 5
     browser.point_at(key, click=True)
     assert browser.evaluate(shown) == 0
 
     browser.evaluate("URL.createObjectURL = (blob) => { window.saved = blob; return '#'; }")
     browser.evaluate("HTMLAnchorElement.prototype.click = () => {}")
-    browser.evaluate("document.querySelector('figure .save').click()")
+    browser.evaluate("document.querySelector('[data-file^=error-curves] .save').click()")
     saved = texts(browser.evaluate("saved.text()"))
     assert SCRIPT in saved
     assert "last" not in saved
     browser.point_at(key, click=True)
-    assert browser.evaluate(shown) == 6
+    assert browser.evaluate(shown) == 5
 
     run("compare", "layers.npz", "--report", "c.html")
     for page in ["c.html", "r.html"]:

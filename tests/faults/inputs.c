@@ -45,6 +45,11 @@ static lw_status write_arrays(lw_random *random, lw_error *err) {
     }
     for (int i = 0; i < ROWS; i++)
         for (int j = 0; j < ROWS; j++) gram[i][j] = top[i][0] * top[j][0] + top[i][1] * top[j][1];
+    static float rdms[2][ROWS][ROWS];
+    for (int k = 0; k < 2; k++)
+        for (int i = 0; i < ROWS; i++)
+            for (int j = 0; j < ROWS; j++)
+                rdms[k][i][j] = (top[i][k] - top[j][k]) * (top[i][k] - top[j][k]);
     for (int i = 0; i < MANY; i++) many[i] = lw_random_uniform(random);
     const struct {
         const char *path;
@@ -64,6 +69,7 @@ static lw_status write_arrays(lw_random *random, lw_error *err) {
                   {"top.npy", top, 2, {ROWS, 2}},
                   {"bits.npy", bits, 3, {ROWS, SIDE, SIDE}},
                   {"gram.npy", gram, 2, {ROWS, ROWS}},
+                  {"rdm.npy", rdms, 3, {2, ROWS, ROWS}},
                   {"tags.npy", tags, 2, {ROWS, 2}},
                   {"t.npy", target, 1, {ROWS}},
                   {"y.npy", classes, 1, {ROWS}}};

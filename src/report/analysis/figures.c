@@ -2,7 +2,7 @@
 
 #include "report/analysis/parts.h"
 
-enum { MANY_LAYERS = 14, WIDE = 1000, MOST_MAPPED_LABELS = 200 };
+enum { MOST_MAPPED_LABELS = 200, MOST_SCATTERED = 24, MOST_IN_LEGEND = 50 };
 
 /* A log axis stops here, since a layer that fits exactly would stretch it to rounding errors. */
 static const double LEAST_ERROR = 1e-4;
@@ -15,20 +15,20 @@ static int count_of(const json_t *list) {
     return (int)json_array_size(list);
 }
 
-/* A figure with a series for each layer. With many, it takes the page's width. */
-static lw_figure by_layer(const json_t *analysis, const char *title, lw_axis x, lw_axis y) {
+lw_figure lw_figure_of_layers(const json_t *analysis, const char *title, lw_axis x, lw_axis y) {
     int count = count_of(layers_of(analysis));
     return (lw_figure){.title = title,
                        .x = x,
                        .y = y,
-                       .width = count > MANY_LAYERS ? WIDE : 0,
-                       .height = count > MANY_LAYERS ? 420 : 0,
+                       .width = count > LW_MANY_LAYERS ? LW_WIDE_FIGURE : 0,
+                       .height = count > LW_MANY_LAYERS ? 420 : 0,
                        .colours = count,
                        .ordered = true,
+                       .no_legend = count > MOST_IN_LEGEND,
                        .family = "layers"};
 }
 
-static lw_series series_of(const json_t *analysis, int index, lw_mark mark) {
+lw_series lw_series_of_layer(const json_t *analysis, int index, lw_mark mark) {
     const json_t *layer = json_array_get(layers_of(analysis), index);
     return (lw_series){lw_json_get_string(layer, "name"), mark, .colour = index + 1,
                        .strong = layer == lw_best_layer(analysis)};
@@ -45,8 +45,9 @@ static void stop_at(lw_axis *axis, double value, double least) {
 
 static void add_curves(const json_t *analysis, lw_page *page) {
     const json_t *layers = layers_of(analysis);
-    lw_figure figure = by_layer(analysis, "Labels left unexplained",
-                                (lw_axis){"components d", true}, (lw_axis){"e(d)", true});
+    lw_figure figure =
+        lw_figure_of_layers(analysis, "Labels left unexplained", (lw_axis){"components d", true},
+                            (lw_axis){"e(d)", true});
     int length = (int)lw_json_number_at(analysis, "settings/rank");
     double *d = LW_NEW(&figure.pool, double, length);
     for (int i = 0; d && i < length; i++) d[i] = i + 1;
@@ -57,7 +58,7 @@ static void add_curves(const json_t *analysis, lw_page *page) {
         const double *spread = lw_figure_numbers(&figure, spreads, NULL);
         if (figure.pool.failed) break;
         if (count_of(lw_json_at(layers, "%d/curve", i)) != length + 1) continue;
-        lw_series series = series_of(analysis, i, LW_LINE);
+        lw_series series = lw_series_of_layer(analysis, i, LW_LINE);
         series.count = length, series.x = d, series.y = curve + 1;
         series.spread = json_is_array(spreads) ? spread + 1 : NULL;
         stop_at(&figure.y, curve[length], LEAST_ERROR);
@@ -77,13 +78,14 @@ static void add_curves(const json_t *analysis, lw_page *page) {
 /* The steps of the curve, in bins that widen as a log axis narrows them. */
 static void add_spectrum(const json_t *analysis, lw_page *page) {
     const json_t *layers = layers_of(analysis);
-    lw_figure figure = by_layer(analysis, "Spectrum of the labels", (lw_axis){"component i", true},
-                                (lw_axis){"share of the labels, Z²", true});
+    lw_figure figure =
+        lw_figure_of_layers(analysis, "Spectrum of the labels", (lw_axis){"component i", true},
+                            (lw_axis){"share of the labels, Z²", true});
     for (int i = 0; i < count_of(layers); i++) {
         const json_t *list = json_object_get(json_array_get(layers, i), "curve");
         const double *curve = lw_figure_numbers(&figure, list, NULL);
         double x[128], y[128];
-        lw_series series = series_of(analysis, i, LW_LINE);
+        lw_series series = lw_series_of_layer(analysis, i, LW_LINE);
         for (int d = 0, rank = count_of(list) - 1, end; curve && d < rank; d = end) {
             end = LW_MIN(d + 1 + d / 4, rank);
             x[series.count] = (d + 1 + end) / 2.0;
@@ -113,27 +115,26 @@ static lw_series across_layers(lw_figure *figure, const json_t *layers, const ch
 }
 
 /* A point in each layer's colour, joined in their order. */
-static void add_path(const json_t *analysis, lw_series path, bool labelled, lw_figure *figure) {
+static void add_path(const json_t *analysis, lw_series path, lw_figure *figure) {
     const double *spread = path.spread;
     path.guide = true, path.spread = NULL;
     lw_figure_add(figure, path);
     for (int i = 0; !figure->pool.failed && i < path.count; i++) {
-        lw_series point = series_of(analysis, i, LW_POINTS);
-        double x = path.x ? path.x[i] : i;
-        point.count = 1, point.x = &x, point.y = &path.y[i], point.spread = &spread[i];
-        point.labels = labelled ? &point.name : NULL;
-        point.labelled = labelled;
+        lw_series point = lw_series_of_layer(analysis, i, LW_POINTS);
+        point.count = 1, point.x = &path.x[i], point.y = &path.y[i], point.spread = &spread[i];
+        point.labels = &point.name, point.labelled = true;
         lw_figure_add(figure, point);
     }
     figure->no_legend = true;
 }
 
 static void add_plane(const json_t *analysis, lw_page *page) {
-    lw_figure figure = by_layer(analysis, "Path through noise and dimension",
-                                (lw_axis){"components", true}, (lw_axis){"noise", .high = NAN});
+    lw_figure figure =
+        lw_figure_of_layers(analysis, "Path through noise and dimension",
+                            (lw_axis){"components", true}, (lw_axis){"noise", .high = NAN});
     lw_series path = across_layers(&figure, layers_of(analysis), "noise");
     path.x = across_layers(&figure, layers_of(analysis), "components").y;
-    add_path(analysis, path, true, &figure);
+    add_path(analysis, path, &figure);
     figure.name = "noise and dimension";
     finish(
         &figure,
@@ -142,35 +143,19 @@ static void add_plane(const json_t *analysis, lw_page *page) {
         page);
 }
 
-static void add_scores(const json_t *analysis, lw_score_format format, lw_page *page) {
-    const json_t *layers = layers_of(analysis);
-    int count = count_of(layers);
-    lw_figure figure = by_layer(analysis, "Held-out score by layer", (lw_axis){0}, (lw_axis){0});
-    figure.x = (lw_axis){.names = lw_figure_strings(&figure, layers, "name"), count};
-    figure.y.label = lw_pool_format(&figure.pool, "%s%s", format.title, *format.sign ? " (%)" : "");
-    double *scores = lw_figure_numbers(&figure, layers, "score"),
-           *errors = lw_figure_numbers(&figure, layers, "score_se");
-    for (int i = 0; !figure.pool.failed && i < count; i++)
-        scores[i] *= format.factor, errors[i] *= format.factor;
-    double chance = format.factor * lw_json_get(analysis, "chance");
-    lw_figure_add(&figure, (lw_series){"guessing", LW_LINE, 2, (double[]){0, count - 1},
-                                       (double[]){chance, chance}, .guide = true});
-    add_path(analysis, (lw_series){NULL, LW_LINE, count, .y = scores, .spread = errors}, false,
-             &figure);
-    figure.name = "score";
-    finish(&figure,
-           "How well each layer predicts labels that it was not fitted to, with one standard "
-           "error. The lower dashed line is guessing.",
-           page);
-}
-
 void lw_add_course_figures(const json_t *analysis, lw_page *page) {
-    lw_score_format format = lw_score_format_of(analysis);
     int curves = 0;
     LW_JSON_EACH(i, layer, layers_of(analysis))
         curves += json_is_array(json_object_get(layer, "curve"));
-    if (format.title) add_scores(analysis, format, page);
     if (curves == 0) return;
+    lw_page_heading(page, "From layer to layer");
+    if (count_of(layers_of(analysis)) > MOST_IN_LEGEND)
+        lw_page_paragraph(page,
+                          "The colours run from yellow in the first layer to violet in the last.");
+    else
+        lw_page_paragraph(page,
+                          "Point at a figure for its values. Click a name in a legend to hide that "
+                          "layer, or double-click to see it alone.");
     add_curves(analysis, page);
     add_spectrum(analysis, page);
     if (!lw_best_layer(analysis) || curves < 2) return;
@@ -179,12 +164,13 @@ void lw_add_course_figures(const json_t *analysis, lw_page *page) {
 
 static void add_logistic(const json_t *analysis, const json_t *dimensions, lw_page *page) {
     const json_t *layers = layers_of(analysis);
-    lw_figure figure = by_layer(analysis, "Logistic error", (lw_axis){"components d", true},
-                                (lw_axis){"share misclassified", .high = NAN});
+    lw_figure figure =
+        lw_figure_of_layers(analysis, "Logistic error", (lw_axis){"components d", true},
+                            (lw_axis){"share misclassified", .high = NAN});
     for (int i = 0; i < count_of(layers); i++) {
         const json_t *layer = json_array_get(layers, i);
         const json_t *spreads = json_object_get(layer, "logistic_curve_sd");
-        lw_series series = series_of(analysis, i, LW_LINE);
+        lw_series series = lw_series_of_layer(analysis, i, LW_LINE);
         series.count = count_of(dimensions);
         series.x = lw_figure_numbers(&figure, dimensions, NULL);
         series.y = lw_figure_numbers(&figure, json_object_get(layer, "logistic_curve"), NULL);
@@ -199,7 +185,7 @@ static void add_logistic(const json_t *analysis, const json_t *dimensions, lw_pa
 static void add_class_errors(const json_t *analysis, const json_t *names, lw_page *page) {
     const json_t *layers = layers_of(analysis);
     lw_figure figure = {.title = "Error of each label",
-                        .width = count_of(names) > 2 * MANY_LAYERS ? WIDE : 0};
+                        .width = count_of(names) > 2 * LW_MANY_LAYERS ? LW_WIDE_FIGURE : 0};
     figure.x = (lw_axis){.names = lw_figure_strings(&figure, names, NULL)};
     figure.y = (lw_axis){.names = lw_figure_strings(&figure, layers, "name")};
     lw_matrix errors = lw_matrix_new(&figure.pool, LW_FLOAT64, count_of(layers), count_of(names));
@@ -249,8 +235,11 @@ void lw_add_scatter_figures(const json_t *analysis, lw_page *page) {
     lw_figure legend = {.name = "scatter legend", .legend_only = true, .family = "labels"};
     add_sets(scatter, NULL, &legend);
     finish(&legend, NULL, page);
+    /* Among many layers, evenly spaced ones and the best stand for the rest. */
+    int step = (count_of(layers) + MOST_SCATTERED - 1) / MOST_SCATTERED;
     for (int i = 0; i < count_of(layers); i++) {
         const json_t *layer = json_array_get(layers, i);
+        if (i % step != 0 && layer != lw_best_layer(analysis)) continue;
         lw_figure figure = {.title = lw_json_get_string(layer, "name"),
                             .x = {.bare = true},
                             .y = {.bare = true},
@@ -271,9 +260,30 @@ static const char **names_in(lw_figure *figure, const json_t *list) {
 lw_figure lw_similarity_map(const json_t *matrix, const json_t *rows, const json_t *columns,
                             const char *title, double low) {
     lw_figure figure = {.title = title,
-                        .width = LW_MAX(count_of(rows), count_of(columns)) > 24 ? WIDE : 0};
+                        .width =
+                            LW_MAX(count_of(rows), count_of(columns)) > 24 ? LW_WIDE_FIGURE : 0};
     figure.x.names = names_in(&figure, columns);
     figure.y.names = names_in(&figure, rows);
     lw_figure_heat_map(&figure, lw_figure_matrix(&figure, matrix), low, 1);
     return figure;
+}
+
+void lw_add_similarity_figures(const json_t *analysis, lw_page *page) {
+    const json_t *similarity = json_object_get(analysis, "similarity"),
+                 *layers = layers_of(analysis);
+    if (!similarity) return;
+    lw_page_heading(page, "Similarity of the layers");
+    lw_figure overlap = lw_similarity_map(json_object_get(similarity, "overlap"), layers, layers,
+                                          "Overlap of the leading components", 0);
+    lw_figure cka =
+        lw_similarity_map(json_object_get(similarity, "cka"), layers, layers, "Linear CKA", 0);
+    overlap.caption = lw_pool_format(
+        &overlap.pool,
+        "The share of their %.0f leading components that two layers have in common, on %.0f "
+        "samples. Chance is %.2f.",
+        lw_json_get(similarity, "rank"), lw_json_get(similarity, "samples"),
+        lw_json_get(json_object_get(similarity, "chance"), "overlap"));
+    cka.caption = "Debiased, so chance is 0. It weighs directions by their variance.";
+    lw_page_figure(page, &overlap);
+    lw_page_figure(page, &cka);
 }

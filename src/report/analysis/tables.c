@@ -10,14 +10,38 @@ bool lw_json_lists(const json_t *list, const json_t *item) {
     return false;
 }
 
+int lw_layer_position(const json_t *layers, const json_t *name) {
+    LW_JSON_EACH(i, layer, layers)
+        if (json_equal(json_object_get(layer, "name"), name)) return (int)i;
+    return -1;
+}
+
 const json_t *lw_best_layer(const json_t *analysis) {
     const json_t *layers = json_object_get(analysis, "layers");
-    for (size_t i = 0; i < json_array_size(layers); i++) {
-        const json_t *layer = json_array_get(layers, i);
-        if (json_equal(json_object_get(layer, "name"), json_object_get(analysis, "best")))
-            return layer;
-    }
-    return NULL;
+    int best = lw_layer_position(layers, json_object_get(analysis, "best"));
+    return best < 0 ? NULL : json_array_get(layers, best);
+}
+
+bool lw_has_models(const json_t *analysis) {
+    size_t count = json_array_size(json_object_get(analysis, "models"));
+    return count > 1 && count < json_array_size(json_object_get(analysis, "layers"));
+}
+
+int64_t lw_target_count(const json_t *analysis) {
+    return (int64_t)json_array_size(json_object_get(analysis, "target_best"));
+}
+
+int64_t lw_targets_won(const json_t *analysis, int layer) {
+    const json_t *scores = lw_json_at(analysis, "layers/%d/target_scores", layer);
+    int64_t count = 0;
+    LW_JSON_EACH(j, best, json_object_get(analysis, "target_best"))
+        count += lw_json_number(best) == layer && lw_json_number(json_array_get(scores, j)) > 0;
+    return count;
+}
+
+void lw_score_cell(lw_table *table, const json_t *layer, const char *key, lw_score_format format) {
+    lw_table_estimate(table, format.factor * lw_json_get(layer, key),
+                      format.factor * lw_json_number_at(layer, "%s_se", key), format.decimals);
 }
 
 static void add_figure(lw_table *table, const json_t *layer, const char *key, int decimals) {
@@ -62,15 +86,29 @@ static double progress_of(const json_t *analysis, const json_t *layer) {
                          : (lw_json_get(layer, "score") - chance) / (1 - chance);
 }
 
-static void add_layer(lw_table *table, const json_t *analysis, const json_t *layer,
-                      const bool *shown) {
+static void add_score_columns(lw_table *table, const json_t *analysis) {
+    lw_table_column(table, 'r', lw_score_format_of(analysis).title);
+    if (json_object_get(analysis, "baseline")) lw_table_column(table, 'r', "gain");
+    if (json_object_get(analysis, "test_samples")) lw_table_column(table, 'r', "on test set");
+}
+
+static void add_scores(lw_table *table, const json_t *analysis, const json_t *layer) {
+    lw_score_format format = lw_score_format_of(analysis);
+    lw_score_cell(table, layer, "score", format);
+    if (json_object_get(analysis, "baseline")) lw_score_cell(table, layer, "gain", format);
+    if (json_object_get(analysis, "test_samples"))
+        lw_score_cell(table, layer, "test_score", format);
+}
+
+static void add_layer(lw_table *table, const json_t *analysis, int index, const bool *shown) {
+    const json_t *layer = lw_json_at(analysis, "layers/%d", index);
     lw_score_format format = lw_score_format_of(analysis);
     bool signal = lw_json_get(layer, "signal"), best = layer == lw_best_layer(analysis);
     bool tied = lw_json_lists(json_object_get(analysis, "tied"), json_object_get(layer, "name"));
     lw_table_cell(table, "%s", lw_json_get_string(layer, "name"));
-    if (format.title)
-        lw_table_figure(table, format.factor * lw_json_get(layer, "score"),
-                        format.factor * lw_json_get(layer, "score_se"), format.decimals);
+    if (format.title) add_scores(table, analysis, layer);
+    if (lw_target_count(analysis))
+        lw_table_figure(table, (double)lw_targets_won(analysis, index), NAN, 0);
     for (int k = 0; k < LW_COUNT(FIGURES); k++) {
         if (shown[k] && strcmp(FIGURES[k].key, "dimension") == 0 &&
             lw_json_get(layer, "dimension_at_least"))
@@ -88,7 +126,8 @@ lw_table lw_layers_table(const json_t *analysis, bool in_full) {
     bool shown[LW_COUNT(FIGURES)];
     lw_table table = {0};
     lw_table_column(&table, 'l', "layer");
-    if (score) lw_table_column(&table, 'r', score);
+    if (score) add_score_columns(&table, analysis);
+    if (lw_target_count(analysis)) lw_table_column(&table, 'r', "best for");
     for (int k = 0; k < LW_COUNT(FIGURES); k++) {
         shown[k] = is_shown(analysis, k, in_full || !score);
         if (shown[k]) lw_table_column(&table, 'r', FIGURES[k].title);
@@ -96,7 +135,26 @@ lw_table lw_layers_table(const json_t *analysis, bool in_full) {
     lw_table_column(&table, 'l', "");
     lw_table_column(&table, 'l', "");
     LW_JSON_EACH(i, layer, json_object_get(analysis, "layers"))
-        add_layer(&table, analysis, layer, shown);
+        add_layer(&table, analysis, (int)i, shown);
+    return table;
+}
+
+lw_table lw_models_table(const json_t *analysis) {
+    const json_t *layers = json_object_get(analysis, "layers");
+    lw_table table = {0};
+    if (!lw_has_models(analysis)) return table;
+    lw_table_column(&table, 'l', "model");
+    lw_table_column(&table, 'l', "best layer");
+    add_score_columns(&table, analysis);
+    LW_JSON_EACH(i, model, json_object_get(analysis, "models")) {
+        const char *name = lw_json_get_string(model, "name"),
+                   *best = lw_json_get_string(model, "best");
+        lw_table_cell(&table, "%s", *name ? name : "-");
+        lw_table_cell(&table, "%s", *name ? best + strlen(name) + 1 : best);
+        add_scores(
+            &table, analysis,
+            json_array_get(layers, lw_layer_position(layers, json_object_get(model, "best"))));
+    }
     return table;
 }
 

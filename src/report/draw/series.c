@@ -160,9 +160,10 @@ static void draw_one(const lw_canvas *canvas, const lw_series *series, int64_t t
     lw_markup_numbers(out, "data-spread", series->spread, series->count);
     lw_markup_strings(out, "data-labels", series->labels, series->count);
     lw_text_format(out, ">");
-    if (series->mark == LW_LINE && series->spread) {
+    bool band = series->mark == LW_LINE || series->banded;
+    if (band && series->spread) {
         /* Dozens of bands would hide the lines; a page shows each again when it is pointed at. */
-        bool faint = canvas->figure->count > LW_MANY_SERIES && !series->strong;
+        bool faint = canvas->figure->count > LW_MANY_SERIES && !series->strong && !series->banded;
         lw_text_format(out, "<path class=\"band\" fill=\"#%06x\" fill-opacity=\"%s\"", colour,
                        faint ? ".04" : ".17");
         trace_runs(canvas, series, true);
@@ -173,7 +174,7 @@ static void draw_one(const lw_canvas *canvas, const lw_series *series, int64_t t
         trace_runs(canvas, series, false);
     }
     if (series->mark != LW_LINE) draw_marks(canvas, series, bars, total);
-    if (series->mark != LW_LINE && series->spread) draw_error_bars(canvas, series, bars);
+    if (!band && series->spread) draw_error_bars(canvas, series, bars);
     lw_text_format(out, "</g>\n");
 }
 
