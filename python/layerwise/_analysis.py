@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._arrays import Layers
+from ._depth import has_models
 from ._errors import ArgumentError
 from ._inputs import gather_tasks, take_reading_options
 from ._library import HANDLE, OUT, Function
@@ -20,6 +21,7 @@ from ._pytorch import LayerName
 from ._result import Record, Result, restore
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
     from pandas import DataFrame
 
@@ -159,19 +161,91 @@ class Analysis(Result):
     def __len__(self) -> int:
         return len(next(iter(self.tasks.values()))._layers)
 
-    def to_frame(self) -> DataFrame:
-        """A pandas table with a row for each layer."""
+    def _layer_rows(self) -> dict[str, dict[str, Any]]:
+        rows = {
+            name: {key: np.nan if x is None else x for key, x in layer.figures().items()}
+            for name, layer in self._layers.items()
+        }
+        if has_models(self._json):
+            rows = {name: {"model": name.rpartition("/")[0], **row} for name, row in rows.items()}
+        for array in self._json.get("layer_axis", []):
+            for name, index in zip(array["layers"], array["indices"]):
+                rows[name] = {"array": array["array"], "position": index, **rows[name]}
+        return rows
+
+    def _target_frame(self) -> DataFrame:
         import pandas
 
-        rows = [{k: np.nan if v is None else v for k, v in x.figures().items()} for x in self]
-        return pandas.DataFrame(rows, pandas.Index(list(self._layers), name="layer"))
+        layers = self._json["layers"]
+        scores, penalties = (
+            np.array([layer[key] for layer in layers], dtype=float)
+            for key in ["target_scores", "target_penalties"]
+        )
+        best = np.array(self._json["target_best"], dtype=float) == np.arange(len(layers))[:, None]
+        names = self._json.get("target_names") or range(scores.shape[1])
+        index = pandas.MultiIndex.from_product([[*self._layers], names], names=["layer", "target"])
+        columns = {"score": scores.ravel(), "penalty": penalties.ravel(), "best": best.ravel()}
+        return pandas.DataFrame(columns, index)
+
+    def _check_targets(self) -> None:
+        self._of_one_task("layers")
+        if "target_best" not in self._json:
+            raise ArgumentError("this needs labels of several numeric targets")
+
+    def to_frame(self, rows: Literal["layers", "targets"] = "layers") -> DataFrame:
+        """A pandas table with a row for each layer, or for each task and layer.
+
+        With "targets" it has a row for each layer and numeric target.
+        """
+        import pandas
+
+        if rows == "targets":
+            self._check_targets()
+            return self._target_frame()
+        if rows != "layers":
+            raise ArgumentError(f"the rows are 'layers' or 'targets', not {rows!r}")
+        if "tasks" in self._json:
+            frames = {
+                name: task.to_frame().assign(metric=task.metric, chance=task.chance)
+                for name, task in self.tasks.items()
+            }
+            return pandas.concat(frames, names=["task"])
+        table = self._layer_rows()
+        return pandas.DataFrame(list(table.values()), pandas.Index(list(table), name="layer"))
 
     def plot(self, ax: Any = None) -> Figure:
-        """Draws the score, noise and components by layer, and the curves. Into `ax` it draws the
-        curves alone, or the score where there are none."""
+        """Draws the main figures. `ax` gets the last of them alone: the curves where there are any."""
         from . import _plots
 
         return _plots.analysis(self._json, ax)
+
+    def plot_depth(self, figure: str = "score", ax: Axes | None = None) -> Axes:
+        """Draws one of the layers' figures against depth, with a line for each model or task.
+
+        The score comes with its standard error, guessing, the baseline and the test set's score.
+        """
+        from . import _plots
+
+        known = [*dict.fromkeys(k for task in self.tasks.values() for k in task[0].figures())]
+        if figure not in known:
+            raise ArgumentError(f"the layers have no {figure!r}; they have {', '.join(known)}")
+        return _plots.by_depth(self._json, figure, ax)
+
+    def plot_tasks(self, ax: Axes | None = None) -> Axes:
+        """Draws a heat map of tasks by layers: each lead over guessing, as a share of the best."""
+        from . import _plots
+
+        tasks = {name: task._json for name, task in self.tasks.items()}
+        if any("metric" not in task for task in tasks.values()):
+            raise ArgumentError("this needs an analysis with labels")
+        return _plots.task_map(tasks, ax)
+
+    def plot_targets(self, ax: Axes | None = None) -> Axes:
+        """Draws each layer's scores of the numeric targets, from the best predicted."""
+        from . import _plots
+
+        self._check_targets()
+        return _plots.targets(self._json["layers"], ax)
 
 
 def analyze(

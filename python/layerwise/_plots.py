@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
+from os.path import commonprefix
 from string import digits
 from typing import Any
 
@@ -18,6 +19,7 @@ from ._depth import Line, depth_of
 
 _LEGEND_ROWS = 16
 _LONGEST_NAME = 24
+_LEAST_SHARED = 12  # characters that are worth taking out of the names
 _TICK_ROOM = 16  # points
 _MOST_MARKED = 40  # layers of a line that still get a point each
 _DASHES = ["-", "--", ":", "-."]
@@ -39,12 +41,26 @@ def _short(name: str) -> str:
     return f"{head}…{'.'.join(numbers[-2:])[-5:]}…{tail}" if numbers else f"{name[:6]}…{name[-17:]}"
 
 
+def _shared_ends(names: Sequence[str]) -> tuple[str, str]:
+    """A long start and end that all names have, in whole words."""
+    shortest = min(map(len, names))
+    head = re.sub(r"[^./_: ]*$", "", commonprefix([name[: shortest - 1] for name in names]))
+    tail = commonprefix([name[: len(head) : -1] for name in names])[::-1]
+    tail = re.sub(r"^[^./_: ]*", "", tail)
+    return (head, tail) if len(names) > 1 and len(head + tail) >= _LEAST_SHARED else ("", "")
+
+
 def _name_ticks(axis: Any, names: Sequence[str]) -> None:
     """Names as many of the places 0, 1, ... as there is room for."""
+    head, tail = _shared_ends(names)
+    if head or tail:
+        axis.set_label_text(*_literal([f"{head}*{tail}"]))
+        names = [name[len(head) : len(name) - len(tail)] for name in names]
     across = axis.axis_name == "x"
     box = axis.axes.get_window_extent()
-    room = (box.width if across else box.height) * 72 / axis.axes.figure.dpi
-    places = range(0, len(names), max(1, int(np.ceil(len(names) * _TICK_ROOM / room))))
+    room = max(box.width if across else box.height, 1) * 72 / axis.axes.figure.dpi
+    steps = (digit * 10**power for power in range(12) for digit in [1, 2, 5])
+    places = range(0, len(names), next(s for s in steps if s * room >= len(names) * _TICK_ROOM))
     shown = [_short(names[i]) for i in places]
     crowded = across and 6 * max(map(len, shown)) * len(shown) > room
     slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if crowded else {}

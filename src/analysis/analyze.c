@@ -87,7 +87,7 @@ static lw_status conclude(analysis *a, bool brief, lw_result **result, lw_error 
     for (int64_t i = 0; status == LW_OK && i < a->count; i++) {
         lw_result *own = NULL;
         status = lw_task_conclude(&a->tasks[i], brief, &own, err);
-        if (status == LW_OK) lw_result_layer_axis(own, a->given);
+        if (status == LW_OK) lw_result_layer_axis(own, a->given, a->training.layers);
         if (status == LW_OK)
             status = add_task(a->training.tasks->items[i].name, own, list, *result, err);
         lw_result_free(own);
@@ -140,7 +140,7 @@ lw_status lw_analyze_tasks(const lw_layers *layers, const lw_layers *tasks,
     if (status == LW_OK && test_layers)
         status = open_set(&a, test_layers, test_tasks, &a.test, err);
     if (status == LW_OK) status = conduct(&a, result, err);
-    if (status == LW_OK) lw_result_layer_axis(*result, layers);
+    if (status == LW_OK) lw_result_layer_axis(*result, layers, a.training.layers);
     for (int64_t i = 0; i < a.count; i++) lw_task_free(&a.tasks[i]);
     lw_layers *lists[] = {a.training.layers, a.training.tasks, a.test.layers, a.test.tasks};
     for (int64_t i = 0; i < LW_COUNT(lists); i++) lw_layers_free(lists[i]);

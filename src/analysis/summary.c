@@ -182,6 +182,13 @@ static void add_targets(const lw_outcomes *outcomes, lw_result *result, json_t *
     }
 }
 
+/* Columns without names are numbered from 1. */
+static bool has_names(const lw_labels *labels) {
+    for (int64_t j = 0; j < labels->columns; j++)
+        if (lw_parse_real(labels->names[j], NULL) != (double)(j + 1)) return true;
+    return false;
+}
+
 static bool ranks_before(const lw_verdict *verdict, int64_t layer, int64_t other) {
     return other != verdict->best &&
            (layer == verdict->best ||
@@ -316,4 +323,7 @@ void lw_summarise(const lw_conclusions *all, lw_result *result, json_t **entries
                         failed);
     }
     if (verdict->outcomes->targets) add_targets(verdict->outcomes, result, entries);
+    if (verdict->outcomes->targets > 1 && has_names(&data->labels))
+        lw_result_set(result, "target_names",
+                      lw_result_strings(result, data->labels.names, data->labels.columns));
 }

@@ -49,7 +49,7 @@ void lw_result_notes(lw_result *result, lw_notes notes) {
         lw_result_note(result, "%s", note);
 }
 
-void lw_result_layer_axis(lw_result *result, const lw_layers *layers) {
+void lw_result_layer_axis(lw_result *result, const lw_layers *layers, const lw_layers *named) {
     if (layers->sliced_count == 0) return;
     LW_LOCAL_POOL(pool);
     bool *failed = &result->failed;
@@ -63,8 +63,9 @@ void lw_result_layer_axis(lw_result *result, const lw_layers *layers) {
                *indices = lw_json_set(entry, "indices", json_array(), failed);
         for (int64_t i = 0; i < sliced.length; i++) {
             const char *name = lw_slice_name(sliced, i, &pool);
-            if (!name || lw_layers_find(layers, name) < 0) continue;
-            lw_json_add(names, lw_json_string(name), failed);
+            int64_t layer = name ? lw_layers_find(layers, name) : -1;
+            if (layer < 0) continue;
+            lw_json_add(names, lw_json_string(named->items[layer].name), failed);
             lw_json_add(indices, json_integer(i), failed);
         }
     }

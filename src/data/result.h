@@ -29,8 +29,9 @@ void lw_result_note(lw_result *result, const char *format, ...) LW_PRINTF(2, 3);
 void lw_result_notes(lw_result *result, lw_notes notes);
 
 /* Sets "layer_axis", if some of the layers are slices of an array: a list with each such `array`,
- * its `axis`, and the `layers` that came of it with their `indices`. */
-void lw_result_layer_axis(lw_result *result, const lw_layers *layers);
+ * its `axis`, and the `layers` that came of it with their `indices`. `named` has the same
+ * layers in the same order, under the names that the result gives them. */
+void lw_result_layer_axis(lw_result *result, const lw_layers *layers, const lw_layers *named);
 
 /* Adds an array of zeros, under a new name, for the caller to fill: `rows` by `columns`, or of one
  * axis for one column. Returns NULL and sets `failed` if memory runs out or `name` is NULL. */

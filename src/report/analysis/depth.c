@@ -5,10 +5,36 @@
 
 #include "report/analysis/parts.h"
 
-enum { MOST_MARKED = 40 }; /* layers of a line that still get a point each */
+enum { MOST_MARKED = 40 };  /* layers of a line that still get a point each */
+enum { LEAST_SHARED = 12 }; /* bytes that are worth taking out of the names */
 
 static const char *name_of(const lw_depth *depth, int layer) {
     return lw_json_get_string(json_array_get(depth->layers, layer), "name");
+}
+
+static bool is_separator(char c) {
+    return c && strchr("./_: ", c);
+}
+
+lw_axis lw_axis_of_layers(const char **names, int count, lw_pool *pool) {
+    lw_axis axis = {.names = names, count};
+    if (pool->failed || count < 2) return axis;
+    size_t length = strlen(*names), head = length, tail = length, shortest = length;
+    for (int i = 1; i < count; i++) {
+        size_t own = strlen(names[i]), start = 0, end = 0;
+        while (start < head && names[i][start] == names[0][start]) start++;
+        while (end < LW_MIN(tail, own) && names[i][own - 1 - end] == names[0][length - 1 - end])
+            end++;
+        head = start, tail = end, shortest = LW_MIN(shortest, own);
+    }
+    while (head > 0 && (head >= shortest || !is_separator(names[0][head - 1]))) head--;
+    while (tail > 0 && (head + tail >= shortest || !is_separator(names[0][length - tail]))) tail--;
+    if (head + tail < LEAST_SHARED) return axis;
+    axis.label = lw_pool_format(pool, "%.*s*%s", (int)head, *names, *names + length - tail);
+    for (int i = 0; i < count; i++)
+        names[i] =
+            lw_pool_format(pool, "%.*s", (int)(strlen(names[i]) - head - tail), names[i] + head);
+    return axis;
 }
 
 static lw_depth_line *add_line(lw_depth *depth, const char *name, int room, lw_pool *pool) {
@@ -88,8 +114,9 @@ static void share_axis(lw_depth *depth, lw_pool *pool) {
         if (line->level) line->name = name_of(depth, *line->layers);
         named &= line->level || place_by_name(depth, line);
     }
+    depth->axis =
+        named ? lw_axis_of_layers(names, deepest->count, pool) : (lw_axis){"relative depth"};
     if (named) return;
-    depth->axis = (lw_axis){"relative depth"};
     depth->last = 1;
     for (lw_depth_line *line = depth->lines; line < end; line++)
         for (int k = 0; k < line->count; k++)
@@ -120,7 +147,7 @@ static void place_in_order(lw_depth *depth, lw_pool *pool) {
         names[i] = name_of(depth, i);
         add_layer(line, i, i);
     }
-    depth->axis = (lw_axis){.names = names, count};
+    depth->axis = lw_axis_of_layers(names, count, pool);
     depth->last = count - 1;
 }
 

@@ -4,6 +4,10 @@
 
 #include "report/figure.h"
 
+/* An axis of these names. A long start and end that all have move to its label, as in
+ * "encoder.layers.*.output", and `names` is left with the rest. */
+lw_axis lw_axis_of_layers(const char **names, int count, lw_pool *pool);
+
 /* The layers that one line joins: those of a model, or the slices of an array. */
 typedef struct {
     const char *name; /* NULL where it has all the layers */

@@ -12,12 +12,14 @@ lw_table lw_targets_table(const json_t *analysis) {
     const json_t *names = json_object_get(analysis, "target_names");
     lw_table table = {.alignment = "llrr"};
     if (lw_target_count(analysis) == 0) return table;
-    lw_table_header(&table, "target|best layer|R²|penalty");
+    lw_table_header(&table, names ? "target|best layer|R²|penalty"
+                                  : "target (from 0)|best layer|R²|penalty");
     LW_JSON_EACH(j, best, json_object_get(analysis, "target_best")) {
+        const char *name = json_string_value(json_array_get(names, j));
         const json_t *layer =
             json_is_integer(best) ? json_array_get(layers, json_integer_value(best)) : NULL;
-        if (json_is_string(json_array_get(names, j)))
-            lw_table_cell(&table, "%s", json_string_value(json_array_get(names, j)));
+        if (name)
+            lw_table_cell(&table, "%s", name);
         else
             lw_table_cell(&table, "%zu", j);
         lw_table_cell(&table, "%s", layer ? lw_json_get_string(layer, "name") : "-");

@@ -151,7 +151,8 @@ static void add_heat_map(const json_t *tasks, lw_page *page) {
                                    "task's best layer. Grey is no signal.",
                         .name = "tasks map",
                         .width = count > LW_MANY_LAYERS ? LW_WIDE_FIGURE : 0};
-    figure.x.names = lw_figure_strings(&figure, layers, "name");
+    figure.x =
+        lw_axis_of_layers(lw_figure_strings(&figure, layers, "name"), (int)count, &figure.pool);
     figure.y.names = lw_figure_strings(&figure, tasks, "name");
     lw_matrix shares =
         lw_matrix_new(&figure.pool, LW_FLOAT64, (int64_t)json_array_size(tasks), count);

@@ -30,7 +30,7 @@ static void draw_grid(const lw_canvas *canvas) {
     const lw_axis_scale *x = &canvas->x, *y = &canvas->y;
     lw_text *out = canvas->out;
     lw_text_format(out, "<path stroke=\"#%06x\" d=\"M0 0", LW_RULE);
-    for (int i = 0; i < x->count && !x->axis->names; i++)
+    for (int i = 0; i < x->count && (!x->axis->names || x->count < x->axis->count); i++)
         lw_text_format(out, "M%.1f %.1fV%.1f", lw_scale_place(x, x->ticks[i]), y->from, y->to);
     for (int i = 0; i < y->count; i++)
         lw_text_format(out, "M%.1f %.1fH%.1f", x->from, lw_scale_place(y, y->ticks[i]), x->to);
@@ -42,7 +42,9 @@ void lw_draw_axes(lw_canvas *canvas, double right, double shape) {
     lw_axis_scale *x = &canvas->x, *y = &canvas->y;
     bool *failed = &canvas->out->failed;
     double longest = LW_LETTER * lw_scale_label_length(x, LW_LONGEST_LABEL, failed);
-    x->from = 10 + LW_LETTER * lw_scale_label_length(y, LW_LONGEST_LABEL, failed) +
+    x->from = 10 +
+              (y->axis->names ? 1.1 : 1) * LW_LETTER *
+                  lw_scale_label_length(y, LW_LONGEST_LABEL, failed) +
               (y->axis->label ? 22 : 0);
     x->to = canvas->width - right;
     bool slanted = x->count > 1 && longest + 2 > (x->to - x->from) / x->count;
@@ -92,7 +94,7 @@ static void draw_key(const lw_canvas *canvas, const lw_series *series, double x,
         lw_draw_stroke(canvas, series);
         lw_text_format(out, "/>");
     }
-    if (series->mark != LW_LINE) {
+    if (series->mark != LW_LINE && !(series->dashed && series->banded)) {
         lw_text_format(out, "<path fill=\"#%06x\" d=\"", colour);
         if (series->mark == LW_BARS)
             lw_text_format(out, "M%.1f %.1fh12v10h-12z", x + 4, y - 5);

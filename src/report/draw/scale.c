@@ -21,11 +21,14 @@ static void add_tick(lw_axis_scale *scale, double value) {
         scale->ticks[scale->count++] = value == 0 ? 0 : value; /* never "-0" */
 }
 
-/* Steps of 1, 2 or 5 times a power of ten, whichever gives nearest to `wanted` ticks. */
+/* The nearest of 1, 2 and 5 times a power of ten. */
+static double round_step(double rough) {
+    double unit = pow(10, floor(log10(rough))), ratio = rough / unit;
+    return unit * (ratio < 1.5 ? 1 : ratio < 3.5 ? 2 : ratio < 7.5 ? 5 : 10);
+}
+
 static void linear_ticks(lw_axis_scale *scale, int wanted, bool whole) {
-    double rough = (scale->high - scale->low) / wanted, unit = pow(10, floor(log10(rough)));
-    double ratio = rough / unit;
-    double step = unit * (ratio < 1.5 ? 1 : ratio < 3.5 ? 2 : ratio < 7.5 ? 5 : 10);
+    double step = round_step((scale->high - scale->low) / wanted);
     if (whole) step = fmax(step, 1);
     double first = floor(scale->low / step);
     for (int i = 0; i < LW_MOST_TICKS; i++) add_tick(scale, (first + i) * step);
@@ -73,6 +76,7 @@ lw_axis_scale lw_scale_make(const lw_axis *axis, lw_data_range extent, double ma
         scale.low = -0.5;
         scale.high = LW_MAX(axis->count, 1) - 0.5;
         int64_t step = LW_MAX(1, (axis->count + wanted - 1) / wanted);
+        if (step > 1) step = (int64_t)round_step(2.0 * (double)axis->count / wanted);
         for (int64_t i = 0; i < axis->count; i += step) add_tick(&scale, i);
         return scale;
     }

@@ -1,4 +1,5 @@
 /* Lines, bands, points and bars. */
+#include <float.h>
 #include <math.h>
 
 #include "report/draw/canvas.h"
@@ -184,6 +185,9 @@ static void extend(const lw_figure *figure, const lw_series *series, lw_data_ran
                   : series->count > 1     ? fabs(x_at(series, 1) - x_at(series, 0)) / 2
                                           : 0.5;
     if (series->mark == LW_BARS) lw_data_range_add(y, &figure->y, 0);
+    /* An axis that ends at 0 gets no margin, and its frame would hide a level line there. */
+    if (series->guide && series->count == 2 && series->y[0] == 0 && series->y[1] == 0)
+        lw_data_range_add(y, &figure->y, -DBL_MIN);
     for (int64_t i = 0; i < series->count; i++) {
         if (!is_drawn(series, i)) continue;
         double value = series->y[i], low = edge_at(series, i, -1);
