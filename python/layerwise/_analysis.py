@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 
 from ._arrays import Layers
 from ._depth import has_models
+from ._captured import LayerName, groups_of, names_of, recall
 from ._errors import ArgumentError
 from ._inputs import gather_tasks, take_reading_options
 from ._library import HANDLE, OUT, Function
 from ._options import Options
 from ._progress import Progress
-from ._pytorch import LayerName
 from ._result import Record, Result, restore
 
 if TYPE_CHECKING:
@@ -95,6 +95,10 @@ class Analysis(Result):
         super().__init__(pointer)
         self._captured = {str(name): name for name in names if isinstance(name, LayerName)}
         self._task = task
+        if self._captured:
+            self._extend(capture={key: name.record() for key, name in self._captured.items()})
+        else:
+            self._captured = recall(self._json.get("capture"))
 
     def _of_one_task(self, key: str) -> Any:
         if "tasks" not in self._json:
@@ -308,14 +312,14 @@ def analyze(
     if report and labels is not None:
         asked = options.get("measures") or []
         options["measures"] = [*([asked] if isinstance(asked, str) else asked), "report"]
+    groups = groups_of(source, labels) if groups is None else groups
     handle, tasks, options["groups"] = gather_tasks(source, labels, groups, task, reading)
     test_set: tuple[object, object] = (None, None)
     if test is not None:
         test_handle, test_tasks, _ = gather_tasks(test, test_labels, None, task, reading)
         test_set = (test_handle, Layers(test_tasks))
     pointer = _analyze.create(handle, Layers(tasks), *test_set, Options(options))
-    names = source if isinstance(source, Mapping) else ()
-    result = Analysis(pointer, names, next(iter(tasks), "labels"))
+    result = Analysis(pointer, names_of(source), next(iter(tasks), "labels"))
     if report:
         result.save(report)
     return result

@@ -132,6 +132,10 @@ def _is_array(value: object) -> bool:
     return len(getattr(value, "shape", ())) >= 2
 
 
+def name_in_model(model: object, layer: object) -> str:
+    return f"{model}/{str(layer).replace('/', '.')}"
+
+
 def name_layers(layers: Any) -> dict[str, Any]:
     """A mapping as it is, and those within it as "MODEL/LAYER"; a list of matrices as "0", "1"...;
     anything else as one layer."""
@@ -139,7 +143,7 @@ def name_layers(layers: Any) -> dict[str, Any]:
         pairs = []
         for name, layer in layers.items():
             if isinstance(layer, Mapping):
-                pairs += [(f"{name}/{str(k).replace('/', '.')}", v) for k, v in layer.items()]
+                pairs += [(name_in_model(name, k), v) for k, v in layer.items()]
             else:
                 pairs.append((str(name), layer))
         named = dict(pairs)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ._arrays import name_in_model
 from ._errors import ArgumentError
 
 A_FUNCTION = "function"  # stands for the user's pooling in a saved result
@@ -33,16 +34,28 @@ class LayerName(str):
         return {"layer": self.layer, "pool": pool, "rows": self.rows}
 
 
-def recall(name: str, record: Any, live: Iterable[object]) -> str:
-    """A result's layer under the name that `capture` gave it, or else as its record has it."""
-    for known in live:
-        if isinstance(known, LayerName) and known == name:
-            return LayerName(name, known.layer, known.pool, known.rows)
-    if not isinstance(record, Mapping):
-        return name
-    return LayerName(
-        name, **{key: record[key] for key in ("layer", "pool", "rows") if key in record}
-    )
+def recall(records: Any) -> dict[str, LayerName]:
+    """The names that a stored result has under "capture"."""
+    keys = ("layer", "pool", "rows")
+    return {
+        name: LayerName(name, **{key: record[key] for key in keys if key in record})
+        for name, record in (records.items() if isinstance(records, Mapping) else ())
+        if isinstance(record, Mapping)
+    }
+
+
+def _captured(layers: Any) -> Iterator[tuple[str, LayerName, Any]]:
+    """Each captured layer of one model or several, after the name that the analysis gives it."""
+    for name, layer in layers.items() if isinstance(layers, Mapping) else ():
+        if isinstance(layer, Mapping):
+            yield from ((name_in_model(name, key), key, x) for _, key, x in _captured(layer))
+        elif isinstance(name, LayerName):
+            yield str(name), name, layer
+
+
+def names_of(layers: Any) -> list[LayerName]:
+    """The names of the captured layers, for a result. They do not keep the groups alive."""
+    return [LayerName(text, name.layer, name.pool, name.rows) for text, name, _ in _captured(layers)]
 
 
 class TokenLabels(np.ndarray):
@@ -84,8 +97,8 @@ def groups_of(layers: Any, labels: Any) -> NDArray[Any] | None:
     for task in labels.values() if isinstance(labels, Mapping) else [labels]:
         if isinstance(task, TokenLabels) and task.groups is not None:
             return task.groups
-    for name, layer in layers.items() if isinstance(layers, Mapping) else ():
-        if isinstance(name, LayerName) and name.groups is not None:
+    for _, name, layer in _captured(layers):
+        if name.groups is not None:
             if len(layer) != len(name.groups):
                 raise ArgumentError(
                     f"layer {name!r} was captured with {len(name.groups)} tokens and now has "

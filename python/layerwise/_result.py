@@ -59,6 +59,11 @@ class Result(Record):
         self._handle = Handle(pointer, _free)
         self._json = json.loads(self._render("json"))
 
+    def _extend(self, **keys: Any) -> None:
+        """Adds keys to the JSON, for all that is printed or saved."""
+        state = self.__getstate__()
+        self.__setstate__({**state, "_json": {**self._json, **keys}})
+
     def _render(self, form: str) -> str:
         return take_text(_render.create(self._handle, encode(form)))
 
