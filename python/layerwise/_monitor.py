@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from ._analysis import Analysis, analyze
 from ._errors import ArgumentError, DataError
 from ._pytorch import Pool, Rows, row_limit
-from ._store import Store
+from ._torch.store import Store
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

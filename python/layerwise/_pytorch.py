@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from ._captured import A_FUNCTION, LayerName
 from ._errors import ArgumentError
 from ._progress import Progress
-from ._store import Store
+from ._torch.store import Store
 
 Pool = Union[
     Literal["auto", "mean", "max", "first", "last", "grid", "none"], int, Callable[[Any, Any], Any]

@@ -6,7 +6,7 @@ import layerwise as lw
 import numpy as np
 import pytest
 from chemistry import energy, some_molecules
-from layerwise._store import _bytes_of
+from layerwise._torch.store import _bytes_of
 from sklearn.base import clone
 from sklearn.kernel_ridge import KernelRidge
 

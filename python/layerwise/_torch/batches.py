@@ -35,6 +35,8 @@ from .inputs import (
     map_arrays,
     shape_of,
 )
+from .padding import is_ids
+from .running import lacks_decoder_input
 from .tokens import UNLABELLED
 
 _BATCH_SIZE = 64
@@ -63,7 +65,9 @@ def _with_word_ids(batch: Any) -> Any:
 
 
 def _slices(whole: Any, by_token: bool) -> list[Any]:
-    lengths = sorted({len(array) for array in arrays_in(whole)})
+    parts = whole if isinstance(whole, tuple) else (whole,)
+    columns = ([part] if isinstance(part, list) else arrays_in(part) for part in parts)
+    lengths = sorted({len(column) for some in columns for column in some})
     if len(lengths) != 1:
         raise DataError(f"the inputs and labels need one number of rows, and have {lengths}")
 
@@ -72,7 +76,6 @@ def _slices(whole: Any, by_token: bool) -> list[Any]:
             return {key: cut(item, rows) for key, item in value.items()}
         return value[rows]
 
-    parts = whole if isinstance(whole, tuple) else (whole,)
     parts = tuple(map(_with_word_ids, parts)) if by_token else parts
     spans = (slice(start, start + _BATCH_SIZE) for start in range(0, lengths[0], _BATCH_SIZE))
     batches = [tuple(cut(part, rows) for part in parts) for rows in spans]
@@ -82,7 +85,9 @@ def _slices(whole: Any, by_token: bool) -> list[Any]:
 def _is_whole(loader: Any) -> bool:
     """Whether it holds all rows at once, as an array or a tuple or dict of arrays does."""
     is_columns = isinstance(loader, tuple) and any(
-        is_array(part) or (isinstance(part, list) and np.isscalar(part[0])) for part in loader
+        is_array(part)
+        or (isinstance(part, list) and (np.isscalar(part[0]) or isinstance(loader[0], Mapping)))
+        for part in loader
     )
     return is_columns or is_array(loader) or isinstance(loader, Mapping)
 
@@ -280,12 +285,21 @@ class Reader:
 
     def _feed_decoder(self, batch: Batch) -> None:
         """An encoder-decoder of transformers makes its decoder's input from the labels."""
-        shift = getattr(self._model, "prepare_decoder_input_ids_from_labels", None)
-        given = [key for key in batch.keywords if key.startswith("decoder_input")]
-        if shift and not given and getattr(batch.labels, "ndim", 0) == 2:
-            batch.keywords["decoder_input_ids"] = shift(labels=batch.labels)
+        labels = batch.labels
+        takes_target = hasattr(self._model, "generate") and lacks_decoder_input(
+            self._model, batch.keywords
+        )
+        if takes_target and torch.is_tensor(labels) and is_ids(labels):
+            shift = getattr(self._model, "prepare_decoder_input_ids_from_labels", self._shift)
+            batch.keywords["decoder_input_ids"] = shift(labels=labels)
             batch.keywords.setdefault("decoder_attention_mask", (batch.labels != UNLABELLED).long())
             batch.labels = batch.labels if self._by_token else None
+
+    def _shift(self, labels: torch.Tensor) -> torch.Tensor:
+        config: Any = self._model.config
+        ids = labels.roll(1, 1)
+        ids[:, 0] = config.decoder_start_token_id
+        return ids.masked_fill(ids == UNLABELLED, config.pad_token_id or 0)
 
     @staticmethod
     def _tensor(array: Any) -> Any:

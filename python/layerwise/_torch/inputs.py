@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Sized
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -23,8 +23,24 @@ def _is_column(value: object) -> bool:
     return isinstance(value, (list, tuple)) and bool(value) and all(map(np.isscalar, value))
 
 
+def _is_ragged(value: object) -> bool:
+    """Whether it is a list of sequences of several lengths, which the model pads itself."""
+    if not isinstance(value, (list, tuple)) or not all(
+        torch.is_tensor(x) and x.ndim for x in value
+    ):
+        return False
+    kinds, lengths = {(x.dtype, x.shape[1:]) for x in value}, {len(x) for x in value}
+    return len(kinds) == 1 and len(lengths) > 1 and not hasattr(value, "_fields")
+
+
+def _each(leaf: Any, change: Callable[[Any], Any]) -> Any:
+    if isinstance(leaf, (list, tuple)):
+        return type(leaf)(change(item) if is_array(item) else item for item in leaf)
+    return change(leaf)
+
+
 def _walk(value: Any, change: Callable[[Path, Any], Any], path: Path = ()) -> Any:
-    if is_array(value) or _is_column(value):
+    if is_array(value) or _is_column(value) or (len(path) > 1 and _is_ragged(value)):
         return change(path, value)
     if isinstance(value, Mapping):
         return {key: _walk(item, change, (*path, key)) for key, item in value.items()}
@@ -37,7 +53,7 @@ def _walk(value: Any, change: Callable[[Path, Any], Any], path: Path = ()) -> An
 
 def map_arrays(value: Any, change: Callable[[Any], Any]) -> Any:
     """`value` with `change` applied to the tensors and arrays within, at any depth."""
-    return _walk(value, lambda _, leaf: change(leaf) if is_array(leaf) else leaf)
+    return _walk(value, lambda _, leaf: _each(leaf, change))
 
 
 def arrays_in(value: Any) -> list[Any]:
@@ -85,6 +101,12 @@ class Inputs:
             if path in self.row_axes and path[0] != OWN and torch.is_tensor(leaf)
         }
 
+    def shortest_rows(self) -> set[int]:
+        """In each list of texts or of sequences, the row that the model would pad most."""
+        columns = [self.leaves[p] for p in self.row_axes if not is_array(self.leaves[p])]
+        sized = [column for column in columns if isinstance(column[0], Sized)]
+        return {int(np.argmin([len(item) for item in column])) for column in sized}
+
     def changed(self, leaves: Mapping[Path, Any]) -> Inputs:
         """With these arrays in place of the old. A new one must have rows."""
         added = {path: 0 for path in leaves if path not in self.leaves}
@@ -103,6 +125,8 @@ class Inputs:
         def leaf_at(path: Path, _: Any) -> Any:
             leaf = self.leaves[path]
             leaf = leaf.swapaxes(0, 1) if self.row_axes.get(path) else leaf
-            return place(leaf) if torch.is_tensor(leaf) and path[0] != BESIDE else leaf
+            if path[0] == BESIDE:
+                return leaf
+            return _each(leaf, lambda array: place(array) if torch.is_tensor(array) else array)
 
         return _walk(self.tree, leaf_at)

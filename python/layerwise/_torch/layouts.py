@@ -22,6 +22,9 @@ from .running import Runner, tensors_of
 from .tracing import Trace
 
 _RESULT = ""  # what the model returns, among the layers of a trial
+# By how much a layer's first half must owe more to the input's first half than its second does.
+_LEAST_LOCALITY = 0.1
+_TINY = 1e-30
 
 
 class Unusable(Exception):
@@ -55,6 +58,7 @@ class Layout:
     sequence: Sequence | None = None
     offset: int = 0
     stride: int = 1
+    has_suffix: bool = False  # real positions of the model's own come after the sequence's
     doubt: str = ""  # why its real positions are not known
     grids: dict[Any, list[int]] = field(default_factory=dict)  # of a map, for each pooling
 
@@ -67,7 +71,7 @@ class Layout:
 
     @property
     def needs_no_padding(self) -> bool:
-        return bool(self.moving) and self.sequence is None
+        return self.has_suffix or (bool(self.moving) and self.sequence is None)
 
     def rows_first(self, tensor: torch.Tensor, rows: int) -> torch.Tensor:
         axis = self.row_axis
@@ -85,9 +89,16 @@ class Layout:
         tensor, real = _dense(parts[0] + parts[1] if self.is_sum else parts[0])
         tensor = self.rows_first(tensor.detach(), inputs.rows)
         if real is None and self.sequence:
-            real = self.spread(self.sequence.real(inputs), tensor, True, False)
+            real = self.spread(self.sequence.real(inputs), tensor, True, self.has_suffix)
         tensor = tensor if tensor.dtype == torch.float64 else tensor.float()
         return tensor, None if real is None else real.to(tensor.device)
+
+    def real_values(self, layer: torch.Tensor, real: Any, row: int) -> torch.Tensor:
+        """A copy of one row of what `read` gave, without its padding."""
+        if real is None:
+            return layer[row].clone()
+        values: torch.Tensor = layer.movedim(min(self.moving, default=1), 1)[row][real[row]]
+        return values
 
     def spread(self, values: torch.Tensor, layer: torch.Tensor, front: Any, back: Any) -> Any:
         """`values` for the sequence's positions as values for the layer's."""
@@ -160,9 +171,12 @@ def _altered(sequence: Sequence, inputs: Inputs, where: torch.Tensor) -> Inputs:
     if data.is_floating_point():
         other = data + torch.randn(data.shape, generator=torch.Generator().manual_seed(0))
     else:
+        data = data.byte() if data.dtype == torch.bool else data
         other = torch.where(data == data.max(), data.min(), data.max())
+        other = other if data.min() < data.max() else (data - 1).abs()
     where = where.reshape(*where.shape, *[1] * (data.ndim - 2))
-    return inputs.changed({path: other.to(data.dtype).where(where, data).movedim(1, axis)})
+    altered = other.to(data.dtype).where(where, data).movedim(1, axis)
+    return inputs.changed({path: altered.to(inputs.leaves[path].dtype)})
 
 
 def ignores(runner: Runner, sequence: Sequence, inputs: Inputs, real: torch.Tensor) -> bool:
@@ -177,6 +191,14 @@ def ignores(runner: Runner, sequence: Sequence, inputs: Inputs, real: torch.Tens
     return all(share >= 0.99 * real.float().mean() for share in kept)
 
 
+def _is_local(early: torch.Tensor | None, late: torch.Tensor | None) -> bool:
+    """From the change at each position of a layer, when either half of the input is altered."""
+    if early is None or late is None or len(early) < 2:
+        return False
+    first, second = ((early + _TINY) / (early + late + 2 * _TINY)).chunk(2)
+    return bool(first.mean() - second.mean() > _LEAST_LOCALITY)
+
+
 class Survey:
     """The layouts of the layers, and for those that have none, the reason."""
 
@@ -189,6 +211,12 @@ class Survey:
         sample = inputs.take([self._row] * 2)
         base = attempt(runner, sample, traced=True)
         wider = base and attempt(runner, inputs.take([self._row] * 3))
+        if (
+            base
+            and wider
+            and all(x.shape == wider.values.get(n, x).shape for n, x in base.values.items())
+        ):
+            wider = None  # the rows are in an object that cannot be cut
         self.takes_any_rows = bool(wider)
         if not (base and wider):
             # The model's own error is raised here, if it refuses the batch as it came.
@@ -204,6 +232,10 @@ class Survey:
                 self.reasons[name] = str(reason)
         for sequence in sequences:
             self._follow(sequence, sample)
+        for sequence in sequences:
+            if sequence.is_fixed:
+                self._follow_fixed(sequence, sample)
+            self._place_extra_positions(sequence, sample)
         for layout in self.layouts.values():
             if len(layout.positions or ()) != 1:
                 if layout.sequence and layout.sequence.is_fixed:
@@ -274,7 +306,6 @@ class Survey:
                     self._compare(name, layout, sequence, trials)
                 return
         sequence.members, sequence.is_fixed = choices[0], True
-        self._follow_fixed(sequence, sample)
 
     @staticmethod
     def _compare(
@@ -300,36 +331,70 @@ class Survey:
         elif is_alone and first[axis] - trials[0][0] == second[axis] - trials[1][0]:
             layout.sequence, layout.offset = sequence, first[axis] - trials[0][0]
 
+    def _change(self, name: str, trial: Trial | None, axis: int) -> torch.Tensor | None:
+        """How far each position of a layer is from the first trial's, relative to its size."""
+        layout = self.layouts[name]
+        if not trial or trial.shape(name, layout) != self.trial.shape(name, layout):
+            return None
+        before, after = (
+            layout.rows_first(t.values[name], t.rows)
+            .movedim(axis, 0)
+            .flatten(1)
+            .double()
+            .nan_to_num()
+            for t in (self.trial, trial)
+        )
+        change: torch.Tensor = (after - before).norm(dim=1) / before.norm(dim=1).clamp(min=_TINY)
+        return change
+
     def _follow_fixed(self, sequence: Sequence, sample: Inputs) -> None:
-        """With one length only, a layer follows the sequence if it changes with its values."""
+        """With one length only, a layer follows the sequence if it changes where that does."""
         real = sequence.real(sample)
         width = real.shape[1]
-        altered = attempt(self._runner, _altered(sequence, sample, torch.ones_like(real)))
+        is_early = (torch.arange(width) < width / 2).expand_as(real)
+        halves = [
+            attempt(self._runner, _altered(sequence, sample, half))
+            for half in (is_early, ~is_early)
+        ]
+        local = {1, width}  # numbers of positions that are known to follow the sequence
         for name, layout in self.layouts.items():
             shape, positions = self.trial.shape(name, layout), layout.positions
             if layout.moving or not shape or positions == []:
                 continue
             values = self.trial.values[name]
-            if altered and torch.equal(values, altered.values.get(name, values)):
+            if all(half and torch.equal(values, half.values.get(name, values)) for half in halves):
                 continue
             axes = [a for a in positions or range(1, len(shape)) if shape[a] == width] or positions
             if axes and len(axes) == 1 and (size := shape[axes[0]]):
                 stride = max(1, round(width / size))
-                if size == -(-width // stride) or self._has_prefix(name, sequence, sample, axes[0]):
+                early, late = (self._change(name, half, axes[0]) for half in halves)
+                if size < width and size == -(-width // stride) and _is_local(early, late):
+                    local.add(size)
+                if size in local or size > width:
                     layout.moving, layout.sequence = {axes[0]}, sequence
                     layout.stride, layout.offset = stride, max(0, size - width)
                     continue
             layout.doubt = f"has the shape {shape[1:]} for an input of {width} positions"
 
-    def _has_prefix(self, name: str, sequence: Sequence, sample: Inputs, axis: int) -> bool:
-        """Whether a layer's extra positions are in front, as a class token is."""
-        layout, values = self.layouts[name], self.trial.values[name]
+    def _place_extra_positions(self, sequence: Sequence, sample: Inputs) -> None:
+        """A class token stands in front of the sequence, and the patches of ViLT behind it.
+        One altered position shows which, in the first layer that has as many."""
+        longer = {n: x for n, x in self.layouts.items() if x.sequence is sequence and x.offset > 0}
+        if not longer:
+            return
         real = sequence.real(sample)
-        extra = layout.rows_first(values, sample.rows).shape[axis] - real.shape[1]
-        last = (torch.arange(real.shape[1]) == real.shape[1] - 1).expand_as(real)
-        trial = attempt(self._runner, _altered(sequence, sample, last)) if extra > 0 else None
-        if not trial or name not in trial.values:
-            return False
-        change = layout.rows_first((trial.values[name] - values).abs(), sample.rows)
-        by_position = change.movedim(axis, 0).flatten(1).sum(1)
-        return int(by_position.argmax()) == len(by_position) - 1
+        start, length = (int(x[self._row]) for x in spans(real))
+        place = start + length // 2
+        where = (torch.arange(real.shape[1]) == place).expand_as(real)
+        trial = attempt(self._runner, _altered(sequence, sample, where))
+        shifts: dict[int, int | None] = {}
+        for name, layout in longer.items():
+            change = self._change(name, trial, min(layout.moving))
+            found = None if change is None else int(change.argmax()) - place
+            shift = shifts.setdefault(layout.offset, found)
+            if shift == 0:
+                layout.offset, layout.has_suffix = 0, True
+            elif shift != layout.offset:
+                layout.sequence = None
+                if sequence.is_fixed:
+                    layout.doubt = f"has {layout.offset} more positions than its input"

@@ -20,6 +20,7 @@ Ignores = Callable[["Sequence", Inputs, torch.Tensor], bool]
 _MASK = re.compile(r"mask|pad")
 _LENGTHS = re.compile(r"(^|_)(len|lens|lengths?)($|_)")
 _NEVER_PADDING = re.compile(r"_ids$|label|target$|global|special|loss|head_mask|masked|_indices")
+_NOT_WORDS = re.compile(r"position|type_(ids|emb)|segment")
 _DECODER = re.compile(r"decoder|tgt|trg|target")
 _MASKED_OUT = -1e3  # an additive mask is 0 on tokens, and far below this on padding
 ADVICE = "pass mask=lambda batch: ..., true on the real positions"
@@ -68,6 +69,11 @@ class Sequence:
     @property
     def is_decoders(self) -> bool:
         return bool(_DECODER.search(name_of(self.source)))
+
+    @property
+    def is_told(self) -> bool:
+        """Whether the batch says where the padding is, and its values do not merely suggest it."""
+        return self.read is not _before_constant_end
 
     def data(self, inputs: Inputs) -> torch.Tensor:
         """Its main input, as rows by positions by the rest."""
@@ -121,7 +127,24 @@ def _before_constant_end(sequence: Sequence, inputs: Inputs) -> torch.Tensor:
     data = sequence.data(inputs)
     data = data.reshape(*data.shape[:2], -1)
     is_filling = (data == data[:, -1:, :1]).all(2).flip(1).cummin(1).values.flip(1)
-    return ~(is_filling & (is_filling.sum(1, keepdim=True) > 1) & ~is_filling[:, :1])
+    is_sure = (is_filling.sum(1, keepdim=True) > 1) | (data[:, -1, :1] == 0) | (data.shape[2] > 1)
+    return ~(is_filling & is_sure & ~is_filling[:, :1])
+
+
+def _filling_id(ids: torch.Tensor) -> int | None:
+    """An id that stands only at one edge of the rows, in runs that chance does not explain."""
+    for turned in (ids, ids.flip(1)):
+        edge = int(turned[:, -1].mode().values)
+        for candidate in {0, edge}:
+            found = turned == candidate
+            runs = found.flip(1).cummin(1).values.sum(1)
+            if candidate == 0:
+                is_evident = runs.max() > 1 and runs.sum() > 2
+            else:
+                is_evident = (runs > 1).sum() > 2 and runs.min() < runs.max()
+            if is_evident and runs.sum() == found.sum() and runs.max() < ids.shape[1]:
+                return candidate
+    return None
 
 
 def _within_lengths(sequence: Sequence, inputs: Inputs) -> torch.Tensor:
@@ -139,13 +162,36 @@ def _likeness(first: Path, second: Path) -> tuple[bool, ...]:
     return tuple(a == b for a, b in zip(_prefix(first), _prefix(second)))
 
 
+def _same_half(first: Path, second: Path) -> bool:
+    """Of an encoder-decoder of transformers."""
+    return name_of(first).startswith("decoder_") == name_of(second).startswith("decoder_")
+
+
+def _filling(data: torch.Tensor, mask: Any) -> int:
+    """How many positions a mask sets apart, if the data hold one value in them."""
+    if not torch.is_tensor(mask) or mask.shape != data.shape[:2]:
+        return 0
+    parts = (data.cpu()[where.cpu()] for where in (mask == 0, mask != 0))
+    return max(len(part) * _is_uniform(part) for part in parts)
+
+
+def has_nested_padding(inputs: Inputs) -> bool:
+    """Whether a row holds several padded sequences, as one of a multiple-choice task does."""
+    named = {name_of(path): leaf for path, leaf in inputs.tensors().items()}
+    ids, mask = named.get("input_ids"), named.get("attention_mask")
+    if ids is None or mask is None:
+        return False
+    return ids.ndim > 2 and ids.shape == mask.shape and not mask.all()
+
+
 class Finder:
     """Finds the sequences of a model's batches."""
 
     def __init__(self, model: nn.Module, ignores: Ignores) -> None:
         self._ignores = ignores
         config = getattr(model, "config", None)
-        table = next((m for m in model.modules() if isinstance(m, nn.Embedding)), None)
+        tables = (m for name, m in model.named_modules() if not _NOT_WORDS.search(name))
+        table = next((m for m in tables if isinstance(m, nn.Embedding)), None)
         self._padding_id = None if table is None else table.padding_idx
         if self._padding_id is None:
             self._padding_id = getattr(config, "pad_token_id", None)
@@ -162,11 +208,7 @@ class Finder:
             if any(source == path for other in found for path, _ in other.members):
                 continue
             rivals = [s for s, w, r in sources if w == width and r == read and r != self._not_pad]
-            own = {
-                path: leaf
-                for path, leaf in free.items()
-                if self._belongs(path, source, rivals) and (path[0] != BESIDE or path == source)
-            }
+            own = self._own(inputs, free, source, rivals)
             choices = self._memberships(inputs, own, source, width, read == self._read_mask)
             if choices:
                 found.append(Sequence(source, read, choices[0], choices[1:]))
@@ -175,11 +217,29 @@ class Finder:
         return [*found, *self._image_sides(free)]
 
     @staticmethod
-    def _belongs(path: Path, source: Path, rivals: list[Path]) -> bool:
-        if name_of(path).startswith("decoder_") != name_of(source).startswith("decoder_"):
-            return False
-        likeness = _likeness(path, source)
-        return all(likeness >= _likeness(path, rival) for rival in rivals if rival != path)
+    def _own(
+        inputs: Inputs, free: dict[Path, torch.Tensor], source: Path, rivals: list[Path]
+    ) -> dict[Path, torch.Tensor]:
+        """The inputs that go with `source`, and with none of the `rivals` of the same width:
+        by where they hold filling, or else by their names, or else by their order."""
+        rivals = [path for path in inputs.leaves if path in rivals]
+        data = [p for p in inputs.tensors() if inputs.leaves[p].ndim > 1 and p not in rivals]
+        main = [path for path in data if not _NOT_WORDS.search(name_of(path))]
+        in_order = list(zip(main, rivals)) if len(main) == len(rivals) else []
+
+        def fit(path: Path, rival: Path) -> tuple[int, ...]:
+            filling = _filling(inputs.leaves[path], inputs.leaves[rival]) if path in main else 0
+            return filling, *_likeness(path, rival), (path, rival) in in_order
+
+        def belongs(path: Path) -> bool:
+            if not _same_half(path, source) or path[0] == BESIDE:
+                return False
+            if path in rivals:  # a second mask of this sequence, unless it has data of its own
+                return not any(fit(other, path) > fit(other, source) for other in main)
+            others = [rival for rival in rivals if rival != source and _same_half(path, rival)]
+            return all(fit(path, source) >= fit(path, rival) for rival in others)
+
+        return {path: leaf for path, leaf in free.items() if path == source or belongs(path)}
 
     def _sources(
         self, inputs: Inputs, tensors: dict[Path, torch.Tensor], token_width: int | None
@@ -193,6 +253,7 @@ class Finder:
             if _MASK.search(name_of(path)):
                 yield path, tensors[path].shape[-1], self._read_mask
         data = {p: leaf for p, leaf in tensors.items() if p[0] != BESIDE}
+        data = {p: leaf for p, leaf in data.items() if not _NOT_WORDS.search(name_of(p))}
         counts = list(self._counts(inputs, data))
         for path, width in counts:
             if _LENGTHS.search(name_of(path)):
@@ -250,6 +311,7 @@ class Finder:
         masks = [p for p in fitting if _MASK.search(name_of(p)) or (is_mask and p == source)]
         data = [path for path in fitting if path not in masks]
         data = [path for path in data if fitting[path].ndim < 4] or data
+        data.sort(key=lambda path: bool(_NOT_WORDS.search(name_of(path))))
         if is_mask and not re.search("att|pad", name_of(source)):
             # Beside a plain table, a mask is one of missing features.
             data = data if any(fitting[p].ndim > 2 or is_ids(fitting[p]) for p in data) else []
@@ -257,7 +319,7 @@ class Finder:
             path: leaf
             for path, leaf in inputs.leaves.items()
             if path not in inputs.row_axes and torch.is_tensor(leaf)
-            if re.search("mask|position", name_of(path)) and self._belongs(path, source, [])
+            if re.search("mask|position", name_of(path)) and _same_half(path, source)
         }
 
         def axes(path: Path) -> list[int]:
@@ -302,6 +364,13 @@ class Finder:
                     f"which may also be real; add the tokenizer's attention_mask, or {ADVICE}"
                 )
             return _all_real(sequence, inputs)
+        if self._padding_id is None and (filling := _filling_id(ids)) is not None:
+            if filling != 0:
+                raise DataError(
+                    f"{name_of(sequence.source) or 'the input'} seems to be padded with {filling}, "
+                    f"which may also be real; {ADVICE}"
+                )
+            self._padding_id = 0
         if self._padding_id is None:
             return _all_real(sequence, inputs)
         real: torch.Tensor = ids != self._padding_id

@@ -18,7 +18,7 @@ from typing import Any
 import torch
 from torch import nn
 
-from .._errors import DataError
+from .._errors import DataError, Error
 from . import layouts, padding, pooling, selection, tokens
 from .batches import Batch
 from .inputs import OWN, Inputs, Path, leaves_of, name_of, shape_of
@@ -38,7 +38,7 @@ class _Split(IntEnum):
 @dataclass
 class _Pass:
     pooled: Pooled
-    means: dict[str, torch.Tensor]  # for the spot check
+    values: dict[tuple[str, int], torch.Tensor]  # of a layer's real positions in a checked row
 
 
 class Recorder:
@@ -52,7 +52,10 @@ class Recorder:
         self._kept: list[str] | None = None
         self._reasons: dict[str, str] = {}
         self._split = _Split.WHOLE
-        self._checked = (1, 0)  # the most rows and the most padding that passed a spot check
+        self._doubles = False  # the model refused a single row, and took two copies of it
+        # For each sequence, the most padding that passed a spot check; None before the first.
+        self._checked: torch.Tensor | None = None
+        self._checked_rows = False  # whether a batch of several rows has passed one
 
     def record(self, batch: Batch) -> tuple[Pooled, tokens.Words | None]:
         is_first = self._kept is None
@@ -60,7 +63,8 @@ class Recorder:
         if words and not len(words.rows):
             return {}, words
         while (pooled := self._run(inputs)) is None:
-            self._split, self._checked = _Split(self._split + 1), (1, 0)
+            self._split = _Split(self._split + 1)
+            self._checked, self._checked_rows = None, False
         for name in self._kept or ():
             if name not in pooled:
                 why = self._reasons.get(name, "ran for some batches only")
@@ -91,6 +95,7 @@ class Recorder:
             for sequence in self._sequences:  # the survey may have found another axis to be theirs
                 inputs = sequence.marked(inputs)
             self._choose()
+            self._checked, self._checked_rows = None, False
         words = None
         if self._labelled:
             words = tokens.find_words(self._labelled.real(inputs), batch.labels, batch.word_ids)
@@ -234,31 +239,55 @@ class Recorder:
 
     def _run_checked(self, inputs: Inputs, is_cut: bool) -> Pooled | None:
         gaps = torch.tensor([*self._widths.values()], dtype=torch.int64) - self._lengths(inputs)
-        gap = 0 if is_cut or not gaps.numel() else int(gaps.max())
+        widest, most_padded = (gaps * (not is_cut)).max(0)
         # Again whenever the padding has doubled, since a little may hide in the rounding.
-        is_due = (self._checked[0] == 1 and inputs.rows > 1) or gap > 2 * self._checked[1]
-        is_due = is_due and self._survey.takes_any_rows
-        found = (self._pass_unpadded if is_cut else self._pass)(inputs, is_due)
-        if is_due:
-            rows = {*gaps.argmax(0).tolist()} if gap else set()
-            if self._checked[0] == 1:
-                rows.add(inputs.rows - 1)
-            if not all(self._is_as_alone(found, inputs, row) for row in rows):
+        rows = {*most_padded[widest > (0 if self._checked is None else 2 * self._checked)].tolist()}
+        if not self._checked_rows and inputs.rows > 1:
+            # Not the first row alone, which draws the same random numbers in a batch.
+            rows |= inputs.shortest_rows()
+            rows |= set() if any(rows) else {inputs.rows - 1}
+        rows = rows if self._survey.takes_any_rows else set()
+        found = (self._pass_unpadded if is_cut else self._pass)(inputs, rows)
+        if self._runner.saw_padding and self._is_unaware(inputs):
+            if inputs.rows > 1 and self._survey.takes_any_rows:
                 return None
-            self._checked = max(inputs.rows, self._checked[0]), max(gap, self._checked[1])
+            raise DataError(
+                "`forward` gives the model padding that the batch does not show; let the loader "
+                f"yield the attention_mask, or {padding.ADVICE}"
+            )
+        if not all(self._is_as_alone(found, inputs, row) for row in rows):
+            return None
+        if rows:
+            self._checked_rows |= inputs.rows > 1
+            self._checked = widest if self._checked is None else widest.maximum(self._checked)
         return found.pooled
+
+    def _is_unaware(self, inputs: Inputs) -> bool:
+        """Whether layers are pooled over positions, in a batch that shows no padding."""
+        is_ours = not callable(self._pools[0]) and self._pools != ["none"]
+        is_pooled = is_ours and any(layout.positions for layout in self._layouts().values())
+        return is_pooled and all(s.real(inputs).all() for s in self._sequences)
 
     def _is_as_alone(self, found: _Pass, inputs: Inputs, row: int) -> bool:
         try:
-            alone = self._pass_unpadded(inputs.take([row]), True, pools=False).means
-        except Exception:  # a model that refuses a single row leaves nothing to compare with
+            alone = self._pass_unpadded(inputs.take([row]), {0}, pools=False).values
+        except Exception:  # the model refuses the row in every form, so nothing can be compared
             return True
-        return all(
-            name in found.means and self._runner.agree(found.means[name][row], mean[0])
-            for name, mean in alone.items()
+        agrees = all(
+            (name, row) in found.values and self._runner.agree(found.values[name, row], values)
+            for (name, _), values in alone.items()
         )
+        if agrees or not (self._doubles and self._split == _Split.BY_LENGTH):
+            return agrees
+        warnings.warn(
+            "the model's values for a row depend on the rest of its batch, and it takes no row "
+            "alone, so the layers depend on the batches",
+            stacklevel=8,
+        )
+        self._survey.takes_any_rows = False
+        return False
 
-    def _pass_unpadded(self, inputs: Inputs, checks: bool, pools: bool = True) -> _Pass:
+    def _pass_unpadded(self, inputs: Inputs, checked: set[int], pools: bool = True) -> _Pass:
         """Rows of one length. If they are too short for the model, they keep some padding."""
         lengths = self._lengths(inputs)[0].tolist()
         while True:
@@ -266,12 +295,24 @@ class Recorder:
             for sequence, length in zip(self._widths, lengths):
                 cut = sequence.aligned(cut, length)
             if all(length >= width for length, width in zip(lengths, self._widths.values())):
-                return self._pass(cut, checks, pools)
+                return self._pass(cut, checked, pools)
             with suppress(RuntimeError, ValueError, IndexError, AssertionError):
-                return self._pass(cut, checks, pools)
+                return self._pass(cut, checked, pools)
             lengths = [length + 1 + length // 8 for length in lengths]
 
-    def _pass(self, inputs: Inputs, checks: bool, pools: bool = True) -> _Pass:
+    def _pass(self, inputs: Inputs, checked: set[int], pools: bool = True) -> _Pass:
+        try:
+            return self._pass_as_given(inputs, checked, pools)
+        except (RuntimeError, ValueError, IndexError) as error:
+            if inputs.rows > 1 or isinstance(error, Error) or not self._survey.takes_any_rows:
+                raise
+        # A squeeze() in the model may take away the axis of a single row.
+        found, self._doubles = self._pass_as_given(inputs.take([0, 0]), checked, pools), True
+        if not self._labelled:
+            found.pooled = {name: [x[:1] for x in tables] for name, tables in found.pooled.items()}
+        return found
+
+    def _pass_as_given(self, inputs: Inputs, checked: set[int], pools: bool) -> _Pass:
         found, wanted = _Pass({}, {}), self._layouts()
 
         def take(name: str, output: Any) -> None:
@@ -279,9 +320,8 @@ class Recorder:
                 return
             try:
                 tensor, real = layout.read(output, inputs)
-                if checks:
-                    pool = "none" if layout.positions is None else "mean"
-                    found.means[name] = pooling.pool_rows(tensor, real, layout, pool).clone()
+                for row in checked:
+                    found.values[name, row] = layout.real_values(tensor, real, row)
                 if pools:
                     found.pooled[name] = self._pool(name, layout, tensor, real, inputs)
             except Unusable as reason:
@@ -289,6 +329,22 @@ class Recorder:
 
         self._runner.run(inputs, take, until=wanted)
         return found
+
+    def _doubt(self, layout: Layout, inputs: Inputs) -> str:
+        """Why a layer's real positions are not known in this batch, if they are not."""
+
+        def is_padded(is_fixed: bool) -> bool:
+            told = (s for s in self._sequences if s.is_fixed == is_fixed and s.is_told)
+            return any(not s.real(inputs).all() for s in told)
+
+        if layout.positions == []:
+            return ""
+        if self._pools != ["none"] and padding.has_nested_padding(inputs):
+            return "has several padded sequences in a row"
+        is_unmatched = layout.moving and not layout.sequence and not self._survey.takes_any_rows
+        if is_unmatched and is_padded(False):
+            return "has other positions than its input, whose rows cannot be run apart"
+        return layout.doubt if layout.doubt and is_padded(True) else ""
 
     def _pool(
         self, name: str, layout: Layout, tensor: torch.Tensor, real: Any, inputs: Inputs
@@ -304,10 +360,10 @@ class Recorder:
         if callable(pools[0]):
             if real is None and self._sequences:
                 real = self._sequences[0].real(inputs).to(tensor.device)
-        elif layout.doubt and not all(s.real(inputs).all() for s in self._sequences if s.is_fixed):
+        elif doubt := self._doubt(layout, inputs):
             raise Unusable(
-                f"{layout.doubt}, so its padding cannot be told from the rest; pass a function of "
-                "the layer and the input's mask as `pool`"
+                f"{doubt}, so its padding cannot be told from the rest; pass a function of the "
+                "layer and the input's mask as `pool`"
             )
         if (callable(pools[0]) or "none" in pools) and layout.sequence in self._widths:
             tensor, real = layout.widened(tensor, real, self._widths[layout.sequence])

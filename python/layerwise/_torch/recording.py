@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 from .._captured import LayerName, with_groups
 from .._errors import ArgumentError, DataError
 from .._progress import Progress, reporting
-from .._store import Store
 from . import pooling, selection
 from .batches import Reader, as_batches, shares_done, with_labels
 from .inputs import map_arrays
 from .recorder import Recorder
 from .running import Runner, keeping_random_state, unwrap
+from .store import Store
 
 
 @dataclass

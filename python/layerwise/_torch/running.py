@@ -9,7 +9,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
-from functools import partial
+from functools import partial, wraps
 from itertools import chain
 from typing import Any
 
@@ -45,6 +45,13 @@ def unwrap(model: Any) -> nn.Module:
     return unwrap(model._orig_mod) if hasattr(model, "_orig_mod") else model
 
 
+def lacks_decoder_input(model: nn.Module, keywords: Collection[str]) -> bool:
+    """Whether it is an encoder-decoder of transformers, and these give its decoder nothing."""
+    has_decoder = getattr(getattr(model, "config", None), "is_encoder_decoder", False)
+    is_given = any(key.startswith("decoder_input") for key in keywords)
+    return bool(has_decoder) and hasattr(model, "get_encoder") and not is_given
+
+
 def tensors_of(output: Any) -> list[Any]:
     """The tensors in what a module returns, the one that carries the features first."""
     if isinstance(output, (torch.Tensor, PackedSequence)):
@@ -78,6 +85,39 @@ def keeping_random_state(device: torch.device | None = None) -> Iterator[None]:
             backend.set_rng_state(of_device, device)
 
 
+@contextmanager
+def _watching(module: nn.Module, see: Callable[[Any], None]) -> Iterator[None]:
+    """Hands over each output, also where the model calls `module.forward`, which runs no hooks."""
+    plain, own = module.forward, vars(module).get("forward")
+    is_hooked = False  # a call is under way that a hook will see
+
+    def before(*_: Any) -> None:
+        nonlocal is_hooked
+        is_hooked = True
+
+    @wraps(plain)
+    def forward(*args: Any, **kwargs: Any) -> Any:
+        nonlocal is_hooked
+        is_direct = not is_hooked
+        try:
+            output = plain(*args, **kwargs)
+        finally:
+            is_hooked = False
+        if is_direct:
+            see(output)
+        return output
+
+    with ExitStack() as stack:
+        stack.enter_context(module.register_forward_pre_hook(before))
+        stack.enter_context(module.register_forward_hook(lambda _, __, output: see(output)))
+        if own is None:
+            stack.callback(vars(module).pop, "forward", None)
+        else:
+            stack.callback(vars(module).update, forward=own)
+        vars(module)["forward"] = forward
+        yield
+
+
 class Runner:
     """Calls one model. Every pass starts from the same seed."""
 
@@ -90,6 +130,8 @@ class Runner:
         self.modules: dict[str, Any] = {}  # of every layer that has run
         self.asked, self._exact, self._seed = asked, exact, seed
         self._refused: set[str] = set()
+        self._callee, self._has_run = model, False
+        self.saw_padding = False  # in a mask that `forward` gave the model in the last pass
         tensors = [t for t in chain(model.parameters(), model.buffers()) if not t.is_meta]
         self._device = tensors[0].device if tensors else None
         self._dtype = next((p.dtype for p in model.parameters() if p.is_floating_point()), None)
@@ -114,7 +156,17 @@ class Runner:
                 stack.enter_context(torch.compiler.set_stance("force_eager"))
             for module in {id(m): m for m in self.asked.values() if m is not None}.values():
                 stack.enter_context(self._hook(module))
+            for module in [self.model, *self.model.children()] if self.forward else ():
+                if not isinstance(module, torch.jit.ScriptModule):
+                    stack.enter_context(
+                        module.register_forward_pre_hook(self._see_mask, with_kwargs=True)
+                    )
             yield
+
+    def _see_mask(self, module: nn.Module, args: Any, kwargs: dict[str, Any]) -> None:
+        mask: Any = kwargs.get("attention_mask")
+        if torch.is_tensor(mask) and mask.ndim == 2 and not mask.is_floating_point():
+            self.saw_padding |= not mask.all()
 
     def _hook(self, module: Any) -> Any:
         asked = [name for name, other in self.asked.items() if other is module]
@@ -125,7 +177,7 @@ class Runner:
             )
         names = selection.call_names(self.model, asked[0].partition("#")[0], module)
         see = partial(self._see, asked, names)
-        return module.register_forward_hook(lambda _, __, output: see(module, output))
+        return _watching(module, partial(see, module))
 
     def _see(self, asked: list[str], names: list[str], module: Any, output: Any) -> None:
         self._calls[id(module)] += 1
@@ -147,13 +199,23 @@ class Runner:
         """Gives each layer to `take`. The pass ends once those in `until` have run."""
         self._take, self._awaited = take, set(until)
         self._calls: Counter[int] = Counter()
+        self.saw_padding = False
         tree = inputs.build(self._place)
         given = arrays_in({key: part for key, part in tree.items() if key != BESIDE})
         try:
             with self._seeded(), suppress(_Enough):
                 if self.asked.get(selection.INPUT, self.model) is None:
                     self._hand_over(selection.INPUT, given[:1])
-                return self._call(tree)
+                result, self._has_run = self._call(tree), True
+                return result
+        except ValueError:
+            # T5 and Whisper refuse to go on without a target, and their encoder is all there is.
+            is_first = not self._has_run and self._callee is self.model and KEYWORDS in tree
+            if not (is_first and lacks_decoder_input(self.model, tree[KEYWORDS])):
+                raise
+            whole: Any = self.model
+            self._callee = whole.get_encoder()
+            return self.run(inputs, take, until)
         except TypeError as error:
             # A model that takes **kwargs is offered every array, and may hand them to a stricter.
             key = re.search(r"unexpected keyword argument '(\w+)'", str(error))
@@ -175,7 +237,7 @@ class Runner:
         if self.forward:
             return self.forward(self.model, tree[WHOLE])
         keywords = {key: item for key, item in tree[KEYWORDS].items() if key not in self._refused}
-        return self.model(*tree[ARGUMENTS].values(), **keywords)
+        return self._callee(*tree[ARGUMENTS].values(), **keywords)
 
     def _place(self, tensor: torch.Tensor) -> torch.Tensor:
         # A copy, as a model may change its input in place.

@@ -19,6 +19,7 @@ INPUT, OUTPUT = "input", "output"
 _MOST_PLAIN_LAYERS = 16  # past this, a weighted layer and what follows it count as one
 _MOST_LAYERS = 128
 _SMALL_VOCABULARY = 20_000
+_HOLDS_WEIGHTS = ("parametrizations", "_packed_params")
 _STAGE_MEMBERS = ("blocks", "layers", "block")
 _POSITIONAL = re.compile(r"rotary|rope|pos(ition)?(al)?_?(emb|bias)|embed_pos|wpe", re.IGNORECASE)
 _IN_STACK = re.compile(r"((?:[^.]+\.)*?)[^.]+\.\d+(\.|$)")
@@ -34,7 +35,7 @@ class Entry:
 
 
 def _children(module: nn.Module) -> list[tuple[str, nn.Module]]:
-    return [(name, child) for name, child in module.named_children() if name != "parametrizations"]
+    return [(name, child) for name, child in module.named_children() if name not in _HOLDS_WEIGHTS]
 
 
 def _is_container(module: nn.Module) -> bool:
@@ -51,8 +52,18 @@ def _is_block(module: nn.Module | Entry) -> bool:
 
 def has_weights(module: nn.Module | Entry) -> bool:
     """Whether it mixes its inputs by learnt weights, as a normalisation does not."""
-    weights = () if isinstance(module, Entry) else module.parameters()
-    return any(nn.parameter.is_lazy(p) or p.ndim > 1 for p in weights)
+    if isinstance(module, Entry):
+        return False
+    if any(nn.parameter.is_lazy(p) or p.ndim > 1 for p in module.parameters()):
+        return True
+    # The weights of a quantized layer are no parameters.
+    leaves = (m for m in module.modules() if not _children(m))
+    return any(hasattr(m, "in_features") or hasattr(m, "in_channels") for m in leaves)
+
+
+def _is_deep(module: nn.Module) -> bool:
+    mixing = [m for m in module.modules() if not _children(m) and has_weights(m)]
+    return sum(not isinstance(m, nn.Embedding) for m in mixing) > 1
 
 
 def _size(module: nn.Module) -> int:
@@ -81,11 +92,18 @@ class _Structure:
             for name, inner in module.named_modules()
             if _is_container(inner) and any(map(_is_block, inner.children()))
         ]
+        if not _is_container(parent) and any(self._is_trunk(module, name) for name in stacks):
+            return True  # also where two towers are of one class
         if self._counts[type(module)] > 1 or isinstance(parent, nn.ModuleList):
             return any(name in _STAGE_MEMBERS and self._is_stack(module, name) for name in stacks)
-        mixing = [m for m in module.modules() if has_weights(m) and not _children(m)]
-        is_body = sum(not isinstance(m, nn.Embedding) for m in mixing) > 1
-        return bool(stacks) or (is_body and 2 * _size(module) > self._size)
+        return bool(stacks) or (_is_deep(module) and 2 * _size(module) > self._size)
+
+    @staticmethod
+    def _is_trunk(module: nn.Module, name: str) -> bool:
+        """Whether a stack repeats a block of several layers."""
+        stack = module.get_submodule(name)
+        kinds = Counter(type(m) for m in stack.children() if _is_block(m) and _is_deep(m))
+        return max(kinds.values(), default=0) >= (1 if isinstance(stack, nn.ModuleList) else 2)
 
     @staticmethod
     def _is_stack(module: nn.Module, name: str) -> bool:
@@ -117,6 +135,12 @@ def candidates(model: nn.Module) -> dict[str, nn.Module | Entry]:
     return {**units, **_entries(model, units)} or {OUTPUT: model}
 
 
+def _ends_tower(last: Any, call: Any, following: Any) -> bool:
+    """Whether a call, between these two, is an encoder's final normalisation or the like."""
+    place = _IN_STACK.match(last[0]) if last and isinstance(following[1], Entry) else None
+    return bool(place and place[1] and call[0].startswith(place[1]) and _is_block(last[1]))
+
+
 def thin(called: Sequence[tuple[str, nn.Module | Entry, Tensor]]) -> list[str]:
     """The names worth keeping among the candidates' calls, which are in the order they ran."""
     calls: list[tuple[str, nn.Module | Entry]] = []
@@ -138,8 +162,11 @@ def thin(called: Sequence[tuple[str, nn.Module | Entry, Tensor]]) -> list[str]:
     if first_block is not None or len(calls) > _MOST_PLAIN_LAYERS:
         calls = [
             call
-            for call, following in zip(calls, [*calls[1:], None])
-            if following is None or _is_block(call[1]) or has_weights(following[1])
+            for last, call, following in zip([None, *calls], calls, [*calls[1:], None])
+            if following is None
+            or _is_block(call[1])
+            or has_weights(following[1])
+            or _ends_tower(last, call, following)
         ]
     step = -(-len(calls) // _MOST_LAYERS) or 1
     return [name for name, _ in calls[::-step][::-1]]

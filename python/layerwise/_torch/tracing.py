@@ -154,6 +154,9 @@ class Trace(TorchFunctionMode):
         """Some models pad their input further, to a multiple of their attention's window."""
         if source.ndim != made.ndim or not 0 < source.shape[1] < made.shape[1]:
             return
-        start, tail = made[:, : source.shape[1]], made[:, source.shape[1] :]
-        if start.shape == source.shape and (start == source).all() and tail.min() == tail.max():
-            self.extensions.add((source.shape[1], made.shape[1]))
+        length = source.shape[1]
+        start, tail = made[:, :length], made[:, length:]
+        if start.shape != source.shape or (start != source).any() or tail.min() != tail.max():
+            return
+        if (made[:, -length:] != source).any():  # a constant may as well have been padded in front
+            self.extensions.add((length, made.shape[1]))
