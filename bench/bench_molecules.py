@@ -48,7 +48,16 @@ def kernel(qm7: Path, folder: Path) -> None:
 
 def cv(qm7: Path, folder: Path) -> None:
     words = ["--target", "energy", "--folds", "fold", "--descriptor", "sorted-coulomb"]
-    given = ["--model", "laplacian", "--width", WIDTH, "--lambda", PENALTY, "--json"]
+    given = [
+        "--model",
+        "laplacian",
+        "--width",
+        WIDTH,
+        "--lambda",
+        PENALTY,
+        "--uncalibrated",
+        "--json",
+    ]
     ours = run_once([PROGRAM, "molecules", "cv", qm7, *words, *given])
     error = json.loads(ours.output)["mae"]
     print(f"Five folds, from the XYZ file: {ours.seconds:.2f} s, MAE {error:.3f}")
@@ -77,6 +86,7 @@ def default(qm7: Path, folder: Path) -> None:
     result = json.loads(ours.output)
     print(f"Five folds of the default model: {ours.seconds:.0f} s, {ours.megabytes:.0f} MB")
     print(f"  MAE {result['mae']:.3f} ± {result['mae_sd']:.3f}, RMSE {result['rmse']:.3f}")
+    print(f"  coverage {result['coverage']:.1%}")
 
 
 def network(qm7: Path, folder: Path) -> None:

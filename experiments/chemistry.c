@@ -37,7 +37,7 @@ lw_status lw_lab_cv(lw_lab *lab, const lw_molecules *set, const char *words, lw_
                     lw_error *err) {
     lw_options *options;
     if (!words) return lw_fail_memory(err);
-    LW_TRY(lw_lab_options(lab, &options, err, "curve-points=0 %s", words));
+    LW_TRY(lw_lab_options(lab, &options, err, "curve-points=0 uncalibrated=true %s", words));
     LW_TRY(lw_molecules_cv(set, options, result, err));
     return lw_lab_keep_result(lab, *result, err);
 }

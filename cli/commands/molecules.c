@@ -13,11 +13,11 @@ typedef lw_status step(cli_call *call, session *s, lw_result **result, lw_error 
 
 /* Reads the operands from `first` on. */
 static lw_status read_molecules(cli_call *call, int first, session *s, lw_error *err) {
-    const char *units = cli_flag(call, "units");
     lw_options *reading = lw_options_create();
-    lw_status status = !reading ? lw_fail_memory(err)
-                       : units  ? lw_options_set(reading, "units", units, err)
-                                : LW_OK;
+    lw_status status = reading ? LW_OK : lw_fail_memory(err);
+    for (const lw_setting *flag = lw_molecule_read_table; status == LW_OK && flag->name; flag++)
+        if (cli_flag(call, flag->name))
+            status = lw_options_set(reading, flag->name, cli_flag(call, flag->name), err);
     if (status == LW_OK)
         status = lw_molecules_read(call->operands + first, call->operand_count - first, reading,
                                    &s->molecules, err);
@@ -88,7 +88,7 @@ static lw_status run(cli_call *call, lw_result **result, lw_error *err) {
 
 #define OUT(what, why)                                                                             \
     { "out", LW_SET_STRING, .argument = (what), .help = (why) }
-#define UNITS                                                                                      \
+#define READING                                                                                    \
     { "reading", LW_SET_GROUP, .group = lw_molecule_read_table }
 
 /* In the order of `steps`. */
@@ -102,7 +102,7 @@ static const cli_command *const commands[] = {
         .least = 1,
         .flags =
             (const lw_setting[]){
-                OUT("FILE.csv", "write the held-out predictions"), CLI_REPORT_FLAG, UNITS, {0}},
+                OUT("FILE.csv", "write the held-out predictions"), CLI_REPORT_FLAG, READING, {0}},
         .settings = lw_cv_table},
     &(const cli_command){
         .name = "train",
@@ -110,7 +110,7 @@ static const cli_command *const commands[] = {
         .operands = "FILE... --target KEY --out MODEL",
         .example = "layerwise molecules train folder/ --target gaps.csv:gap --out gap.model",
         .least = 1,
-        .flags = (const lw_setting[]){OUT("MODEL", "the file for the model"), UNITS, {0}},
+        .flags = (const lw_setting[]){OUT("MODEL", "the file for the model"), READING, {0}},
         .settings = lw_chem_train_table},
     &(const cli_command){
         .name = "predict",
@@ -120,7 +120,7 @@ static const cli_command *const commands[] = {
         .least = 2,
         .flags =
             (const lw_setting[]){
-                OUT("FILE.csv", "write the predictions instead of listing them"), UNITS, {0}},
+                OUT("FILE.csv", "write the predictions instead of listing them"), READING, {0}},
         .settings = lw_chem_predict_table},
     &(const cli_command){
         .name = "featurize",
@@ -128,8 +128,9 @@ static const cli_command *const commands[] = {
         .operands = "FILE... --descriptor NAME --out FILE.npy",
         .example = "layerwise molecules featurize set.xyz --descriptor sorted-coulomb --out x.npy",
         .least = 1,
-        .flags =
-            (const lw_setting[]){OUT("FILE", ".npy, or .npz to hold the targets too"), UNITS, {0}},
+        .flags = (const lw_setting[]){OUT("FILE", ".npy, or .npz to hold the targets too"),
+                                      READING,
+                                      {0}},
         .settings = lw_featurize_table},
     &(const cli_command){
         .name = "encode",
@@ -138,7 +139,7 @@ static const cli_command *const commands[] = {
         .example = "layerwise molecules encode net.model set.xyz --target energy --out layers.npz\n"
                    "layerwise analyze layers.npz --labels layers.npz:energy",
         .least = 2,
-        .flags = (const lw_setting[]){OUT("LAYERS.npz", "the file for the layers"), UNITS, {0}},
+        .flags = (const lw_setting[]){OUT("LAYERS.npz", "the file for the layers"), READING, {0}},
         .settings = lw_target_table},
 };
 

@@ -9,7 +9,8 @@
 /* Geometries with their names and properties. */
 typedef struct lw_molecules lw_molecules;
 
-/* Reads the `count` files or folders in `paths` into one set. The one option is "units".
+/* Reads the `count` files or folders in `paths` into one set. The options are "units", "types" and
+ * "unchecked".
  * Fails with LW_ERR_IO if a file cannot be read, and with LW_ERR_FORMAT or LW_ERR_DATA, naming
  * file and line, for what it cannot make sense of. */
 LW_API lw_status lw_molecules_read(const char *const *paths, int64_t count,

@@ -1,4 +1,4 @@
-"""Molecules into the library: from files, from ASE or RDKit, or from plain arrays."""
+"""Molecules into the library: from files, from SMILES, ASE or RDKit, or from plain arrays."""
 
 from __future__ import annotations
 
@@ -24,6 +24,9 @@ from ._library import (
     encode_path,
 )
 from ._options import Options
+from ._smiles import are_smiles, from_smiles
+
+READING = ("units", "types", "unchecked")
 
 _read = Function("lw_molecules_read", HANDLE, INT64, HANDLE, OUT)
 _create = Function("lw_molecules_create", HANDLE, HANDLE, HANDLE, HANDLE, OUT)
@@ -74,7 +77,9 @@ def _atoms(molecule: Any, index: int) -> tuple[Any, Any]:
         return molecule.get_atomic_numbers(), molecule.get_positions()
     if _is_rdkit(molecule):
         if molecule.GetNumConformers() != 1 or not molecule.GetConformer().Is3D():
-            raise DataError(f"molecule {index + 1} needs exactly one conformer, in 3D")
+            raise DataError(
+                f"molecule {index + 1} needs exactly one conformer, in 3D; from_smiles makes one"
+            )
         numbers = [atom.GetAtomicNum() for atom in molecule.GetAtoms()]
         return np.array(numbers), molecule.GetConformer().GetPositions()
     if not isinstance(molecule, Sequence) or len(molecule) != 2:
@@ -89,31 +94,61 @@ def _atoms(molecule: Any, index: int) -> tuple[Any, Any]:
     return elements[real], positions[real]
 
 
+def _sums(charge: Any, unpaired: Any) -> dict[str, int]:
+    """What is marked on single atoms, under the keys that the readers of files give it."""
+    sums = {"formal_charge": round(charge), "unpaired": round(unpaired)}
+    return {key: value for key, value in sums.items() if value}
+
+
+def _refuse_implicit_hydrogens(molecule: Any, index: int) -> None:
+    """A Mol from XYZ has no bonds, and so says nothing of valences."""
+    if not molecule.GetNumBonds() or molecule.NeedsUpdatePropertyCache():
+        return
+    if missing := sum(atom.GetTotalNumHs() for atom in molecule.GetAtoms()):
+        raise DataError(
+            f"molecule {index + 1} lacks {missing} hydrogen atoms; read it with removeHs=False, or "
+            "add them with AddHs(molecule, addCoords=True)"
+        )
+
+
 def _ase_properties(atoms: Any) -> dict[str, Any]:
     """ASE's readers move "energy" from `info` into a calculator's results."""
     found = {**getattr(atoms.calc, "results", {}), **atoms.info}
+    found |= _sums(
+        atoms.get_initial_charges().sum(),
+        np.linalg.norm(atoms.get_initial_magnetic_moments().sum(axis=0)),
+    )
     return {key: value for key, value in found.items() if np.isscalar(value)}
 
 
 def _rdkit_properties(molecule: Any) -> dict[str, Any]:
     title = molecule.GetProp("_Name") if molecule.HasProp("_Name") else ""
     fields = {key: molecule.GetProp(key) for key in molecule.GetPropNames()}
+    unpaired = sum(atom.GetNumRadicalElectrons() for atom in molecule.GetAtoms())
+    charge = sum(atom.GetFormalCharge() for atom in molecule.GetAtoms())
+    fields |= _sums(charge, unpaired if molecule.GetNumBonds() else 0)
     return {**fields, "name": title} if title else fields
 
 
 class Molecules(Handle):
     """An lw_molecules from whatever the functions of `layerwise.molecules` take."""
 
-    def __init__(self, source: Any, units: str | None = None) -> None:
-        items, reading = _listed(source), Options({"units": units})
+    def __init__(self, source: Any, **how: Any) -> None:
+        """`how` has the keywords of READING."""
+        items, reading = _listed(source), Options(how)
         if not items:
             raise DataError("there are no molecules")
+        if are_smiles(items):
+            items = from_smiles(items)
         self._from_files = all(map(is_path, items))
         if self._from_files:
             paths = (TEXT * len(items))(*map(encode_path, items))
             super().__init__(_read.create(paths, len(items), reading), _free)
             return
         elements, positions = zip(*map(_atoms, items, range(len(items))), strict=True)
+        for index, item in enumerate(items):
+            if _is_rdkit(item) and not how.get("unchecked"):
+                _refuse_implicit_hydrogens(item, index)
         parts = [len(some) for some in elements], np.concatenate(elements), np.vstack(positions)
         super().__init__(_create.create(*map(Array, parts), reading), _free)
         if all(map(_is_ase, items)):
@@ -174,7 +209,7 @@ class Molecules(Handle):
         keywords = dict(keywords)
         if (names := keywords.pop("names", None)) is not None:
             self.set("name", names)
-        for key in ("folds", "groups"):
+        for key in ("folds", "groups", "charge", "multiplicity"):
             if hasattr(keywords.get(key), "get_n_splits"):
                 raise ArgumentError(
                     f"{key} takes no splitter; give it to scikit-learn's cross_val_predict, with a "

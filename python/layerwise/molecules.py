@@ -1,9 +1,9 @@
 """Predicting the properties of molecules from their geometries.
 
-Molecules are files or folders, ASE `Atoms`, RDKit `Mol`s, pairs (elements, positions), or the two
-padded arrays (Z, R). `target`, `folds` and `groups` name properties or hold a value for each
-molecule. The flags of `layerwise molecules` are keywords, with `lambda_` for --lambda; only `train`
-takes `out`.
+Molecules are files or folders, SMILES, ASE `Atoms`, RDKit `Mol`s, pairs (elements, positions), or
+the two padded arrays (Z, R). `target`, `folds`, `groups`, `charge` and `multiplicity` name
+properties or hold a value for each molecule. The flags of `layerwise molecules` are keywords, with
+`lambda_` for --lambda; only `train` takes `out`.
 """
 
 from __future__ import annotations
@@ -17,10 +17,20 @@ from numpy.typing import NDArray
 
 from ._estimator import Estimator, ModelType
 from ._library import HANDLE, OUT, Function, Handle
-from ._molecule_sets import Molecules
+from ._molecule_sets import READING, Molecules
 from ._result import Result
+from ._smiles import from_smiles
 
-__all__ = ["CrossValidation", "Regressor", "cv", "featurize", "load", "predict", "train"]
+__all__ = [
+    "CrossValidation",
+    "Regressor",
+    "cv",
+    "featurize",
+    "from_smiles",
+    "load",
+    "predict",
+    "train",
+]
 
 _featurize = Function("lw_molecules_featurize", HANDLE, HANDLE, OUT)
 _cv = Function("lw_molecules_cv", HANDLE, HANDLE, OUT)
@@ -31,7 +41,7 @@ _encode = Function("lw_molecules_encode", HANDLE, HANDLE, HANDLE, OUT)
 
 def _arguments(source: Any, keywords: dict[str, Any]) -> tuple[Handle, Handle]:
     keywords = dict(keywords)
-    molecules = Molecules(source, keywords.pop("units", None))
+    molecules = Molecules(source, **{name: keywords.pop(name, None) for name in READING})
     return molecules, molecules.options(keywords)
 
 
@@ -51,19 +61,30 @@ def featurize(molecules: Any, descriptor: str | None = None, **options: Any) -> 
     return next(iter(result.arrays.values()))
 
 
+def _stacked(columns: list[NDArray[np.float64]]) -> NDArray[np.float64]:
+    return columns[0] if len(columns) == 1 else np.column_stack(columns)
+
+
 class CrossValidation(Result):
     """Held-out errors. `arrays` has the columns of the table of predictions."""
 
     mae: float
     rmse: float
+    coverage: float | None
+    held_out: str
     folds: list[dict[str, Any]]
     warnings: list[str]
 
     @property
     def predictions(self) -> NDArray[np.float64]:
         """The held-out prediction for each molecule, with a column for each of several targets."""
-        columns = list(self.arrays.values())[3::2]
-        return columns[0] if len(columns) == 1 else np.column_stack(columns)
+        return _stacked(list(self.arrays.values())[3 : 2 + 2 * len(self.targets) : 2])
+
+    @property
+    def error_bars(self) -> NDArray[np.float64] | None:
+        """Their standard deviations likewise, where the model gives any."""
+        columns = list(self.arrays.values())[2 + 2 * len(self.targets) :]
+        return _stacked(columns) if columns else None
 
 
 def cv(molecules: Any, target: Any, **options: Any) -> CrossValidation:
@@ -99,7 +120,7 @@ class Regressor(Estimator):
 
     def _apply(self, function: Function, molecules: Any, options: dict[str, Any]) -> int:
         kept = {
-            name: getattr(self, name, None) for name in ("units", "threads", "progress", "quiet")
+            name: getattr(self, name, None) for name in (*READING, "threads", "progress", "quiet")
         }
         return function.create(self._model, *_arguments(molecules, {**kept, **options}))
 

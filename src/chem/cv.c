@@ -11,14 +11,19 @@
 
 enum { SMALLEST_CURVE_POINT = 8 };
 
+/* Beyond this many rows a kernel on vectors is solved by iteration, and the factorisation that
+ * error bars need would take many times as long as the fit. */
+enum { MOST_ROWS_FOR_BARS = 16384 };
+
 typedef struct {
     lw_cv_settings settings;
     lw_job job;
     lw_chem_data data;
-    lw_classes groups, folds;
+    lw_related_molecules related;
+    lw_classes folds;
     lw_molecule_model untrained;
-    lw_matrix predicted;  /* a row for every molecule of the set */
-    lw_moments mae, rmse; /* over the folds */
+    lw_matrix predicted, bars; /* a row for every molecule of the set; perhaps no bars */
+    lw_moments mae, rmse;      /* over the folds */
 
     /* Of the current fold. */
     int64_t *training, *held_out, held_count;
@@ -33,8 +38,8 @@ typedef struct {
 /* What one fit achieved on the molecules that were held out. */
 typedef struct {
     int64_t training;
-    lw_chem_score score; /* of the first target */
-    lw_ridge ridge;      /* its width and lambda; the matrices are gone */
+    lw_chem_score score;   /* of the first target */
+    lw_target_fit choices; /* likewise */
 } fit_score;
 
 static int report_progress(void *user, const char *stage, double share) {
@@ -63,16 +68,18 @@ static lw_items split(cross_validation *cv, int64_t fold) {
     return (lw_items){cv->training, kept};
 }
 
-/* Predicts the held-out molecules, into their rows of s->predicted. */
+/* Predicts the held-out molecules, into their rows of `predicted` and any `bars`. */
 static lw_status predict(cross_validation *cv, const lw_molecule_model *model, lw_job *job,
                          lw_chem_score *score, lw_error *err) {
     LW_LOCAL_POOL(pool);
     lw_items held = {cv->held_out, cv->held_count};
-    lw_matrix out = lw_matrix_new(&pool, LW_FLOAT64, held.count, model->targets);
+    lw_matrix out = lw_matrix_new(&pool, LW_FLOAT64, held.count, model->targets), bars = {0};
+    if (cv->bars.data) bars = lw_matrix_new(&pool, LW_FLOAT64, held.count, model->targets);
     if (pool.failed) return lw_fail_memory(err);
     if (job) lw_job_stage(job, "predicting", held.count);
-    LW_TRY(lw_predictor_apply(model, model->set, held, job, out, (lw_matrix){0}, err));
+    LW_TRY(lw_predictor_apply(model, model->set, held, job, out, bars, err));
     lw_items_scatter(out, held, cv->predicted);
+    if (bars.data) lw_items_scatter(bars, held, cv->bars);
     *score = lw_chem_score_of(&cv->data, cv->predicted, held, 0);
     return LW_OK;
 }
@@ -88,14 +95,16 @@ static lw_status log_error(void *user, const lw_molecule_model *model, int64_t s
     return LW_OK;
 }
 
-/* Fits a copy of the untrained model to `items`, and scores it. */
+/* Fits a copy of the untrained model to `items`, and scores it. Lists its choices in `entry`,
+ * unless that is NULL. */
 static lw_status fit_and_score(cross_validation *cv, lw_molecule_model model, lw_items items,
-                               fit_score *found, lw_error *err) {
-    lw_chem_training training = {items, cv->data.targets, cv->groups.of,
+                               fit_score *found, json_t *entry, lw_error *err) {
+    lw_chem_training training = {items, cv->data.targets, lw_related_within(&cv->related, items),
                                  cv->history ? log_error : NULL, cv};
     model.pool = (lw_pool){0};
     lw_status status = lw_predictor_fit(&model, &training, &cv->job, err);
-    *found = (fit_score){items.count, .ridge = {model.ridge.width, model.ridge.lambda}};
+    if (status == LW_OK) *found = (fit_score){items.count, .choices = model.fits[0]};
+    if (status == LW_OK && entry) lw_record_fits(&model, entry, &cv->data.result->failed);
     if (status == LW_OK) status = predict(cv, &model, &cv->job, &found->score, err);
     lw_predictor_free_copy(&model);
     return status;
@@ -104,7 +113,7 @@ static lw_status fit_and_score(cross_validation *cv, lw_molecule_model model, lw
 static void record_fit(const fit_score *fit, json_t *entry, bool *failed) {
     lw_json_set(entry, "training", json_integer(fit->training), failed);
     lw_record_score(fit->score, entry, failed);
-    lw_record_hyperparameters(&fit->ridge, entry, failed);
+    lw_record_hyperparameters(&fit->choices, entry, failed);
 }
 
 /* Nested random halves of the current fold's training set, at that fold's width and lambda. */
@@ -112,9 +121,12 @@ static lw_status learning_curve(cross_validation *cv, const fit_score *whole, js
                                 lw_error *err) {
     bool *failed = &cv->data.result->failed;
     lw_molecule_model model = cv->untrained;
-    model.settings.width = whole->ridge.width;
-    model.settings.lambda = whole->ridge.lambda;
-    lw_matrix of_folds = cv->predicted; /* which these fits must not overwrite */
+    model.settings.width = whole->choices.form.width;
+    model.settings.lambda = whole->choices.lambda;
+    model.settings.size_scaling = whole->choices.form.intensive ? LW_INTENSIVE : LW_EXTENSIVE;
+    model.settings.uncalibrated = true;
+    lw_matrix of_folds = cv->predicted, bars = cv->bars; /* which these fits must not overwrite */
+    cv->bars = (lw_matrix){0};
     cv->predicted = lw_matrix_new(&cv->data.pool, LW_FLOAT64, of_folds.rows, of_folds.columns);
     if (!cv->predicted.data) return lw_fail_memory(err);
     lw_random random = lw_random_stream(cv->job.seed, "learning curve", 0);
@@ -125,11 +137,12 @@ static lw_status learning_curve(cross_validation *cv, const fit_score *whole, js
         fit_score part;
         lw_items items = {cv->training, whole->training >> halvings};
         if (items.count < SMALLEST_CURVE_POINT) continue;
-        LW_TRY(fit_and_score(cv, model, items, &part, err));
+        LW_TRY(fit_and_score(cv, model, items, &part, NULL, err));
         record_fit(&part, lw_json_add(curve, json_object(), failed), failed);
     }
     record_fit(whole, lw_json_add(curve, json_object(), failed), failed);
     cv->predicted = of_folds;
+    cv->bars = bars;
     return LW_OK;
 }
 
@@ -142,6 +155,17 @@ static void warn_of_unseen_elements(cross_validation *cv, lw_items training, int
                     "only fold %s has the element %s, so its model has never "
                     "seen it",
                     cv->folds.names[fold], lw_element_symbol(element));
+}
+
+static void warn_of_unseen_states(cross_validation *cv, lw_items training, int64_t fold) {
+    lw_state_list all = cv->untrained.states,
+                  seen = lw_states_of(cv->data.set, training, &cv->data.pool);
+    for (const lw_electronic_state *state = all.items; state < all.items + all.count; state++)
+        if (!lw_states_contain(seen, *state))
+            lw_note(
+                &cv->data.warnings,
+                "only fold %s has charge %d with multiplicity %d, so its model has never seen that",
+                cv->folds.names[fold], state->charge, state->multiplicity);
 }
 
 static lw_status run_folds(cross_validation *cv, lw_error *err) {
@@ -160,7 +184,8 @@ static lw_status run_folds(cross_validation *cv, lw_error *err) {
         fit_score found;
         lw_items training = split(cv, fold);
         warn_of_unseen_elements(cv, training, fold);
-        LW_TRY(fit_and_score(cv, cv->untrained, training, &found, err));
+        warn_of_unseen_states(cv, training, fold);
+        LW_TRY(fit_and_score(cv, cv->untrained, training, &found, entry, err));
         record_fit(&found, entry, failed);
         lw_moments_add(&cv->mae, found.score.mae);
         lw_moments_add(&cv->rmse, found.score.rmse);
@@ -178,7 +203,7 @@ static lw_status summarise(cross_validation *cv, lw_error *err) {
         fold_names[i] = cv->folds.names[cv->folds.of[i]];
         if (is_held_out(cv, cv->folds.of[i])) cv->held_out[held.count++] = i;
     }
-    lw_record_errors(data, cv->predicted, held);
+    lw_record_errors(data, cv->predicted, cv->bars, held);
     lw_result_set(data->result, "mae_sd", lw_json_real(lw_moments_deviation(&cv->mae)));
     lw_result_set(data->result, "rmse_sd", lw_json_real(lw_moments_deviation(&cv->rmse)));
     lw_result_set(data->result, "fold_count", json_integer(cv->folds.count));
@@ -188,6 +213,8 @@ static lw_status summarise(cross_validation *cv, lw_error *err) {
         lw_chem_add_numbers(data, data->target_names[k], "", data->targets, k, held);
         lw_chem_add_numbers(data, data->target_names[k], "_predicted", cv->predicted, k, held);
     }
+    for (int64_t k = 0; cv->bars.data && k < data->targets.columns; k++)
+        lw_chem_add_numbers(data, data->target_names[k], "_error_bar", cv->bars, k, held);
     return LW_OK;
 }
 
@@ -196,9 +223,8 @@ static lw_status run(cross_validation *cv, lw_error *err) {
     lw_chem_data *data = &cv->data;
     LW_TRY(lw_chem_resolve_defaults(&settings->train.model, err));
     LW_TRY(lw_chem_open(data, "molecules_cv", &cv->job, &settings->train.targets, true, err));
-    if (settings->train.groups)
-        LW_TRY(lw_chem_classes(data, settings->train.groups, &cv->groups, err));
-    LW_TRY(lw_make_folds(data, settings->folds, cv->groups, cv->job.seed, &cv->folds, err));
+    LW_TRY(lw_relate_molecules(data, &settings->train, &cv->related, err));
+    LW_TRY(lw_make_folds(data, settings->folds, &cv->related, cv->job.seed, &cv->folds, err));
     for (int i = 0; i < settings->only_folds.count; i++)
         if (settings->only_folds.values[i] >= (double)cv->folds.count)
             return lw_fail(err, LW_ERR_ARGUMENT, "--only-folds counts from 0 to %" PRId64,
@@ -212,8 +238,12 @@ static lw_status run(cross_validation *cv, lw_error *err) {
         int64_t count = split(cv, fold).count;
         if (is_held_out(cv, fold)) largest = LW_MAX(largest, count);
     }
-    LW_TRY(
-        lw_predictor_create(&settings->train.model, data, largest, &cv->job, &cv->untrained, err));
+    LW_TRY(lw_predictor_create(&settings->train, data, largest, &cv->job, &cv->untrained, err));
+    const lw_chem_settings *model = &settings->train.model;
+    if (lw_has_kernel(model) && !model->uncalibrated &&
+        (lw_has_local_kernel(model) || largest * model->describe.copies < MOST_ROWS_FOR_BARS))
+        cv->bars = lw_matrix_new(&data->pool, LW_FLOAT64, data->set->count, data->targets.columns);
+    if (data->pool.failed) return lw_fail_memory(err);
     LW_TRY(run_folds(cv, err));
     return summarise(cv, err);
 }

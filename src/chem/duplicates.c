@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "base/sort.h"
+#include "data/partition.h"
 
 #define ALIKE 1e-4 /* relative; coordinates with four decimals stay within it */
 
@@ -50,24 +51,18 @@ static bool are_alike(const geometry_key *a, const geometry_key *b) {
     return true;
 }
 
-lw_status lw_duplicates_across(const lw_molecules *set, const int64_t *folds, lw_duplicates *found,
-                               lw_error *err) {
+lw_status lw_link_duplicates(const lw_molecules *set, int64_t *parents, lw_error *err) {
     LW_LOCAL_POOL(pool);
     int64_t count = set->count;
     geometry_key *keys = LW_NEW(&pool, geometry_key, count);
     double *potentials = LW_NEW(&pool, double, set->atom_count);
     if (pool.failed) return lw_fail_memory(err);
-    *found = (lw_duplicates){0};
     for (int64_t i = 0; i < count; i++)
         keys[i] = key_of(set, i, potentials + set->records[i].first_atom);
     qsort(keys, count, sizeof *keys, by_total);
-    for (int64_t i = 1; i < count; i++) {
-        for (int64_t j = i - 1; j >= LW_MAX(0, i - NEIGHBOURS); j--) {
-            int64_t a = keys[i].molecule, b = keys[j].molecule;
-            if (folds[a] == folds[b] || !are_alike(&keys[i], &keys[j])) continue;
-            *found = (lw_duplicates){found->count + 1, {LW_MIN(a, b), LW_MAX(a, b)}};
-            break;
-        }
-    }
+    for (int64_t i = 1; i < count; i++)
+        for (int64_t j = i - 1; j >= LW_MAX(0, i - NEIGHBOURS); j--)
+            if (are_alike(&keys[i], &keys[j]))
+                lw_forest_link(parents, keys[i].molecule, keys[j].molecule);
     return LW_OK;
 }

@@ -4,13 +4,8 @@
 
 #include "chem/molecules.h"
 
-typedef struct {
-    int64_t count;      /* of molecules that repeat one in another fold */
-    int64_t example[2]; /* such a pair, in the set's order */
-} lw_duplicates;
-
-/* `folds` has each molecule's. Takes O(n log n) comparisons, and fails only for lack of memory. */
-lw_status lw_duplicates_across(const lw_molecules *set, const int64_t *folds, lw_duplicates *found,
-                               lw_error *err);
+/* Links molecules of one geometry in the forest `parents` (data/partition.h). Takes O(n log n)
+ * comparisons, and fails only for lack of memory. */
+lw_status lw_link_duplicates(const lw_molecules *set, int64_t *parents, lw_error *err);
 
 #endif

@@ -42,9 +42,15 @@ int lw_element_parse(const char *word) {
     return 0;
 }
 
+/* In picometres, up to curium (Cordero et al. 2008, as ASE tabulates them). */
+static const unsigned short radii[] = {
+    0,   31,  28,  128, 96,  84,  76,  71,  66,  57,  58,  166, 141, 121, 111, 107, 105,
+    102, 106, 203, 176, 170, 160, 153, 139, 139, 132, 126, 124, 132, 122, 122, 120, 119,
+    120, 120, 116, 220, 195, 190, 175, 164, 154, 147, 146, 142, 139, 145, 144, 142, 139,
+    139, 138, 139, 140, 244, 215, 207, 204, 203, 201, 199, 198, 198, 196, 194, 192, 192,
+    189, 190, 187, 187, 175, 170, 162, 151, 144, 141, 136, 136, 132, 145, 146, 148, 140,
+    150, 150, 260, 221, 215, 206, 200, 196, 190, 187, 180, 169};
+
 double lw_element_radius(int number) {
-    if (number <= 2) return 0.33;
-    if (number <= 4) return 1.1;
-    if (number <= 10) return 0.72;
-    return number >= 14 && number <= 18 ? 1.07 : 1.4;
+    return number < (int)(sizeof radii / sizeof *radii) ? radii[number] / 100.0 : 1.7;
 }

@@ -12,7 +12,7 @@ const char *lw_element_symbol(int number);
 /* The atomic number that "C", "c", "C12", "6" or "6.0" means; 0 if none. */
 int lw_element_parse(const char *word);
 
-/* A covalent radius in ångström, good enough to tell ångström from Bohr. */
+/* The covalent radius in ångström: two add up to the length of a single bond. */
 double lw_element_radius(int number);
 
 #endif

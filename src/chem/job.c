@@ -3,10 +3,39 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "chem/states.h"
+#include "data/text/number.h"
+
 lw_status lw_chem_open(lw_chem_data *data, const char *kind, const lw_job *job,
                        const lw_target_settings *targets, bool needs_target, lw_error *err) {
     LW_TRY(lw_result_create(kind, job, &data->result, err));
     return lw_chem_data_prepare(data, targets, needs_target, err);
+}
+
+/* A number for all molecules, or a key. */
+static lw_status read_setting(lw_chem_data *data, const char *given, const char ***values,
+                              lw_error *err) {
+    if (!given) return LW_OK;
+    double number;
+    lw_classes classes = {0};
+    if (!lw_parse_number(given, &number)) LW_TRY(lw_chem_classes(data, given, &classes, err));
+    *values = LW_NEW(&data->pool, const char *, data->set->count);
+    if (!*values) return lw_fail_memory(err);
+    for (int64_t i = 0; i < data->set->count; i++)
+        (*values)[i] = classes.count ? classes.names[classes.of[i]] : given;
+    return LW_OK;
+}
+
+lw_status lw_chem_read_states(lw_chem_data *data, const lw_state_settings *settings,
+                              lw_names learned, int *convention, lw_error *err) {
+    const char **charges = NULL, **multiplicities = NULL;
+    LW_TRY(read_setting(data, settings->charge, &charges, err));
+    LW_TRY(read_setting(data, settings->multiplicity, &multiplicities, err));
+    lw_molecules *view =
+        lw_molecules_view(data->set, data->items.at, data->items.count, &data->pool);
+    if (!view) return lw_fail_memory(err);
+    data->set = view;
+    return lw_states_read(view, charges, multiplicities, learned, convention, err);
 }
 
 static void list_warnings(lw_notes warnings, lw_result *result) {

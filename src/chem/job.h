@@ -9,6 +9,10 @@
 lw_status lw_chem_open(lw_chem_data *data, const char *kind, const lw_job *job,
                        const lw_target_settings *targets, bool needs_target, lw_error *err);
 
+/* Replaces `data->set` by a view whose records have their charge and spin, by lw_states_read. */
+lw_status lw_chem_read_states(lw_chem_data *data, const lw_state_settings *settings,
+                              lw_names learned, int *convention, lw_error *err);
+
 /* Ends the job, frees the data, and hands over the result unless something failed. */
 lw_status lw_chem_end(lw_job *job, lw_chem_data *data, lw_status status, lw_result **result,
                       lw_error *err);

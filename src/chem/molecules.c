@@ -7,8 +7,12 @@
 #include <strings.h>
 
 const lw_setting lw_molecule_read_table[] = {
-    {"units", LW_SET_CHOICE, 0, "angstrom|bohr", NULL,
+    {"units", LW_SET_CHOICE, offsetof(lw_molecule_reading, units), "angstrom|bohr", NULL,
      "of the coordinates (default: angstrom, but bohr in the layout of qm7.mat)"},
+    {"types", LW_SET_STRING, offsetof(lw_molecule_reading, types), "C,H,...", NULL,
+     "the elements of the atom types 1, 2, ... in XYZ files of LAMMPS"},
+    {"unchecked", LW_SET_SWITCH, offsetof(lw_molecule_reading, unchecked), NULL, NULL,
+     "accept geometries that seem flat, short of hydrogens or in another unit"},
     {0},
 };
 
@@ -23,14 +27,15 @@ void lw_molecules_free(lw_molecules *molecules) {
     free(molecules);
 }
 
-lw_status lw_molecules_begin(const lw_options *options, int *units, lw_molecules **set,
-                             lw_error *err) {
+lw_status lw_molecules_begin(const lw_options *options, lw_molecules **set, lw_error *err) {
+    lw_molecule_reading reading;
     *set = NULL;
     LW_TRY(lw_settings_refuse_unknown((const lw_setting *[]){lw_molecule_read_table, NULL}, options,
                                       err));
-    LW_TRY(lw_settings_parse(lw_molecule_read_table, options, units, err));
+    LW_TRY(lw_settings_parse(lw_molecule_read_table, options, &reading, err));
     lw_molecules *made = calloc(1, sizeof *made);
     if (!made) return lw_fail_memory(err);
+    made->reading = reading;
     lw_text_append(&made->text, "", 1);
     if (made->text.failed) {
         lw_molecules_free(made);
@@ -92,8 +97,8 @@ void lw_molecules_from_bohr(lw_molecules *set, int64_t first) {
         for (int axis = 0; axis < 3; axis++) set->atoms[i].at[axis] *= LW_BOHR;
 }
 
-const lw_molecules *lw_molecules_view(const lw_molecules *set, const int64_t *listed, int64_t count,
-                                      lw_pool *pool) {
+lw_molecules *lw_molecules_view(const lw_molecules *set, const int64_t *listed, int64_t count,
+                                lw_pool *pool) {
     lw_molecules *view = LW_NEW(pool, lw_molecules, 1);
     lw_molecule_record *records = LW_NEW(pool, lw_molecule_record, count);
     if (!view || !records) return NULL;
@@ -135,6 +140,12 @@ void lw_molecule_blame(const lw_molecules *set, int64_t index, lw_error *err, co
 double lw_atom_distance(const lw_atom *a, const lw_atom *b) {
     double x = a->at[0] - b->at[0], y = a->at[1] - b->at[1], z = a->at[2] - b->at[2];
     return sqrt(x * x + y * y + z * z);
+}
+
+int lw_molecule_protons(lw_molecule molecule) {
+    int protons = 0;
+    for (int i = 0; i < molecule.count; i++) protons += molecule.atoms[i].element;
+    return protons;
 }
 
 void lw_molecule_formula(lw_molecule molecule, int counts[LW_ELEMENTS]) {

@@ -16,12 +16,21 @@ enum { LW_MOST_ATOMS = 1000 };
 typedef struct {
     double at[3]; /* in ångström */
     int element;
+    /* Only while it is read. An atom named OW is `guessed` to be oxygen from its first letter; one
+     * named CA is calcium, unless its bonds show it to be carbon, the `alternative`. */
+    uint8_t alternative;
+    bool guessed;
 } lw_atom;
 
 typedef struct {
     const lw_atom *atoms;
     int count;
 } lw_molecule;
+
+/* A molecule's total charge, and its spin multiplicity 2S + 1. */
+typedef struct {
+    int charge, multiplicity;
+} lw_electronic_state;
 
 /* Strings are offsets into the set's `text`; 0 is the empty one. */
 typedef struct {
@@ -30,11 +39,22 @@ typedef struct {
     int64_t file, line;
     int64_t source;        /* the name that its file gives: "mol2" for set/mol2.xyz */
     int64_t last_property; /* counted from 1 */
+    bool drawing;          /* its file marks it as 2D */
+    int unsaturated;       /* an atom, from 1, whose listed bonds leave room for hydrogen; or 0 */
+    lw_electronic_state state; /* set by lw_states_read, in a job's view of the set */
 } lw_molecule_record;
 
 typedef struct {
     int64_t key, value, earlier;
 } lw_property;
+
+typedef enum { LW_UNITS_USUAL = -1, LW_ANGSTROM, LW_BOHR_UNITS } lw_length_units;
+
+typedef struct {
+    int units;         /* an lw_length_units */
+    const char *types; /* "C,H,O", or NULL; it lasts only while the set is read */
+    bool unchecked;
+} lw_molecule_reading;
 
 /* Appending never fails: test `text.failed` at the end. */
 struct lw_molecules {
@@ -45,17 +65,15 @@ struct lw_molecules {
     int64_t capacity, atom_capacity, property_capacity;
     lw_text text;
     lw_notes notes, warnings;
-    int64_t cells, drawings; /* how many came with a periodic cell, and with a 2D sketch */
+    int64_t cells, ghosts; /* molecules that came with a periodic cell; atoms that were left out */
+    lw_molecule_reading reading;
 };
 
-typedef enum { LW_UNITS_USUAL = -1, LW_ANGSTROM, LW_BOHR_UNITS } lw_length_units;
-
-/* The options of lw_molecules_read, which fill one int. */
+/* The options of lw_molecules_read, which fill an lw_molecule_reading. */
 extern const lw_setting lw_molecule_read_table[];
 
-/* An empty set, and the units that `options` ask for. */
-lw_status lw_molecules_begin(const lw_options *options, int *units, lw_molecules **set,
-                             lw_error *err);
+/* An empty set, which is to be read as `options` say. */
+lw_status lw_molecules_begin(const lw_options *options, lw_molecules **set, lw_error *err);
 
 /* Starts the next molecule. `file` is a kept string. */
 lw_status lw_molecules_open(lw_molecules *set, int64_t file, int64_t line, lw_error *err);
@@ -74,11 +92,11 @@ void lw_molecules_put_number(lw_molecules *set, int64_t index, const char *key, 
 void lw_molecules_from_bohr(lw_molecules *set, int64_t first);
 
 /* Checks the geometries and adds the warnings. Unless all is well, frees and clears `*set`. */
-lw_status lw_molecules_finish(lw_molecules **set, lw_status status, int units, lw_error *err);
+lw_status lw_molecules_finish(lw_molecules **set, lw_status status, lw_error *err);
 
 /* The listed molecules, in `pool`, over the atoms and text of `set`. NULL when memory runs out. */
-const lw_molecules *lw_molecules_view(const lw_molecules *set, const int64_t *listed, int64_t count,
-                                      lw_pool *pool);
+lw_molecules *lw_molecules_view(const lw_molecules *set, const int64_t *listed, int64_t count,
+                                lw_pool *pool);
 
 static inline lw_molecule lw_molecule_at(const lw_molecules *set, int64_t index) {
     const lw_molecule_record *record = &set->records[index];
@@ -98,6 +116,9 @@ void lw_molecule_blame(const lw_molecules *set, int64_t index, lw_error *err, co
 #define lw_fail_molecule(...) (lw_molecule_blame(__VA_ARGS__), LW_ERR_DATA)
 
 double lw_atom_distance(const lw_atom *a, const lw_atom *b);
+
+/* The sum of the atomic numbers: the electrons of the neutral molecule. */
+int lw_molecule_protons(lw_molecule molecule);
 
 /* How many atoms of each element. */
 void lw_molecule_formula(lw_molecule molecule, int counts[LW_ELEMENTS]);

@@ -18,6 +18,25 @@ static void warn_of_size(const lw_molecule_model *model, lw_chem_data *data) {
                 lw_molecule_at(data->set, first).count);
 }
 
+/* A model of the first format did not read charge and spin, and may have learned from any. */
+static lw_status check_states(const lw_molecule_model *model, const lw_state_settings *settings,
+                              lw_chem_data *data, lw_error *err) {
+    for (int64_t i = 0; !model->states.count && i < data->set->count; i++)
+        if (lw_states_open_shell(data->set, i) ||
+            lw_molecule_property(data->set, i, "formal_charge")) {
+            lw_note(&data->warnings,
+                    "this model does not tell charges and spins apart, such as that of '%s'; "
+                    "train it again",
+                    lw_molecule_name(data->set, i));
+            break;
+        }
+    if (!model->states.count) return LW_OK;
+    int convention = model->states.convention;
+    LW_TRY(lw_chem_read_states(data, settings, (lw_names){model->target_names, model->targets},
+                               &convention, err));
+    return lw_states_check(model->states, data->set, err);
+}
+
 /* True values are paired with predictions by position, so their names must not say otherwise. */
 static lw_status check_targets(const lw_molecule_model *model, const lw_chem_data *data,
                                lw_error *err) {
@@ -52,7 +71,7 @@ static void record(const lw_molecule_model *model, lw_chem_data *data, lw_matrix
         lw_chem_add_numbers(data, name, "", predicted, k, data->items);
         if (bars.data) lw_chem_add_numbers(data, name, "_error_bar", bars, k, data->items);
     }
-    if (data->targets.columns) lw_record_errors(data, predicted, data->items);
+    if (data->targets.columns) lw_record_errors(data, predicted, bars, data->items);
 }
 
 static lw_status run(const lw_molecule_model *model, const lw_chem_predict_settings *settings,
@@ -64,6 +83,7 @@ static lw_status run(const lw_molecule_model *model, const lw_chem_predict_setti
     LW_TRY(lw_chem_open(data, "molecules_prediction", job, &settings->targets, false, err));
     if (settings->targets.target) LW_TRY(check_targets(model, data, err));
     LW_TRY(lw_layout_check(&model->layout, data->set, err));
+    LW_TRY(check_states(model, &settings->states, data, err));
     warn_of_size(model, data);
     lw_matrix predicted = lw_matrix_new(&data->pool, LW_FLOAT64, data->items.count, model->targets);
     lw_matrix bars = {0};

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "data/moments.h"
+#include "kernel/ridge/calibration.h"
 
 enum { WORST = 10 };
 
@@ -73,11 +74,22 @@ static void record_worst(const lw_chem_data *data, lw_matrix predicted, lw_items
     }
 }
 
-void lw_record_errors(lw_chem_data *data, lw_matrix predicted, lw_items items) {
+/* The share of the molecules whose true value lies within its 90% interval. */
+static json_t *coverage_of(const lw_chem_data *data, lw_matrix predicted, lw_matrix bars,
+                           lw_items items, int64_t target) {
+    int64_t covered = 0;
+    for (int64_t i = 0; bars.data && i < items.count; i++)
+        covered += lw_interval_covers(error_of(data, predicted, items.at[i], target),
+                                      lw_matrix_get(bars, items.at[i], target));
+    return lw_json_real(bars.data ? (double)covered / (double)items.count : NAN);
+}
+
+void lw_record_errors(lw_chem_data *data, lw_matrix predicted, lw_matrix bars, lw_items items) {
     bool *failed = &data->result->failed;
     absolute_error *errors = LW_NEW(&data->pool, absolute_error, items.count);
     if (!errors) return;
     lw_record_score(lw_chem_score_of(data, predicted, items, 0), data->result->json, failed);
+    lw_result_set(data->result, "coverage", coverage_of(data, predicted, bars, items, 0));
     json_t *targets = lw_result_set(data->result, "targets", json_array());
     for (int64_t k = 0; k < data->targets.columns; k++) {
         lw_moments spread = {0};
@@ -86,6 +98,7 @@ void lw_record_errors(lw_chem_data *data, lw_matrix predicted, lw_items items) {
         json_t *entry = lw_json_add(targets, json_object(), failed);
         lw_json_set(entry, "name", lw_json_string(data->target_names[k]), failed);
         lw_record_score(lw_chem_score_of(data, predicted, items, k), entry, failed);
+        lw_json_set(entry, "coverage", coverage_of(data, predicted, bars, items, k), failed);
         lw_json_set(entry, "deviation", lw_json_real(lw_moments_deviation(&spread)), failed);
         record_worst(data, predicted, items, k, errors,
                      lw_json_set(entry, "worst", json_array(), failed));

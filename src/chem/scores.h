@@ -18,7 +18,8 @@ lw_chem_score lw_chem_score_of(const lw_chem_data *data, lw_matrix predicted, lw
 void lw_record_score(lw_chem_score score, json_t *object, bool *failed);
 
 /* Sets them in the result for the first target, and lists all in "targets", with their worst cases.
- * A lack of memory is left for lw_chem_end to report. */
-void lw_record_errors(lw_chem_data *data, lw_matrix predicted, lw_items items);
+ * "coverage" is null where `bars`, shaped as `predicted`, has no data. A lack of memory is left for
+ * lw_chem_end to report. */
+void lw_record_errors(lw_chem_data *data, lw_matrix predicted, lw_matrix bars, lw_items items);
 
 #endif

@@ -11,6 +11,14 @@ const lw_setting lw_target_table[] = {
     {0},
 };
 
+static const lw_setting state_table[] = {
+    {"charge", LW_SET_STRING, offsetof(lw_state_settings, charge), "KEY|N", NULL,
+     "each molecule's charge, or that of all (default: as the file says, else 0)"},
+    {"multiplicity", LW_SET_STRING, offsetof(lw_state_settings, multiplicity), "KEY|N", NULL,
+     "the same for 2S + 1 (default: as the file says, else the lowest)"},
+    {0},
+};
+
 #define AT(member) offsetof(lw_descriptor_settings, member)
 static const lw_setting descriptor_table[] = {
     {"descriptor", LW_SET_CHOICE, AT(descriptor), LW_DESCRIPTOR_WORDS, NULL,
@@ -54,6 +62,10 @@ const lw_setting lw_chem_table[] = {
      0, 1e100},
     {"baseline", LW_SET_SWITCH, AT(baseline), NULL, NULL,
      "first fit a constant for each element (always so for the default model)"},
+    {"size-scaling", LW_SET_CHOICE, AT(size_scaling), "auto|extensive|intensive", "auto",
+     "default model: whether a property grows with the molecule, as an energy does"},
+    {"uncalibrated", LW_SET_SWITCH, AT(uncalibrated), NULL, NULL,
+     "save the time of the coverage, and of calibrating at a given width and lambda"},
     LW_GROUP(lw_chem_settings, network, network_table),
     {0},
 };
@@ -70,7 +82,10 @@ const lw_setting lw_featurize_table[] = {
 const lw_setting lw_chem_train_table[] = {
     LW_GROUP(lw_chem_train_settings, targets, lw_target_table),
     {"groups", LW_SET_STRING, offsetof(lw_chem_train_settings, groups), "KEY", NULL,
-     "molecules that share this property, such as conformers, are held out together"},
+     "hold out together the molecules that share this property, such as a scaffold"},
+    {"held-out", LW_SET_CHOICE, offsetof(lw_chem_train_settings, held_out), "auto|stretches|rows",
+     "auto", "whole compounds if there are several; stretches of frames; or single molecules"},
+    LW_GROUP(lw_chem_train_settings, states, state_table),
     LW_GROUP(lw_chem_train_settings, model, lw_chem_table),
     {0},
 };
@@ -90,6 +105,7 @@ const lw_setting lw_chem_predict_table[] = {
     {"error-bars", LW_SET_SWITCH, offsetof(lw_chem_predict_settings, error_bars), NULL, NULL,
      "add each prediction's standard deviation (kernel models; as slow as training)"},
     LW_GROUP(lw_chem_predict_settings, targets, lw_target_table),
+    LW_GROUP(lw_chem_predict_settings, states, state_table),
     {0},
 };
 
@@ -122,6 +138,8 @@ lw_status lw_chem_resolve_defaults(lw_chem_settings *settings, lw_error *err) {
     if (!isnan(settings->lambda) && !lw_has_kernel(settings) && *learner != LW_LINEAR_RIDGE)
         return lw_fail(err, LW_ERR_ARGUMENT,
                        "--lambda needs --model linear, gaussian or laplacian");
+    if (settings->size_scaling != LW_SIZE_AUTO && !lw_has_local_kernel(settings))
+        return lw_fail(err, LW_ERR_ARGUMENT, "--size-scaling needs --model gaussian on many-body");
     if (network->steps != LW_UNSET && !isnan(network->epochs))
         return lw_fail(err, LW_ERR_ARGUMENT, "give --steps or --epochs, not both");
     if (*learner != LW_NETWORK && (network->steps != LW_UNSET || network->batch != LW_UNSET ||
@@ -135,7 +153,8 @@ lw_status lw_layout_for(const lw_descriptor_settings *settings, uint64_t seed,
                         const lw_molecules *set, lw_items items, lw_chem_layout *layout,
                         lw_error *err) {
     bool random = settings->descriptor == LW_RANDOM_COULOMB;
-    *layout = (lw_chem_layout){settings->descriptor, random ? settings->noise : 0, seed};
+    *layout = (lw_chem_layout){settings->descriptor, random ? settings->noise : 0, seed,
+                               &lw_many_body_current};
     lw_layout_widen(layout, set, items);
     if (settings->atoms == LW_UNSET) return LW_OK;
     for (int64_t i = 0; i < items.count; i++)

@@ -17,6 +17,15 @@ typedef struct {
     bool drop_missing;
 } lw_target_settings;
 
+/* Each is a number, a key or NULL. */
+typedef struct {
+    const char *charge, *multiplicity;
+} lw_state_settings;
+
+typedef enum { LW_SIZE_AUTO, LW_EXTENSIVE, LW_INTENSIVE } lw_size_scaling;
+
+typedef enum { LW_HELD_OUT_AUTO, LW_HELD_OUT_STRETCHES, LW_HELD_OUT_ROWS } lw_chem_held_out;
+
 typedef struct {
     int descriptor; /* an lw_descriptor */
     int64_t atoms, copies;
@@ -37,7 +46,8 @@ typedef struct {
     lw_descriptor_settings describe;
     int learner; /* an lw_chem_learner */
     double width, lambda;
-    bool baseline;
+    int size_scaling; /* an lw_size_scaling */
+    bool baseline, uncalibrated;
     lw_chem_network_settings network;
 } lw_chem_settings;
 
@@ -50,7 +60,9 @@ typedef struct {
 typedef struct {
     lw_target_settings targets;
     lw_chem_settings model;
+    lw_state_settings states;
     const char *groups;
+    int held_out; /* an lw_chem_held_out */
 } lw_chem_train_settings;
 
 typedef struct {
@@ -62,6 +74,7 @@ typedef struct {
 
 typedef struct {
     lw_target_settings targets;
+    lw_state_settings states;
     bool error_bars;
 } lw_chem_predict_settings;
 

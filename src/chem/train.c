@@ -1,6 +1,7 @@
 /* lw_molecules_train: one fit to all the molecules. */
 #include "chem/job.h"
 #include "chem/models/stored.h"
+#include "chem/related.h"
 
 static void summarise(const lw_molecule_model *model, lw_result *result) {
     lw_result_set(result, "molecules", json_integer(model->items.count));
@@ -11,17 +12,21 @@ static void summarise(const lw_molecule_model *model, lw_result *result) {
         if (model->layout.most[e])
             lw_json_add(elements, json_string(lw_element_symbol(e)), &result->failed);
     lw_result_set(result, "atoms", json_integer(model->layout.atoms));
-    lw_record_hyperparameters(&model->ridge, result->json, &result->failed);
+    lw_record_hyperparameters(&model->fits[0], result->json, &result->failed);
+    lw_record_fits(model, result->json, &result->failed);
+    lw_record_states(model->states, result->json, &result->failed);
 }
 
 static lw_status train(lw_chem_train_settings *settings, lw_job *job, lw_chem_data *data,
                        lw_molecule_model *model, lw_model **stored, lw_error *err) {
-    lw_classes groups = {0};
+    lw_related_molecules related;
     LW_TRY(lw_chem_resolve_defaults(&settings->model, err));
     LW_TRY(lw_chem_open(data, "molecules_training", job, &settings->targets, true, err));
-    if (settings->groups) LW_TRY(lw_chem_classes(data, settings->groups, &groups, err));
-    LW_TRY(lw_predictor_create(&settings->model, data, data->set->count, job, model, err));
-    lw_chem_training training = {data->items, data->targets, groups.of};
+    LW_TRY(lw_relate_molecules(data, settings, &related, err));
+    lw_record_related(&related, data->result);
+    LW_TRY(lw_predictor_create(settings, data, data->set->count, job, model, err));
+    lw_chem_training training = {data->items, data->targets,
+                                 lw_related_within(&related, data->items)};
     LW_TRY(lw_predictor_fit(model, &training, job, err));
     summarise(model, data->result);
     if (data->result->failed || data->pool.failed) return lw_fail_memory(err);

@@ -23,8 +23,10 @@ void lw_molecule_model_text(const lw_result *result, lw_text *out) {
 }
 
 lw_table lw_molecule_error_table(const lw_result *result) {
-    lw_table table = {.alignment = "lrrr"};
-    lw_table_header(&table, "property|MAE|RMSE|standard deviation");
+    bool intervals = !isnan(lw_json_get(result->json, "coverage"));
+    lw_table table = {.alignment = intervals ? "lrrrr" : "lrrr"};
+    lw_table_header(&table, intervals ? "property|MAE|RMSE|standard deviation|% within 90% interval"
+                                      : "property|MAE|RMSE|standard deviation");
     LW_JSON_EACH(k, target, json_object_get(result->json, "targets")) {
         int decimals = lw_error_decimals(lw_json_get(target, "mae"));
         lw_table_cell(&table, "%s", lw_json_get_string(target, "name"));
@@ -33,6 +35,7 @@ lw_table lw_molecule_error_table(const lw_result *result) {
         lw_table_figure(&table, lw_json_get(target, "rmse"),
                         k ? NAN : lw_json_get(result->json, "rmse_sd"), decimals);
         lw_table_figure(&table, lw_json_get(target, "deviation"), NAN, decimals);
+        if (intervals) lw_table_figure(&table, 100 * lw_json_get(target, "coverage"), NAN, 1);
     }
     return table;
 }

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from chemistry import BOHR, ETHYLENE, WATER, coulomb, features, featurize, frame, write_xyz
-from program import ROOT, refusal
+from chemistry import BOHR, ETHYLENE, WATER, chain, coulomb, features, featurize, frame, write_xyz
+from program import ROOT, refusal, run_json
 from scipy.io import savemat
 
 SEEDS = ROOT / "tests/fuzz/seeds/molecules"
@@ -73,13 +73,21 @@ def test_the_layout_of_qm7_mat():
     assert not result["warnings"]
 
 
-def test_units_and_cells_are_warned_of():
-    write(frame((WATER[0], WATER[1] / BOHR)), "bohr.xyz")
-    assert "--units bohr" in featurize("bohr.xyz")[0]["warnings"][0]
+def test_another_unit_is_refused():
+    in_bohr = WATER[0], WATER[1] / BOHR
+    assert "--units bohr" in refused(write(frame(in_bohr), "bohr.xyz"))
     result, arrays = featurize("bohr.xyz", "--units", "bohr")
     assert not result["warnings"]
     np.testing.assert_allclose(arrays["sorted-coulomb"][0], coulomb(WATER))
-    assert "too short" in featurize(write(frame(WATER)), "--units", "bohr")[0]["warnings"][0]
+    np.testing.assert_allclose(features("bohr.xyz", "--unchecked")[0], coulomb(in_bohr))
+    assert "too short" in refused(write(frame(WATER)), "--units", "bohr")
+    assert "nanometres" in refused(write(frame((WATER[0], WATER[1] / 10))))
+    message = refused(write_xyz("a.xyz", [ETHYLENE] * 20 + [in_bohr] + [WATER] * 20))
+    assert "molecule 'm20' has bonds about 1.9 times too long, as in Bohr" in message
+
+
+def test_stretched_diatomics_and_cells_are_warned_of():
+    assert "--units bohr" in featurize(write("2\n\nH 0 0 0\nF 0 0 1.73\n"))[0]["warnings"][0]
     assert "periodic cell" in featurize(SEEDS / "extended.xyz")[0]["warnings"][0]
     assert not featurize(write(HYDROGEN.format('pbc="F F F"')))[0]["warnings"]
 
@@ -127,20 +135,131 @@ def test_comments_and_separators_of_other_programs():
     assert "of 2 of 2 molecules is not used" in read("h -1.5 %PBC", cell, "h")["warnings"][0]
 
 
-def test_missing_hydrogens_are_warned_of():
+def test_missing_hydrogens():
     def heavy(*positions):
         return np.array([8, 6, 8][-len(positions) :]), np.array(positions)
 
-    dioxide, monoxide = (
-        heavy([-1.16, 0, 0], [0, 0, 0], [1.16, 0, 0]),
-        heavy([0, 0, 0], [1.13, 0, 0]),
-    )
-    formic, methanol = heavy([-0.7, 1.1, 0], [0, 0, 0], [1.2, 0, 0]), heavy([0, 0, 0], [1.43, 0, 0])
-    (warning,) = featurize(write_xyz("a.xyz", [WATER, dioxide, monoxide, formic, methanol]))[0][
-        "warnings"
-    ]
-    assert "2 of 5 molecules seem to lack their hydrogen" in warning
+    dioxide = heavy([-1.16, 0, 0], [0, 0, 0], [1.16, 0, 0])
+    monoxide, stretched = heavy([0, 0, 0], [1.13, 0, 0]), heavy([0, 0, 0], [1.43, 0, 0])
+    bent = heavy([-0.7, 1.1, 0], [0, 0, 0], [1.2, 0, 0])
+    path = write_xyz("a.xyz", [WATER, dioxide, monoxide, bent, stretched])
+    (warning,) = featurize(path)[0]["warnings"]
+    assert "2 of 5 molecules may lack their hydrogen" in warning
     assert "'m3'" in warning
+    numbers, positions = chain("CCCO")
+    for kept in ([0, 1, 2, 3], [0, 1, 2, 3, -1]):
+        path = write_xyz("a.xyz", [WATER, (numbers[kept], positions[kept])])
+        assert "molecule 'm1' lacks the hydrogen atoms" in refused(path)
+
+
+@pytest.mark.parametrize("v3000", [False, True])
+def test_what_rdkit_writes(v3000):
+    chem = pytest.importorskip("rdkit.Chem.AllChem")
+
+    def embedded(smiles):
+        molecule = chem.AddHs(chem.MolFromSmiles(smiles))
+        chem.EmbedMolecule(molecule, randomSeed=1)
+        return molecule
+
+    def sdf(*molecules):
+        blocks = [chem.MolToMolBlock(one, forceV3000=v3000) + "> <y>\n1\n\n" for one in molecules]
+        return write("$$$$\n".join(blocks), "a.sdf")
+
+    whole = ["c1ccncc1", "C[N+](=O)[O-]", "C[NH3+]", "CC(=O)[O-]", "C[CH2]", "[CH2]", "CS(C)=O"]
+    words = ["train", sdf(*map(embedded, whole)), "--target", "y", "--model", "mean", "--out", "m"]
+    states = [tuple(state.values()) for state in run_json("molecules", *words)["states"]]
+    assert states == [(-1, 1), (0, 1), (0, 2), (0, 3), (1, 1)]
+
+    ethanol = chem.RWMol(embedded("CCO"))
+    ethanol.RemoveAtom(8)
+    chem.SanitizeMol(ethanol)
+    assert "the bonds of atom 3 (O) leave room" in refused(sdf(ethanol))
+    for smiles in ("O", "C", "c1ccccc1", "O=C=O", "CCCO"):
+        drawn = embedded(smiles)
+        chem.Compute2DCoords(drawn)
+        assert "2D drawing" in refused(sdf(drawn))
+    assert "2D drawing" in refused(write(chem.MolToXYZBlock(drawn)))
+    planar = chem.MolFromXYZBlock(frame(ETHYLENE))
+    planar.GetConformer().Set3D(False)
+    np.testing.assert_allclose(
+        *map(np.linalg.eigvalsh, (features(sdf(planar))[0], coulomb(ETHYLENE)))
+    )
+
+
+def named(names, positions, comment=""):
+    lines = [
+        f"{name} {x} {y} {z}\n" for name, (x, y, z) in zip(names.split(), positions, strict=True)
+    ]
+    return write(f"{len(lines)}\n{comment}\n{''.join(lines)}")
+
+
+def elements(path, *words):
+    return sorted(np.rint((2 * np.diag(features(path, *words)[0])) ** (1 / 2.4)))
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "N CA CB OG H1 H2 HA1 HA2 1HB 2HB HG",
+        "NE CD CE OH HE1 HE2 HD21 HD22 HE3 HF HO",
+        "n3 ca c3 os hn hn h1 h1 hc hc ho",
+        "N.3 C.3 C_3 O3 H H H_ H_ Hw Hw H9",
+    ],
+)
+def test_atom_names_of_force_fields(names):
+    numbers, positions = chain("NCCO")
+    assert elements(named(names, positions)) == sorted(numbers)
+
+
+def test_symbols_in_capitals_stay_elements():
+    line = np.array([[0, 0, 0], [0, 0, 1], [0, 0, -1]])
+    assert elements(named("CA CL CL1", 2.45 * line)) == [17, 17, 20]
+    assert elements(named("HG CL BR", 2.3 * line)) == [17, 35, 80]
+    water = [*WATER[1], [0, -2.3, 0]]
+    assert elements(named("HW1 OW HW2 NA", water)) == [1, 1, 8, 11]
+    assert "no bond to show that it is S" in refused(named("HW1 OW HW2 SOD", water))
+
+
+@pytest.mark.parametrize("ghost", ["O:", "@O", "Gh(O)", "O-Bq", "Bq", "X", "MW", "ghost-O"])
+def test_ghost_atoms_are_left_out(ghost):
+    assert elements(named(f"H O H {ghost}", [*WATER[1], [0, 0.15, 0]])) == [1, 1, 8]
+
+
+@pytest.mark.parametrize("comment", ["Atoms. Timestep: 0", "", "Properties=type:I:1:pos:R:3"])
+def test_atom_types_need_their_elements(comment):
+    path = named("2 1 2", WATER[1], comment)
+    assert "--types C,H,O" in refused(path)
+    assert elements(path, "--types", "O,H") == [1, 1, 8]
+    assert "no element for the type 2" in refused(path, "--types", "O")
+
+
+@pytest.mark.parametrize("start", ["", "Properties=species:S:1:pos:R:3 "])
+@pytest.mark.parametrize(
+    ("typed", "name"),
+    [
+        ("N,N-dimethylamine", "N,N-dimethylamine"),
+        ("1,2-diol", "1,2-diol"),
+        ('"a, b=2; \\"c\\""', 'a, b=2; "c"'),
+        ("[O-]C(=O)C", "[O-]C(=O)C"),
+        ("2'-deoxy", "2'-deoxy"),
+    ],
+)
+def test_values_of_extended_xyz_stay_whole(start, typed, name):
+    text = HYDROGEN.format(f"{start}m=[[1, 2], [3, 4]] name={typed} e=-1.5")
+    result, arrays = featurize(write(text * 2), "--target", "e")
+    assert (result["names"], list(arrays["e"])) == ([name] * 2, [-1.5] * 2)
+
+
+def test_the_flat_layout_of_qm9():
+    numbers, positions = map(np.concatenate, zip(WATER, ETHYLENE, strict=True))
+    np.savez("q.npz", Z=numbers, R=positions, N=[3, 6], id=[7, 4], U0=[-1.5, -2.5], meta=["a"])
+    result, arrays = featurize("q.npz", "--target", "U0")
+    assert (result["names"], list(arrays["U0"])) == (["7", "4"], [-1.5, -2.5])
+    np.testing.assert_allclose(arrays["sorted-coulomb"][0, :3, :3], coulomb(WATER))
+    np.savez("q.npz", Z=numbers, R=positions, N=[3, 5])
+    assert "do not add up to the 9 atoms" in refused("q.npz")
+    np.savez("q.npz", Z=numbers, R=positions)
+    assert "the array N" in refused("q.npz")
 
 
 def test_a_record_without_atoms_is_refused():

@@ -10,6 +10,7 @@ from chemistry import (
     BOHR,
     ETHYLENE,
     WATER,
+    chain,
     coulomb,
     energy,
     features,
@@ -147,34 +148,38 @@ def local_vectors(molecule):
         place = np.log(r / first) / np.log(last / first) * (count - 1)
         return np.exp(-((place - np.arange(count)) ** 2) / (2 * spread**2))
 
-    def weight(r, cutoff):
-        return (r < cutoff) * np.cos(np.pi * r / cutoff / 2) ** 2 / r**2
+    def weight(kind, r, cutoff):
+        return (r < cutoff) * (1 if kind else 0.8) * np.cos(np.pi * r / cutoff / 2) ** 2 / r**1.5
 
     for i, centre in enumerate(positions):
         pairs, triples = np.zeros((3, 20)), np.zeros((3, 3, 3, 8))
         others = [(kinds[j], p - centre) for j, p in enumerate(positions) if j != i]
         for j, (a, u) in enumerate(others):
             r = np.linalg.norm(u)
-            pairs[a] += weight(r, 5.5) * bins(r, 0.8, 5.5, 20, 1)
+            pairs[a] += weight(a, r, 7) * bins(r, 0.8, 7, 20, 0.7)
             for b, v in others[:j]:
                 s = np.linalg.norm(v)
                 angles = np.cos(np.arange(3) * np.arccos(u @ v / r / s))
-                term = np.outer(angles, bins((r + s) / 2, 1, 3, 8, 0.7))
-                triples[max(a, b), min(a, b)] += 2 * weight(r, 3.8) * weight(s, 3.8) * term
+                term = np.outer(angles * [0.5, 1, 1], bins((r + s) / 2, 1, 5, 8, 1))
+                triples[max(a, b), min(a, b)] += weight(a, r, 6.5) * weight(b, s, 6.5) * term
         vectors.append(np.concatenate([pairs.ravel(), triples.ravel()]))
     return np.array(vectors)
 
 
-def test_the_default_model_is_a_sum_of_local_kernels(molecules):
+@pytest.mark.parametrize("scaling", ["extensive", "intensive"])
+def test_the_default_model_is_a_sum_of_local_kernels(molecules, scaling):
     atoms = np.vstack(list(map(local_vectors, molecules)))
     numbers = np.concatenate([molecule[0] for molecule in molecules])
     owner = np.repeat(np.eye(100), [len(molecule[0]) for molecule in molecules], axis=0)
+    if scaling == "intensive":
+        owner /= [np.sum(z > 1) or len(z) for z, _ in molecules]
     same = numbers[:, None] == numbers
     kernel = owner.T @ (same * np.exp(-cdist(atoms, atoms, "sqeuclidean") / 2)) @ owner
     y, counts = np.array(list(map(energy, molecules))), owner.T @ (numbers[:, None] == [1, 6, 8])
     baseline = Ridge(1e-7).fit(counts[1::2], y[1::2]).predict(counts)
     weights = np.linalg.solve(kernel[1::2, 1::2] + 1e-3 * np.eye(50), (y - baseline)[1::2])
-    table = held_out("--folds", "part", "--width", 2, "--lambda", 1e-3, "--threads", 2)
+    given = ["--width", 2, "--lambda", 1e-3, "--size-scaling", scaling]
+    table = held_out("--folds", "part", *given, "--threads", 2)
     found = [float(row["energy_predicted"]) for row in table[::2]]
     np.testing.assert_allclose(found, baseline[::2] + kernel[::2, 1::2] @ weights)
 
@@ -208,7 +213,7 @@ def test_several_targets_and_error_bars(rng, molecules):
 @pytest.mark.parametrize("model", ["sorted", "bags", "many-body"])
 def test_what_a_model_has_no_room_for_is_named(rng, molecules, model):
     train(*MODELS[model])
-    write_xyz("new.xyz", [WATER, grow(rng, 3, [16])])
+    write_xyz("new.xyz", [WATER, (np.array([1, 16, 1]), 1.4 * WATER[1])])
     message = refusal("molecules", "predict", "m", "new.xyz")
     assert "molecule 'm1' has the element S, and the model has seen only H, C, O" in message
     if model != "many-body":
@@ -217,13 +222,14 @@ def test_what_a_model_has_no_room_for_is_named(rng, molecules, model):
 
 
 def test_folds_are_stratified_and_keep_groups(rng, molecules):
-    table = sorted(held_out("--model", "mean"), key=lambda row: float(row["energy"]))
+    table = sorted(
+        held_out("--model", "mean", "--held-out", "rows"), key=lambda row: float(row["energy"])
+    )
     for start in range(0, 100, 5):
         assert {row["fold"] for row in table[start : start + 5]} == set("01234")
     doubled = molecules[:30] + [moved(rng, molecule) for molecule in molecules[:30]]
     write_xyz("set.xyz", doubled, parent=list(range(30)) * 2)
-    assert "duplicates across folds" in cv("--model", "mean")["warnings"][-1]
-    assert not warned("folds", "--model", "mean", "--groups", "parent")
+    assert warned("keeps nothing together", "--model", "mean", "--groups", "name")
     folds = [row["fold"] for row in held_out("--model", "mean", "--groups", "parent")]
     assert folds[:30] == folds[30:]
 
@@ -233,8 +239,9 @@ def warned(part, *words):
 
 
 def test_standard_output_has_only_the_predictions(molecules):
+    numbers, positions = grow(np.random.default_rng(0), 8)
+    np.savez("new.npz", Z=[numbers], R=[positions / BOHR])
     train("--model", "mean")
-    np.savez("new.npz", Z=[WATER[0]], R=[WATER[1]])
     done = run("molecules", "predict", "m", "new.npz")
     assert [line.split()[0] for line in done.stdout.splitlines()] == ["name", "new.npz"]
     assert [line.split()[0] for line in done.stderr.splitlines()] == ["note:", "warning:"]
@@ -244,13 +251,6 @@ def test_true_values_in_another_order_are_refused(molecules):
     run("molecules", "train", "set.xyz", "--target", "energy,part", "--model", "mean", "--out", "m")
     words = ["molecules", "predict", "m", "set.xyz", "--target", "part,energy"]
     assert "'part' where the model has 'energy'" in refusal(*words)
-
-
-def test_conformers_in_different_folds_are_warned_of(molecules):
-    assert warned("keeps nothing together", "--model", "mean", "--groups", "name")
-    write_xyz("set.xyz", molecules, name=[f"c{i // 4}" for i in range(100)])
-    assert warned("--groups name", "--model", "mean")
-    assert not warned("--groups", "--model", "mean", "--groups", "name")
 
 
 def test_groups_by_file_and_past_missing_targets(molecules):
@@ -285,7 +285,7 @@ def test_the_held_out_targets_do_not_reach_the_model(molecules):
 
 def test_the_report(molecules):
     write_xyz("set.xyz", molecules, name=[f"<b>{i}" for i in range(100)])
-    result = cv("--report", "cv.html")
+    result = cv("--report", "cv.html", "--held-out", "rows")
     curve = result["learning_curve"]
     assert [point["training"] for point in curve] == [10, 20, 40, 80]
     assert curve[-1]["mae"] == result["folds"][0]["mae"] < curve[0]["mae"]
@@ -313,6 +313,22 @@ def test_stored_models_still_predict_the_same(name):
     expected = json.loads((STORED / "molecules.json").read_text())[name]
     found = predict([WATER], model=STORED / f"molecules-{name}.safetensors")["predictions"]
     assert found == [pytest.approx(expected, rel=1e-5)]
+
+
+def test_a_stored_model_of_format_1_keeps_its_error_bars():
+    expected = json.loads((STORED / "molecules-error-bars.json").read_text())
+    found = predict([WATER], "--error-bars", model=STORED / "molecules-many-body.safetensors")
+    assert found["error_bars"] == pytest.approx(expected, rel=1e-5)
+
+
+def test_a_stored_model_of_format_2_predicts_the_same():
+    expected = json.loads((STORED / "molecules-2.json").read_text())
+    new = write_xyz("new.xyz", [chain("CCOC")] * 2, charge=[0, 1])
+    found = run_json(
+        "molecules", "predict", STORED / "molecules-2.safetensors", new, "--error-bars"
+    )
+    for key, values in expected.items():
+        np.testing.assert_allclose(found[key], values, rtol=1e-5)
 
 
 def test_qm7_has_the_published_baselines(shared):

@@ -18,13 +18,12 @@ static void use(const lw_molecules *set, int64_t index) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    int units;
     lw_molecules *set;
     lw_error err = {0};
-    if (lw_molecules_begin(NULL, &units, &set, &err) != LW_OK) abort();
+    if (lw_molecules_begin(NULL, &set, &err) != LW_OK) abort();
     lw_status status =
         lw_parse_molecules(size ? (const char *)data : "", (int64_t)size, "input", set, &err);
-    fuzz_check(lw_molecules_finish(&set, status, units, &err), &err);
+    fuzz_check(lw_molecules_finish(&set, status, &err), &err);
     for (int64_t i = 0; set && i < set->count; i++) use(set, i);
     lw_molecules_free(set);
     return 0;

@@ -65,6 +65,46 @@ def test_rdkit_molecules():
         lm.featurize([water, chem.MolFromSmiles("O")])
 
 
+def test_smiles():
+    chem = pytest.importorskip("rdkit.Chem")
+    np.testing.assert_array_equal(lm.featurize("OCC"), lm.featurize(["C(C)O"]))
+    table = pd.DataFrame({"smiles": ["C" * n + end for n in range(1, 6) for end in ("", "O", "N")]})
+    table["atoms"] = [chem.AddHs(chem.MolFromSmiles(one)).GetNumAtoms() for one in table.smiles]
+    model = lm.train(table.smiles, table.atoms)
+    assert model.predict("CCCCCCO") == pytest.approx([21], abs=0.01)
+    with pytest.raises(lw.DataError, match=r"'C\[NH3\+\]' has charge 1"):
+        model.predict(["C[NH3+]"])
+    for bad, cause in (
+        ("C1CC", "not a SMILES"),
+        (np.nan, "not a SMILES"),
+        ("C.O", "several parts"),
+    ):
+        with pytest.raises(lw.DataError, match=f"molecule 3, .* {cause}"):
+            lm.featurize(["C", "CC", bad])
+    with pytest.raises(lw.DataError, match="lacks 6 hydrogen atoms"):
+        lm.featurize(chem.RemoveHs(lm.from_smiles("CCO")[0]))
+    with pytest.raises(OSError, match="absent"):
+        lm.featurize("absent")
+
+
+def test_charges_of_ase_atoms_and_as_an_array(made, energies):
+    ase = pytest.importorskip("ase")
+    pytest.importorskip("ase.io")
+    charges = np.arange(60) % 2
+    frames = [
+        ase.Atoms(z, r, charges=np.eye(len(z))[0] * q)
+        for (z, r), q in zip(made, charges, strict=True)
+    ]
+    given = lm.cv(made, energies + 500 * charges, charge=charges)
+    assert given.mae < 10
+    assert given.error_bars.shape == given.predictions.shape == (60,)
+    np.testing.assert_array_equal(
+        lm.cv(frames, energies + 500 * charges).predictions, given.predictions
+    )
+    ase.io.write("a.xyz", frames)
+    assert lm.cv("a.xyz", energies + 500 * charges).mae == pytest.approx(given.mae, rel=1e-3)
+
+
 def test_pandas_labels_are_joined_by_name(made, energies):
     path = write_xyz("a.xyz", made)
     table = pd.DataFrame({"name": [f"m{i}" for i in range(60)], "e": energies})[::-1]
@@ -97,5 +137,6 @@ def test_mistakes_are_named(made, energies):
         lm.featurize([WATER, (WATER[0], WATER[1][:2]), WATER])
     with pytest.raises(lw.ArgumentError, match="not fitted"):
         lm.Regressor().predict(made)
-    with pytest.warns(UserWarning, match="too long"):
+    with pytest.raises(lw.DataError, match="too long"):
         lm.featurize((WATER[0], WATER[1] * 1.9))
+    assert len(lm.featurize((WATER[0], WATER[1] * 1.9), unchecked=True)) == 1

@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "chem/descriptors/coulomb.h"
-#include "chem/descriptors/many_body.h"
 
 const char *lw_descriptor_name(lw_descriptor descriptor) {
     static const char *const names[] = {"sorted-coulomb", "random-coulomb", "bag-of-bonds",
@@ -83,7 +82,7 @@ static void sum_over_atoms(const lw_chem_layout *layout, lw_molecule molecule, d
     int64_t length = lw_many_body_length(species.count);
     memset(out, 0, species.count * length * sizeof *out);
     for (int i = 0; i < molecule.count; i++)
-        lw_many_body_add(molecule, i, &species,
+        lw_many_body_add(layout->shape, molecule, i, &species,
                          out + species.places[molecule.atoms[i].element] * length);
 }
 

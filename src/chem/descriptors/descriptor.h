@@ -2,7 +2,7 @@
 #ifndef LW_CHEM_DESCRIPTORS_DESCRIPTOR_H
 #define LW_CHEM_DESCRIPTORS_DESCRIPTOR_H
 
-#include "chem/molecules.h"
+#include "chem/descriptors/many_body.h"
 #include "data/partition.h"
 
 typedef enum { LW_SORTED_COULOMB, LW_RANDOM_COULOMB, LW_BAG_OF_BONDS, LW_MANY_BODY } lw_descriptor;
@@ -14,6 +14,7 @@ typedef struct {
     lw_descriptor descriptor;
     double noise; /* of random Coulomb matrices; 0 for the others */
     uint64_t seed;
+    const lw_many_body_shape *shape;
     int64_t atoms;
     int most[LW_ELEMENTS]; /* atoms of each element */
 } lw_chem_layout;

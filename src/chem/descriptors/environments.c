@@ -29,7 +29,8 @@ static void allocate(lw_molecule molecule, lw_pool *pool, lw_environments *out) 
         out->starts[i + 1] = out->starts[i] + counts[out->species.elements[i]];
 }
 
-static void describe_atoms(lw_molecule molecule, const lw_environments *out) {
+static void describe_atoms(const lw_many_body_shape *shape, lw_molecule molecule,
+                           const lw_environments *out) {
     int64_t length = lw_many_body_length(out->species.count);
     int done[LW_ELEMENTS] = {0};
     memset(out->vectors, 0, molecule.count * length * sizeof *out->vectors);
@@ -37,19 +38,21 @@ static void describe_atoms(lw_molecule molecule, const lw_environments *out) {
         int place = (uint8_t)out->species.places[molecule.atoms[i].element];
         int atom = out->starts[place] + done[place]++;
         double *vector = out->vectors + atom * length;
-        lw_many_body_add(molecule, i, &out->species, vector);
+        lw_many_body_add(shape, molecule, i, &out->species, vector);
         for (int64_t k = 0; k < length; k++) out->norms[atom] += vector[k] * vector[k];
     }
 }
 
-lw_status lw_environments_compute(const lw_molecules *set, lw_items items, lw_job *job,
-                                  lw_pool *pool, lw_environments **out, lw_error *err) {
+lw_status lw_environments_compute(const lw_many_body_shape *shape, const lw_molecules *set,
+                                  lw_items items, lw_job *job, lw_pool *pool, lw_environments **out,
+                                  lw_error *err) {
     lw_environments *list = *out = LW_NEW(pool, lw_environments, items.count);
     for (int64_t i = 0; !pool->failed && i < items.count; i++)
         allocate(lw_molecule_at(set, items.at[i]), pool, &list[i]);
     if (pool->failed) return lw_fail_memory(err);
 #pragma omp parallel for schedule(dynamic, 16)
     for (int64_t i = 0; i < items.count; i++)
-        if (lw_job_advance(job, 0)) describe_atoms(lw_molecule_at(set, items.at[i]), &list[i]);
+        if (lw_job_advance(job, 0))
+            describe_atoms(shape, lw_molecule_at(set, items.at[i]), &list[i]);
     return lw_job_advance(job, 0) ? LW_OK : lw_fail_cancelled(err);
 }

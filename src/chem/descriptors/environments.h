@@ -19,7 +19,8 @@ double lw_environments_memory(const lw_molecules *set);
 
 /* Sets `*out` to a list in `pool`, with an entry for each of `items`. `job` may be NULL. Fails for
  * lack of memory, or when it is cancelled. */
-lw_status lw_environments_compute(const lw_molecules *set, lw_items items, lw_job *job,
-                                  lw_pool *pool, lw_environments **out, lw_error *err);
+lw_status lw_environments_compute(const lw_many_body_shape *shape, const lw_molecules *set,
+                                  lw_items items, lw_job *job, lw_pool *pool, lw_environments **out,
+                                  lw_error *err);
 
 #endif

@@ -10,6 +10,10 @@
 
 enum { LW_TWO_BODY = 20, LW_THREE_BODY = 24 };
 
+/* The cutoffs, bins and weights: those of new models, and those of models stored in format 1. */
+typedef struct lw_many_body_shape lw_many_body_shape;
+extern const lw_many_body_shape lw_many_body_current, lw_many_body_format_1;
+
 typedef struct {
     int count;
     uint8_t elements[LW_ELEMENTS]; /* ascending */
@@ -34,6 +38,7 @@ static inline int64_t lw_three_body_start(int high, int low) {
 }
 
 /* Adds the vector of one atom to `out`. The species are at least the molecule's elements. */
-void lw_many_body_add(lw_molecule molecule, int centre, const lw_species *species, double *out);
+void lw_many_body_add(const lw_many_body_shape *shape, lw_molecule molecule, int centre,
+                      const lw_species *species, double *out);
 
 #endif

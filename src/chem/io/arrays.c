@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "chem/io/atom_names.h"
 #include "chem/io/parse.h"
 #include "data/cells.h"
 #include "data/layers.h"
@@ -28,7 +29,7 @@ static lw_status add_atom(const lw_cells *elements, const lw_cells *positions, i
                           lw_molecules *set, lw_error *err) {
     lw_atom atom = {0};
     if (elements->array->type == LW_TEXT)
-        atom.element = text_at(elements, at) ? lw_element_parse(text_at(elements, at)) : 0;
+        atom = lw_atom_named(text_at(elements, at) ? text_at(elements, at) : "");
     else if (is_whole(number_at(elements, at), 1, LW_ELEMENTS - 1))
         atom.element = (int)number_at(elements, at);
     if (!atom.element)
@@ -39,7 +40,7 @@ static lw_status add_atom(const lw_cells *elements, const lw_cells *positions, i
     return lw_molecules_add_atom(set, atom, err);
 }
 
-enum { ELEMENTS, POSITIONS, SIZES, TARGETS = SIZES, FOLDS, ARRAYS };
+enum { ELEMENTS, POSITIONS, SIZES, TARGETS, FOLDS, ARRAYS };
 
 /* Passes over NULL. */
 static lw_status open_all(const lw_array *const arrays[ARRAYS], lw_cells cells[ARRAYS],
@@ -59,29 +60,29 @@ static void close_all(lw_cells (*cells)[ARRAYS]) {
     for (int i = 0; i < ARRAYS; i++) lw_cells_close(&(*cells)[i]);
 }
 
-static lw_status add_by_sizes(const lw_cells *cells, lw_molecules *set, lw_error *err) {
+static lw_status add_by_sizes(const lw_cells *cells, int64_t file, lw_molecules *set,
+                              lw_error *err) {
+    int64_t at = 0;
     int64_t atoms = size_of(cells[ELEMENTS].array), i = 0, count = size_of(cells[SIZES].array);
-    for (; i < count && is_whole(number_at(&cells[SIZES], i), 0, atoms - set->atom_count); i++) {
-        LW_TRY(lw_molecules_open(set, 0, 0, err));
+    for (; i < count && is_whole(number_at(&cells[SIZES], i), 0, atoms - at); i++) {
+        LW_TRY(lw_molecules_open(set, file, 0, err));
         for (int64_t left = (int64_t)number_at(&cells[SIZES], i); left > 0; left--)
-            LW_TRY(add_atom(&cells[ELEMENTS], &cells[POSITIONS], set->atom_count, set, err));
+            LW_TRY(add_atom(&cells[ELEMENTS], &cells[POSITIONS], at++, set, err));
     }
-    if (i == count && set->atom_count == atoms) return LW_OK;
-    return lw_fail(err, LW_ERR_DATA, "the molecules' sizes do not add up to the %" PRId64 " atoms",
-                   atoms);
+    if (i == count && at == atoms) return LW_OK;
+    return lw_fail_in(err, LW_ERR_DATA, cells[SIZES].array->file,
+                      "the molecules' sizes do not add up to the %" PRId64 " atoms", atoms);
 }
 
 lw_status lw_molecules_create(const lw_array *sizes, const lw_array *elements,
                               const lw_array *positions, const lw_options *options,
                               lw_molecules **molecules, lw_error *err) {
-    int units;
     __attribute__((cleanup(close_all))) lw_cells cells[ARRAYS] = {{0}};
-    LW_TRY(lw_molecules_begin(options, &units, molecules, err));
+    LW_TRY(lw_molecules_begin(options, molecules, err));
     lw_status status = open_all((const lw_array *[ARRAYS]){elements, positions, sizes}, cells, err);
-    if (status == LW_OK) status = add_by_sizes(cells, *molecules, err);
-    if (units == LW_BOHR_UNITS) lw_molecules_from_bohr(*molecules, 0);
-    return lw_molecules_finish(molecules, status, units == LW_BOHR_UNITS ? units : LW_ANGSTROM,
-                               err);
+    if (status == LW_OK) status = add_by_sizes(cells, 0, *molecules, err);
+    if ((*molecules)->reading.units == LW_BOHR_UNITS) lw_molecules_from_bohr(*molecules, 0);
+    return lw_molecules_finish(molecules, status, err);
 }
 
 lw_status lw_molecules_set(lw_molecules *molecules, const char *key, const lw_array *values,
@@ -147,13 +148,26 @@ static lw_status put_folds(const lw_cells *folds, int64_t first, lw_molecules *s
     return LW_OK;
 }
 
-lw_status lw_unpack_molecules(const lw_layers *arrays, const char *path, lw_molecules *set,
+static lw_status put_property(const lw_layer *layer, int64_t first, lw_molecules *set,
                               lw_error *err) {
+    LW_LOCAL_CELLS(cells);
+    LW_TRY(lw_cells_open(&cells, layer->array, err));
+    for (int64_t i = first; i < set->count; i++) {
+        if (layer->array->type == LW_TEXT)
+            lw_molecules_put(set, i, layer->name, text_at(&cells, i - first));
+        else
+            lw_molecules_put_number(set, i, layer->name, number_at(&cells, i - first));
+    }
+    return LW_OK;
+}
+
+lw_status lw_unpack_molecules(const lw_layers *arrays, const char *path, bool *flat,
+                              lw_molecules *set, lw_error *err) {
     const lw_array *found[ARRAYS];
     __attribute__((cleanup(close_all))) lw_cells cells[ARRAYS] = {{0}};
     for (int i = 0; i < ARRAYS; i++)
         found[i] = lw_layers_array(
-            arrays, lw_layers_find(arrays, (const char *[ARRAYS]){"Z", "R", "T", "P"}[i]));
+            arrays, lw_layers_find(arrays, (const char *[ARRAYS]){"Z", "R", "N", "T", "P"}[i]));
     if (!found[ELEMENTS] || !found[POSITIONS])
         return lw_fail_in(err, LW_ERR_FORMAT, path,
                           "molecules need the arrays Z (atomic numbers) and R (positions), as in "
@@ -161,7 +175,18 @@ lw_status lw_unpack_molecules(const lw_layers *arrays, const char *path, lw_mole
                           lw_layers_listing(arrays).text);
     int64_t first = set->count;
     LW_TRY(open_all(found, cells, err));
-    LW_TRY(add_padded(cells, lw_molecules_keep(set, path), set, err));
+    *flat = found[ELEMENTS]->columns == 1 && found[POSITIONS]->axes == 2;
+    if (*flat && !found[SIZES])
+        return lw_fail_in(err, LW_ERR_FORMAT, path,
+                          "Z lists atoms one after another, so the array N must give each "
+                          "molecule's number of atoms; the file holds: %s",
+                          lw_layers_listing(arrays).text);
+    LW_TRY((*flat ? add_by_sizes : add_padded)(cells, lw_molecules_keep(set, path), set, err));
+    for (const lw_layer *layer = arrays->items; layer < arrays->items + arrays->count; layer++)
+        if (size_of(layer->array) == set->count - first && layer->array != found[ELEMENTS] &&
+            layer->array != found[POSITIONS] && layer->array != found[TARGETS] &&
+            layer->array != found[FOLDS])
+            LW_TRY(put_property(layer, first, set, err));
     if (found[TARGETS]) put_targets(&cells[TARGETS], first, set);
     return found[FOLDS] ? put_folds(&cells[FOLDS], first, set, err) : LW_OK;
 }

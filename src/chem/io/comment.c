@@ -32,12 +32,29 @@ static bool parse_qm9(char *line, lw_molecules *set) {
     return true;
 }
 
-/* Cuts off what stands between a pair of quotes or brackets, and undoes its escapes. */
-static char *cut_enclosed(char **rest, char closing) {
-    char *word = *rest + 1, *from = word, *to = word;
-    for (; *from && *from != closing; *to++ = *from++)
-        if (*from == '\\' && (from[1] == closing || from[1] == '\\')) from++;
-    *rest = *from ? from + 1 : from;
+/* Where the quotes or brackets that open `word` close, if that is also the word's end; or NULL. So
+ * the brackets of [O-]C enclose nothing. */
+static char *closing_mark(char *word) {
+    static const char opening[] = "\"'{[", closing[] = "\"'}]";
+    const char *kind = *word ? strchr(opening, *word) : NULL;
+    int depth = 1;
+    for (char *at = word + 1; kind && *at; at++) {
+        if (*at == '\\' && at[1])
+            at++;
+        else if (*at == closing[kind - opening] && --depth == 0)
+            return *word == '"' || strchr(BETWEEN "=:", at[1]) ? at : NULL;
+        else if (*at == *word)
+            depth++;
+    }
+    return NULL;
+}
+
+/* Cuts off what stands between the start of `*rest` and `end`, and undoes its escapes. */
+static char *cut_enclosed(char **rest, char *end) {
+    char *word = *rest + 1, *to = word;
+    for (const char *from = word; from < end; *to++ = *from++)
+        if (*from == '\\' && (from[1] == *end || from[1] == '\\')) from++;
+    *rest = end + 1;
     *to = '\0';
     return word;
 }
@@ -50,15 +67,31 @@ static size_t word_length(const char *word, const char *stops) {
     return length;
 }
 
-/* Cuts off a key or a value. After a key, `*sign` is the '=' or ':' that follows, or 0. */
-static char *cut_word(char **rest, char *sign) {
-    static const char opening[] = "\"'{[", closing[] = "\"'}]";
-    char *word = *rest, *end = NULL;
-    const char *enclosed = *word ? strchr(opening, *word) : NULL;
-    if (enclosed)
-        word = cut_enclosed(rest, closing[enclosed - opening]);
+/* Outside extended XYZ a comma may part two properties, as in "e=-1.5,done" and "name=a,e=1". It
+ * stays within a name such as N,N-dimethylformamide. */
+static size_t value_length(const char *word) {
+    size_t length = word_length(word, BETWEEN);
+    char *end;
+    lw_parse_real(word, &end);
+    if (end == word + length) return length;
+    while (word[length] == ',') {
+        size_t more = strcspn(word + length + 1, BETWEEN "=:");
+        if (!more || word[length + 1 + more] == '=' || word[length + 1 + more] == ':') break;
+        length += 1 + more;
+    }
+    return length;
+}
+
+/* Cuts off a key or a value. After a key, `*sign` is the '=' or ':' that follows, or 0. In
+ * `extended` XYZ, only blanks part the properties. */
+static char *cut_word(char **rest, char *sign, bool extended) {
+    char *word = *rest, *end = NULL, *closing = closing_mark(word);
+    if (closing)
+        word = cut_enclosed(rest, closing);
+    else if (extended)
+        end = *rest += strcspn(word, sign ? " \t=" : " \t");
     else
-        end = *rest += word_length(word, sign ? BETWEEN "=:" : BETWEEN);
+        end = *rest += sign ? word_length(word, BETWEEN "=:") : value_length(word);
     *rest += strspn(*rest, " \t");
     if (sign) *sign = **rest == '=' || **rest == ':' ? *(*rest)++ : '\0';
     *rest += strspn(*rest, BETWEEN);
@@ -91,13 +124,14 @@ bool lw_parse_comment(char *line, lw_molecules *set) {
     if (*line && !strchr(line, '=')) lw_molecules_put(set, index, "comment", line);
     const char *loose = NULL; /* the word before, if it stood by itself */
     int nameless = 0;
+    bool extended = strstr(line, "Properties=");
     for (line += strspn(line, BETWEEN); *line;) {
         char sign;
         double number;
-        const char *word = cut_word(&line, &sign);
+        const char *word = cut_word(&line, &sign, extended);
         bool numeric = lw_parse_number(word, &number);
         if (sign)
-            lw_molecules_put(set, index, word, cut_word(&line, NULL));
+            lw_molecules_put(set, index, word, cut_word(&line, NULL, extended));
         else if (numeric && loose)
             lw_molecules_put(set, index, loose, word);
         else if (numeric && nameless < MOST_NAMELESS)

@@ -26,12 +26,11 @@ char *lw_next_word(char **rest) {
     return *word ? word : NULL;
 }
 
-lw_status lw_parse_atom(const lw_lines *lines, const char *element, char *const position[3],
-                        lw_molecules *set, lw_error *err) {
-    lw_atom atom = {.element = lw_element_parse(element)};
+lw_status lw_parse_atom(const lw_lines *lines, lw_atom atom, const char *name,
+                        char *const position[3], lw_molecules *set, lw_error *err) {
     if (!atom.element)
         return lw_fail_line(lines, err, "'%.40s' is not an element's symbol or atomic number",
-                            element);
+                            name);
     for (int axis = 0; axis < 3; axis++)
         if (!lw_parse_number(position[axis], &atom.at[axis]) || !isfinite(atom.at[axis]))
             return lw_fail_line(lines, err, "the coordinate '%.40s' is not a finite number%s",

@@ -24,9 +24,10 @@ char *lw_lines_next(lw_lines *lines);
 /* Cuts the next word off `*rest`; NULL if there is none. */
 char *lw_next_word(char **rest);
 
-/* Adds an atom to the last molecule, from the words for its element and its coordinates. */
-lw_status lw_parse_atom(const lw_lines *lines, const char *element, char *const position[3],
-                        lw_molecules *set, lw_error *err);
+/* Adds `atom` to the last molecule, at the coordinates in these words. Fails if it has no element,
+ * and then quotes its `name`. */
+lw_status lw_parse_atom(const lw_lines *lines, lw_atom atom, const char *name,
+                        char *const position[3], lw_molecules *set, lw_error *err);
 
 /* XYZ, extended XYZ and QM9's form; and SDF, in V2000 or V3000. */
 lw_status lw_parse_xyz(lw_lines *lines, lw_molecules *set, lw_error *err);
@@ -36,8 +37,10 @@ lw_status lw_parse_sdf(lw_lines *lines, lw_molecules *set, lw_error *err);
  * is in QM9's form. */
 bool lw_parse_comment(char *line, lw_molecules *set);
 
-/* The layout of qm7.mat: Z (molecules by atoms, padded with 0), R, and perhaps T and P. */
-lw_status lw_unpack_molecules(const lw_layers *arrays, const char *path, lw_molecules *set,
-                              lw_error *err);
+/* The arrays Z and R of a file, in one of two layouts, which `*flat` tells. In that of qm7.mat, Z
+ * is molecules by atoms and padded with 0. In that of qm9_eV.npz, the atoms of all molecules follow
+ * one another, and N counts each molecule's. Arrays of one value a molecule become properties. */
+lw_status lw_unpack_molecules(const lw_layers *arrays, const char *path, bool *flat,
+                              lw_molecules *set, lw_error *err);
 
 #endif

@@ -109,16 +109,17 @@ lw_status lw_parse_molecules(const char *text, int64_t length, const char *path,
 static lw_status read_arrays(const char *path, int *units, lw_molecules *set, lw_error *err) {
     lw_layers *arrays;
     LW_TRY(lw_layers_read(&path, 1, NULL, &arrays, err));
-    lw_status status = lw_unpack_molecules(arrays, path, set, err);
+    bool flat = false;
+    lw_status status = lw_unpack_molecules(arrays, path, &flat, set, err);
     lw_layers_free(arrays);
-    if (*units != LW_UNITS_USUAL) return status;
+    if (flat || *units != LW_UNITS_USUAL) return status;
     *units = LW_BOHR_UNITS;
     lw_note(&set->notes, "%s: R is taken to be in Bohr, as in qm7.mat", path);
     return status;
 }
 
-static lw_status read_file(const char *path, lw_span name, int units, lw_molecules *set,
-                           lw_error *err) {
+static lw_status read_file(const char *path, lw_span name, lw_molecules *set, lw_error *err) {
+    int units = set->reading.units;
     int64_t first = set->count, first_atom = set->atom_count;
     LW_LOCAL_ARRAY(bytes);
     bool arrays = lw_path_has_extension(path, ARRAY_EXTENSIONS);
@@ -129,7 +130,7 @@ static lw_status read_file(const char *path, lw_span name, int units, lw_molecul
     return LW_OK;
 }
 
-static lw_status read_folder(const char *path, int units, lw_molecules *set, lw_error *err) {
+static lw_status read_folder(const char *path, lw_molecules *set, lw_error *err) {
     LW_LOCAL_POOL(pool);
     lw_names files = {0};
     int64_t count = 0;
@@ -137,7 +138,7 @@ static lw_status read_folder(const char *path, int units, lw_molecules *set, lw_
     for (int64_t i = 0; i < files.count; i++) {
         const char *file = files.items[i];
         if (!lw_path_has_extension(file, TEXT_EXTENSIONS)) continue;
-        LW_TRY(read_file(file, lw_molecule_stem(lw_path_base(file)), units, set, err));
+        LW_TRY(read_file(file, lw_molecule_stem(lw_path_base(file)), set, err));
         count++;
     }
     if (count) return LW_OK;
@@ -146,8 +147,7 @@ static lw_status read_folder(const char *path, int units, lw_molecules *set, lw_
 
 lw_status lw_molecules_read(const char *const *paths, int64_t count, const lw_options *options,
                             lw_molecules **molecules, lw_error *err) {
-    int units;
-    LW_TRY(lw_molecules_begin(options, &units, molecules, err));
+    LW_TRY(lw_molecules_begin(options, molecules, err));
     lw_status status = LW_OK;
     margins shared;
     bool namesakes = are_namesakes(paths, count, &shared);
@@ -156,8 +156,8 @@ lw_status lw_molecules_read(const char *const *paths, int64_t count, const lw_op
         if (namesakes)
             name = (lw_span){paths[i] + shared.head,
                              LW_MIN(strlen(paths[i]) - shared.head - shared.tail, 1 << 20)};
-        status = lw_path_is_folder(paths[i]) ? read_folder(paths[i], units, *molecules, err)
-                                             : read_file(paths[i], name, units, *molecules, err);
+        status = lw_path_is_folder(paths[i]) ? read_folder(paths[i], *molecules, err)
+                                             : read_file(paths[i], name, *molecules, err);
     }
-    return lw_molecules_finish(molecules, status, units, err);
+    return lw_molecules_finish(molecules, status, err);
 }

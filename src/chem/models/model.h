@@ -7,7 +7,23 @@
 #include "chem/descriptors/thermometer.h"
 #include "chem/models/local_kernel.h"
 #include "chem/settings.h"
+#include "chem/states.h"
 #include "kernel/ridge/ridge.h"
+
+/* How a kernel compares molecules for one target. */
+typedef struct {
+    double width;
+    bool intensive;  /* sums over atoms are divided by the number of heavy atoms */
+    double coupling; /* the factor between molecules of other charge or spin */
+} lw_kernel_form;
+
+/* What a fit has chosen for one target. NaN where the model has no such thing. */
+typedef struct {
+    lw_kernel_form form;
+    double lambda;
+    lw_calibration calibration;
+    double variance_limit; /* the raw variance that 95% of the held-out molecules stay below */
+} lw_target_fit;
 
 struct lw_molecule_model {
     lw_chem_settings settings;
@@ -15,13 +31,15 @@ struct lw_molecule_model {
     const lw_molecules *set; /* holds the training molecules; only kernels need it afterwards */
     int64_t targets;
     const char *const *target_names;
+    lw_state_list states;
     lw_local_kernel *local; /* over all of `set`; folds share it */
 
-    lw_items items;     /* the training molecules */
-    lw_ridge baseline;  /* linear in the numbers of atoms; without --baseline, the mean */
-    lw_ridge ridge;     /* of the linear model or the kernel */
-    lw_matrix features; /* the training rows of a kernel that is not local */
-    lw_items known;     /* the kernel's items that were learned from */
+    lw_items items;      /* the training molecules */
+    lw_target_fit *fits; /* of each target */
+    lw_ridge baseline;   /* its means and weights (chem/models/baseline.h) */
+    lw_ridge ridge;      /* those of the linear model or the kernel */
+    lw_matrix features;  /* the training rows of a kernel that is not local */
+    lw_items known;      /* the kernel's items that were learned from */
 
     lw_model *network;
     lw_thermometer input_code, target_code;
@@ -37,7 +55,7 @@ struct lw_molecule_model {
 typedef struct {
     lw_items items;
     lw_matrix targets;
-    const int64_t *groups; /* or NULL */
+    const int64_t *groups;
 
     /* If set, a network calls it a dozen times as it learns, with a model that can predict. The
      * `seconds` of training so far leave out these calls. */

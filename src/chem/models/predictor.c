@@ -4,9 +4,11 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "chem/job.h"
+#include "chem/models/baseline.h"
+#include "chem/models/kernel_model.h"
 #include "chem/models/network.h"
 #include "data/statistics.h"
-#include "kernel/ridge/posterior.h"
 
 /* Rows of descriptors that a prediction holds at a time. */
 enum { ROWS_AT_ONCE = 4096 };
@@ -40,7 +42,8 @@ static lw_status prepare_local_kernel(lw_molecule_model *model, lw_job *job, lw_
     lw_items all = lw_items_range(&model->pool, 0, model->set->count);
     model->local = LW_NEW(&model->pool, lw_local_kernel, 1);
     if (model->pool.failed) return lw_fail_memory(err);
-    LW_TRY(lw_environments_compute(model->set, all, job, &model->pool, &known, err));
+    LW_TRY(lw_environments_compute(model->layout.shape, model->set, all, job, &model->pool, &known,
+                                   err));
     *model->local = lw_local_kernel_over(known, all.count, job);
     return LW_OK;
 }
@@ -61,44 +64,22 @@ lw_status lw_predictor_restore(lw_molecule_model *model, lw_error *err) {
     return describe_training_set(model, err);
 }
 
-static lw_ridge_rows kernel_over_rows(const lw_molecule_model *model) {
-    bool gaussian = model->settings.learner == LW_GAUSSIAN_RIDGE;
-    return lw_ridge_over_rows(gaussian ? LW_SQUARED_EUCLIDEAN : LW_MANHATTAN, model->features);
-}
-
-/* Without --baseline there are no columns, and the linear model is the mean alone. */
-static lw_matrix count_elements(const lw_molecule_model *model, const lw_molecules *set,
-                                lw_items items, lw_pool *pool) {
-    lw_matrix counts =
-        lw_matrix_new(pool, LW_FLOAT64, items.count, lw_layout_elements(&model->layout));
-    if (counts.data) lw_count_elements(&model->layout, set, items, counts);
-    return lw_matrix_columns(counts, 0, model->settings.baseline ? counts.columns : 0);
-}
-
-/* Leaves in `targets` what the baseline does not explain. The baseline goes into `pool`. */
-static lw_status fit_baseline(lw_molecule_model *model, lw_matrix targets, lw_pool *pool,
-                              lw_error *err) {
-    lw_matrix counts = count_elements(model, model->set, model->items, pool);
-    lw_ridge_request request = {lw_items_range(pool, 0, targets.rows), targets, .lambda = 1e-7};
-    if (pool->failed) return lw_fail_memory(err);
-    LW_TRY(lw_ridge_fit_linear(counts, request, pool, &model->baseline, err));
-    lw_ridge_add_linear(&model->baseline, -1, counts, targets);
-    return LW_OK;
-}
-
 /* Warns of targets that look like total energies, if the model has no baseline. */
 static lw_status check_baseline(const lw_molecule_model *model, lw_chem_data *data, lw_error *err) {
     if (model->settings.baseline || model->settings.learner == LW_MEAN ||
         data->items.count < 2 * (lw_layout_elements(&model->layout) + 1))
         return LW_OK;
-    lw_molecule_model trial = {
-        .settings.baseline = true, .layout = model->layout, .set = data->set, .items = data->items};
+    lw_molecule_model trial = {.settings.baseline = true,
+                               .states = model->states,
+                               .layout = model->layout,
+                               .set = data->set,
+                               .items = data->items};
     LW_LOCAL_POOL(pool);
     lw_matrix left = lw_matrix_raw(&pool, LW_FLOAT64, data->items.count, model->targets);
     if (pool.failed) return lw_fail_memory(err);
     lw_items_gather(data->targets, data->items, left);
     const double *before = lw_statistics_of(left, &pool).deviations;
-    LW_TRY(fit_baseline(&trial, left, &pool, err));
+    LW_TRY(lw_baseline_fit(&trial, false, left, &pool, &trial.baseline, err));
     const double *after = lw_statistics_of(left, &pool).deviations;
     if (pool.failed) return lw_fail_memory(err);
     for (int64_t k = 0; k < left.columns; k++)
@@ -111,12 +92,26 @@ static lw_status check_baseline(const lw_molecule_model *model, lw_chem_data *da
     return LW_OK;
 }
 
-lw_status lw_predictor_create(const lw_chem_settings *settings, lw_chem_data *data, int64_t largest,
-                              lw_job *job, lw_molecule_model *model, lw_error *err) {
+lw_status lw_predictor_create(const lw_chem_train_settings *given, lw_chem_data *data,
+                              int64_t largest, lw_job *job, lw_molecule_model *model,
+                              lw_error *err) {
+    const lw_chem_settings *settings = &given->model;
+    int convention = LW_SPIN_UNKNOWN;
+    LW_TRY(lw_chem_read_states(data, &given->states,
+                               (lw_names){data->target_names, data->targets.columns}, &convention,
+                               err));
     *model = (lw_molecule_model){.settings = *settings,
                                  .set = data->set,
                                  .targets = data->targets.columns,
                                  .target_names = data->target_names};
+    model->states = lw_states_of(data->set, data->items, &model->pool);
+    model->states.convention = convention;
+    if (model->pool.failed) return lw_fail_memory(err);
+    if (lw_state_classes(model->states) > 1)
+        lw_result_note(data->result,
+                       "the molecules have %" PRId64
+                       " combinations of charge and spin, which the model tells apart",
+                       model->states.count);
     LW_TRY(
         lw_layout_for(&settings->describe, job->seed, data->set, data->items, &model->layout, err));
     LW_TRY(check_memory(model, largest, err));
@@ -124,32 +119,12 @@ lw_status lw_predictor_create(const lw_chem_settings *settings, lw_chem_data *da
     return prepare_local_kernel(model, job, err);
 }
 
-/* Each copy of a molecule is a row, and they are held out together. */
-static lw_status fit_ridge(lw_molecule_model *model, lw_matrix targets, const int64_t *groups,
-                           lw_job *job, lw_pool *pool, lw_error *err) {
-    const lw_chem_settings *settings = &model->settings;
-    LW_TRY(describe_training_set(model, err));
-    int64_t *row_groups = LW_NEW(pool, int64_t, model->known.count);
-    lw_ridge_request request = {
-        model->known,
-        lw_matrix_raw(pool, LW_FLOAT64, model->known.count, targets.columns),
-        row_groups,
-        settings->width,
-        settings->lambda,
-        .one_lambda = true,
-        .seed = model->layout.seed,
-        .copies = settings->describe.copies};
-    if (pool->failed) return lw_fail_memory(err);
-    for (int64_t row = 0; row < model->known.count; row++) {
-        int64_t i = row / settings->describe.copies;
-        lw_matrix_copy(lw_matrix_rows(request.targets, row, 1), lw_matrix_rows(targets, i, 1));
-        row_groups[row] = groups ? groups[model->items.at[i]] : i;
-    }
-    if (settings->learner == LW_LINEAR_RIDGE)
-        return lw_ridge_fit_linear(model->features, request, &model->pool, &model->ridge, err);
-    lw_ridge_rows rows = kernel_over_rows(model);
-    return lw_ridge_fit(model->local ? &model->local->kernel : &rows.kernel, request, job,
-                        &model->pool, &model->ridge, err);
+lw_status lw_predictor_clear_fits(lw_molecule_model *model, lw_error *err) {
+    model->fits = LW_NEW(&model->pool, lw_target_fit, model->targets);
+    if (!model->fits) return lw_fail_memory(err);
+    for (int64_t k = 0; k < model->targets; k++)
+        model->fits[k] = (lw_target_fit){{NAN, false, 1}, NAN, {NAN, NAN}, NAN};
+    return LW_OK;
 }
 
 lw_status lw_predictor_fit(lw_molecule_model *model, const lw_chem_training *training, lw_job *job,
@@ -158,55 +133,31 @@ lw_status lw_predictor_fit(lw_molecule_model *model, const lw_chem_training *tra
     lw_matrix targets = lw_matrix_raw(&pool, LW_FLOAT64, training->items.count, model->targets);
     if (pool.failed) return lw_fail_memory(err);
     model->items = training->items;
-    model->ridge = (lw_ridge){NAN, NAN};
+    LW_TRY(lw_predictor_clear_fits(model, err));
     lw_items_gather(training->targets, training->items, targets);
-    LW_TRY(fit_baseline(model, targets, &model->pool, err));
-    if (model->settings.learner == LW_MEAN) return LW_OK;
-    if (model->settings.learner == LW_NETWORK)
-        return lw_chem_network_fit(model, training, targets, job, &pool, err);
-    return fit_ridge(model, targets, training->groups, job, &pool, err);
-}
-
-/* One block of a prediction. `out` and `bars` have a row for each copy of each molecule. */
-typedef struct {
-    const lw_molecule_model *model;
-    const lw_molecules *set;
-    lw_items items;
-    lw_job *job;
-    lw_pool *pool;
-    lw_matrix out, bars;
-} prediction_block;
-
-static lw_status apply_kernel(prediction_block *q, lw_ridge_kernel *kernel, lw_items asked,
-                              lw_error *err) {
-    const lw_molecule_model *model = q->model;
-    if (q->pool->failed) return lw_fail_memory(err);
-    LW_TRY(lw_ridge_predict(kernel, &model->ridge, model->known, asked, q->job, q->out, err));
-    if (!q->bars.data) return LW_OK;
-    return lw_ridge_error_bars(kernel, &model->ridge, model->known, asked, q->job, q->bars, err);
-}
-
-static lw_status apply_learner(prediction_block *q, lw_error *err) {
-    const lw_molecule_model *model = q->model;
-    if (model->settings.learner == LW_MEAN) return LW_OK;
-    if (model->local && q->set == model->set)
-        return apply_kernel(q, &model->local->kernel, q->items, err);
-    if (model->local) {
-        lw_local_kernel local =
-            lw_local_kernel_over(model->local->known, model->set->count, q->job);
-        LW_TRY(lw_environments_compute(q->set, q->items, q->job, q->pool, &local.more, err));
-        return apply_kernel(q, &local.kernel,
-                            lw_items_range(q->pool, local.known_count, q->out.rows), err);
+    if (model->settings.learner != LW_MEAN && model->settings.learner != LW_NETWORK) {
+        LW_TRY(describe_training_set(model, err));
+        return lw_chem_ridge_fit(model, targets, training->groups, job, err);
     }
-    lw_ridge_rows rows = kernel_over_rows(model);
-    LW_TRY(lw_describe_new(&model->layout, q->set, q->items, model->settings.describe.copies,
-                           LW_TO_PREDICT, q->pool, &rows.more, err));
-    if (model->settings.learner == LW_NETWORK)
-        return lw_chem_network_apply(model, rows.more, q->pool, q->out, err);
+    LW_TRY(lw_baseline_fit(model, false, targets, &model->pool, &model->baseline, err));
+    if (model->settings.learner == LW_MEAN) return LW_OK;
+    return lw_chem_network_fit(model, training, targets, job, &pool, err);
+}
+
+/* `out` and `bars` have a row for each copy of each molecule. */
+static lw_status apply_learner(const lw_molecule_model *model, const lw_molecules *set,
+                               lw_items items, lw_job *job, lw_matrix out, lw_matrix bars,
+                               lw_error *err) {
+    if (model->settings.learner == LW_MEAN) return LW_OK;
     if (lw_has_kernel(&model->settings))
-        return apply_kernel(q, &rows.kernel, lw_items_range(q->pool, rows.known.rows, q->out.rows),
-                            err);
-    lw_ridge_add_linear(&model->ridge, 1, rows.more, q->out);
+        return lw_chem_kernel_apply(model, set, items, job, out, bars, err);
+    LW_LOCAL_POOL(pool);
+    lw_matrix rows;
+    LW_TRY(lw_describe_new(&model->layout, set, items, model->settings.describe.copies,
+                           LW_TO_PREDICT, &pool, &rows, err));
+    if (model->settings.learner == LW_NETWORK)
+        return lw_chem_network_apply(model, rows, &pool, out, err);
+    lw_ridge_add_linear(&model->ridge, 1, rows, out);
     return LW_OK;
 }
 
@@ -228,16 +179,16 @@ lw_status lw_predictor_apply(const lw_molecule_model *model, const lw_molecules 
     int64_t copies = model->settings.describe.copies, step = LW_MAX(rows / copies, 1);
     for (int64_t first = 0; first < items.count; first += step) {
         LW_LOCAL_POOL(pool);
-        prediction_block q = {model, set, lw_items_part(items, first, step), job, &pool};
-        int64_t count = q.items.count;
-        lw_matrix elements = count_elements(model, set, q.items, &pool);
-        q.out = lw_matrix_new(&pool, LW_FLOAT64, count * copies, out.columns);
-        if (bars.data) q.bars = lw_matrix_new(&pool, LW_FLOAT64, count * copies, out.columns);
+        lw_items block = lw_items_part(items, first, step);
+        int64_t count = block.count;
+        lw_matrix values = lw_matrix_new(&pool, LW_FLOAT64, count * copies, out.columns),
+                  deviations = {0};
+        if (bars.data) deviations = lw_matrix_new(&pool, LW_FLOAT64, count * copies, out.columns);
         if (pool.failed) return lw_fail_memory(err);
-        LW_TRY(apply_learner(&q, err));
-        average_copies(q.out, copies, lw_matrix_rows(out, first, count));
-        if (bars.data) average_copies(q.bars, copies, lw_matrix_rows(bars, first, count));
-        lw_ridge_add_linear(&model->baseline, 1, elements, lw_matrix_rows(out, first, count));
+        LW_TRY(apply_learner(model, set, block, job, values, deviations, err));
+        average_copies(values, copies, lw_matrix_rows(out, first, count));
+        if (bars.data) average_copies(deviations, copies, lw_matrix_rows(bars, first, count));
+        LW_TRY(lw_baseline_add(model, set, block, lw_matrix_rows(out, first, count), err));
         if (!lw_job_advance(job, bars.data ? 0 : count)) return lw_fail_cancelled(err);
     }
     return LW_OK;
@@ -249,11 +200,30 @@ void lw_predictor_free_copy(lw_molecule_model *model) {
 }
 
 void lw_predictor_free(lw_molecule_model *model) {
-    if (model->local) lw_pool_free(&model->local->pool);
+    if (model->local) lw_local_kernel_forget(model->local);
     lw_predictor_free_copy(model);
 }
 
-void lw_record_hyperparameters(const lw_ridge *ridge, json_t *object, bool *failed) {
-    lw_json_set(object, "width", lw_json_real(ridge->width), failed);
-    lw_json_set(object, "lambda", lw_json_real(ridge->lambda), failed);
+void lw_record_hyperparameters(const lw_target_fit *fit, json_t *object, bool *failed) {
+    lw_json_set(object, "width", lw_json_real(fit->form.width), failed);
+    lw_json_set(object, "lambda", lw_json_real(fit->lambda), failed);
+}
+
+void lw_record_fits(const lw_molecule_model *model, json_t *object, bool *failed) {
+    json_t *fits = lw_json_set(object, "fits", json_array(), failed);
+    for (int64_t k = 0; k < model->targets; k++) {
+        const lw_target_fit *fit = &model->fits[k];
+        json_t *entry = lw_json_add(fits, json_object(), failed);
+        lw_json_set(entry, "name", lw_json_string(model->target_names[k]), failed);
+        lw_record_hyperparameters(fit, entry, failed);
+        lw_json_set(entry, "size_scaling",
+                    lw_has_local_kernel(&model->settings)
+                        ? json_string(fit->form.intensive ? "intensive" : "extensive")
+                        : json_null(),
+                    failed);
+        lw_json_set(entry, "coupling", lw_json_real(fit->form.coupling), failed);
+        lw_json_set(entry, "variance_scale", lw_json_real(fit->calibration.scale), failed);
+        lw_json_set(entry, "variance_floor", lw_json_real(fit->calibration.floor), failed);
+        lw_json_set(entry, "variance_limit", lw_json_real(fit->variance_limit), failed);
+    }
 }

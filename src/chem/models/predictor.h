@@ -6,13 +6,15 @@
 #include "chem/io/columns.h"
 #include "chem/models/model.h"
 
-/* Makes an unfitted model with room for all molecules of `data`, which it borrows. Refuses fits to
+/* Makes an unfitted model with room for all molecules of `data`, which it borrows, and
+ * reads their charge and spin. Refuses fits to
  * `largest` of them if those would not fit into memory, and warns of targets that look like total
  * energies where there is no baseline. Call lw_predictor_free also on failure.
  *
  * Fit the model itself, or for each fold a copy of the struct with an empty `pool` of its own. */
-lw_status lw_predictor_create(const lw_chem_settings *settings, lw_chem_data *data, int64_t largest,
-                              lw_job *job, lw_molecule_model *model, lw_error *err);
+lw_status lw_predictor_create(const lw_chem_train_settings *given, lw_chem_data *data,
+                              int64_t largest, lw_job *job, lw_molecule_model *model,
+                              lw_error *err);
 
 /* Frees what a fit has added to a copy; and all of the model that lw_predictor_create made. */
 void lw_predictor_free_copy(lw_molecule_model *model);
@@ -22,6 +24,9 @@ void lw_predictor_free(lw_molecule_model *model);
  * LW_ERR_NUMERIC where a given lambda is too small. */
 lw_status lw_predictor_fit(lw_molecule_model *model, const lw_chem_training *training, lw_job *job,
                            lw_error *err);
+
+/* Makes `fits`, with nothing chosen. */
+lw_status lw_predictor_clear_fits(lw_molecule_model *model, lw_error *err);
 
 /* For a stored kernel model: computes again from the molecules of `set` what a fit had left. */
 lw_status lw_predictor_restore(lw_molecule_model *model, lw_error *err);
@@ -34,6 +39,9 @@ lw_status lw_predictor_apply(const lw_molecule_model *model, const lw_molecules 
                              lw_error *err);
 
 /* Sets "width" and "lambda", which are null where the model has none. */
-void lw_record_hyperparameters(const lw_ridge *ridge, json_t *object, bool *failed);
+void lw_record_hyperparameters(const lw_target_fit *fit, json_t *object, bool *failed);
+
+/* Sets "fits", a list of all that was chosen for each target. */
+void lw_record_fits(const lw_molecule_model *model, json_t *object, bool *failed);
 
 #endif

@@ -4,9 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "chem/models/baseline.h"
 #include "model/kind.h"
 
-enum { FORMAT = 1 };
+/* Format 1 has one width and lambda for all targets, no calibration, no charge and spin, and other
+ * constants in its many-body descriptor. */
+enum { FORMAT = 2 };
 
 static lw_status attach(lw_model *stored, const char *name, lw_matrix values, lw_error *err) {
     if (!values.data || values.rows == 0) return LW_OK;
@@ -26,11 +29,14 @@ static lw_status attach_new(lw_model *stored, const char *name, lw_type type, in
 static lw_status attach_geometries(const lw_molecule_model *model, lw_model *stored,
                                    lw_error *err) {
     int64_t atoms = 0;
-    int32_t *sizes;
+    int32_t *sizes, *states;
     uint8_t *elements;
     double *positions;
     LW_TRY(attach_new(stored, "sizes", LW_INT32, model->items.count, 1, &sizes, err));
+    LW_TRY(attach_new(stored, "states", LW_INT32, model->items.count, 2, &states, err));
     for (int64_t i = 0; i < model->items.count; i++) {
+        states[2 * i] = model->set->records[model->items.at[i]].state.charge;
+        states[2 * i + 1] = model->set->records[model->items.at[i]].state.multiplicity;
         sizes[i] = lw_molecule_at(model->set, model->items.at[i]).count;
         atoms += sizes[i];
     }
@@ -61,7 +67,9 @@ static bool record_facts(const lw_molecule_model *model, json_t *all) {
     json_t *names = lw_json_set(facts, "targets", json_array(), &failed);
     for (int64_t k = 0; k < model->targets; k++)
         lw_json_add(names, lw_json_string(model->target_names[k]), &failed);
-    lw_record_hyperparameters(&model->ridge, facts, &failed);
+    lw_record_fits(model, facts, &failed);
+    lw_record_states(model->states, facts, &failed);
+    lw_json_set(facts, "spin_convention", json_integer(model->states.convention), &failed);
     return !failed;
 }
 
@@ -127,6 +135,7 @@ static lw_status restore_layout(const json_t *facts, lw_molecule_model *model, l
     LW_TRY(lw_layout_for(&model->settings.describe,
                          json_integer_value(json_object_get(facts, "seed")), NULL, (lw_items){0},
                          layout, err));
+    if (lw_json_get(facts, "format") == 1) layout->shape = &lw_many_body_format_1;
     layout->atoms = json_integer_value(json_object_get(facts, "atoms"));
     for (int e = 1; e < LW_ELEMENTS; e++) {
         json_int_t most = json_integer_value(
@@ -138,14 +147,77 @@ static lw_status restore_layout(const json_t *facts, lw_molecule_model *model, l
     return sound ? LW_OK : damaged("atoms", err);
 }
 
-static lw_status restore_kernel(lw_molecule_model *model, lw_error *err) {
+static bool is_small(double value) {
+    return fabs(value) <= LW_MOST_ATOMS;
+}
+
+static lw_status restore_states(const json_t *facts, lw_molecule_model *model, lw_error *err) {
+    if (lw_json_get(facts, "format") == 1) return LW_OK;
+    const json_t *listed = json_object_get(facts, "states");
+    double convention = lw_json_get(facts, "spin_convention");
+    if (!json_array_size(listed) || !(convention >= 0 && convention <= LW_SPIN_QUANTUM_NUMBER))
+        return damaged("states", err);
+    lw_electronic_state *states =
+        LW_NEW(&model->pool, lw_electronic_state, (int64_t)json_array_size(listed));
+    if (!states) return lw_fail_memory(err);
+    LW_JSON_EACH(i, state, listed) {
+        double charge = lw_json_get(state, "charge"),
+               multiplicity = lw_json_get(state, "multiplicity");
+        if (!is_small(charge) || !is_small(multiplicity)) return damaged("states", err);
+        states[i] = (lw_electronic_state){(int)charge, (int)multiplicity};
+    }
+    model->states = (lw_state_list){states, (int64_t)json_array_size(listed), (int)convention};
+    return LW_OK;
+}
+
+static lw_status restore_fits(const json_t *facts, lw_molecule_model *model, lw_error *err) {
+    LW_TRY(lw_predictor_clear_fits(model, err));
+    bool shared = lw_json_get(facts, "format") == 1;
+    for (int64_t k = 0; lw_has_kernel(&model->settings) && k < model->targets; k++) {
+        const json_t *entry = shared ? facts : json_array_get(json_object_get(facts, "fits"), k);
+        const char *scaling = lw_json_get_string(entry, "size_scaling");
+        lw_target_fit fit = {
+            {lw_json_get(entry, "width"), scaling && strcmp(scaling, "intensive") == 0,
+             shared ? 1 : lw_json_get(entry, "coupling")},
+            lw_json_get(entry, "lambda"),
+            {lw_json_get(entry, "variance_scale"), lw_json_get(entry, "variance_floor")},
+            lw_json_get(entry, "variance_limit")};
+        if (!(fit.form.width > 0 && fit.lambda >= 0)) return damaged("width", err);
+        if (!(fit.form.coupling >= 0 && fit.form.coupling <= 1)) return damaged("coupling", err);
+        if (!isnan(fit.calibration.scale) &&
+            !(fit.calibration.scale >= 0 && fit.calibration.floor >= 0))
+            return damaged("variance_scale", err);
+        model->fits[k] = fit;
+    }
+    return LW_OK;
+}
+
+/* The geometries were accepted when the model was trained, perhaps with --unchecked. */
+static lw_status restore_molecules(lw_molecule_model *model, lw_error *err) {
     const lw_array *sizes = lw_model_attachment(model->stored, "sizes"),
                    *elements = lw_model_attachment(model->stored, "elements"),
                    *positions = lw_model_attachment(model->stored, "positions");
     if (!sizes || !elements || !positions) return damaged("positions", err);
-    if (!(model->ridge.width > 0 && model->ridge.lambda >= 0)) return damaged("width", err);
-    LW_TRY(lw_molecules_create(sizes, elements, positions, NULL, &model->own_set, err));
+    lw_options *options = lw_options_create();
+    lw_status status =
+        options ? lw_options_set(options, "unchecked", "true", err) : lw_fail_memory(err);
+    if (status == LW_OK)
+        status = lw_molecules_create(sizes, elements, positions, options, &model->own_set, err);
+    lw_options_free(options);
     model->set = model->own_set;
+    if (status != LW_OK || !model->states.count) return status;
+    lw_matrix states;
+    LW_TRY(fetch(model, "states", model->set->count, 2, &states, err));
+    for (int64_t i = 0; i < states.rows; i++) {
+        const double *row = lw_matrix_row(states, i);
+        if (!is_small(row[0]) || !is_small(row[1])) return damaged("states", err);
+        model->own_set->records[i].state = (lw_electronic_state){(int)row[0], (int)row[1]};
+    }
+    return LW_OK;
+}
+
+static lw_status restore_kernel(lw_molecule_model *model, lw_error *err) {
+    LW_TRY(restore_molecules(model, err));
     if (lw_layout_check(&model->layout, model->set, err) != LW_OK) return damaged("elements", err);
     int64_t rows = model->set->count * model->settings.describe.copies;
     LW_TRY(fetch(model, "weights", rows, model->targets, &model->ridge.weights, err));
@@ -183,7 +255,7 @@ static lw_status restore(lw_molecule_model *model, lw_error *err) {
     if (!facts)
         return lw_fail(err, LW_ERR_DATA,
                        "this is a model of arrays, not of molecules; use 'layerwise predict'");
-    if (lw_json_get(facts, "format") != FORMAT)
+    if (lw_json_get(facts, "format") != FORMAT && lw_json_get(facts, "format") != 1)
         return lw_fail(err, LW_ERR_FORMAT, "the model is newer than this layerwise; upgrade it");
     LW_TRY(restore_settings(json_object_get(facts, "settings"), &model->settings, err));
     LW_TRY(restore_layout(facts, model, err));
@@ -196,10 +268,11 @@ static lw_status restore(lw_molecule_model *model, lw_error *err) {
         names[k] = json_string_value(json_array_get(listed, k));
         if (!names[k]) return damaged("targets", err);
     }
-    int64_t elements = model->settings.baseline ? lw_layout_elements(&model->layout) : 0;
+    LW_TRY(restore_states(facts, model, err));
+    LW_TRY(restore_fits(facts, model, err));
     LW_TRY(fetch(model, "baseline.bias", 1, targets, &model->baseline.means, err));
-    LW_TRY(fetch(model, "baseline.weights", elements, targets, &model->baseline.weights, err));
-    model->ridge = (lw_ridge){lw_json_get(facts, "width"), lw_json_get(facts, "lambda")};
+    LW_TRY(fetch(model, "baseline.weights", lw_baseline_terms(model), targets,
+                 &model->baseline.weights, err));
     if (model->settings.learner == LW_MEAN) return LW_OK;
     if (model->settings.learner == LW_NETWORK) return restore_network(model, err);
     LW_TRY(fetch(model, "bias", 1, targets, &model->ridge.means, err));

@@ -1,10 +1,12 @@
 /* The result of lw_molecules_cv. */
 #include <math.h>
+#include <string.h>
 
 #include "data/cells.h"
 #include "report/molecules.h"
 
-/* The result's arrays: names, folds, and then each target's true and predicted values. */
+/* The result's arrays: names, folds, and then each target's true and predicted values. Any error
+ * bars come last. */
 enum { NAMES, FIRST_TARGET = 2 };
 
 static lw_table fold_table(const json_t *cv) {
@@ -15,6 +17,8 @@ static lw_table fold_table(const json_t *cv) {
         {"held out", "molecules"},
         {"MAE", "mae", .decimals = decimals},
         {"RMSE", "rmse", .decimals = decimals},
+        {"size scaling", "fits/0/size_scaling", .is_text = true,
+         .hidden = !json_is_string(lw_json_at(cv, "folds/0/fits/0/size_scaling"))},
         {"width", "width", "%g", .hidden = isnan(lw_json_number_at(cv, "folds/0/width"))},
         {"lambda", "lambda", "%g", .hidden = isnan(lw_json_number_at(cv, "folds/0/lambda"))},
         {0},
@@ -30,6 +34,13 @@ static void heading(const lw_result *result, lw_text *out) {
         lw_text_format(out, "; %zu of %.0f folds", held, all);
     else
         lw_text_format(out, "; %.0f folds", all);
+    const char *unit = lw_json_get_string(result->json, "held_out");
+    if (unit && strcmp(unit, "folds") == 0)
+        lw_text_format(out, ", as given");
+    else if (unit && strcmp(unit, "rows") == 0)
+        lw_text_format(out, " of single molecules");
+    else if (unit)
+        lw_text_format(out, " of %.0f whole %s", lw_json_get(result->json, "held_out_count"), unit);
 }
 
 static void text(const lw_result *result, lw_text *out) {

@@ -1,0 +1,81 @@
+"""Learning curves on QM9, beside kernel ridge regression on qmllib's FCHL19.
+
+usage: bench_qm9.py [SIZE]...        (default: 1000 4000)
+
+Models learn from the first molecules of qm9-20k.xyz.gz, which is in random order, and are tested on
+the last 1000. qmllib's own kernel takes half an hour of one core at 4000 molecules. So it is timed
+on 400 and scaled by the number of pairs, and the errors come from the same kernel in NumPy.
+"""
+
+from __future__ import annotations
+
+import gzip
+import json
+import resource
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from timing import DATA, PROGRAM, peer, print_ratio, run_once
+
+KEYS, TESTED, TIMED = "u0,gap,dipole", 1000, 400
+
+
+def processor_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def ours(train: Path, test: Path, keys: str, *words: str) -> tuple[Any, float]:
+    """The test errors, and the processor's seconds from the files to them."""
+    model, start = train.with_suffix(".model"), processor_seconds()
+    run_once([PROGRAM, "molecules", "train", train, "--target", keys, "--out", model])
+    predict = [PROGRAM, "molecules", "predict", model, test, "--target", keys, "--json"]
+    targets = json.loads(run_once(predict).output)["targets"]
+    seconds = processor_seconds() - start
+    if words:
+        targets = json.loads(run_once([*predict, *words]).output)["targets"]
+    return targets, seconds
+
+
+def pairs(size: int, tested: int) -> float:
+    return size * (size + 1) / 2 + size * tested
+
+
+def compare(train: Path, test: Path, size: int, seconds_a_pair: float) -> None:
+    together, seconds = ours(train, test, KEYS, "--error-bars")
+    theirs = json.loads(run_once(peer("fchl19.py", "numpy", train, test, KEYS)).output)
+    print(f"{size} molecules, all properties: {seconds:.1f} s of processor time")
+    print_ratio("FCHL19, qmllib's kernel (scaled)", seconds_a_pair * pairs(size, TESTED), seconds)
+    print_ratio("FCHL19, kernel in NumPy", theirs["cpu_seconds"], seconds)
+    for target in together:
+        [alone], _ = ours(train, test, target["name"])
+        peers = theirs["targets"][target["name"]]["mae"]
+        print(
+            f"  {target['name']:<8} MAE {target['mae']:.4f}, alone {alone['mae']:.4f}, "
+            f"FCHL19 {peers:.4f} ({target['mae'] / peers - 1:+.0%}); "
+            f"coverage {target['coverage']:.1%}",
+            flush=True,
+        )
+
+
+def main(sizes: list[int]) -> None:
+    if DATA is None:
+        print("bench_qm9.py needs QM9: set LAYERWISE_DATA")
+        return
+    with gzip.open(DATA / "data" / "qm9-20k.xyz.gz", "rt") as file:
+        frames = [count + "".join(next(file) for _ in range(int(count) + 1)) for count in file]
+    with tempfile.TemporaryDirectory() as folder:
+        train, test = Path(folder, "train.xyz"), Path(folder, "test.xyz")
+        train.write_text("".join(frames[:TIMED]))
+        test.write_text("".join(frames[-TIMED // 4 :]))
+        timed = json.loads(run_once(peer("fchl19.py", "qmllib", train, test, KEYS)).output)
+        test.write_text("".join(frames[-TESTED:]))
+        for size in sizes:
+            train.write_text("".join(frames[:size]))
+            compare(train, test, size, timed["cpu_seconds"] / pairs(TIMED, TIMED // 4))
+
+
+if __name__ == "__main__":
+    main([int(word) for word in sys.argv[1:]] or [1000, 4000])
