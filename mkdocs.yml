@@ -44,6 +44,7 @@ nav:
   - Choosing a layer:
       - analyze.md
       - reading-results.md
+      - studies.md
       - pytorch.md
       - formats.md
       - compare.md

@@ -2,8 +2,8 @@
 
 usage: encoding_models.py LAYERS.npz TARGETS.npy TEST.npz TEST_TARGETS.npy SCORES.npy
 
-Each layer's kernel is computed once, in float32, and searched with himalaya's five folds. Writes the
-R² on the test set, as layers by targets. Prints the seconds of the kernels and fits alone.
+Each layer's kernel is computed once, in float32, and searched with himalaya's five folds. Writes
+the R² on the test set, as layers by targets. Prints the seconds of the kernels and fits alone.
 """
 
 from __future__ import annotations

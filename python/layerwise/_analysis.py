@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._arrays import Layers
-from ._depth import has_models
 from ._captured import LayerName, groups_of, names_of, recall
+from ._depth import has_models
 from ._errors import ArgumentError
 from ._inputs import gather_tasks, take_reading_options
 from ._library import HANDLE, OUT, Function
@@ -218,7 +218,7 @@ class Analysis(Result):
         return pandas.DataFrame(list(table.values()), pandas.Index(list(table), name="layer"))
 
     def plot(self, ax: Any = None) -> Figure:
-        """Draws the main figures. `ax` gets the last of them alone: the curves where there are any."""
+        """Draws the main figures. `ax` gets only the last: the curves, if there are any."""
         from . import _plots
 
         return _plots.analysis(self._json, ax)

@@ -40,7 +40,7 @@ def _of_models(names: list[str]) -> Depth:
     for i, name in enumerate(names):
         model, _, own = name.rpartition("/")
         models.setdefault(model, {})[own] = i
-    axis = list(max(models.values(), key=len))
+    axis = max(([*own] for own in models.values()), key=len)
     named = all([n for n in axis if n in own] == [*own] for own in models.values() if len(own) > 1)
     lines = []
     for model, layers in models.items():

@@ -152,7 +152,7 @@ def _with_error(layers: Sequence[Any], key: str) -> tuple[Any, Any]:
 
 
 def _label(result: dict[str, Any], key: str) -> str:
-    metric = result.get("metric", "").replace("r2", "R²")
+    metric: str = result.get("metric", "").replace("r2", "R²")
     labels = {"score": metric, "gain": f"gain in {metric}", "test_score": f"test {metric}"}
     return labels.get(key, key).replace("_", " ")
 
@@ -160,10 +160,10 @@ def _label(result: dict[str, Any], key: str) -> str:
 def _add_context(plot: _DepthPlot, result: dict[str, Any]) -> None:
     """What goes with the score: the baseline, the test set and the best layer."""
     layers, lines = result["layers"], plot.depth.lines
-    names, baseline = [layer["name"] for layer in layers], result.get("baseline")
-    if baseline in plot.keys:
+    names, baseline = [layer["name"] for layer in layers], result.get("baseline", "")
+    if baseline and baseline in plot.keys:
         plot.keys[f"baseline: {baseline}"] = plot.keys.pop(baseline)
-    elif baseline in names:
+    elif baseline and baseline in names:
         level, name = Line(baseline, [names.index(baseline)], None), f"baseline: {baseline}"
         plot.line(level, *_with_error(layers, "score"), name, color=f"C{len(lines)}")
     for k, line in enumerate(lines):
@@ -171,7 +171,12 @@ def _add_context(plot: _DepthPlot, result: dict[str, Any]) -> None:
         plot.line(line, *_with_error(layers, "test_score"), name, color=colour, linestyle="--")
         for layer, place in zip(line.layers, line.places or []):
             if names[layer] == result["best"]:
-                star = {"marker": "*", "markersize": 12, "linestyle": "", "color": f"C{k}"}
+                star: dict[str, Any] = {
+                    "marker": "*",
+                    "markersize": 12,
+                    "linestyle": "",
+                    "color": f"C{k}",
+                }
                 [plot.keys["best"]] = plot.axes.plot(place, layers[layer]["score"], **star)
     plot.level(result["chance"], "guessing")
     if abs(result.get("test_chance", result["chance"]) - result["chance"]) > 0.01:

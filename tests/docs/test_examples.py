@@ -4,6 +4,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import anndata
 import layerwise as lw
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from chemistry import SYMBOLS, some_molecules, write_xyz
 from pages import PAGES, blocks, needs_torch, run_block
 from program import BUILD, PROGRAM, run
 from scipy.io import savemat
+from scipy.spatial.distance import pdist, squareform
 
 RNG = np.random.default_rng(0)
 Y = np.arange(120) % 3
@@ -54,6 +56,22 @@ def write_tables():
     table.assign(image=table.index, **{"class": names}).to_csv("trials.csv", index=False)
 
 
+def write_studies():
+    np.save("voxels.npy", X[:, 20:40])
+    np.save("eeg.npy", X.reshape(-1, 8, 8))
+    for name in ["words", "trained", "untrained"]:
+        np.savez(name, **LAYERS)
+    sentences = np.arange(len(Y)) // 5
+    words = {"pos": Y, "relation": Y % 2, "entity": Y == 0, "depth": X[:, 0], "sentence": sentences}
+    pd.DataFrame(words).to_csv("words.csv.gz", index=False)
+    for kind in ["model", "brain"]:
+        rdms = [(squareform(pdist(X[:12, k : k + 9])), f"{kind} {k}") for k in range(8)]
+        savemat(f"92_{kind}RDMs.mat", {"RDMs": np.array(rdms, [("RDM", "O"), ("name", "O")])})
+    cells = pd.DataFrame({"cell_type": Y, "phase": Y % 2, "donor": sentences}).rename(index=str)
+    with anndata.settings.override(allow_write_nullable_strings=True):
+        anndata.AnnData(X, cells, obsm={"X_pca": LOGITS}).write_h5ad("cells.h5ad")
+
+
 def write_molecules():
     molecules = some_molecules(RNG, 40)
     write_xyz("set.xyz", molecules)
@@ -77,6 +95,7 @@ def files(tmp_path_factory):
         Path("layers").mkdir()
         write_arrays()
         write_tables()
+        write_studies()
         write_molecules()
         return Path.cwd()
 

@@ -123,6 +123,12 @@ def test_models_of_other_depths(rng):
     check_both(result, "baseline: b/p", result["b/p"].score)
 
 
+def test_scores_far_from_guessing_get_a_close_up(rng):
+    for strengths, expected in ([2.5, 5], True), ([0, 5], False):
+        result = lw.analyze(model(rng, strengths), Y, score_only=True)
+        assert ("score-close-up.svg" in saved(result, "html")) == expected
+
+
 def test_a_time_course_of_two_recordings(rng):
     course = np.stack(list(model(rng, [0, 0, 0, 2, 4, 2, 0, 2]).values()), axis=2)
     np.savez("ann.npz", eeg=course)

@@ -69,6 +69,24 @@ static void draw_test(const json_t *analysis, const lw_depth *depth, double fact
                        factor * chance, figure);
 }
 
+/* Where the scores fill under a quarter of the way from guessing, their differences hardly show. */
+static void add_close_up(const json_t *analysis, lw_score_format format, lw_page *page) {
+    double low = INFINITY, high = -INFINITY;
+    LW_JSON_EACH(i, layer, json_object_get(analysis, "layers")) {
+        low = fmin(low, lw_json_get(layer, "score"));
+        high = fmax(high, lw_json_get(layer, "score"));
+    }
+    if (!(high > low && 4 * (high - low) < high - lw_json_get(analysis, "chance"))) return;
+    lw_depth depth;
+    lw_figure figure = lw_depth_figure(analysis, "Held-out score, close up", &depth);
+    figure.y.label = axis_label(format, "", &figure);
+    draw_held_out(analysis, &depth, (lw_depth_value){"score", format.factor}, &figure);
+    mark_best(analysis, &depth, format.factor, &figure);
+    figure.name = "score close up";
+    figure.caption = "The same scores, on an axis that leaves guessing out.";
+    lw_page_figure(page, &figure);
+}
+
 void lw_add_score_figure(const json_t *analysis, const char *title, lw_page *page) {
     lw_score_format format = lw_score_format_of(analysis);
     if (!format.title) return;
@@ -84,6 +102,7 @@ void lw_add_score_figure(const json_t *analysis, const char *title, lw_page *pag
     figure.caption = "How well each layer predicts labels that it was not fitted to. A band is one "
                      "standard error.";
     lw_page_figure(page, &figure);
+    add_close_up(analysis, format, page);
 }
 
 void lw_add_gain_figure(const json_t *analysis, lw_page *page) {
