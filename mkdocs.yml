@@ -47,6 +47,7 @@ nav:
       - studies.md
       - pytorch.md
       - formats.md
+      - tables.md
       - compare.md
       - measures.md
       - scale.md

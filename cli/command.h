@@ -66,7 +66,6 @@ struct cli_call {
     lw_layers *read;        /* of --inputs; its notes join the result's */
     const lw_array *inputs; /* the one array in `read` */
     lw_array *labels;
-    lw_array *ids; /* under --id, of the rows that cli_read last read */
 
     bool json, quiet, help;
     lw_pool pool; /* freed when the program ends */
@@ -112,7 +111,8 @@ void cli_record_inputs(const cli_call *call, lw_result *result);
 /* Refuses a file to write that the command also reads, or writes under another flag. */
 lw_status cli_check_outputs(const cli_call *call, lw_error *err);
 
-/* Writes the result's arrays, and names the file in the result as "written". */
+/* Writes the result's arrays, after their ids if there are any, and names the file in the result as
+ * "written". */
 lw_status cli_write_arrays(const char *path, lw_result *result, lw_error *err);
 
 /* Whether the path ends in `extension`, such as ".png", in either case. */

@@ -3,6 +3,7 @@
 
 #include "cli/command.h"
 #include "io/read.h"
+#include "model/input/columns.h"
 
 const char *const cli_repeatable_flags[] = {"labels", "test", "test-labels"};
 
@@ -21,11 +22,22 @@ static bool goes_with_rows(const char *flag) {
     return strcmp(flag, "groups") == 0 || strcmp(flag, "curriculum") == 0;
 }
 
+static lw_status list_categories(cli_call *call, lw_names *names, lw_error *err) {
+    lw_schema schema;
+    LW_TRY(lw_columns_recall(call->model, &call->pool, &schema, err));
+    const char **items = LW_NEW(&call->pool, const char *, schema.category_count);
+    if (!items) return lw_fail_memory(err);
+    for (int64_t k = 0; k < schema.category_count; k++) items[k] = schema.categories[k].name;
+    *names = (lw_names){items, schema.category_count};
+    return LW_OK;
+}
+
 /* Fills `arrays` for the labels, also on failure. */
 static lw_status read_beside(cli_call *call, cli_values names, cli_values labels,
                              bool with_settings, lw_layers **layers, lw_array **arrays,
                              lw_error *err) {
-    /* One place for each flag that is an array setting, then the labels, and the ids. */
+    /* One place for each flag that is an array setting, then the labels, and a model's categories.
+     */
     const lw_option *flags = call->flags->items;
     int first = with_settings ? (int)call->flags->count : 0, last = first + labels.count;
     lw_beside *beside = LW_NEW(&call->pool, lw_beside, last + 1);
@@ -36,7 +48,7 @@ static lw_status read_beside(cli_call *call, cli_values names, cli_values labels
         beside[i].apart = !goes_with_rows(flags[i].name);
     }
     for (int i = first; i < last; i++) beside[i].name = labels.items[i - first];
-    beside[last].ids = true;
+    if (call->model) LW_TRY(list_categories(call, &beside[last].categories, err));
 
     lw_status status =
         lw_read_together(names.items, names.count, beside, last + 1, call->reading, layers, err);
@@ -46,8 +58,6 @@ static lw_status read_beside(cli_call *call, cli_values names, cli_values labels
         lw_array_free(beside[i].array);
     }
     for (int i = first; i < last; i++) arrays[i - first] = beside[i].array;
-    lw_array_free(call->ids);
-    call->ids = beside[last].array;
     return status;
 }
 

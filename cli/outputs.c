@@ -63,7 +63,20 @@ lw_status cli_check_outputs(const cli_call *call, lw_error *err) {
 
 lw_status cli_write_arrays(const char *path, lw_result *result, lw_error *err) {
     lw_result_set(result, "written", lw_json_string(path));
-    return lw_write_layers(path, result->arrays, err);
+    const lw_array *ids = result->ids;
+    for (int64_t i = 0; ids && i < result->arrays->count; i++)
+        if (result->arrays->items[i].array->rows != ids->rows) ids = NULL;
+    if (!ids || !lw_write_takes_ids(path, ids->type))
+        return lw_write_layers(path, result->arrays, err);
+    lw_layers *all = lw_layers_create();
+    lw_status status =
+        all ? lw_layers_add(all, lw_result_id_name(result), ids, err) : lw_fail_memory(err);
+    for (int64_t i = 0; status == LW_OK && i < result->arrays->count; i++)
+        status =
+            lw_layers_add(all, result->arrays->items[i].name, result->arrays->items[i].array, err);
+    if (status == LW_OK) status = lw_write_layers(path, all, err);
+    lw_layers_free(all);
+    return status;
 }
 
 bool cli_ends_in(const char *path, const char *extension) {

@@ -195,7 +195,6 @@ void cli_call_free(cli_call *call) {
     lw_model_free(call->model);
     lw_layers_free(call->read);
     lw_array_free(call->labels);
-    lw_array_free(call->ids);
     lw_options_free(call->options);
     lw_options_free(call->reading);
     lw_options_free(call->flags);

@@ -79,35 +79,28 @@ static lw_status list_rows(const char *key, const lw_array *array, bool flat, lw
     return LW_OK;
 }
 
-/* What tells whose each prediction is: the ids of --id, or else, where rows were dropped, the rows'
- * numbers. NULL if there is neither. */
-static lw_status name_rows(const cli_call *call, const lw_result *result, lw_array **names,
-                           lw_error *err) {
+/* The numbers of the rows, where some were dropped and they have no ids; or else NULL. */
+static lw_status number_rows(const lw_result *result, lw_array **numbers, lw_error *err) {
     const json_t *kept = json_object_get(result->json, "kept_rows");
-    *names = kept ? NULL : lw_array_hold(call->ids);
-    if (!kept) return LW_OK;
     int64_t count = (int64_t)json_array_size(kept);
-    lw_array *numbers;
     void *data;
-    LW_TRY(lw_array_create(LW_INT64, 1, &count, &numbers, &data, err));
+    if (kept) LW_TRY(lw_array_create(LW_INT64, 1, &count, numbers, &data, err));
     for (int64_t i = 0; i < count; i++)
-        ((int64_t *)data)[i] = json_integer_value(json_array_get(kept, i)) - (call->ids != NULL);
-    *names = numbers;
-    if (!call->ids) return LW_OK;
-    *names = NULL;
-    lw_status status = lw_array_select(call->ids, data, count, NULL, 0, names, err);
-    lw_array_free(numbers);
-    return status;
+        ((int64_t *)data)[i] = json_integer_value(json_array_get(kept, i));
+    return LW_OK;
 }
 
-static lw_status write_predictions(cli_call *call, const char *path, const lw_array *array,
-                                   const lw_array *names, lw_error *err) {
-    if (!names || (call->ids && names->rows == call->ids->rows && cli_ends_in(path, ".npy")))
-        return lw_write_array(path, "prediction", array, err);
-    const char *key = call->ids ? lw_options_find(call->reading, "id")->value : "row";
-    key = lw_pool_format(&call->pool, "%.*s", (int)strcspn(key, ","), key);
+static lw_status write_predictions(const char *path, const lw_array *array, const lw_result *result,
+                                   lw_error *err) {
+    LW_LOCAL_ARRAY(names);
+    const lw_array *ids =
+        result->ids && lw_write_takes_ids(path, result->ids->type) ? result->ids : NULL;
+    names = lw_array_hold(ids);
+    if (!names) LW_TRY(number_rows(result, &names, err));
+    if (!names) return lw_write_array(path, "prediction", array, err);
+    const char *key = !ids ? "row" : strcmp(ids->key, "prediction") == 0 ? "id" : ids->key;
     lw_layers *both = lw_layers_create();
-    lw_status status = both && key ? lw_layers_add(both, key, names, err) : lw_fail_memory(err);
+    lw_status status = both ? lw_layers_add(both, key, names, err) : lw_fail_memory(err);
     if (status == LW_OK) status = lw_layers_add(both, "prediction", array, err);
     if (status == LW_OK) status = lw_write_layers(path, both, err);
     lw_layers_free(both);
@@ -120,15 +113,13 @@ static lw_status predict(cli_call *call, lw_result **result, lw_error *err) {
     LW_TRY(cli_open_model(call, LW_PREDICT, err));
     LW_TRY(lw_model_predict(call->model, call->inputs, call->options, result, err));
     if (out) lw_result_set(*result, "written", lw_json_string(out));
-    lw_array *chosen = NULL, *names = NULL;
+    lw_array *chosen = NULL;
     lw_status status = choose_array(call, call->model, *result, &chosen, err);
-    if (status == LW_OK) status = name_rows(call, *result, &names, err);
-    if (status == LW_OK && !out && call->ids) status = list_rows("ids", names, true, *result, err);
+    if (!out) lw_result_list_ids(*result);
     if (status == LW_OK)
-        status = out ? write_predictions(call, out, chosen, names, err)
+        status = out ? write_predictions(out, chosen, *result, err)
                      : list_rows("predictions", chosen, chosen->axes == 1, *result, err);
     lw_array_free(chosen);
-    lw_array_free(names);
     return status;
 }
 

@@ -4,7 +4,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <layerwise/binding.h>
+
 #include "cli/models.h"
+#include "data/names/join.h"
 #include "io/write/output.h"
 #include "model/train/train.h"
 
@@ -90,8 +93,10 @@ static lw_status monitor(void *user, const lw_model *model, lw_history *history,
 }
 
 static lw_status choose_probe(cli_call *call, training_monitor *s, lw_error *err) {
-    const lw_array *inputs = call->inputs, *labels = call->labels;
-    if (!labels) return lw_fail(err, LW_ERR_ARGUMENT, "--log-analysis needs --labels");
+    if (!call->labels) return lw_fail(err, LW_ERR_ARGUMENT, "--log-analysis needs --labels");
+    const lw_array *inputs = call->inputs;
+    LW_LOCAL_ARRAY(labels);
+    LW_TRY(lw_array_align(call->labels, inputs, NULL, 0, &labels, err));
     if (labels->rows != inputs->rows)
         return lw_fail(err, LW_ERR_DATA, "--log-analysis needs one label for each row");
     if (lw_options_find(call->options, "drop-missing"))
@@ -103,6 +108,9 @@ static lw_status choose_probe(cli_call *call, training_monitor *s, lw_error *err
     if (!rows || !s->encoding || !s->analysing) return lw_fail_memory(err);
     lw_random random = lw_random_stream(0, "probe", 0);
     lw_random_permutation(&random, rows, inputs->rows);
+    const int64_t *by_id = lw_rows_by_id(inputs, &call->pool);
+    for (int64_t i = 0; by_id && i < count; i++) rows[i] = by_id[rows[i]];
+    if (call->pool.failed) return lw_fail_memory(err);
     LW_TRY(lw_array_select(inputs, rows, count, NULL, 0, &s->probe, err));
     LW_TRY(lw_array_select(labels, rows, count, NULL, 0, &s->probe_labels, err));
     for (const char *const *name = (const char *[]){"task", "unlabeled", NULL}; *name; name++) {

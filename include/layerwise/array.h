@@ -35,6 +35,30 @@ typedef struct lw_array lw_array;
 LW_API lw_status lw_array_wrap(const void *data, lw_type type, int axes, const int64_t *shape,
                                const int64_t *strides, lw_array **array, lw_error *err);
 
+/* What a column of a table is, where it is no measurement. docs/tables.md explains the guess. */
+typedef enum {
+    LW_COLUMN_GUESS = 0,
+    LW_COLUMN_ID = 1,       /* names the rows */
+    LW_COLUMN_CATEGORY = 2, /* becomes a feature for each of its values */
+    LW_COLUMN_TEXT = 3,     /* is not used */
+} lw_column_role;
+
+typedef struct {
+    const char *name;       /* may be NULL, as for the index of a data frame */
+    const lw_array *values; /* one column of text or numbers */
+    lw_column_role role;
+} lw_named_column;
+
+/* Gives an array the names of a table, so that jobs pair its rows by their ids, find its columns by
+ * name and encode its categories, as they do with a file.
+ * `values` comes from lw_array_wrap, and may have no columns. `names` has a heading for each of its
+ * columns, or is NULL. `others` are `count` further columns with as many rows. Those and the names
+ * are copied; `*table` keeps its own reference to `values`.
+ * Fails with LW_ERR_ARGUMENT if the shapes do not fit. */
+LW_API lw_status lw_array_table(const lw_array *values, const char *const *names,
+                                const lw_named_column *others, int64_t count, lw_array **table,
+                                lw_error *err);
+
 /* Gives up the caller's reference; layers and options that were given the array keep their own.
  * Wrapped memory is never freed. */
 LW_API void lw_array_free(lw_array *array);
@@ -47,8 +71,9 @@ LW_API int lw_array_shape(const lw_array *array, int64_t shape[LW_MAX_AXES]);
 
 /* Converts all elements to `type` and writes them in C order to `out`, which has room for the
  * product of the shape.
- * Fails with LW_ERR_ARGUMENT unless `type` is LW_FLOAT32 or LW_FLOAT64, with LW_ERR_DATA for an
- * array of text, and with LW_ERR_FORMAT if a compressed entry proves to be damaged. */
+ * Fails with LW_ERR_ARGUMENT unless `type` is LW_FLOAT32, LW_FLOAT64 or the array's own 64-bit
+ * integer type, with LW_ERR_DATA for an array of text, and with LW_ERR_FORMAT if a compressed entry
+ * proves to be damaged. */
 LW_API lw_status lw_array_copy(const lw_array *array, lw_type type, void *out, lw_error *err);
 
 /* Arrays with names, in order: the layers of a network, or the areas of a brain. */

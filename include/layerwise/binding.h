@@ -9,6 +9,10 @@
 /* Non-zero if `option`, spelled with '-', is one of those of reading and not of a job. */
 LW_API int lw_read_takes(const char *option);
 
+/* 2 if a column of this heading holds ids, as "id" and "file_name" do; 1 if it does where no value
+ * repeats, as "trial"; else 0. */
+LW_API int lw_heading_names_ids(const char *heading);
+
 /* As lw_layers_read, and also reads the `beside_count` arrays named in `beside`, such as the
  * labels, into `arrays`, which has as many places. They are not taken for layers where they
  * share a file with them. The caller frees each array, also on failure. */
@@ -22,6 +26,14 @@ LW_API lw_status lw_layers_read_beside(const char *const *names, int64_t count,
  * Fails with LW_ERR_DATA if an array lacks an axis, or a pattern matches no layer. */
 LW_API lw_status lw_layers_arrange(const lw_layers *given, const lw_options *options,
                                    lw_layers **layers, lw_error *err);
+
+/* The rows of `labels` in the order of those of `inputs`, where both have ids, and its columns in
+ * the order of the `count` `names`, where it has those headings; without its columns of ids. Free
+ * `*aligned` with lw_array_free.
+ * Fails with LW_ERR_DATA where ids or headings are missing, extra or repeated. */
+LW_API lw_status lw_array_align(const lw_array *labels, const lw_array *inputs,
+                                const char *const *names, int64_t count, lw_array **aligned,
+                                lw_error *err);
 
 /* Writes the elements of an array of LW_TEXT, in C order, as one JSON list with null for what is
  * missing. Release `*json` with lw_text_free.

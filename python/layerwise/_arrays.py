@@ -6,13 +6,14 @@ import ctypes
 import json
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ._errors import DataError
+from ._frames import Table, has_names, is_frame, take_apart
 from ._library import (
     HANDLE,
     INT,
@@ -35,6 +36,10 @@ _MAX_AXES = 16
 _INTEGERS = ctypes.POINTER(INT64)
 
 _wrap = Function("lw_array_wrap", HANDLE, INT, INT, _INTEGERS, _INTEGERS, OUT)
+_TEXTS = ctypes.POINTER(TEXT)
+_table = Function("lw_array_table", HANDLE, _TEXTS, HANDLE, INT64, OUT)
+_align = Function("lw_array_align", HANDLE, HANDLE, _TEXTS, INT64, OUT)
+_read_layers = Function("lw_layers_read", _TEXTS, INT64, HANDLE, OUT)
 _read = Function("lw_array_read", TEXT, HANDLE, OUT)
 _copy = Function("lw_array_copy", HANDLE, INT, HANDLE)
 _render = Function("lw_array_render", HANDLE, OUT)
@@ -72,6 +77,8 @@ def _from_objects(values: NDArray[Any]) -> tuple[NDArray[Any], str]:
     if any(isinstance(item, (str, bytes)) for item in items):
         items = [i if i is None or isinstance(i, bytes) else encode(str(i)) for i in items]
         return np.array(items, dtype=object).reshape(values.shape), "text"
+    if items and all(type(item) is int and -(2**63) <= item < 2**63 for item in items):
+        return np.array(items, dtype=np.int64).reshape(values.shape), "int64"
     try:
         return np.array(items, dtype=np.float64).reshape(values.shape), "float64"
     except (TypeError, ValueError):
@@ -103,18 +110,39 @@ def _elements(value: Any) -> tuple[NDArray[Any], str]:
     raise DataError(f"an array holds {values.dtype}; it needs real numbers or strings")
 
 
+class _TableColumn(ctypes.Structure):
+    _fields_ = (("name", TEXT), ("values", HANDLE), ("role", INT))
+
+
+def _texts(names: Sequence[str]) -> Any:
+    return (TEXT * len(names))(*map(encode, names))
+
+
 class Array(Handle):
     """An lw_array over anything that NumPy converts, a tensor, or the array in "FILE[:KEY]".
 
-    The library borrows the elements: keep this for as long as C holds the array.
+    A data frame or series keeps its names; with `features`, a table's text is set apart as ids and
+    categories. The library borrows the elements: keep this for as long as C holds the array.
     """
 
-    def __init__(self, value: Any, sample_axis: int = 0) -> None:
+    def __init__(self, value: Any, sample_axis: int = 0, features: bool = False) -> None:
+        self._keep: list[object] = []
         if is_path(value):
-            super().__init__(_read.create(encode_path(value), None), free_array)
+            name = encode_path(value)
+            layers = features and Handle(_read_layers.create(TEXT(name), 1, None), free_layers)
+            if layers and _count(layers) == 1:
+                self._keep.append(layers)
+                super().__init__(_array(layers, 0), lambda _: None)
+            else:
+                super().__init__(_read.create(name, None), free_array)
+            return
+        if sample_axis in (1, -1) and is_frame(value) and hasattr(value, "T"):
+            value, sample_axis = value.T, 0
+        if has_names(value) and not sample_axis:
+            super().__init__(self._name(take_apart(value, features)), free_array)
             return
         values, kind = _elements(value)
-        self._keep: list[object] = [values]
+        self._keep.append(values)
         if kind == "text":
             pointers = (TEXT * values.size)(*values.ravel())
             self._keep.append(pointers)
@@ -126,6 +154,25 @@ class Array(Handle):
         axes = INT64 * values.ndim
         layout = values.ndim, axes(*values.shape), axes(*values.strides)
         super().__init__(_wrap.create(values.ctypes.data, _TYPES.index(kind), *layout), free_array)
+
+    def _name(self, table: Table) -> int:
+        values = Array(np.asarray(table.values))
+        self._keep.append(values)
+        arrays = [Array(column.values) for column in table.others]
+        others = (_TableColumn * len(arrays))()
+        for entry, column, array in zip(others, table.others, arrays):
+            entry.name = None if column.name is None else encode(column.name)
+            entry.values, entry.role = array._as_parameter_, column.role
+        names = None if table.names is None else _texts(table.names)
+        return _table.create(values, names, others, len(arrays))
+
+
+def aligned(labels: Any, inputs: Any, names: Sequence[str]) -> Any:
+    """The labels in the order of the inputs' rows and of `names`, where they have such names."""
+    if not (has_names(labels) or is_path(labels)):
+        return labels
+    given, leader = Array(labels), Array(inputs, features=True)
+    return to_numpy(Handle(_align.create(given, leader, _texts(names), len(names)), free_array))
 
 
 def _is_array(value: object) -> bool:
@@ -163,7 +210,7 @@ class Layers(Handle):
         self._keep = []
         for name, layer in name_layers(layers).items():
             try:
-                array = layer if isinstance(layer, Handle) else Array(layer, sample_axis)
+                array = layer if isinstance(layer, Handle) else Array(layer, sample_axis, True)
             except DataError as error:
                 raise DataError(f"layer {name!r}: {error}") from None
             self._keep.append(array)
@@ -179,7 +226,7 @@ def to_numpy(array: Handle | int) -> NDArray[Any]:
         strings = json.loads(take_text(_render.create(array)))
         return np.array(strings, dtype=object if None in strings else str).reshape(shape)
     narrow = kind in ("float32", "float16", "bfloat16", "int8", "int16", "uint8", "uint16", "bool")
-    values = np.empty(shape, np.float32 if narrow else np.float64)
+    values = np.empty(shape, np.float32 if narrow else kind if "64" in kind else np.float64)
     _copy(array, _TYPES.index(values.dtype.name), values.ctypes.data)
     return values if kind == "bfloat16" else values.astype(kind, copy=False)
 

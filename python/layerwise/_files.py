@@ -12,7 +12,7 @@ from . import molecules
 from ._analysis import Analysis
 from ._arrays import to_dict, to_numpy
 from ._comparison import Comparison
-from ._errors import FileError, FormatError
+from ._errors import DataError, FileError, FormatError
 from ._inputs import read_array, read_layers
 from ._models import load_model
 from ._reliability import Reliability
@@ -81,7 +81,11 @@ def load(path: str | os.PathLike[str], **options: Any) -> Any:
         return entry[:, 0] if entry.shape[1:] == (1,) and not in_archive else entry
     if place.is_file() and (loader := _model_loader(place)):
         return loader(place)
-    arrays = to_dict(read_layers([path], {}, options)[0])
+    # An archive's ids are arrays like any other, unless they are to join its rows.
+    every = {"id": "none"} if is_archive and not options.get("drop_unmatched") else {}
+    arrays = to_dict(read_layers([path], {}, {**every, **options})[0])
+    if any(array.size == 0 for array in arrays.values()) and not is_archive:
+        raise DataError(f'{path}: no column holds numbers; load one of text as "FILE:COLUMN"')
     return (
         arrays if is_archive or place.is_dir() or len(arrays) > 1 else next(iter(arrays.values()))
     )

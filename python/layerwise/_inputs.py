@@ -10,6 +10,7 @@ from typing import Any
 
 from ._arrays import Array, Layers, free_array, free_layers, is_path, name_layers
 from ._errors import ArgumentError, DataError
+from ._frames import ids_to_index
 from ._library import HANDLE, INT, INT64, OUT, TEXT, Function, Handle, declare, encode, encode_path
 from ._options import Options
 
@@ -82,7 +83,7 @@ def gather(
         if not isinstance(axis, Integral):
             raise ArgumentError(f"`sample_axis` takes a whole number, not {axis!r}")
         for name, value in rest.items():
-            if value and (not files or name in ("ignore", "id", "drop_unmatched")):
+            if value and (not files or name in ("ignore", "categories", "id", "drop_unmatched")):
                 raise ArgumentError(f"`{name}` is for layers in files, and these are in memory")
         if layer_axis is None:
             handle = Layers(_select(name_layers(layers), patterns), int(axis))
@@ -99,6 +100,7 @@ def _name_tasks(labels: Any, task: str | None) -> dict[str, Any]:
     """A frame of numbers stays whole: the library tells several tasks from one of many columns."""
     if labels is None:
         return {}
+    labels = ids_to_index(labels)
     kinds = {kind.kind for kind in labels.dtypes} if hasattr(labels, "columns") else set()
     if isinstance(labels, Mapping) or (task is None and not kinds <= set("biuf")):
         named = {str(name): values for name, values in labels.items()}

@@ -23,9 +23,10 @@ from typing import Any, ClassVar, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ._arrays import Array, is_path, is_tensor, to_numpy
+from ._arrays import Array, aligned, is_path, is_tensor, to_numpy
 from ._errors import ArgumentError, DataError
 from ._estimator import Estimator, ModelType
+from ._frames import ids_to_index
 from ._library import HANDLE, OUT, TEXT, Function, encode
 from ._options import Options
 from ._result import Result
@@ -48,6 +49,8 @@ def _column_names(inputs: Any) -> list[str] | None:
 def _values(labels: Any) -> NDArray[Any]:
     if is_path(labels):
         return to_numpy(Array(labels))
+    if hasattr(labels, "toarray"):
+        labels = labels.toarray()
     return np.asarray(labels.detach().cpu() if is_tensor(labels) else labels)
 
 
@@ -55,7 +58,7 @@ def _numbers_or_names(names: list[str]) -> NDArray[Any]:
     """The classes of a stored model, as the numbers that they were if they read as such."""
     for number in (int, float):
         try:
-            if all(f"{number(name):.15g}" == name for name in names):
+            if all(name in (f"{number(name):.15g}", str(number(name))) for name in names):
                 return np.array([number(name) for name in names])
         except ValueError:
             continue
@@ -95,7 +98,7 @@ class Model(Estimator):
         vars(self).pop("feature_names_in_", None)
         options = self._training_options()
         labels = self._training_labels(y, options)
-        inputs, model, result = Array(X), HANDLE(), HANDLE()
+        inputs, model, result = Array(X, features=True), HANDLE(), HANDLE()
         targets = None if labels is None else Array(labels)
         with tempfile.TemporaryDirectory() as folder:
             if isinstance(options.get("init"), Model):
@@ -111,15 +114,7 @@ class Model(Estimator):
         return self
 
     def _inputs(self, X: Any) -> Array:
-        """A table's columns are found by their names, as on the command line."""
-        names, wanted = _column_names(X), list(getattr(self, "feature_names_in_", ()))
-        if names and wanted and names != wanted:
-            if absent := [name for name in wanted if name not in names]:
-                raise DataError(
-                    f"the model was trained with a column {absent[0]!r}, not given here"
-                )
-            X = X[wanted]
-        return Array(X)
+        return Array(X, features=True)
 
     def _options(self, options: dict[str, Any]) -> Options:
         shared = {name: getattr(self, name, None) for name in ("threads", "quiet")}
@@ -150,6 +145,11 @@ class Model(Estimator):
         """Sets the fitted attributes, from the result of training or of `inspect`."""
         settings = getattr(description, "training", description.settings)
         self.n_features_in_ = int(np.prod(settings["shape"] or 1))
+        self._outputs = list(getattr(description, "classes", ()))
+        names = list(getattr(description, "column_names", ()))
+        names += [category["column"] for category in getattr(description, "categories", ())]
+        if names and names != list(map(str, range(len(names)))):
+            self.feature_names_in_ = np.array(names, dtype=object)
 
 
 class Transformer(Model):
@@ -210,7 +210,7 @@ class Classifier(Model):
     def _training_labels(self, y: Any, options: dict[str, Any]) -> Any:
         if y is None:
             raise ArgumentError(f"{type(self).__name__} needs labels: fit(X, y)")
-        labels = _values(y)
+        labels = _values(ids_to_index(y))
         several = labels.ndim > 1 and labels.shape[1] > 1
         fractional = labels.dtype.kind == "f" and not several and np.any(labels % 1 > 0)
         if fractional and len(np.unique(labels)) > len(labels) / 2:
@@ -270,7 +270,9 @@ class Regressor(Model):
     def score(self, X: Any, y: Any) -> float:
         """R², averaged over the targets; that of a constant target counts as 0."""
         predictions = self.predict(X)
-        targets = _values(y).astype(np.float64).reshape(predictions.shape)
+        targets = (
+            _values(aligned(y, X, self._outputs)).astype(np.float64).reshape(predictions.shape)
+        )
         missed, spread = ((targets - predictions) ** 2).mean(axis=0), targets.var(axis=0)
         return float(np.mean(np.where(spread > 0, 1 - missed / np.where(spread > 0, spread, 1), 0)))
 

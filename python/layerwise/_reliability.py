@@ -7,7 +7,6 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from ._errors import DataError
 from ._inputs import gather, take_reading_options
 from ._library import HANDLE, OUT, Function
 from ._options import Options
@@ -112,19 +111,6 @@ class Reliability(Result, Estimates):
         return named[layer]
 
 
-def _in_order_of(train: Any, test: Any) -> Any:
-    """Data frames go by the names of their columns, as tables in files do."""
-    if not (hasattr(train, "columns") and hasattr(test, "columns")):
-        return test
-    wanted = list(train.columns)
-    if wanted == list(test.columns):
-        return test
-    absent = [name for name in wanted if name not in test.columns]
-    if absent:
-        raise DataError(f"the test rows lack column {absent[0]!r}; both need the same features")
-    return test[wanted]
-
-
 def reliability(
     train: Any,
     labels: Any,
@@ -161,7 +147,7 @@ def reliability(
     reading, report = take_reading_options(options), options.pop("report", None)
     known, beside = gather(train, {"labels": labels}, reading)
     answers = {"test_labels": test_labels, "predictions": predictions}
-    asked, given = gather(_in_order_of(train, test), answers, reading)
+    asked, given = gather(test, answers, reading)
     options.update(given, method=method, task=task, sigma=sigma, locality=locality)
     options.update(seed=seed, threads=threads, progress=progress)
     settings = Options({"lambda_": lambda_, **options}, arrays=answers)

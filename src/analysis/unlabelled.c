@@ -138,7 +138,10 @@ lw_status lw_describe_unlabelled(const lw_layers *layers, lw_analysis_settings *
                                                             : NULL;
     if (needy) return lw_fail(err, LW_ERR_ARGUMENT, "--%s needs --labels", needy);
     lw_dataset data;
-    lw_status status = lw_dataset_prepare(layers, NULL, NULL, &settings->data, &data, err);
+    lw_dataset_settings rules = settings->data;
+    rules.any_order = true;
+    rules.numbers_only = settings->kernel == LW_KERNEL_PRECOMPUTED;
+    lw_status status = lw_dataset_prepare(layers, NULL, NULL, &rules, &data, err);
     if (status == LW_OK) status = describe(&data, settings, job, result, err);
     lw_dataset_free(&data);
     return status;

@@ -105,6 +105,7 @@ void lw_array_free(lw_array *array) {
     while (array && atomic_fetch_sub(&array->references, 1) == 1) {
         lw_array *parent = array->parent;
         if (array->release) array->release(array->context);
+        lw_array_free(array->frame_owner);
         lw_pool_free(&array->pool);
         free(array);
         array = parent;
@@ -154,6 +155,7 @@ lw_status lw_array_move_axis(const lw_array *array, int axis, lw_array **moved, 
     if (axis != 0) {
         made->lines = NULL;
         made->column_names = NULL;
+        made->frame = NULL;
     }
     flatten(made);
     return LW_OK;

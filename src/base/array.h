@@ -8,6 +8,8 @@
 
 #include "base/memory.h"
 
+typedef struct lw_frame lw_frame; /* data/names/frame.h */
+
 struct lw_array {
     lw_type type;
     bool swapped; /* stored in the other byte order */
@@ -30,8 +32,10 @@ struct lw_array {
     const int64_t *lines;
     const char *const *column_names;
 
-    lw_pool pool; /* owns whatever is allocated for this array */
-    lw_array *parent;
+    const lw_frame *frame; /* the ids and categories of the stored rows; or NULL */
+
+    lw_pool pool;                   /* owns whatever is allocated for this array */
+    lw_array *parent, *frame_owner; /* held, where they are not NULL */
     atomic_int references;
 };
 

@@ -26,8 +26,9 @@ lw_status lw_rdm_list_pairs(const lw_sample *sample, float *list, lw_error *err)
     const lw_array *array = sample->cells->array;
     for (int64_t i = 0; i < sample->count; i++)
         for (int64_t j = 0; j <= i; j++) {
-            int64_t row = LW_MAX(sample->rows[i], sample->rows[j]);
-            int64_t column = lw_array_stored_row(array, LW_MIN(sample->rows[i], sample->rows[j]));
+            int64_t a = lw_array_stored_row(array, sample->rows[i]),
+                    b = lw_array_stored_row(array, sample->rows[j]);
+            int64_t row = sample->rows[a > b ? i : j], column = LW_MIN(a, b);
             double value = lw_cells_number(sample->cells, row, column);
             if (!isfinite(value))
                 return refuse_missing(sample, lw_array_stored_row(array, row), column, err);

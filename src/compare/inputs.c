@@ -54,7 +54,10 @@ static lw_status average_groups(preparation *p, lw_error *err) {
         return lw_fail(err, LW_ERR_ARGUMENT,
                        "--groups averages rows of features, and these are all dissimilarity "
                        "matrices; --subjects says whose each is");
-    LW_TRY(lw_dataset_prepare(p->features, NULL, in->groups, &in->missing, &p->rows, err));
+    lw_dataset_settings rules = in->missing;
+    rules.any_order = true;
+    rules.numbers_only = in->kernels;
+    LW_TRY(lw_dataset_prepare(p->features, NULL, in->groups, &rules, &p->rows, err));
     lw_partition groups = groups_of(p);
     if (in->pool.failed) return lw_fail_memory(err);
     if (p->conditions && groups.count != p->conditions)
@@ -75,9 +78,10 @@ static lw_status average_groups(preparation *p, lw_error *err) {
     return LW_OK;
 }
 
-/* Where a table's header has the known conditions in another order, `*order` lists their places. */
+/* Where a table's header has the known conditions in another order, `*order` lists their places.
+ * `*conditions` are the names of the matrix's rows after that, if it has any. */
 static lw_status align(preparation *p, const lw_layer *layer, const int64_t **order,
-                       lw_error *err) {
+                       lw_names *conditions, lw_error *err) {
     const lw_array *array = layer->array;
     lw_pool *pool = &p->in->pool;
     int64_t n = p->conditions;
@@ -86,15 +90,23 @@ static lw_status align(preparation *p, const lw_layer *layer, const int64_t **or
     if (!names) return lw_fail_memory(err);
     for (int64_t j = 0; j < n; j++)
         names[j] = array->column_names[lw_array_stored_column(array, j)];
-    lw_names own = {names, n};
+    lw_names own = *conditions = (lw_names){names, n};
     lw_match match = {0};
     if (!p->order.count) p->order = own;
     if (lw_names_equal(p->order, own, (lw_name_rule){0})) return LW_OK;
     if (!lw_match_names(p->order, own, (lw_name_rule){0}, pool, &match)) return lw_fail_memory(err);
     if (match.extra.count == 0) {
         *order = match.partner;
+        *conditions = p->order;
         lw_note(&p->all->notes, "the conditions of '%s' were put in order by their names",
                 layer->name);
+    } else if (match.matched > 0) {
+        bool *alone = LW_NEW(pool, bool, n);
+        if (!alone) return lw_fail_memory(err);
+        for (int64_t j = 0; j < n; j++) alone[j] = match.partner[j] < 0;
+        return lw_fail_in(err, LW_ERR_DATA, array->file,
+                          "'%s' lacks the conditions %s; give all the same ones", layer->name,
+                          lw_names_listing(p->order, alone).text);
     } else {
         lw_note(&p->all->notes,
                 "'%s' names its conditions differently, so they were matched by position",
@@ -111,18 +123,32 @@ static lw_status add_layer(preparation *p, const char *name, lw_array *array, bo
     return add_apart(p->all, name, array, err);
 }
 
+/* As ids, by which the matrix is joined to the rows of features. */
+static lw_status name_conditions(lw_names conditions, lw_array **square, lw_error *err) {
+    LW_LOCAL_ARRAY(ids);
+    LW_TRY(lw_array_wrap(conditions.items, LW_TEXT, 1, &conditions.count, NULL, &ids, err));
+    lw_array *named;
+    LW_TRY(lw_array_table(*square, NULL, &(lw_named_column){"condition", ids, LW_COLUMN_ID}, 1,
+                          &named, err));
+    lw_array_free(*square);
+    *square = named;
+    return LW_OK;
+}
+
 static lw_status add_rdms(preparation *p, const lw_layer *layer, const char *name, lw_rdm_form form,
                           lw_error *err) {
     const int64_t *order = NULL;
     LW_LOCAL_CELLS(cells);
     LW_TRY(lw_memory_check(4.0 * (double)form.count * (double)form.n * (double)form.n,
                            "reading the dissimilarity matrices", "give fewer of them", err));
-    LW_TRY(align(p, layer, &order, err));
+    lw_names conditions = {0};
+    LW_TRY(align(p, layer, &order, &conditions, err));
     LW_TRY(lw_cells_open(&cells, layer->array, err));
     for (int64_t k = 0; k < form.count; k++) {
         LW_LOCAL_ARRAY(square);
         LW_TRY(lw_rdm_expand(&cells, form, k, order, &square, err));
         LW_TRY(lw_array_set_origin(square, layer->array->file, layer->array->key, err));
+        if (conditions.count) LW_TRY(name_conditions(conditions, &square, err));
         LW_TRY(add_layer(
             p, form.count > 1 ? lw_pool_format(&p->in->pool, "%s[%" PRId64 "]", name, k) : name,
             square, true, err));
@@ -204,10 +230,13 @@ static lw_status prepare(preparation *p, lw_error *err) {
 
     /* Means lack no value, and looking for one would compute them once more. */
     lw_dataset_settings missing = groups && !p->conditions ? (lw_dataset_settings){0} : in->missing;
+    missing.any_order = true;
+    missing.numbers_only = in->kernels;
     LW_TRY(lw_dataset_prepare(p->all, NULL, NULL, &missing, &in->data, err));
     for (const lw_layer *layer = in->data.layers->items;
          layer < in->data.layers->items + in->data.layers->count; layer++)
-        if ((in->kernels || in->is_rdm[layer - in->data.layers->items]) && layer->array->column_map)
+        if ((in->kernels || in->is_rdm[layer - in->data.layers->items]) &&
+            layer->array->columns != layer->array->shape[0])
             return lw_fail_in(err, LW_ERR_DATA, layer->array->file,
                               "layer '%s' is a square matrix and has no features to drop; "
                               "--drop-missing leaves out its rows with a missing value",

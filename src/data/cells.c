@@ -177,6 +177,11 @@ void lw_cells_copy(const lw_cells *cells, int64_t first, int64_t count, char *ou
     }
 }
 
+uint64_t lw_cells_bits(const lw_cells *cells, int64_t row, int64_t column) {
+    return lw_unsigned_at(row_start(cells, row) + column_offset(cells->array, column), 8,
+                          cells->array->swapped != LW_BIG_ENDIAN_HOST);
+}
+
 void lw_cells_format(const lw_cells *cells, int64_t row, int64_t column, lw_text *out) {
     const lw_array *array = cells->array;
     lw_type type = array->type;
@@ -185,9 +190,8 @@ void lw_cells_format(const lw_cells *cells, int64_t row, int64_t column, lw_text
                          type == LW_FLOAT32 || type == LW_FLOAT16 || type == LW_BFLOAT16);
         return;
     }
-    uint64_t bits = lw_unsigned_at(row_start(cells, row) + column_offset(array, column), 8,
-                                   array->swapped != LW_BIG_ENDIAN_HOST);
-    lw_text_format(out, type == LW_INT64 ? "%" PRId64 : "%" PRIu64, bits);
+    lw_text_format(out, type == LW_INT64 ? "%" PRId64 : "%" PRIu64,
+                   lw_cells_bits(cells, row, column));
 }
 
 static lw_status read_whole(const lw_array *array, lw_matrix out, lw_error *err) {
@@ -201,6 +205,13 @@ static lw_status read_whole(const lw_array *array, lw_matrix out, lw_error *err)
 }
 
 lw_status lw_array_copy(const lw_array *array, lw_type type, void *out, lw_error *err) {
+    if (type == array->type && (type == LW_INT64 || type == LW_UINT64)) {
+        LW_LOCAL_CELLS(cells);
+        LW_TRY(lw_cells_open(&cells, array, err));
+        for (int64_t i = 0; i < array->rows * array->columns; i++)
+            ((uint64_t *)out)[i] = lw_cells_bits(&cells, i / array->columns, i % array->columns);
+        return LW_OK;
+    }
     if (type != LW_FLOAT32 && type != LW_FLOAT64)
         return lw_fail(err, LW_ERR_ARGUMENT, "an array is copied as LW_FLOAT32 or LW_FLOAT64");
     return read_whole(array, lw_matrix_over(out, type, array->rows, array->columns), err);

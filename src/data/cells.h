@@ -44,6 +44,9 @@ const char *lw_cells_text(const lw_cells *cells, int64_t row, int64_t column);
  * type, in C order and little-endian. */
 void lw_cells_copy(const lw_cells *cells, int64_t first, int64_t count, char *out);
 
+/* For an array of LW_INT64 or LW_UINT64, whose elements a double would round. */
+uint64_t lw_cells_bits(const lw_cells *cells, int64_t row, int64_t column);
+
 /* Appends one number in decimal. A 64-bit integer keeps every digit. */
 void lw_cells_format(const lw_cells *cells, int64_t row, int64_t column, lw_text *out);
 

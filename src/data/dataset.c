@@ -6,10 +6,11 @@
 
 #include "base/error.h"
 #include "data/missing.h"
-#include "data/names/match.h"
+#include "data/names/join.h"
 #include "data/rows/axis.h"
 
 enum { LISTED_ROWS = 8 };
+enum { LABELS, GROUPS, BESIDE };
 
 #define AT(member) offsetof(lw_dataset_settings, member)
 
@@ -70,7 +71,7 @@ static lw_status check_layer(const lw_layer *layer, const lw_array *other, const
     if (array->type == LW_TEXT)
         return lw_fail_in(err, LW_ERR_DATA, array->file, "layer '%s' holds text, not numbers",
                           layer->name);
-    if (array->rows == 0 || array->columns == 0)
+    if (array->rows == 0 || (array->columns == 0 && !array->frame))
         return lw_fail_in(err, LW_ERR_DATA, array->file, "layer '%s' is empty", layer->name);
     if (array->rows == other->rows) return LW_OK;
     return lw_fail_in(err, LW_ERR_DATA, array->file,
@@ -88,25 +89,23 @@ static int64_t *list_kept(lw_pool *pool, const bool *dropped, int64_t total, int
     return kept;
 }
 
-static lw_status add_complete_columns(const lw_layer *layer, lw_pool *pool, lw_layers *to,
-                                      lw_error *err) {
+static lw_status keep_complete_columns(lw_layer *layer, lw_pool *pool, lw_notes *notes,
+                                       lw_error *err) {
     int64_t total = layer->array->columns, count;
     bool *dropped = LW_NEW(pool, bool, total);
     if (!dropped) return lw_fail_memory(err);
     LW_TRY(lw_missing_mark_array(layer->array, NULL, dropped, err));
     const int64_t *kept = list_kept(pool, dropped, total, &count);
     if (!kept) return lw_fail_memory(err);
-    if (count == total) return lw_layers_add(to, layer->name, layer->array, err);
+    if (count == total) return LW_OK;
     if (count == 0)
         return lw_fail_in(
             err, LW_ERR_DATA, layer->array->file,
             "every feature of layer '%s' has a missing value; try --drop-missing instead",
             layer->name);
-    lw_note(&to->notes, "dropped %" PRId64 " of %" PRId64 " features of '%s' for missing values",
+    lw_note(notes, "dropped %" PRId64 " of %" PRId64 " features of '%s' for missing values",
             total - count, total, layer->name);
-    lw_array *selection;
-    LW_TRY(lw_array_select(layer->array, NULL, 0, kept, count, &selection, err));
-    return lw_layers_take(to, layer->name, selection, err);
+    return lw_axis_keep_columns(&layer->array, kept, count, err);
 }
 
 /* The first few of the flagged rows, by their lines where the array is a table. */
@@ -192,14 +191,28 @@ static lw_status find_ignore_index(const lw_array *labels, bool *found, lw_error
     return LW_OK;
 }
 
-static lw_status drop_rows(const lw_array *labels, const lw_array *groups,
-                           const lw_dataset_settings *settings, lw_pool *pool, lw_dataset *data,
-                           lw_error *err) {
+/* Keeps the listed rows, in that order, of the layers and of the arrays beside them. */
+static lw_status keep_rows(lw_dataset *data, lw_array *beside[BESIDE], const int64_t *rows,
+                           int64_t count, lw_error *err) {
+    int64_t *kept = LW_NEW(&data->layers->pool, int64_t, count);
+    if (!kept) return lw_fail_memory(err);
+    for (int64_t i = 0; i < count; i++) kept[i] = data->kept ? data->kept[rows[i]] : rows[i];
+    data->kept = kept;
+    data->rows = count;
+    for (int64_t i = 0; i < data->layers->count; i++)
+        LW_TRY(lw_axis_keep_rows(&data->layers->items[i].array, rows, count, err));
+    for (int k = 0; k < BESIDE; k++)
+        if (beside[k]) LW_TRY(lw_axis_keep_rows(&beside[k], rows, count, err));
+    return LW_OK;
+}
+
+static lw_status drop_rows(lw_array *beside[BESIDE], const lw_dataset_settings *settings,
+                           lw_pool *pool, lw_dataset *data, lw_error *err) {
+    const lw_array *labels = beside[LABELS], *groups = beside[GROUPS];
     bool by_label = labels && settings->unlabelled, by_index = false;
     if (labels && !by_label) LW_TRY(find_ignore_index(labels, &by_index, err));
     bool by_gap = labels && settings->gaps_are_unlabelled && !allows_gaps(labels, settings->task);
     if (!by_label && !by_index && !by_gap && !settings->drop_missing) return LW_OK;
-    lw_layers *layers = data->layers;
     int64_t total = data->rows;
     bool *dropped = LW_NEW(pool, bool, total);
     if (!dropped) return lw_fail_memory(err);
@@ -210,23 +223,21 @@ static lw_status drop_rows(const lw_array *labels, const lw_array *groups,
     if (settings->drop_missing)
         LW_TRY(flag_incomplete(allows_gaps(labels, settings->task) ? NULL : labels, groups, pool,
                                data, dropped, err));
-    const int64_t *rows = list_kept(&layers->pool, dropped, total, &data->rows);
+    int64_t count;
+    const int64_t *rows = list_kept(pool, dropped, total, &count);
     if (!rows) return lw_fail_memory(err);
-    if (data->rows == total) return LW_OK;
-    for (int64_t i = 0; i < layers->count; i++)
-        LW_TRY(lw_axis_keep_rows(&layers->items[i].array, rows, data->rows, err));
-    data->kept = rows;
-    return LW_OK;
+    return count == total ? LW_OK : keep_rows(data, beside, rows, count, err);
 }
 
-static lw_status read_labels(lw_array **array, const char *what, const lw_dataset *data,
+static lw_status read_labels(const lw_array *array, const char *what, const lw_dataset *data,
                              lw_task task, lw_labels *labels, lw_error *err) {
-    if (!*array) return LW_OK;
+    if (!array) return LW_OK;
     LW_LOCAL_CELLS(cells);
-    LW_TRY(lw_axis_keep_rows(array, data->kept, data->rows, err));
-    LW_TRY(lw_cells_open(&cells, *array, err));
-    if (!allows_gaps(*array, task)) LW_TRY(lw_missing_refuse(&cells, NULL, data->rows, what, err));
-    return lw_labels_read(*array, task, labels, err);
+    LW_TRY(lw_cells_open(&cells, array, err));
+    if (!allows_gaps(array, task)) LW_TRY(lw_missing_refuse(&cells, NULL, data->rows, what, err));
+    LW_TRY(lw_labels_read_beside(array, task, data->layers, labels, err));
+    if (labels->decision) lw_note(&data->layers->notes, "%s", labels->decision);
+    return LW_OK;
 }
 
 /* The letters a and A are two classes; "cat." and "cat" are not. */
@@ -255,32 +266,72 @@ static void note_doubtful_classes(const lw_labels *labels, lw_pool *pool, lw_not
 /* A row vector stands up even where it does not fit, so that the error counts its labels. */
 static lw_status orient(lw_array **array, int64_t rows, lw_error *err) {
     if (!*array) return LW_OK;
+    LW_TRY(lw_frame_drop_ids(array, err));
     return lw_axis_orient_labels(array, (*array)->rows == 1 && rows > 1 ? (*array)->columns : rows,
                                  err);
 }
 
-static lw_status prepare(const lw_layers *layers, lw_array **labels, lw_array **groups,
+static lw_status join_rows(lw_array *beside[BESIDE], lw_pool *pool, lw_dataset *data,
+                           lw_error *err) {
+    lw_layers *layers = data->layers;
+    lw_join_member *members = LW_NEW(pool, lw_join_member, layers->count + BESIDE);
+    if (!members) return lw_fail_memory(err);
+    for (int64_t i = 0; i < layers->count; i++)
+        members[i] = (lw_join_member){&layers->items[i].array, layers->items[i].name};
+    for (int k = 0; k < BESIDE; k++) {
+        LW_TRY(orient(&beside[k], data->first->rows, err));
+        members[layers->count + k] =
+            (lw_join_member){&beside[k], k == LABELS ? "the labels" : "the groups"};
+    }
+    LW_TRY(lw_rows_join(members, layers->count + BESIDE, &layers->pool, &data->kept, &layers->notes,
+                        err));
+
+    const lw_array *first = layers->items[0].array, *labels = beside[LABELS];
+    data->rows = first->rows;
+    for (int64_t i = 0; i < layers->count; i++)
+        LW_TRY(check_layer(&layers->items[i], labels ? labels : first,
+                           labels ? "the labels" : "the first layer", !labels, err));
+    return beside[GROUPS] ? check_layer(layers->items, beside[GROUPS], "the groups", false, err)
+                          : LW_OK;
+}
+
+const lw_array *lw_dataset_named_layer(const lw_dataset *data) {
+    for (int64_t i = 0; i < data->layers->count; i++)
+        if (lw_frame_key(data->layers->items[i].array)) return data->layers->items[i].array;
+    return data->layers->items[0].array;
+}
+
+static lw_status prepare(const lw_layers *given, lw_array *beside[BESIDE],
                          const lw_dataset_settings *settings, lw_pool *pool, lw_dataset *data,
                          lw_error *err) {
-    const lw_array *first = layers->items[0].array;
-    data->rows = first->rows;
-    LW_TRY(orient(labels, data->rows, err));
-    LW_TRY(orient(groups, data->rows, err));
+    lw_layers *layers = data->layers = lw_layers_create();
+    lw_schema *schemas = layers ? LW_NEW(&layers->pool, lw_schema, given->count) : NULL;
+    if (!schemas) return lw_fail_memory(err);
+    data->schemas = schemas;
+    data->first = given->items[0].array;
+    lw_notes_extend(&layers->notes, given->notes);
+    for (int64_t i = 0; i < given->count; i++)
+        LW_TRY(lw_layers_add(layers, given->items[i].name, given->items[i].array, err));
+    LW_TRY(join_rows(beside, pool, data, err));
+    for (lw_layer *layer = layers->items; layer < layers->items + layers->count; layer++) {
+        LW_TRY(lw_frame_drop_ids(&layer->array, err));
+        if (settings->drop_missing_columns)
+            LW_TRY(keep_complete_columns(layer, pool, &layers->notes, err));
+    }
+    LW_TRY(drop_rows(beside, settings, pool, data, err));
+    const int64_t *order =
+        settings->any_order ? lw_rows_by_id(lw_dataset_named_layer(data), pool) : NULL;
+    if (order) LW_TRY(keep_rows(data, beside, order, data->rows, err));
+
+    LW_TRY(
+        read_labels(beside[LABELS], "the label array", data, settings->task, &data->labels, err));
+    LW_TRY(read_labels(beside[GROUPS], "the group array", data, LW_CLASSIFY, &data->groups, err));
+    note_doubtful_classes(&data->labels, pool, &layers->notes);
     for (int64_t i = 0; i < layers->count; i++)
-        LW_TRY(check_layer(&layers->items[i], *labels ? *labels : first,
-                           *labels ? "the labels" : "the first layer", !*labels, err));
-    if (*groups) LW_TRY(check_layer(&layers->items[0], *groups, "the groups", false, err));
-    if (!(data->layers = lw_layers_create())) return lw_fail_memory(err);
-    lw_notes_extend(&data->layers->notes, layers->notes);
-    for (const lw_layer *layer = layers->items; layer < layers->items + layers->count; layer++)
-        LW_TRY(settings->drop_missing_columns
-                   ? add_complete_columns(layer, pool, data->layers, err)
-                   : lw_layers_add(data->layers, layer->name, layer->array, err));
-    LW_TRY(drop_rows(*labels, *groups, settings, pool, data, err));
-    LW_TRY(read_labels(labels, "the label array", data, settings->task, &data->labels, err));
-    LW_TRY(read_labels(groups, "the group array", data, LW_CLASSIFY, &data->groups, err));
-    note_doubtful_classes(&data->labels, pool, &data->layers->notes);
-    return pool->failed || data->layers->notes.text.failed ? lw_fail_memory(err) : LW_OK;
+        LW_TRY(lw_schema_fit(given->items[i].array, &data->labels, !settings->numbers_only,
+                             &layers->items[i].array, &layers->pool, &schemas[i], &layers->notes,
+                             err));
+    return pool->failed || layers->notes.text.failed ? lw_fail_memory(err) : LW_OK;
 }
 
 lw_status lw_dataset_prepare(const lw_layers *layers, const lw_array *labels,
@@ -290,9 +341,22 @@ lw_status lw_dataset_prepare(const lw_layers *layers, const lw_array *labels,
     if (!layers || layers->count == 0)
         return lw_fail(err, LW_ERR_DATA, "there is no layer to work on");
     LW_LOCAL_POOL(pool);
-    LW_LOCAL_ARRAY(label_rows);
-    LW_LOCAL_ARRAY(group_rows);
-    label_rows = lw_array_hold(labels);
-    group_rows = lw_array_hold(groups);
-    return prepare(layers, &label_rows, &group_rows, settings, &pool, data, err);
+    lw_array *beside[BESIDE] = {lw_array_hold(labels), lw_array_hold(groups)};
+    lw_status status = prepare(layers, beside, settings, &pool, data, err);
+    for (int k = 0; k < BESIDE; k++) lw_array_free(beside[k]);
+    return status;
+}
+
+lw_status lw_dataset_align(const lw_dataset *data, const lw_array *array, const char *title,
+                           lw_array **aligned, lw_error *err) {
+    LW_LOCAL_ARRAY(first);
+    LW_LOCAL_ARRAY(other);
+    first = lw_array_hold(data->first);
+    other = lw_array_hold(array);
+    *aligned = NULL;
+    LW_TRY(orient(&other, first->rows, err));
+    lw_join_member members[] = {{&first, "the inputs"}, {&other, title}};
+    LW_TRY(lw_rows_join(members, LW_COUNT(members), NULL, NULL, &data->layers->notes, err));
+    if (other->rows != data->first->rows || first->rows != other->rows) return LW_OK;
+    return lw_array_select(other, data->kept, data->rows, NULL, 0, aligned, err);
 }

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "data/names/classes.h"
 #include "data/names/columns.h"
+#include "data/names/whole_numbers.h"
 
 enum { FEW_CLASSES = 20 };
 
@@ -162,25 +163,53 @@ static lw_status take_classes(const lw_cells *cells, value_summary seen, lw_labe
     return LW_OK;
 }
 
-/* Ages and counts are whole numbers too. Many classes are numbered closely, from about 0. */
-static lw_status guess_whole_numbers(const lw_cells *cells, value_summary seen, lw_labels *labels,
-                                     lw_error *err) {
+/* Ages and counts are whole numbers too. */
+static lw_status guess_whole_numbers(const lw_cells *cells, const lw_layers *layers,
+                                     lw_labels *labels, lw_error *err) {
+    const lw_array *array = cells->array;
+    lw_matrix numbers = labels->values;
     LW_TRY(take_names(cells, labels, err));
     int64_t count = labels->columns;
-    bool numbered = fabs(seen.least) <= 1 && seen.most - seen.least < 2.0 * count;
-    if (count <= LW_MAX(labels->rows / 2, 2) && (count <= FEW_CLASSES || numbered)) return LW_OK;
-    return lw_fail_in(err, LW_ERR_DATA, cells->array->file,
-                      "the labels are %" PRId64 " different whole numbers, from %.15g to %.15g, in "
-                      "%" PRId64 " rows; say what they are with --task classify or --task regress",
-                      count, seen.least, seen.most, labels->rows);
+    double *values = LW_NEW(&labels->pool, double, count);
+    if (!values) return lw_fail_memory(err);
+    if (count == 0) return LW_OK;
+    for (int64_t i = 0; i < labels->rows; i++)
+        values[labels->classes[i]] = lw_matrix_get(numbers, i, 0);
+    bool ascending = true;
+    for (int64_t j = 1; j < count; j++) ascending &= values[j] >= values[j - 1];
+    const char *heading = array->column_names ? lw_column_name(array, 0) : array->key;
+    lw_whole_numbers whole = {labels->rows,   count,           values,
+                              labels->counts, labels->classes, heading};
+    lw_whole_verdict verdict;
+    LW_TRY(lw_whole_numbers_judge(&whole, ascending ? layers : NULL, &verdict, err));
+    value_summary seen = summarise(numbers);
+    const char *what = lw_pool_format(
+        &labels->pool, "the labels are %" PRId64 " different whole numbers, from %.15g to %.15g",
+        count, seen.least, seen.most);
+    if (!what) return lw_fail_memory(err);
+    if (verdict == LW_WHOLE_UNCLEAR)
+        return lw_fail_in(err, LW_ERR_DATA, array->file,
+                          "%s, in %" PRId64
+                          " rows; say what they are with --task classify or --task regress",
+                          what, labels->rows);
+    if (count <= LW_FEW_WHOLE_NUMBERS) return LW_OK;
+    labels->decision = lw_pool_format(&labels->pool, "%s, and were taken as %s", what,
+                                      verdict == LW_WHOLE_CLASSES
+                                          ? "classes; --task regress takes them as a measurement"
+                                          : "a measurement; --task classify takes them as classes");
+    if (verdict == LW_WHOLE_CLASSES) return labels->decision ? LW_OK : lw_fail_memory(err);
+    labels->values = numbers;
+    labels->classes = labels->counts = NULL;
+    return take_columns(array, LW_REGRESS, "", labels, err);
 }
 
-static lw_status read_numbers(const lw_cells *cells, lw_task task, lw_labels *labels,
-                              lw_error *err) {
+static lw_status read_numbers(const lw_cells *cells, lw_task task, const lw_layers *layers,
+                              lw_labels *labels, lw_error *err) {
     const lw_array *array = cells->array;
     value_summary seen = summarise(labels->values);
     if (task == LW_TASK_GUESS) {
-        if (array->columns == 1 && seen.whole) return guess_whole_numbers(cells, seen, labels, err);
+        if (array->columns == 1 && seen.whole)
+            return guess_whole_numbers(cells, layers, labels, err);
         if (seen.binary && seen.empty_rows && !seen.crowded_rows)
             return lw_fail_in(err, LW_ERR_DATA, array->file,
                               "the labels are indicator columns, but %" PRId64
@@ -257,7 +286,8 @@ static lw_status guess_words(const lw_cells *cells, text_summary seen, lw_labels
                       labels->names[0], labels->names[1]);
 }
 
-static lw_status read_text(const lw_cells *cells, lw_task task, lw_labels *labels, lw_error *err) {
+static lw_status read_text(const lw_cells *cells, lw_task task, const lw_layers *layers,
+                           lw_labels *labels, lw_error *err) {
     if (task == LW_CLASSIFY) return take_names(cells, labels, err);
     if (task == LW_MULTILABEL) return take_lists(cells, labels, err);
     text_summary seen = parse_text(cells, labels);
@@ -266,11 +296,12 @@ static lw_status read_text(const lw_cells *cells, lw_task task, lw_labels *label
                            err);
     if (seen.words) return guess_words(cells, seen, labels, err);
     if (task == LW_TASK_GUESS && !seen.fractions && cells->array->columns == 1)
-        return guess_whole_numbers(cells, summarise(labels->values), labels, err);
+        return guess_whole_numbers(cells, layers, labels, err);
     return take_columns(cells->array, LW_REGRESS, "", labels, err);
 }
 
-lw_status lw_labels_read(const lw_array *array, lw_task task, lw_labels *labels, lw_error *err) {
+lw_status lw_labels_read_beside(const lw_array *array, lw_task task, const lw_layers *layers,
+                                lw_labels *labels, lw_error *err) {
     *labels = (lw_labels){.rows = array->rows};
     LW_LOCAL_CELLS(cells);
     LW_TRY(lw_cells_open(&cells, array, err));
@@ -282,7 +313,7 @@ lw_status lw_labels_read(const lw_array *array, lw_task task, lw_labels *labels,
     double *values = LW_NEW(&labels->pool, double, array->rows * array->columns);
     if (!values) return lw_fail_memory(err);
     labels->values = lw_matrix_over(values, LW_FLOAT64, array->rows, array->columns);
-    if (array->type == LW_TEXT) return read_text(&cells, task, labels, err);
+    if (array->type == LW_TEXT) return read_text(&cells, task, layers, labels, err);
     lw_cells_read(&cells, 0, 0, labels->values);
-    return read_numbers(&cells, task, labels, err);
+    return read_numbers(&cells, task, layers, labels, err);
 }

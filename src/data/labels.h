@@ -17,12 +17,21 @@ typedef struct {
     int64_t *counts;         /* LW_CLASSIFY: each class's rows */
     lw_matrix values;        /* float64, rows by columns; no data where `classes` says it all */
     const char *description; /* how the array was understood: "10 classes" */
+    const char *decision;    /* a note on a guess that the user may overrule; or NULL */
     lw_pool pool;
 } lw_labels;
 
 /* The array has one row for each sample, and no missing values, unless it is text and the task is
- * LW_MULTILABEL. docs/formats.md says how a task is guessed. Free the labels also on failure. */
-lw_status lw_labels_read(const lw_array *array, lw_task task, lw_labels *labels, lw_error *err);
+ * LW_MULTILABEL. docs/tables.md says how a task is guessed; `layers`, if not NULL, have the same
+ * rows and help with that. Free the labels also on failure. */
+lw_status lw_labels_read_beside(const lw_array *array, lw_task task, const lw_layers *layers,
+                                lw_labels *labels, lw_error *err);
+
+static inline lw_status lw_labels_read(const lw_array *array, lw_task task, lw_labels *labels,
+                                       lw_error *err) {
+    return lw_labels_read_beside(array, task, NULL, labels, err);
+}
+
 void lw_labels_free(lw_labels *labels);
 
 const char *lw_task_name(lw_task task);

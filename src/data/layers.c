@@ -47,12 +47,6 @@ lw_status lw_layers_take(lw_layers *layers, const char *name, lw_array *array, l
     return status;
 }
 
-lw_status lw_layers_note(lw_layers *layers, json_t *sentence, lw_error *err) {
-    if (sentence) lw_note(&layers->notes, "%s", json_string_value(sentence));
-    json_decref(sentence);
-    return sentence && !layers->notes.text.failed ? LW_OK : lw_fail_memory(err);
-}
-
 int64_t lw_layers_count(const lw_layers *layers) {
     return layers->count;
 }

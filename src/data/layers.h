@@ -23,7 +23,7 @@ struct lw_layers {
     lw_layer *items;
     int64_t count, capacity;
     lw_name_index positions;
-    lw_notes notes; /* add to them with lw_note;  jobs pass on in their results */
+    lw_notes notes; /* add to them with lw_note; jobs pass them on in their results */
     lw_sliced_array *sliced;
     int64_t sliced_count;
     lw_pool pool;
@@ -34,9 +34,6 @@ int64_t lw_layers_find(const lw_layers *layers, const char *name);
 
 /* As lw_layers_add, but gives up the caller's hold on `array`, also on failure. */
 lw_status lw_layers_take(lw_layers *layers, const char *name, lw_array *array, lw_error *err);
-
-/* Takes over `sentence`, as made by lw_json_format. lw_note(&layers->notes, ...) is shorter. */
-lw_status lw_layers_note(lw_layers *layers, json_t *sentence, lw_error *err);
 
 /* "eeg.007": padded, so that any sort keeps the order. NULL when memory runs out. */
 const char *lw_slice_name(lw_sliced_array array, int64_t index, lw_pool *pool);

@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "data/text/unicode.h"
 
 enum { CHUNK = 1024 };
 
@@ -56,7 +57,9 @@ static bool is_mark(const lw_cells *cells, int64_t row, int64_t column, const ch
         strcasecmp(mark, "NaN") == 0 || strcmp(mark, "NA") == 0 || strcmp(mark, "?") == 0;
     if (cells->array->type == LW_TEXT) {
         const char *text = lw_cells_text(cells, row, column);
-        return text ? strcmp(text, mark) == 0 : for_gaps;
+        LW_LOCAL_POOL(pool);
+        if (!text) return for_gaps;
+        return strcmp(lw_unicode_composed(text, &pool), lw_unicode_composed(mark, &pool)) == 0;
     }
     char *end;
     double value = lw_cells_number(cells, row, column), marked = lw_parse_real(mark, &end);

@@ -30,6 +30,7 @@ void lw_result_free(lw_result *result) {
     if (!result) return;
     json_decref(result->json);
     lw_layers_free(result->arrays);
+    lw_array_free(result->ids);
     free(result);
 }
 
@@ -109,6 +110,20 @@ json_t *lw_result_rows(lw_result *result, lw_matrix values) {
                     &result->failed);
     }
     return list;
+}
+
+const char *lw_result_id_name(const lw_result *result) {
+    return lw_layers_find(result->arrays, result->ids->key) < 0 ? result->ids->key : "row_id";
+}
+
+void lw_result_list_ids(lw_result *result) {
+    const lw_array *ids = result->ids;
+    json_t *list = ids ? lw_result_set(result, "ids", json_array()) : NULL;
+    for (int64_t i = 0; list && i < ids->rows; i++)
+        lw_json_add(list,
+                    ids->type == LW_TEXT ? lw_json_string(((const char *const *)ids->data)[i])
+                                         : json_integer(((const int64_t *)ids->data)[i]),
+                    &result->failed);
 }
 
 lw_status lw_result_finish(lw_result **result, lw_status status, lw_error *err) {

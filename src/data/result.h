@@ -14,7 +14,8 @@ struct lw_result {
     json_t *json;             /* starts with "format", "version", "settings" and "notes" */
     json_t *settings, *notes; /* those two members, borrowed */
     lw_layers *arrays;
-    bool failed; /* memory ran out while it was being built */
+    lw_array *ids; /* held: of the arrays' rows, with their heading as its key; or NULL */
+    bool failed;   /* memory ran out while it was being built */
 };
 
 /* Records the job's settings as they stand, so resolve any that depend on the data first. `job` may
@@ -46,6 +47,12 @@ void lw_result_add_texts(lw_result *result, const char *name, const char *const 
  * number where it has one column. */
 json_t *lw_result_strings(lw_result *result, const char *const *texts, int64_t count);
 json_t *lw_result_rows(lw_result *result, lw_matrix values);
+
+/* The name under which the result's ids are written: their heading, unless an array has it. */
+const char *lw_result_id_name(const lw_result *result);
+
+/* Sets "ids" to a list of the result's ids, if it has any. */
+void lw_result_list_ids(lw_result *result);
 
 /* Returns `status`, or a memory error if building failed. On any failure, frees and clears
  * `*result`. */

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "data/names/columns.h"
 #include "data/rows/axis.h"
 #include "io/reader.h"
 
@@ -37,11 +38,36 @@ static lw_status find_axis(lw_string_list terms, const char *option, const lw_re
     return LW_OK;
 }
 
+/* The headings become the ids, and the ids the headings. */
+static lw_status turn_table(const lw_reader *reader, lw_array **array, lw_error *err) {
+    LW_LOCAL_POOL(pool);
+    LW_LOCAL_ARRAY(ids);
+    LW_LOCAL_ARRAY(turned);
+    LW_TRY(lw_frame_drop_ids(array, err));
+    const lw_frame_column *key = lw_frame_key(*array);
+    lw_names headings = lw_column_names(*array, &pool),
+             names = key && key->distinct ? lw_frame_cells(*array, key, &pool) : (lw_names){0};
+    if (pool.failed) return lw_fail_memory(err);
+    turned = lw_array_hold(*array);
+    LW_TRY(lw_axis_put_first(&turned, 1, err));
+    LW_TRY(lw_array_wrap(headings.items, LW_TEXT, 1, &headings.count, NULL, &ids, err));
+    lw_array *table;
+    LW_TRY(lw_array_table(turned, names.items, &(lw_named_column){NULL, ids, LW_COLUMN_ID},
+                          !reader->no_ids, &table, err));
+    lw_array_free(*array);
+    *array = table;
+    if (table->frame) ((lw_frame *)table->frame)->drop_unmatched = reader->settings.drop_unmatched;
+    return LW_OK;
+}
+
 lw_status lw_put_samples_first(const lw_reader *reader, lw_read_item *item, lw_error *err) {
     int axis = 0;
     if (item->array->axes < 2 || item->sliced) return LW_OK;
     LW_TRY(find_axis(reader->axes, "--sample-axis", item, &axis, err));
-    return axis ? lw_axis_put_first(&item->array, axis, err) : LW_OK;
+    if (axis == 0) return LW_OK;
+    return item->array->column_names && item->array->axes == 2
+               ? turn_table(reader, &item->array, err)
+               : lw_axis_put_first(&item->array, axis, err);
 }
 
 /* Whether --layers names the array, or may name one of its slices. */

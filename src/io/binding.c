@@ -3,10 +3,18 @@
 
 #include "base/error.h"
 #include "data/cells.h"
+#include "data/names/headings.h"
+#include "data/names/join.h"
+#include "data/names/schema.h"
 #include "io/read.h"
 
 int lw_read_takes(const char *option) {
     return lw_settings_find(lw_read_table, option) != NULL;
+}
+
+int lw_heading_names_ids(const char *heading) {
+    lw_heading_kind kind = lw_heading_kind_of(heading);
+    return kind == LW_HEADING_ID ? 2 : kind == LW_HEADING_MAYBE_ID;
 }
 
 lw_status lw_layers_read_beside(const char *const *names, int64_t count, const char *const *beside,
@@ -20,6 +28,24 @@ lw_status lw_layers_read_beside(const char *const *names, int64_t count, const c
     for (int i = 0; i < beside_count; i++) wanted[i].name = beside[i];
     lw_status status = lw_read_together(names, count, wanted, beside_count, options, layers, err);
     for (int i = 0; i < beside_count; i++) arrays[i] = wanted[i].array;
+    return status;
+}
+
+lw_status lw_array_align(const lw_array *labels, const lw_array *inputs, const char *const *names,
+                         int64_t count, lw_array **aligned, lw_error *err) {
+    *aligned = NULL;
+    if (!labels || !inputs) return lw_fail(err, LW_ERR_ARGUMENT, "aligning needs two arrays");
+    LW_LOCAL_ARRAY(leader);
+    LW_LOCAL_ARRAY(follower);
+    leader = lw_array_hold(inputs);
+    follower = lw_array_hold(labels);
+    LW_TRY(lw_frame_drop_ids(&follower, err));
+    LW_TRY(lw_columns_follow((lw_names){names, count}, "the model", &follower, err));
+    lw_notes notes = {0};
+    lw_join_member members[] = {{&leader, "the inputs"}, {&follower, "the labels"}};
+    lw_status status = lw_rows_join(members, LW_COUNT(members), NULL, NULL, &notes, err);
+    lw_text_release(&notes.text);
+    if (status == LW_OK) *aligned = lw_array_hold(follower);
     return status;
 }
 

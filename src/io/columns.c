@@ -1,32 +1,18 @@
 /* Picking features, labels and ids out of a table. */
-#include <ctype.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "data/names/columns.h"
 #include "io/reader.h"
 
-enum { FEWEST_COUNTED = 8, MOST_NAMED = 5 };
-
 typedef struct {
     int64_t *columns, count;
 } column_list;
 
-static bool is_blank(const lw_text_table *table, int64_t column) {
-    const char *const *names = table->values->column_names;
-    return table->columns[column].gaps == table->rows && !(names && *names[column]);
-}
-
 /* Row names, and empty columns in the margin. */
 static bool is_margin(const lw_text_table *table, int64_t column) {
-    return (column == 0 && table->has_index) || is_blank(table, column);
-}
-
-static bool counts_rows(const lw_text_table *table, int64_t column) {
-    const double *values = (const double *)table->values->data + column;
-    for (int64_t i = 1; i < table->rows; i++)
-        if (values[i * table->values->columns] != values[0] + i) return false;
-    return table->rows >= FEWEST_COUNTED && (values[0] == 0 || values[0] == 1);
+    return (column == 0 && table->has_index) || lw_table_is_blank(table, column);
 }
 
 /* Flags the columns that are read as something other than `self`. */
@@ -48,7 +34,7 @@ static lw_status mark_claimed(lw_reader *reader, const lw_read_item *self, bool 
 /* The columns that the item names, or else all; for features, less those that serve otherwise. */
 static lw_status choose(lw_reader *reader, const lw_read_item *item, bool features,
                         column_list *chosen, lw_error *err) {
-    LW_TRY(lw_reader_parse(reader, item->source, err));
+    LW_TRY(lw_frames_of_table(reader, item->source, err));
     const lw_text_table *table = &item->source->table;
     int64_t total = table->values->columns;
     bool *named = LW_NEW(&reader->pool, bool, total), *claimed = LW_NEW(&reader->pool, bool, total);
@@ -60,7 +46,8 @@ static lw_status choose(lw_reader *reader, const lw_read_item *item, bool featur
     for (int64_t j = 0; j < total; j++)
         if (!claimed[j] && (item->key ? named[j] : !is_margin(table, j)))
             chosen->columns[chosen->count++] = j;
-    if (!item->key && table->has_index && !claimed[0] && !is_blank(table, 0))
+    if (!item->key && table->has_index && !claimed[0] && !lw_table_is_blank(table, 0) &&
+        !table->layout.index_name.at)
         lw_note(&reader->notes, "%s: left out column 1, which has no heading, as the rows' index",
                 table->values->file);
     /* Where the header is numbers too, a number could mean either. */
@@ -82,32 +69,13 @@ static lw_status select_numbers(lw_read_item *item, column_list chosen, lw_error
     return lw_array_set_origin(item->array, values->file, item->key, err);
 }
 
-/* A number with a currency sign or the other decimal mark, as against a word, a date or a time. */
-static bool looks_numeric(const char *text) {
-    int64_t digits = 0;
-    for (int64_t i = 0; text[i]; i++) {
-        char c = text[i];
-        if (isalpha((unsigned char)c) || (digits && strchr("-/:_", c))) return false;
-        /* As in 31.12.2024; groups of thousands have three digits. */
-        if (c == '.' && i >= 2 && (text[i - 2] == '.' || (i >= 3 && text[i - 3] == '.')))
-            return false;
-        digits += isdigit((unsigned char)c) != 0;
-    }
-    return digits > 0;
-}
-
-static bool is_words(const lw_text_table *table, int64_t index) {
-    const lw_column_counts *column = &table->columns[index];
-    return 2 * column->texts > table->rows - column->gaps && !looks_numeric(column->text);
-}
-
 static lw_status refuse_text(const lw_text_table *table, int64_t index, lw_error *err) {
     const lw_column_counts *column = &table->columns[index];
-    bool marked = looks_numeric(column->text) &&
+    bool marked = lw_text_looks_numeric(column->text) &&
                   strchr(column->text, table->layout.body.decimal == ',' ? '.' : ',');
     return lw_fail_at(err, LW_ERR_DATA, table->values->file, column->text_line,
-                      "'%s' in %s is not a number%s; correct it, or leave the column out with "
-                      "--ignore",
+                      "'%s' in %s is not a number%s; correct it, leave the column out with "
+                      "--ignore, or give it to --categories",
                       column->text, lw_array_column_title(table->values, index).text,
                       !marked ? ""
                       : table->layout.body.decimal == ','
@@ -115,73 +83,130 @@ static lw_status refuse_text(const lw_text_table *table, int64_t index, lw_error
                           : " with a decimal point (see --decimal)");
 }
 
-static void note_skipped(lw_notes *notes, const lw_text_table *table, int64_t index,
-                         int64_t before) {
-    const char *file = table->values->file;
-    if (before < MOST_NAMED)
-        lw_note(notes, "%s: skipped %s, which holds %s", file,
-                lw_array_column_title(table->values, index).text,
-                table->columns[index].texts ? "text" : "no values");
-    if (before == MOST_NAMED) lw_note(notes, "%s: skipped more columns without numbers", file);
+/* The table's column at `place` if it is in the frame, or else NULL. */
+static const lw_frame_column *in_frame(const lw_frame *frame, int64_t place) {
+    int64_t low = 0, high = frame->count;
+    while (low < high) {
+        int64_t middle = (low + high) / 2;
+        if (frame->columns[middle].place < place)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < frame->count && frame->columns[low].place == place ? &frame->columns[low] : NULL;
 }
 
-/* Leaves out columns of words or of nothing, with a note. A word among numbers is an error. */
-static lw_status keep_numbers(lw_reader *reader, const lw_read_item *item, column_list *chosen,
-                              lw_error *err) {
-    const lw_text_table *table = &item->source->table;
-    int64_t kept = 0;
-    for (int64_t i = 0; i < chosen->count; i++) {
-        int64_t j = chosen->columns[i];
-        bool unused = !item->key && table->columns[j].gaps == table->rows;
-        if (unused || is_words(table, j))
-            note_skipped(&reader->notes, table, j, i - kept);
-        else if (table->columns[j].texts > 0)
-            return refuse_text(table, j, err);
-        else
-            chosen->columns[kept++] = j;
+/* Gives the item's array the table's frame, in which the `offered` columns are those of text and,
+ * unless the item names its columns, of ids. */
+static lw_status attach_frame(lw_read_item *item, column_list offered, lw_error *err) {
+    const lw_frame *frame = item->source->frame;
+    if (frame->count == 0) return LW_OK;
+    lw_frame *own;
+    LW_TRY(lw_frame_attach(&item->array, frame, &own, err));
+    for (int64_t i = 0; i < offered.count; i++) {
+        const lw_frame_column *column = in_frame(frame, offered.columns[i]);
+        if (column)
+            own->columns[column - frame->columns].offered =
+                !(item->key && column->role == LW_COLUMN_ID && column->numeric);
     }
-    chosen->count = kept;
     return LW_OK;
 }
 
-lw_status lw_columns_add_layer(lw_reader *reader, lw_read_item item, lw_error *err) {
+/* Lists the columns of numbers, and counts those that may give features. A word among numbers is an
+ * error. */
+static lw_status keep_numbers(const lw_read_item *item, column_list chosen, bool numbers_only,
+                              column_list *numbers, int64_t *features, lw_error *err) {
+    const lw_text_table *table = &item->source->table;
+    *features = 0;
+    for (int64_t i = 0; i < chosen.count; i++) {
+        int64_t j = chosen.columns[i];
+        const lw_frame_column *column = in_frame(item->source->frame, j);
+        bool category = column && column->role == LW_COLUMN_CATEGORY;
+        *features += category && !numbers_only;
+        if (category || lw_table_holds_words(table, j)) continue;
+        if (!item->key && table->columns[j].gaps == table->rows) continue;
+        if (table->columns[j].texts > 0) return refuse_text(table, j, err);
+        numbers->columns[numbers->count++] = j;
+        *features += !(numbers_only && column);
+    }
+    return LW_OK;
+}
+
+static lw_status take_features(lw_reader *reader, lw_read_item *item, bool numbers_only,
+                               lw_error *err) {
     column_list chosen;
-    LW_TRY(choose(reader, &item, true, &chosen, err));
-    LW_TRY(keep_numbers(reader, &item, &chosen, err));
-    const lw_text_table *table = &item.source->table;
-    if (chosen.count == 0)
-        return lw_fail_in(err, LW_ERR_DATA, table->values->file,
+    LW_TRY(choose(reader, item, true, &chosen, err));
+    column_list numbers = {LW_NEW(&reader->pool, int64_t, chosen.count)};
+    int64_t features;
+    if (!numbers.columns) return lw_fail_memory(err);
+    LW_TRY(keep_numbers(item, chosen, numbers_only, &numbers, &features, err));
+    const lw_array *values = item->source->table.values;
+    /* In a few rows for a trained model, categories cannot be told from other text. */
+    bool few_rows = values->column_names && values->rows < 2 * (int64_t)LW_MOST_LEVELS;
+    if (features == 0 && (numbers_only || chosen.count == 0 || !few_rows))
+        return lw_fail_in(err, LW_ERR_DATA, values->file,
                           "no column of numbers is left to be a feature; read as a text table, the "
                           "file has %s",
-                          lw_columns_listing(table->values).text);
-    if (chosen.count > 1 && !item.key && counts_rows(table, chosen.columns[0]))
-        lw_note(&reader->notes,
-                "%s: %s counts the rows, and is used as a feature; --ignore leaves it out",
-                table->values->file, lw_array_column_title(table->values, chosen.columns[0]).text);
-    lw_status status = select_numbers(&item, chosen, err);
+                          lw_columns_listing(values).text);
+    LW_TRY(select_numbers(item, numbers, err));
+    LW_TRY(attach_frame(item, chosen, err));
+    return lw_frame_align_square(&item->array, err);
+}
+
+lw_status lw_columns_add_layer(lw_reader *reader, lw_read_item item, bool numbers_only,
+                               lw_error *err) {
+    lw_status status = take_features(reader, &item, numbers_only, err);
     if (status == LW_OK) return lw_reader_add(reader, item.source, item.array, err);
     lw_array_free(item.array);
     return status;
 }
 
-lw_status lw_columns_take_one(lw_reader *reader, lw_read_item *item, lw_error *err) {
-    column_list chosen;
-    LW_TRY(choose(reader, item, false, &chosen, err));
+/* Leaves the ids out of labels. Without layers the array may be meant as anything, so that ids stay
+ * among other numbers. */
+static void drop_ids(lw_reader *reader, const lw_read_item *item, column_list *chosen) {
     const lw_text_table *table = &item->source->table;
-    if (!item->key && chosen.count == 2 && reader->layer_count &&
-        counts_rows(table, chosen.columns[0])) {
-        chosen = (column_list){chosen.columns + 1, 1};
-        lw_note(&reader->notes, "%s: left out the column that counts the rows",
-                table->values->file);
+    bool text = false;
+    int64_t others = 0, kept = 0;
+    for (int64_t i = 0; i < chosen->count; i++) {
+        const lw_frame_column *column = in_frame(item->source->frame, chosen->columns[i]);
+        others += !column || column->role != LW_COLUMN_ID;
+        text |= table->columns[chosen->columns[i]].texts > 0;
     }
+    if (item->key || table->rows == 1 || others == 0 || !(text || reader->layer_count)) return;
+    for (int64_t i = 0; i < chosen->count; i++) {
+        const lw_frame_column *column = in_frame(item->source->frame, chosen->columns[i]);
+        if (!column || column->role != LW_COLUMN_ID)
+            chosen->columns[kept++] = chosen->columns[i];
+        else
+            lw_note(&reader->notes, "%s: left out %s as ids; FILE:COLUMN names what to read",
+                    table->values->file, lw_frame_title(column).text);
+    }
+    chosen->count = kept;
+}
+
+/* Whole numbers that a double would round, such as the ids of groups. */
+static bool has_long_numbers(const lw_text_table *table, column_list chosen) {
+    const double *values = table->values->data;
+    bool found = false;
+    for (int64_t i = 0; chosen.count == 1 && i < table->rows; i++) {
+        double value = fabs(values[i * table->values->columns + chosen.columns[0]]);
+        if (value > 0x1p64 || value > floor(value)) return false;
+        found |= value >= 0x1p53;
+    }
+    return found;
+}
+
+static lw_status take_cells(lw_read_item *item, column_list chosen, lw_error *err) {
+    const lw_text_table *table = &item->source->table;
     int64_t with_text = 0, words = 0, stray = -1;
     for (int64_t i = 0; i < chosen.count; i++) {
         int64_t j = chosen.columns[i];
         with_text += table->columns[j].texts > 0;
-        words += is_words(table, j);
-        if (stray < 0 && table->columns[j].texts > 0 && !is_words(table, j)) stray = j;
+        words += lw_table_holds_words(table, j);
+        if (stray < 0 && table->columns[j].texts > 0 && !lw_table_holds_words(table, j)) stray = j;
     }
-    if (chosen.count && !with_text) return select_numbers(item, chosen, err);
+    if (chosen.count && !with_text && !has_long_numbers(table, chosen))
+        return select_numbers(item, chosen, err);
 
     bool one_row = table->rows == 1;
     if (stray >= 0 && !words && chosen.count > 1 && !one_row) return refuse_text(table, stray, err);
@@ -193,18 +218,10 @@ lw_status lw_columns_take_one(lw_reader *reader, lw_read_item *item, lw_error *e
     return lw_array_set_origin(item->array, table->values->file, item->key, err);
 }
 
-lw_status lw_columns_find_ids(lw_reader *reader, lw_input_file *source, lw_error *err) {
-    const lw_array *values = source->table.values;
-    bool *marks = LW_NEW(&reader->pool, bool, values->columns);
-    if (!marks) return lw_fail_memory(err);
-    for (int64_t i = 0; i < reader->id.count; i++) {
-        int64_t count = lw_columns_mark(values, reader->id.items[i], marks), column = 0;
-        if (count == 0) continue;
-        if (count > 1)
-            return lw_fail_in(err, LW_ERR_DATA, values->file, "--id '%.100s' means several columns",
-                              reader->id.items[i]);
-        while (!marks[column]) column++;
-        return lw_text_table_strings(&source->table, &column, 1, &source->ids, err);
-    }
-    return LW_OK;
+lw_status lw_columns_take_one(lw_reader *reader, lw_read_item *item, lw_error *err) {
+    column_list chosen;
+    LW_TRY(choose(reader, item, false, &chosen, err));
+    drop_ids(reader, item, &chosen);
+    LW_TRY(take_cells(item, chosen, err));
+    return attach_frame(item, chosen, err);
 }

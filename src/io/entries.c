@@ -10,13 +10,6 @@ static int64_t find_entry(const lw_layers *arrays, const char *key) {
     return index;
 }
 
-/* "y" names the id array "trials/y" too. */
-static bool names_ids(const char *term, const char *name) {
-    size_t length = strlen(name), tail = strlen(term);
-    return lw_key_equals(term, name) || (length > tail && strchr("./", name[length - tail - 1]) &&
-                                         strcmp(name + length - tail, term) == 0);
-}
-
 /* Whether the entry is read as something other than `self`: labels, groups or ids. */
 static bool is_claimed(const lw_reader *reader, const lw_read_item *self, const char *name) {
     for (const lw_read_item *other = reader->beside; other < reader->beside + reader->beside_count;
@@ -25,7 +18,7 @@ static bool is_claimed(const lw_reader *reader, const lw_read_item *self, const 
             lw_key_covers(other->key, name))
             return true;
     for (int64_t i = 0; i < reader->id.count; i++)
-        if (names_ids(reader->id.items[i], name)) return true;
+        if (lw_names_id_entry(reader->id.items[i], name)) return true;
     return false;
 }
 
@@ -55,7 +48,7 @@ static lw_status fail_empty(const lw_read_item *item, lw_error *err) {
         return lw_fail_in(err, LW_ERR_FORMAT, file, "the file holds no array");
     if (!item->key)
         return lw_fail_in(err, LW_ERR_DATA, file,
-                          "the file holds only labels, text or single numbers (%s)",
+                          "the file holds only labels, ids, text or single numbers (%s)",
                           lw_layers_listing(contents->arrays).text);
     LW_TRY(read_contents(item->source, NULL, err));
     if (lw_layers_find(contents->arrays, "") >= 0)
@@ -95,6 +88,9 @@ lw_status lw_entries_add_layers(lw_reader *reader, lw_read_item item, lw_error *
     for (int64_t i = 0; i < contents->arrays->count; i++) {
         const char *name = entries[i].name, *reason = *name ? why_no_layer(entries[i].array) : NULL;
         if (!covers(&item, name) || is_claimed(reader, &item, name)) continue;
+        bool ids;
+        LW_TRY(lw_entry_holds_ids(reader, &entries[i], &ids, err));
+        if (ids && !reason) reason = "holds ids; --id none makes it a layer";
         if (reason)
             note_skipped(&reader->notes, file, (lw_refusal){name, reason}, skipped++);
         else
@@ -117,6 +113,9 @@ lw_status lw_entries_take_one(lw_reader *reader, lw_read_item *item, lw_error *e
         if (!covers(item, entry->name) || is_claimed(reader, item, entry->name) ||
             (arrays->count > 1 && entry->array->rows * entry->array->columns <= 1))
             continue;
+        bool ids = false;
+        if (arrays->count > 1) LW_TRY(lw_entry_holds_ids(reader, entry, &ids, err));
+        if (ids) continue;
         index = i;
         count++;
     }
@@ -126,15 +125,5 @@ lw_status lw_entries_take_one(lw_reader *reader, lw_read_item *item, lw_error *e
                           "the file holds several arrays (%s); name one as FILE:KEY",
                           lw_layers_listing(arrays).text);
     item->array = lw_array_hold(arrays->items[index].array);
-    return LW_OK;
-}
-
-lw_status lw_entries_find_ids(lw_reader *reader, lw_input_file *source, lw_error *err) {
-    LW_TRY(read_contents(source, NULL, err));
-    const lw_layers *arrays = source->contents.arrays;
-    for (int64_t i = 0; i < reader->id.count; i++)
-        for (int64_t j = 0; !source->ids && j < arrays->count; j++)
-            if (names_ids(reader->id.items[i], arrays->items[j].name))
-                source->ids = lw_array_hold(arrays->items[j].array);
     return LW_OK;
 }

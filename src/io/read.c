@@ -22,7 +22,10 @@ const lw_setting lw_read_table[] = {
      "a layer for each index: 2 for trials x channels x time"},
     {"ignore", LW_SET_STRING, AT(ignore), "COLUMNS", NULL,
      "columns that are no features: names, or numbers from 1"},
-    {"id", LW_SET_STRING, AT(id), "COLUMN", NULL, "join the files' rows by this column or array"},
+    {"categories", LW_SET_STRING, AT(categories), "COLUMNS", NULL,
+     "columns of categories (default: text with few different values)"},
+    {"id", LW_SET_STRING, AT(id), "COLUMN|none", NULL,
+     "the column or array that joins the files' rows (default: found by name)"},
     {"drop-unmatched", LW_SET_SWITCH, AT(drop_unmatched), NULL, NULL,
      "leave out rows whose id is not in every file"},
     {"header", LW_SET_STRING, AT(header), "[FILE=]yes|no", NULL,
@@ -44,7 +47,9 @@ static lw_status begin(lw_reader *reader, const lw_options *options, lw_error *e
     LW_TRY(lw_settings_refuse_unknown((const lw_setting *[]){lw_read_table, NULL}, options, err));
     LW_TRY(lw_settings_parse(lw_read_table, options, &reader->settings, err));
     reader->ignore = lw_split_list(settings->ignore, &reader->pool);
-    reader->id = lw_split_list(settings->id, &reader->pool);
+    reader->categories = lw_split_list(settings->categories, &reader->pool);
+    reader->no_ids = settings->id && strcasecmp(settings->id, "none") == 0;
+    reader->id = lw_split_list(reader->no_ids ? NULL : settings->id, &reader->pool);
     reader->axes = lw_split_list(settings->sample_axis, &reader->pool);
     reader->layer_axes = lw_split_list(settings->layer_axis, &reader->pool);
     reader->headers = lw_split_list(settings->header, &reader->pool);
@@ -56,8 +61,9 @@ static lw_status begin(lw_reader *reader, const lw_options *options, lw_error *e
             return lw_fail(err, LW_ERR_ARGUMENT,
                            "--header takes yes or no, or FILE=yes, not '%.100s'",
                            reader->headers.items[i]);
-    lw_text_format(&reader->names, "%s,%s", settings->ignore ? settings->ignore : "",
-                   settings->id ? settings->id : "");
+    lw_text_format(&reader->names, "%s,%s,%s", settings->ignore ? settings->ignore : "",
+                   reader->id.count ? settings->id : "",
+                   settings->categories ? settings->categories : "");
     return LW_OK;
 }
 
@@ -67,11 +73,10 @@ static void end(lw_reader *reader) {
     for (int64_t i = 0; i < reader->source_count; i++) {
         lw_text_table_free(&reader->sources[i]->table);
         lw_contents_free(&reader->sources[i]->contents);
-        lw_array_free(reader->sources[i]->ids);
-        lw_array_free(reader->sources[i]->id_text);
+        lw_layers_free(reader->sources[i]->id_entries);
+        if (reader->sources[i]->frame) lw_array_free(reader->sources[i]->frame->owner);
         lw_array_free(reader->sources[i]->bytes);
     }
-    lw_array_free(reader->ids);
     free(reader->layers);
     free(reader->sources);
     free(reader->names.data);
@@ -92,6 +97,10 @@ static lw_status open_beside(lw_reader *reader, const lw_beside *beside, int cou
     reader->beside_count = count;
     for (int i = 0; i < count; i++) {
         const char *path;
+        if (beside[i].categories.count) reader->known_categories = beside[i].categories;
+        for (int64_t k = 0; k < beside[i].categories.count; k++)
+            lw_text_format(&reader->names, ",%s", beside[i].categories.items[k]);
+        if (reader->names.failed) return lw_fail_memory(err);
         if (!beside[i].name) continue;
         reader->beside[i].apart = beside[i].apart;
         LW_TRY(split(reader, beside[i].name, &path, &reader->beside[i].key, err));
@@ -110,8 +119,8 @@ static lw_status add_file(lw_reader *reader, const char *path, const char *key, 
         if (!reader->beside[i].key) return LW_OK;
         shared = true;
     }
-    lw_status status =
-        (item.source->format ? lw_entries_add_layers : lw_columns_add_layer)(reader, item, err);
+    lw_status status = item.source->format ? lw_entries_add_layers(reader, item, err)
+                                           : lw_columns_add_layer(reader, item, shared, err);
     /* The labels' file need hold no layer. If it is faulty, reading the labels will say so. */
     return shared && status == LW_ERR_DATA && err->line == 0 ? LW_OK : status;
 }
@@ -168,15 +177,15 @@ static lw_status arrange(lw_reader *reader, lw_error *err) {
     return LW_OK;
 }
 
-static lw_status check_ignored(lw_reader *reader, lw_error *err) {
-    for (int64_t i = 0; i < reader->ignore.count; i++) {
-        const char *term = reader->ignore.items[i];
-        if (reader->ignore.used[i]) continue;
+static lw_status check_used(lw_reader *reader, lw_string_list terms, const char *option,
+                            lw_error *err) {
+    for (int64_t i = 0; i < terms.count; i++) {
+        if (terms.used[i]) continue;
         if (reader->last_table)
             return lw_fail_in(err, LW_ERR_DATA, reader->last_table->file,
-                              "--ignore: there is no column '%.100s'; the table has %s", term,
-                              lw_columns_listing(reader->last_table).text);
-        lw_note(&reader->notes, "--ignore had no effect: it is for text tables");
+                              "%s: there is no column '%.100s'; the table has %s", option,
+                              terms.items[i], lw_columns_listing(reader->last_table).text);
+        lw_note(&reader->notes, "%s had no effect: it is for text tables", option);
         return LW_OK;
     }
     return LW_OK;
@@ -195,8 +204,9 @@ static lw_status read_all(lw_reader *reader, const char *const *names, int64_t c
             (item->source->format ? lw_entries_take_one : lw_columns_take_one)(reader, item, err));
         if (count == 0) LW_TRY(lw_put_samples_first(reader, item, err));
     }
-    LW_TRY(check_ignored(reader, err));
-    return lw_join_rows(reader, err);
+    LW_TRY(check_used(reader, reader->ignore, "--ignore", err));
+    LW_TRY(check_used(reader, reader->categories, "--categories", err));
+    return lw_frames_join(reader, err);
 }
 
 static bool copy_sliced(const lw_reader *reader, lw_layers *to) {
@@ -234,9 +244,7 @@ lw_status lw_read_together(const char *const *names, int64_t count, lw_beside *b
     if (status == LW_OK) status = read_all(&reader, names, count, err);
     if (status == LW_OK) status = collect(&reader, layers, err);
     for (int i = 0; i < beside_count; i++)
-        beside[i].array = status == LW_OK
-                              ? lw_array_hold(beside[i].ids ? reader.ids : reader.beside[i].array)
-                              : NULL;
+        beside[i].array = status == LW_OK ? lw_array_hold(reader.beside[i].array) : NULL;
     end(&reader);
     return status;
 }

@@ -6,6 +6,7 @@
 
 #include "base/settings.h"
 #include "data/layers.h"
+#include "data/names/match.h"
 
 /* The options of lw_array_read and lw_layers_read. */
 extern const lw_setting lw_read_table[];
@@ -14,14 +15,16 @@ extern const lw_setting lw_read_table[];
 typedef struct {
     const char *name; /* "FILE" or "FILE:KEY"; NULL to read nothing */
     lw_array *array;  /* the caller frees it */
-    bool apart;       /* its rows are not the layers', so --id does not join them */
-    bool ids;         /* without a name: the id of each joined row, or NULL without --id */
+    bool apart;       /* its rows are not the layers', so they are not joined */
+    /* Without a name: the headings of a trained model's categories. A few rows may not show what
+     * such a column is, or that the table has a header. */
+    lw_names categories;
 } lw_beside;
 
 /* Reads `count` files, folders or "FILE:KEY" as a new `*layers`, and the arrays beside them. A file
- * is opened once, and what is read beside is left out of its layers. With --id all come in one
- * order of rows. `options` are those of lw_read_table, and may be NULL. On failure all outputs are
- * NULL. */
+ * is opened once, and what is read beside is left out of its layers. With --id all come
+ * in one order of rows. `options` are those of lw_read_table, and may be NULL. On failure all
+ * outputs are NULL. */
 lw_status lw_read_together(const char *const *names, int64_t count, lw_beside *beside,
                            int beside_count, const lw_options *options, lw_layers **layers,
                            lw_error *err);

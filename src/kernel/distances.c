@@ -103,7 +103,7 @@ static lw_status measure_from_origin(const lw_sample *sample, lw_pool *pool,
 }
 
 lw_status lw_precomputed_check(const lw_array *array, const char *name, lw_error *err) {
-    if (array->columns == array->shape[0] && !array->column_map) return LW_OK;
+    if (array->columns == array->shape[0]) return LW_OK;
     return lw_fail_in(err, LW_ERR_DATA, array->file,
                       "--kernel precomputed needs a square matrix, with a row and a column for "
                       "each sample, and layer '%s' is %" PRId64 " by %" PRId64,

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "linalg/blas.h"
+#include "model/input/columns.h"
 #include "model/use.h"
 
 static void set_picture(lw_result *result, lw_picture picture) {
@@ -120,6 +121,7 @@ static lw_status inspect(lw_use *use, lw_error *err) {
     const lw_model *model = use->model;
     lw_result *result = use->request.result;
     lw_model_describe(model, result);
+    lw_columns_describe(model, result);
     lw_result_set(result, "training", lw_model_settings(model));
     json_t *tensors = lw_result_set(result, "tensors", json_array());
     for (const lw_tensor *t = model->tensors; t < model->tensors + model->tensor_count; t++)

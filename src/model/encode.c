@@ -1,4 +1,5 @@
 /* A model's layers for all rows, into the result's arrays or straight into a file. */
+#include "data/names/headings.h"
 #include "io/write/write.h"
 #include "model/reconstruction.h"
 #include "model/use.h"
@@ -12,6 +13,7 @@ typedef struct {
     lw_matrix blocks[MOST_OUTPUTS];
     lw_matrix wholes[MOST_OUTPUTS]; /* without a writer */
     lw_writer *writer;
+    const lw_array *ids; /* written before the layers; or NULL */
     lw_matrix inputs;
 } encoding;
 
@@ -50,12 +52,30 @@ static lw_status open_arrays(lw_use *use, encoding *out, lw_error *err) {
 }
 
 static lw_status open_file(lw_use *use, encoding *out, lw_error *err) {
-    lw_write_entry *entries = LW_NEW(&use->request.pool, lw_write_entry, out->count);
+    lw_write_entry *entries = LW_NEW(&use->request.pool, lw_write_entry, out->count + 1);
     if (!entries) return lw_fail_memory(err);
+    const lw_array *ids = use->request.result->ids;
+    if (ids && lw_write_takes_ids(use->path, ids->type)) {
+        /* Under a name by which they are known again, and no layer. */
+        lw_heading_kind kind = lw_heading_kind_of(ids->key);
+        const char *name = kind == LW_HEADING_ID || kind == LW_HEADING_MAYBE_ID ? ids->key : "id";
+        out->ids = ids;
+        LW_TRY(lw_write_entry_of(&(lw_layer){name, (lw_array *)ids}, &use->request.pool, entries,
+                                 err));
+    }
+    int count = out->ids != NULL;
     for (int i = 0; i < out->count; i++)
-        entries[i] = (lw_write_entry){
+        entries[count++] = (lw_write_entry){
             out->names[i], out->blocks[i].type, 2, {use->loader.rows, out->blocks[i].columns}};
-    return lw_writer_open(use->path, entries, out->count, &out->writer, err);
+    return lw_writer_open(use->path, entries, count, &out->writer, err);
+}
+
+static lw_status write_block(const encoding *out, int64_t first, int64_t rows, lw_error *err) {
+    LW_LOCAL_ARRAY(ids);
+    if (out->ids)
+        LW_TRY(lw_array_wrap((const char *)out->ids->data + first * out->ids->strides[0],
+                             out->ids->type, 1, &rows, NULL, &ids, err));
+    return lw_writer_append_after(out->writer, ids, out->blocks, err);
 }
 
 static lw_status encode_rows(lw_use *use, encoding *out, lw_error *err) {
@@ -70,7 +90,7 @@ static lw_status encode_rows(lw_use *use, encoding *out, lw_error *err) {
         if (keeps_input) lw_matrix_copy(out->blocks[0], block);
         LW_TRY(model->kind->encode(model, request, block, out->blocks + keeps_input, err));
         if (request->rebuilt.data) LW_TRY(lw_unscale_inputs(model, request->rebuilt, err));
-        if (out->writer) LW_TRY(lw_writer_append(out->writer, out->blocks, err));
+        if (out->writer) LW_TRY(write_block(out, request->first, block.rows, err));
         for (int i = 0; !out->writer && i < out->count; i++)
             lw_matrix_copy(lw_matrix_rows(out->wholes[i], request->first, block.rows),
                            out->blocks[i]);

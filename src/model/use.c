@@ -31,7 +31,8 @@ static lw_status open_loader(lw_use *use, lw_verb verb, lw_error *err) {
     use->request.loader = &use->loader;
     LW_TRY(lw_loader_open(&use->loader, reader, use->inputs, use->labels, dropping, err));
     describe_rows(&use->loader, verb, use->request.result);
-    return LW_OK;
+    if (use->loader.rows != use->loader.data.rows) return LW_OK;
+    return lw_frame_ids(use->loader.cells.array, &use->request.result->ids, err);
 }
 
 static lw_status begin_and_work(lw_use *use, lw_verb verb, const lw_options *options,

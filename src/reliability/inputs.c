@@ -3,11 +3,12 @@
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
-#include <strings.h>
+#include <stdio.h>
 
 #include "base/error.h"
 #include "data/missing.h"
-#include "data/names/columns.h"
+#include "data/names/join.h"
+#include "data/rows/axis.h"
 #include "data/statistics.h"
 
 enum { FEWEST_ROWS = 4 };
@@ -18,6 +19,8 @@ static const double FARTHEST = 1e12;
 void lw_inputs_free(lw_inputs *inputs) {
     lw_dataset_free(&inputs->train);
     lw_layers_free(inputs->test);
+    lw_array_free(inputs->test_labels);
+    lw_array_free(inputs->predictions);
     lw_pool_free(&inputs->pool);
 }
 
@@ -38,118 +41,77 @@ static lw_status find_partner(const lw_layers *train, int64_t index, const lw_la
     return LW_OK;
 }
 
-/* What identifies each column: its heading, or else its place in the file. */
-static lw_names column_keys(const lw_array *array, bool by_heading, lw_pool *pool) {
-    const char **keys = LW_NEW(pool, const char *, array->columns);
-    for (int64_t j = 0; keys && j < array->columns; j++) {
-        keys[j] = by_heading ? lw_column_name(array, j)
-                             : lw_pool_format(pool, "%" PRId64, lw_array_stored_column(array, j));
-        if (!keys[j]) keys[j] = "";
-    }
-    return (lw_names){keys, array->columns};
-}
-
-/* Whether the files are tables of one width, and only the training rows had labels taken out. */
-static bool has_same_layout(const lw_array *train, const lw_array *test) {
-    return train->axes == 2 && test->axes == 2 && train->shape[1] == test->shape[1] &&
-           train->columns < test->columns;
-}
-
-/* For each training column, the test column that goes with it. Tables go by their headers, so the
- * test rows may have another order, or a column of labels besides. */
-static lw_status match_columns(const lw_layer *layer, const lw_array *test, int64_t *partners,
-                               lw_error *err) {
-    const lw_array *train = layer->array;
-    bool by_heading = train->column_names && test->column_names;
-    bool search = by_heading || has_same_layout(train, test);
-    if (!search && train->columns != test->columns)
-        return lw_fail_in(err, LW_ERR_DATA, test->file,
-                          "layer '%s' has %" PRId64 " features in %s, but %" PRId64
-                          " in the test rows; both need the same",
-                          layer->name, train->columns,
-                          lw_array_title(train, "the training rows").text, test->columns);
-    for (int64_t j = 0; j < train->columns; j++) partners[j] = j;
-    if (!search) return LW_OK;
-
+/* Leaves out the columns in which the test rows have a missing value. */
+static lw_status drop_columns(lw_layer *layer, lw_array **test, lw_notes *notes, lw_error *err) {
     LW_LOCAL_POOL(pool);
-    lw_names wanted = column_keys(train, by_heading, &pool),
-             offered = column_keys(test, by_heading, &pool);
-    int64_t *next = LW_NEW(&pool, int64_t, test->columns); /* by a heading's first column */
-    lw_match match = {0};
-    if (!lw_match_names(wanted, offered, (lw_name_rule){.any_case = true}, &pool, &match))
-        return lw_fail_memory(err);
-    for (int64_t j = 0; j < train->columns; j++) {
-        /* Columns that share a heading pair up in their order. */
-        int64_t first = match.partner[j],
-                at = first < 0 ? test->columns : LW_MAX(first, next[first]);
-        while (at < test->columns && strcasecmp(wanted.items[j], offered.items[at]) != 0) at++;
-        if (at == test->columns)
-            return lw_fail_in(err, LW_ERR_DATA, test->file,
-                              "the test rows lack %s of %s; both need the same features",
-                              lw_array_column_title(train, j).text,
-                              lw_array_title(train, "the training rows").text);
-        partners[j] = at;
-        next[first] = at + 1;
-    }
-    return LW_OK;
-}
-
-/* The columns of one layer that are used, in the training and in the test rows. */
-typedef struct {
-    int64_t *own, *partners, count;
-} column_pairs;
-
-static lw_status drop_columns(const lw_layer *layer, const lw_array *test, column_pairs *used,
-                              lw_pool *pool, lw_layers *paired, lw_error *err) {
-    int64_t total = used->count;
-    bool *in_train = LW_NEW(pool, bool, total), *in_test = LW_NEW(pool, bool, test->columns);
-    if (pool->failed) return lw_fail_memory(err);
-    LW_TRY(lw_missing_mark_array(layer->array, NULL, in_train, err));
-    LW_TRY(lw_missing_mark_array(test, NULL, in_test, err));
-    used->count = 0;
-    for (int64_t j = 0; j < total; j++) {
-        if (in_train[j] || in_test[used->partners[j]]) continue;
-        used->own[used->count] = j;
-        used->partners[used->count++] = used->partners[j];
-    }
-    if (used->count == total) return LW_OK;
-    if (used->count == 0)
+    int64_t total = layer->array->columns, count = 0, *kept = LW_NEW(&pool, int64_t, total);
+    bool *missing = LW_NEW(&pool, bool, total);
+    if (pool.failed) return lw_fail_memory(err);
+    LW_TRY(lw_missing_mark_array(*test, NULL, missing, err));
+    for (int64_t j = 0; j < total; j++)
+        if (!missing[j]) kept[count++] = j;
+    if (count == total) return LW_OK;
+    if (count == 0)
         return lw_fail_in(
             err, LW_ERR_DATA, layer->array->file,
             "every feature of layer '%s' has a missing value; try --drop-missing instead",
             layer->name);
-    lw_note(&paired->notes,
-            "dropped %" PRId64 " of %" PRId64 " features of '%s' for missing values",
-            total - used->count, total, layer->name);
+    lw_note(notes,
+            "dropped %" PRId64 " of %" PRId64
+            " features of '%s' for missing values in the test rows",
+            total - count, total, layer->name);
+    LW_TRY(lw_axis_keep_columns(&layer->array, kept, count, err));
+    return lw_axis_keep_columns(test, kept, count, err);
+}
+
+/* Adds the test rows of one layer, with the features of its training rows. */
+static lw_status pair_layer(int64_t index, const lw_layers *test, bool drop, lw_inputs *inputs,
+                            lw_error *err) {
+    lw_layers *train = inputs->train.layers;
+    lw_layer *layer = &train->items[index];
+    const lw_array *partner;
+    LW_LOCAL_ARRAY(array);
+    LW_TRY(find_partner(train, index, test, &partner, err));
+    array = lw_array_hold(partner);
+    lw_phrase source = lw_array_title(layer->array, "the training table");
+    LW_TRY(lw_schema_apply(&inputs->train.schemas[index], source.text, &array, &train->notes, err));
+    if (layer->array->columns != array->columns)
+        return lw_fail_in(err, LW_ERR_DATA, array->file,
+                          "layer '%s' has %" PRId64 " features in %s, but %" PRId64
+                          " in the test rows; both need the same",
+                          layer->name, layer->array->columns,
+                          lw_array_title(layer->array, "the training rows").text, array->columns);
+    if (drop) LW_TRY(drop_columns(layer, &array, &train->notes, err));
+    return lw_layers_add(inputs->test, layer->name, array, err);
+}
+
+/* Puts the test layers, and the answers to them, in one order of rows. */
+static lw_status join_test_rows(lw_inputs *inputs, lw_error *err) {
+    lw_layers *test = inputs->test;
+    const lw_labels *labels = &inputs->train.labels;
+    lw_array **answers[] = {&inputs->test_labels, &inputs->predictions};
+    lw_join_member *members =
+        LW_NEW(&inputs->pool, lw_join_member, test->count + LW_COUNT(answers));
+    if (!members) return lw_fail_memory(err);
+    for (int64_t i = 0; i < test->count; i++)
+        members[i] = (lw_join_member){&test->items[i].array, "the test rows"};
+    for (int k = 0; k < LW_COUNT(answers); k++) {
+        members[test->count + k] =
+            (lw_join_member){answers[k], k ? "the predictions" : "the test labels"};
+        if (*answers[k]) LW_TRY(lw_frame_drop_ids(answers[k], err));
+        LW_TRY(lw_columns_follow((lw_names){labels->names, labels->columns}, "the training labels",
+                                 answers[k], err));
+    }
+    LW_TRY(lw_rows_join(members, test->count + LW_COUNT(answers), NULL, NULL,
+                        &inputs->train.layers->notes, err));
+    inputs->test_rows = test->items[0].array->rows;
+    for (const lw_layer *layer = test->items; layer < test->items + test->count; layer++)
+        if (layer->array->rows != inputs->test_rows)
+            return lw_fail_in(err, LW_ERR_DATA, layer->array->file,
+                              "test layer '%s' has %" PRId64 " rows, but '%s' has %" PRId64,
+                              layer->name, layer->array->rows, test->items[0].name,
+                              inputs->test_rows);
     return LW_OK;
-}
-
-static lw_status add_columns(lw_layers *to, const char *name, const lw_array *array,
-                             const int64_t *listed, int64_t count, lw_error *err) {
-    bool all = count == array->columns;
-    for (int64_t j = 0; j < count; j++) all &= listed[j] == j;
-    if (all) return lw_layers_add(to, name, array, err);
-    lw_array *selection;
-    LW_TRY(lw_array_select(array, NULL, 0, listed, count, &selection, err));
-    return lw_layers_take(to, name, selection, err);
-}
-
-static lw_status pair_layer(const lw_layer *layer, const lw_array *test, bool drop,
-                            lw_layers *paired, lw_inputs *inputs, lw_error *err) {
-    lw_pool *pool = &inputs->pool;
-    int64_t total = layer->array->columns;
-    column_pairs used = {LW_NEW(pool, int64_t, total), LW_NEW(pool, int64_t, total), total};
-    if (pool->failed) return lw_fail_memory(err);
-    if (inputs->test->count == 0) inputs->test_rows = test->rows;
-    if (test->rows != inputs->test_rows)
-        return lw_fail_in(err, LW_ERR_DATA, test->file,
-                          "test layer '%s' has %" PRId64 " rows, but '%s' has %" PRId64,
-                          layer->name, test->rows, inputs->test->items[0].name, inputs->test_rows);
-    for (int64_t j = 0; j < total; j++) used.own[j] = j;
-    LW_TRY(match_columns(layer, test, used.partners, err));
-    if (drop) LW_TRY(drop_columns(layer, test, &used, pool, paired, err));
-    LW_TRY(add_columns(paired, layer->name, layer->array, used.own, used.count, err));
-    return add_columns(inputs->test, layer->name, test, used.partners, used.count, err);
 }
 
 /* Test rows are never dropped, so that results line up with the user's file. */
@@ -171,37 +133,26 @@ static lw_status list_complete(lw_inputs *inputs, bool drop, lw_error *err) {
     return LW_OK;
 }
 
-static lw_status prepare(const lw_layers *train, const lw_array *labels, const lw_layers *test,
-                         lw_dataset_settings settings, lw_layers *paired, lw_inputs *inputs,
-                         lw_error *err) {
-    if (!paired || !inputs->test) return lw_fail_memory(err);
-    lw_notes_extend(&paired->notes, train->notes);
-    lw_notes_extend(&paired->notes, test->notes);
-    for (int64_t i = 0; i < train->count; i++) {
-        const lw_array *partner;
-        LW_TRY(find_partner(train, i, test, &partner, err));
-        LW_TRY(pair_layer(&train->items[i], partner, settings.drop_missing_columns, paired, inputs,
-                          err));
-    }
-    settings.drop_missing_columns = false;
-    LW_TRY(lw_dataset_prepare(paired, labels, NULL, &settings, &inputs->train, err));
+lw_status lw_inputs_prepare(const lw_layers *train, const lw_array *labels, const lw_layers *test,
+                            const lw_reliability_settings *settings, lw_inputs *inputs,
+                            lw_error *err) {
+    *inputs = (lw_inputs){.test_labels = lw_array_hold(settings->test_labels),
+                          .predictions = lw_array_hold(settings->predictions)};
+    if (!train || !test || train->count == 0 || test->count == 0)
+        return lw_fail(err, LW_ERR_DATA, "error bars need training rows and test rows");
+    if (!(inputs->test = lw_layers_create())) return lw_fail_memory(err);
+    lw_dataset_settings rules = settings->data;
+    rules.any_order = true;
+    LW_TRY(lw_dataset_prepare(train, labels, NULL, &rules, &inputs->train, err));
+    lw_notes_extend(&inputs->train.layers->notes, test->notes);
     if (inputs->train.rows < FEWEST_ROWS)
         return lw_fail_in(err, LW_ERR_DATA, train->items[0].array->file,
                           "error bars need at least %d training rows, and there are %" PRId64,
                           FEWEST_ROWS, inputs->train.rows);
-    return list_complete(inputs, settings.drop_missing, err);
-}
-
-lw_status lw_inputs_prepare(const lw_layers *train, const lw_array *labels, const lw_layers *test,
-                            const lw_dataset_settings *settings, lw_inputs *inputs, lw_error *err) {
-    *inputs = (lw_inputs){0};
-    if (!train || !test || train->count == 0 || test->count == 0)
-        return lw_fail(err, LW_ERR_DATA, "error bars need training rows and test rows");
-    lw_layers *paired = lw_layers_create();
-    inputs->test = lw_layers_create();
-    lw_status status = prepare(train, labels, test, *settings, paired, inputs, err);
-    lw_layers_free(paired);
-    return status;
+    for (int64_t i = 0; i < train->count; i++)
+        LW_TRY(pair_layer(i, test, rules.drop_missing_columns, inputs, err));
+    LW_TRY(join_test_rows(inputs, err));
+    return list_complete(inputs, rules.drop_missing, err);
 }
 
 /* `rows` may be NULL for all. */

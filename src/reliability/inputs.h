@@ -7,6 +7,7 @@
 typedef struct {
     lw_dataset train; /* its layers' notes tell of all that was dropped or assumed */
     lw_layers *test;  /* the same layers and columns, in the same order */
+    lw_array *test_labels, *predictions; /* in the order of the test rows; either may be NULL */
     int64_t test_rows;
     int64_t *complete, complete_count; /* the test rows that get an estimate */
     lw_pool pool;
@@ -16,7 +17,8 @@ typedef struct {
  * rows lack a layer or a column, or too few training rows are left. Free the inputs also on
  * failure. */
 lw_status lw_inputs_prepare(const lw_layers *train, const lw_array *labels, const lw_layers *test,
-                            const lw_dataset_settings *settings, lw_inputs *inputs, lw_error *err);
+                            const lw_reliability_settings *settings, lw_inputs *inputs,
+                            lw_error *err);
 void lw_inputs_free(lw_inputs *inputs);
 
 /* Reads one layer into `x`, `unit` and `test.x` of the fit, in its pool. Fails on a

@@ -97,11 +97,11 @@ static lw_status run_layer(lw_reliability_run *run, int64_t index, lw_error *err
 
 static lw_status read_answers(lw_reliability_run *run, lw_error *err) {
     const lw_reliability_settings *settings = &run->settings;
-    lw_answer_source source = {settings->test_labels, "test-labels",
-                               run->inputs.test_rows, settings->data.drop_missing,
-                               .may_be_unseen = true, .unlabelled = settings->data.unlabelled};
+    lw_answer_source source = {run->inputs.test_labels, "test-labels",
+                               run->inputs.test_rows,   settings->data.drop_missing,
+                               .may_be_unseen = true,   .unlabelled = settings->data.unlabelled};
     LW_TRY(lw_answers_read(&run->task, source, &run->pool, &run->truth, err));
-    source.array = settings->predictions;
+    source.array = run->inputs.predictions;
     source.flag = "predictions";
     source.may_be_unseen = false;
     return lw_answers_read(&run->task, source, &run->pool, &run->predictions, err);
@@ -119,7 +119,9 @@ static lw_status run_layers(lw_reliability_run *run, const char *labels_file, lw
     if (!run->layers) return lw_fail_memory(err);
     for (int64_t i = 0; i < train->layers->count; i++) LW_TRY(run_layer(run, i, err));
     LW_TRY(lw_result_create("reliability", &run->job, result, err));
+    LW_TRY(lw_frame_ids(run->inputs.test->items[0].array, &(*result)->ids, err));
     lw_reliability_summarise(run, *result);
+    lw_result_list_ids(*result);
     return LW_OK;
 }
 
@@ -129,7 +131,7 @@ lw_status lw_reliability(const lw_layers *train, const lw_array *labels, const l
     if (!labels) return lw_fail(err, LW_ERR_ARGUMENT, "error bars need the training rows' labels");
     lw_reliability_run run = {0};
     LW_TRY(lw_job_begin(&run.job, options, lw_reliability_table, &run.settings, err));
-    lw_status status = lw_inputs_prepare(train, labels, test, &run.settings.data, &run.inputs, err);
+    lw_status status = lw_inputs_prepare(train, labels, test, &run.settings, &run.inputs, err);
     if (status == LW_OK) status = run_layers(&run, labels->file, result, err);
     lw_inputs_free(&run.inputs);
     lw_pool_free(&run.pool);

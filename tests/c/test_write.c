@@ -53,7 +53,7 @@ static lw_status stream(const char *path, int blocks) {
         double values[] = {i, i + 0.5, -i / 3.0};
         lw_matrix block[] = {lw_matrix_over(values, LW_FLOAT64, 1, 2),
                              lw_matrix_over(values + 2, LW_FLOAT64, 1, 1)};
-        assert_ok(lw_writer_append(writer, block, &err));
+        assert_ok(lw_writer_append_after(writer, NULL, block, &err));
     }
     return lw_writer_close(writer, LW_OK, &err);
 }

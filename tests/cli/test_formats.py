@@ -234,10 +234,10 @@ def test_trials_meet_one_network_row_for_each_image(rng):
     np.savez("net.npz", fc=net[1:], image=np.arange(1, 30))
     write_trials(np.r_[5, 0, shown[2:]], brain, y)
     words = ["analyze", "net.npz", "--labels", "trials.csv:class", "--id", "image"]
-    assert "trials.csv:3: the id '0' of row 2 is not in net.npz" in refusal(*words)
+    assert "net.npz lacks 1 of the ids of trials.csv ('000')" in refusal(*words)
     assert run_json(*words, "--drop-unmatched")["samples"] == 1 + np.count_nonzero(shown[2:])
     np.savez("net.npz", fc=net, image=np.arange(30) // 2)
-    assert "comes twice" in refusal(*words)
+    assert "repeats ids" in refusal(*words)
     assert "no file has" in refusal(*words[:-1], "picture")
 
 

@@ -282,7 +282,7 @@ def test_tables_are_matched_by_their_headers(rng):
         found = run_json(*words, "test.csv", *more, "--out", "out.csv")
         np.testing.assert_allclose(found["mean"], expected["mean"], atol=1e-9)
     assert "'=yes" in Path("out.csv").read_text()
-    assert "lack column 2" in refusal(*words, "short.csv")
+    assert "which is not here" in refusal(*words, "short.csv")
 
 
 def test_tables_without_headers_are_matched_by_place(rng):

@@ -1,7 +1,7 @@
 """Inputs of `reliability` that are ordinary, but easy to get wrong."""
 
 import numpy as np
-from program import run_json
+from program import refusal, run_json
 
 FILES = ["reliability", "--train", "train.npy", "--labels", "labels.npy", "--test", "test.npy"]
 
@@ -30,13 +30,15 @@ def test_one_sigmoid_column_predicts_two_classes(rng):
     assert results[0] == results[1]
 
 
-def test_columns_pair_by_heading_and_namesakes_in_their_order(rng):
+def test_columns_pair_by_heading_and_namesakes_only_in_place(rng):
     train, test = rng.normal(size=(40, 3)), rng.normal(size=(6, 3))
     np.save("labels.npy", train @ [1, 2, 3])
     np.savetxt("train.csv", train, delimiter=",", header="a,b,a", comments="")
     words = ["reliability", "--train", "train.csv", "--labels", "labels.npy", "--test", "test.csv"]
     means = []
-    for header, order in ("a,b,a", [0, 1, 2]), ("B,a,a", [1, 0, 2]):
+    for header, order in ("a,b,a", [0, 1, 2]), ("c,a,b,a", [1, 0, 1, 2]):
         np.savetxt("test.csv", test[:, order], delimiter=",", header=header, comments="")
         means.append(run_json(*words, "--method", "parzen")["mean"])
     assert means[0] == means[1]
+    np.savetxt("test.csv", test, delimiter=",", header="B,a,a", comments="")
+    assert "headings repeat ('a')" in refusal(*words)

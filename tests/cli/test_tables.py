@@ -211,6 +211,8 @@ def test_files_of_labels(rng):
     ]:
         Path("y.csv").write_text(text)
         assert figures(run_json("analyze", "x.npy", "--labels", f"y.csv{key}")) == expected, text
+    assert figures(run_json("analyze", "x.npy", "--labels", "y.csv")) == expected
+    Path("y.csv").write_text(each_line(numbers, "grade {0},{0}"))
     assert "FILE:COLUMN" in refusal("analyze", "x.npy", "--labels", "y.csv")
     Path("y.txt").write_text(each_line(numbers, "f{1}.png {0}"))
     assert figures(run_json("analyze", "x.npy", "--labels", "y.txt:2")) == expected

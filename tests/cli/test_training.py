@@ -203,7 +203,12 @@ def test_printed_predictions_are_data_alone(rng):
         file.write("who,p,q\n" + "".join(f"s{i},{p},{q}\n" for i, (p, q) in enumerate(x)))
     words = ["predict", "model", "--inputs", "new.csv"]
     done = run(*words)
-    assert done.stdout.splitlines() == run_json(*words)["predictions"]
+    predictions = run_json(*words)["predictions"]
+    assert done.stdout.splitlines() == [f"s{i}: {name}" for i, name in enumerate(predictions)]
+    words += ["--id", "none"]
+    Path("new.csv").write_text("Plots\n" + Path("new.csv").read_text())
+    done = run(*words)
+    assert done.stdout.splitlines() == predictions
     assert "note: " in done.stderr
     header, *rows = csv.reader(run(*words, "--probabilities").stdout.splitlines())
     assert header == names

@@ -44,5 +44,5 @@ def test_frames_go_by_their_columns_and_classes_keep_their_names(blobs):
     result = lw.reliability(frame[:100], names[:100], frame[100:][[*"cab"]], report="page.html")
     np.testing.assert_array_equal(result.predicted, names[100:])
     assert not hasattr(result, "distrust")
-    with pytest.raises(lw.DataError, match="lack column 'c'"):
+    with pytest.raises(lw.DataError, match="the column 'c', which is not here"):
         lw.reliability(frame, y, frame[[*"ab"]])

@@ -1,12 +1,15 @@
 /* What the analysis can say of every row, also of those that it did not sample: its kernel PCA
  * coordinates, and its denoised label. Both come from the first subsample, at the layer's best
  * width. No row's own label has a part in its prediction. */
+#include <stdlib.h>
+
 #include <math.h>
 
 #include "analysis/measures/label_errors.h"
 #include "analysis/measures/regression.h"
 #include "base/error.h"
 #include "data/missing.h"
+#include "data/rows/axis.h"
 #include "kernel/kpca.h"
 #include "linalg/blas.h"
 
@@ -119,11 +122,40 @@ static lw_status describe(row_pass *p, lw_error *err) {
     return LW_OK;
 }
 
+static int compare_origins(const void *first, const void *second) {
+    const int64_t *a = first, *b = second;
+    return a[0] != b[0] ? (a[0] > b[0]) - (a[0] < b[0]) : (a[1] > b[1]) - (a[1] < b[1]);
+}
+
+/* Rows that were sorted by their ids get back the user's order, in the result's arrays from `first`
+ * on, and the ids go with them. */
+static lw_status restore_order(const lw_run_input *input, const int64_t *origins, int64_t first,
+                               lw_error *err) {
+    const lw_dataset *data = input->subsample->data;
+    LW_LOCAL_POOL(pool);
+    LW_LOCAL_ARRAY(named);
+    int64_t *pairs = LW_NEW(&pool, int64_t, 2 * data->rows), *rows = lw_identity(&pool, data->rows);
+    if (pool.failed) return lw_fail_memory(err);
+    bool moved = false;
+    for (int64_t i = 0; i < data->rows; i++) {
+        pairs[2 * i] = data->kept ? data->kept[i] : origins[i];
+        pairs[2 * i + 1] = i;
+    }
+    qsort(pairs, data->rows, 2 * sizeof *pairs, compare_origins);
+    for (int64_t i = 0; i < data->rows; i++) moved |= (rows[i] = pairs[2 * i + 1]) != i;
+    lw_layers *arrays = input->result->arrays;
+    for (int64_t k = first; moved && k < arrays->count; k++)
+        LW_TRY(lw_axis_keep_rows(&arrays->items[k].array, rows, data->rows, err));
+    LW_TRY(lw_array_select(lw_dataset_named_layer(data), rows, data->rows, NULL, 0, &named, err));
+    return lw_frame_ids(named, &input->result->ids, err);
+}
+
 static lw_status measure(const lw_run_input *input, lw_error *err) {
     lw_result *result = input->result;
     const lw_labels *labels = &input->subsample->data->labels;
     bool denoises = input->suspects || input->class_errors;
     void *origins;
+    int64_t first = result->arrays->count;
     LW_TRY(lw_row_array_add(input, NULL, "rows", LW_INT64, 0, &origins, err));
     for (int64_t i = 0; i < input->subsample->data->rows; i++)
         ((int64_t *)origins)[i] = lw_subsample_origin(input->subsample, i);
@@ -142,7 +174,8 @@ static lw_status measure(const lw_run_input *input, lw_error *err) {
         lw_cells_close(&p.cells);
         lw_pool_free(&p.pool);
     }
-    return status;
+    LW_TRY(status);
+    return restore_order(input, origins, first, err);
 }
 
 /* One pass over the rows serves all three. */

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "data/names/frame.h"
 
 /* The numbers that pandas gives to columns without names are no names. */
 static bool has_named_columns(const lw_array *array) {
@@ -41,7 +42,9 @@ lw_status lw_tasks_split(const lw_layers *given, lw_task task, lw_layers **tasks
     *tasks = lw_layers_create();
     if (!*tasks) return lw_fail_memory(err);
     for (const lw_layer *entry = given->items; entry < given->items + given->count; entry++) {
-        const lw_array *array = entry->array;
+        LW_LOCAL_ARRAY(array);
+        array = lw_array_hold(entry->array);
+        LW_TRY(lw_frame_drop_ids(&array, err));
         bool one = task != LW_TASK_GUESS || !has_named_columns(array);
         if (!one) LW_TRY(is_one_task(array, &one, err));
         if (one) LW_TRY(add_task(*tasks, entry->name, array, err));

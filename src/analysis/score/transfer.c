@@ -15,18 +15,22 @@ void lw_test_set_free(lw_test_set *test) {
 }
 
 /* By name; or by position, if no name is shared, as where files give the names. */
-static lw_status pair_layers(const lw_layers *known, const lw_layers *given, lw_layers *paired,
+static lw_status pair_layers(const lw_dataset *training, const lw_layers *given, lw_layers *paired,
                              lw_error *err) {
+    const lw_layers *known = training->layers;
     bool by_position = known->count == given->count;
     for (int64_t i = 0; i < known->count; i++)
         by_position &= lw_layers_find(given, known->items[i].name) < 0;
     for (int64_t i = 0; i < known->count; i++) {
         const lw_layer *layer = &known->items[i];
-        const lw_array *array =
-            lw_layers_array(given, by_position ? i : lw_layers_find(given, layer->name));
+        LW_LOCAL_ARRAY(array);
+        array = lw_array_hold(
+            lw_layers_array(given, by_position ? i : lw_layers_find(given, layer->name)));
         if (!array)
             return lw_fail(err, LW_ERR_DATA, "the test set has no layer '%s'; it has: %s",
                            layer->name, lw_layers_listing(given).text);
+        LW_TRY(lw_schema_apply(&training->schemas[i], "the training set", &array, &paired->notes,
+                               err));
         if (array->columns != layer->array->columns)
             return lw_fail_in(err, LW_ERR_DATA, array->file,
                               "layer '%s' has %" PRId64 " features, and %" PRId64
@@ -79,7 +83,7 @@ lw_status lw_test_set_open(const lw_layers *layers, const lw_array *labels,
                        "instead of --drop-missing-columns");
     lw_layers *paired = lw_layers_create();
     lw_status status =
-        paired ? pair_layers(training->data->layers, layers, paired, err) : lw_fail_memory(err);
+        paired ? pair_layers(training->data, layers, paired, err) : lw_fail_memory(err);
     if (status == LW_OK)
         status = lw_dataset_prepare(paired, labels, NULL, settings, &test->data, err);
     lw_layers_free(paired);

@@ -1,9 +1,11 @@
 #include "data/names/classes.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
 #include "data/names/index.h"
+#include "data/text/unicode.h"
 
 static const char LIST_MARKS[] = ";|,";
 
@@ -11,6 +13,7 @@ typedef struct {
     const char *text; /* NULL for a number */
     double number;
     int64_t row, position; /* in the array, and in the list */
+    uint64_t bits;         /* of a 64-bit integer, which `number` may have rounded; else 0 */
 } label;
 
 typedef struct {
@@ -21,6 +24,7 @@ typedef struct {
 
 static void add(label_list *list, label item) {
     item.position = list->count;
+    item.text = lw_unicode_composed(item.text, &list->pool);
     if (lw_reserve(&list->items, &list->capacity, list->count + 1, sizeof item))
         list->items[list->count++] = item;
     else
@@ -30,17 +34,23 @@ static void add(label_list *list, label item) {
 static int compare_labels(const void *first, const void *second) {
     const label *a = first, *b = second;
     if (a->text && b->text) return lw_natural_compare(a->text, b->text);
+    if (a->number == b->number) return (a->bits > b->bits) - (a->bits < b->bits);
     return (a->number > b->number) - (a->number < b->number);
 }
 
 static label label_at(const lw_cells *cells, int64_t row, int64_t column) {
-    return (label){cells->array->type == LW_TEXT ? lw_cells_text(cells, row, column) : NULL,
-                   lw_cells_number(cells, row, column), row};
+    lw_type type = cells->array->type;
+    return (label){type == LW_TEXT ? lw_cells_text(cells, row, column) : NULL,
+                   lw_cells_number(cells, row, column), row,
+                   .bits = type == LW_INT64 || type == LW_UINT64 ? lw_cells_bits(cells, row, column)
+                                                                 : 0};
 }
 
 static void spell(label item, lw_text *text) {
     if (item.text)
         lw_text_format(text, "%s", item.text);
+    else if (item.bits)
+        lw_text_format(text, item.number < 0 ? "%" PRId64 : "%" PRIu64, item.bits);
     else
         lw_text_format(text, fabs(item.number) < 1e15 ? "%.15g" : "%.17g", item.number + 0.0);
 }

@@ -1,4 +1,5 @@
 /* Sorting labels into classes: the different names or numbers among them, in natural order.
+ * Text that differs only in its Unicode form is one class, named in the composed form.
  * Results belong to `pool`, and mean nothing if it says that memory ran out. */
 #ifndef LW_DATA_NAMES_CLASSES_H
 #define LW_DATA_NAMES_CLASSES_H

@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "data/text/unicode.h"
 
 lw_names lw_column_names(const lw_array *array, lw_pool *pool) {
     const char **names = LW_NEW(pool, const char *, array->columns);
@@ -46,10 +47,22 @@ static int64_t mark_numbers(const lw_array *table, const char *term, bool *marks
     return last - first + 1;
 }
 
+static int differs_in_any_form(const char *term, const char *name) {
+    LW_LOCAL_POOL(pool);
+    return strcasecmp(lw_unicode_composed(term, &pool), lw_unicode_composed(name, &pool));
+}
+
+/* The lowest heading of a header of several rows. */
+static int differs_from_last_part(const char *term, const char *name) {
+    const char *slash = strrchr(name, '/');
+    return !slash || strcmp(term, slash + 1) != 0;
+}
+
 int64_t lw_columns_mark(const lw_array *table, const char *term, bool *marks) {
     int64_t count = mark_names(table, term, strcmp, marks);
-    if (!count) count = mark_names(table, term, strcasecmp, marks);
+    if (!count) count = mark_names(table, term, differs_in_any_form, marks);
     if (!count) count = mark_numbers(table, term, marks);
+    if (!count) count = mark_names(table, term, differs_from_last_part, marks);
     return count ? count : mark_names(table, term, differs_from_pattern, marks);
 }
 

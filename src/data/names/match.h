@@ -3,7 +3,7 @@
 #ifndef LW_DATA_NAMES_MATCH_H
 #define LW_DATA_NAMES_MATCH_H
 
-#include "base/memory.h"
+#include "base/array.h"
 #include "data/text/span.h"
 
 typedef struct {
@@ -11,7 +11,7 @@ typedef struct {
     int64_t count;
 } lw_names;
 
-/* When two names are the same. {0} compares them byte by byte. */
+/* When two names are the same. {0} compares their text, in whichever Unicode form. */
 typedef struct {
     lw_span (*key)(const char *name); /* the part that counts; a NULL text matches nothing */
     bool any_case;
@@ -46,5 +46,11 @@ bool lw_match_names(lw_names wanted, lw_names offered, lw_name_rule rule, lw_poo
 
 /* Whether the lists have the same keys, byte by byte, in the same order. */
 bool lw_names_equal(lw_names a, lw_names b, lw_name_rule rule);
+
+enum { LW_LISTED_NAMES = 5 };
+
+/* The first few names whose flag is set, for a message: "'a', 'b' and 3 more". `flags` may be NULL
+ * for all. */
+lw_phrase lw_names_listing(lw_names names, const bool *flags);
 
 #endif

@@ -89,3 +89,13 @@ lw_status lw_axis_keep_rows(lw_array **array, const int64_t *rows, int64_t count
     LW_TRY(lw_array_select(*array, rows, count, NULL, 0, &view, err));
     return replace(array, view);
 }
+
+lw_status lw_axis_keep_columns(lw_array **array, const int64_t *columns, int64_t count,
+                               lw_error *err) {
+    bool all = count == (*array)->columns;
+    for (int64_t j = 0; all && columns && j < count; j++) all = columns[j] == j;
+    if (all) return LW_OK;
+    lw_array *view;
+    LW_TRY(lw_array_select(*array, NULL, 0, columns, count, &view, err));
+    return replace(array, view);
+}

@@ -28,4 +28,8 @@ lw_status lw_axis_orient_labels(lw_array **array, int64_t rows, lw_error *err);
 /* Keeps the `count` listed rows; all, if `rows` is NULL. */
 lw_status lw_axis_keep_rows(lw_array **array, const int64_t *rows, int64_t count, lw_error *err);
 
+/* The same for columns; the array stays if they are all, in their order. */
+lw_status lw_axis_keep_columns(lw_array **array, const int64_t *columns, int64_t count,
+                               lw_error *err);
+
 #endif

@@ -5,11 +5,14 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "data/names/index.h"
 #include "io/table/layout.h"
 
 enum {
     TELLING_RUN = 5
 }; /* so many cells that count from 0 are pandas' names, even over integers */
+
+enum { MOST_LEVELS = 4 };
 
 typedef struct {
     lw_cursor start;
@@ -19,6 +22,7 @@ typedef struct {
     int64_t run;                  /* how many numbers, if they are 0, 1, 2, ...; else 0 */
     double first;                 /* NaN for no number */
     bool first_empty, first_only, named, fractions;
+    bool points; /* a number is written with a decimal mark */
 } row_summary;
 
 typedef struct {
@@ -85,6 +89,7 @@ static void describe(row_sample *s, int64_t index, const char *names) {
         if (kind != LW_VALUE_NUMBER) continue;
         r->numbers += s->lead[j] > 0;
         r->fractions |= value != floor(value);
+        r->points |= memchr(field.text, '.', field.length) || memchr(field.text, ',', field.length);
         r->run += value == counted++ && !memchr(field.text, '.', field.length);
     }
     if (r->run != counted) r->run = 0;
@@ -160,15 +165,98 @@ static void take_comment_as_header(row_sample *s, const char *comment, lw_table_
         layout->header = start;
 }
 
+/* Whether two columns have the same cells in all the rows from `first` to `last`. Cells of the
+ * upper rows reach over the empty ones to their right, as merged cells do. */
+static bool has_repeats(row_sample *s, int64_t first, int64_t last) {
+    LW_LOCAL_POOL(pool);
+    const char **names = LW_NEW(&pool, const char *, s->columns);
+    for (int64_t i = first; names && i <= last; i++) {
+        lw_span cell = {""};
+        for (int64_t j = 0, width = reread(s, i); j < width; j++) {
+            if (s->record->fields[j].length || (i == last && i > first))
+                cell = s->record->fields[j];
+            if (s->record->fields[j].length || i < last || i > first)
+                names[j] = lw_pool_format(&pool, "%s/%.*s", names[j] ? names[j] : "",
+                                          (int)cell.length, cell.text);
+        }
+    }
+    lw_name_index index = {0};
+    int64_t named = 0;
+    for (int64_t j = 0; names && j < s->columns; j++) {
+        named += names[j] != NULL;
+        lw_name_index_add(&index, lw_span_of(names[j]), j);
+    }
+    s->record->failed |= pool.failed || index.failed;
+    free(index.slots);
+    return index.count < named;
+}
+
+/* Numbers head columns, as units 0, 1, 2 of "left" and of "right", where the index has no value in
+ * their row, or they are whole above rows that are not. */
+static bool heads_with_numbers(const row_sample *s, int64_t index) {
+    const row_summary *r = &s->rows[index];
+    bool indexed = true, points = true;
+    for (int64_t i = index + 1; i < s->count; i++) {
+        if (s->rows[i].first_only) continue;
+        indexed &= !isnan(s->rows[i].first) || (r->first_empty && !s->rows[i].first_empty);
+        points &= s->rows[i].points;
+    }
+    return r->width == s->columns && r->filled > 1 && index + 2 < s->count &&
+           ((indexed && isnan(r->first)) || (points && !r->points));
+}
+
+static bool is_row_of_words(const row_sample *s, int64_t index) {
+    const row_summary *r = &s->rows[index];
+    return r->width == s->columns && !r->first_only && r->texts > 0 && r->texts >= r->numbers;
+}
+
+static bool follows_directly(const row_sample *s, int64_t index) {
+    return s->rows[index].start.line == s->rows[index - 1].start.line + 1;
+}
+
+/* Of several rows of headings, `*last` is the lowest. Returns the first of those that make the
+ * names: the upper ones tell apart columns that share a lower heading, and a row of units under
+ * distinct headings is none. */
+static int64_t find_levels(row_sample *s, int64_t *last) {
+    int64_t first = *last;
+    if (first > 0 && !s->rows[first].named && is_row_of_words(s, first - 1) &&
+        follows_directly(s, first) && s->rows[first - 1].filled >= s->columns - 1 &&
+        s->rows[first - 1].filled >= s->rows[first].filled && s->rows[first - 1].numbers == 0 &&
+        !has_repeats(s, first - 1, first - 1))
+        return *last = first - 1;
+    while (*last - first < MOST_LEVELS && has_repeats(s, first, *last)) {
+        if (first > 0 && is_row_of_words(s, first - 1) && follows_directly(s, first))
+            first--;
+        else if (*last + 2 < s->count &&
+                 (heads_with_numbers(s, *last + 1) || is_row_of_words(s, *last + 1)))
+            ++*last;
+        else
+            break;
+    }
+    return first;
+}
+
 static void choose_layout(row_sample *s, lw_header_choice choice, lw_table_layout *layout) {
     int64_t plain = 0;
     while (plain < s->count && !is_plain_data(s, &s->rows[plain])) plain++;
     if (plain == s->count) plain = LW_MIN(1, s->count - 1);
-    int64_t header = choose_header(s, plain, choice), body = header + 1;
+    int64_t last = choose_header(s, plain, choice), header = last;
+    if (last >= 0 && s->columns > 1) header = find_levels(s, &last);
+    int64_t body = last + 1;
+    const row_summary *index_name =
+        last >= 0 && body + 1 < s->count && s->columns > 2 && s->rows[body].first_only &&
+                s->rows[body].width == s->columns && s->rows[body].words && last > header
+            ? &s->rows[body++]
+            : NULL;
     while (body < plain && is_remark(s, &s->rows[body], header >= 0)) body++;
     *layout = (lw_table_layout){.body = body < s->count ? s->rows[body].start : s->after,
                                 .columns = s->columns,
-                                .skipped = body - (header >= 0)};
+                                .levels = (int)(last - header + 1),
+                                .skipped = body - (header >= 0 ? last - header + 1 : 0)};
+    if (index_name) {
+        layout->index_name = index_name->start;
+        layout->skipped--;
+    }
     if (header >= 0) {
         const row_summary *r = &s->rows[header];
         layout->header = r->start;

@@ -24,6 +24,8 @@ typedef struct {
 
 typedef struct {
     lw_cursor body, header; /* `header.at` is NULL where there is none */
+    int levels;             /* the rows of the header, whose cells are joined: 1 or more */
+    lw_cursor index_name;   /* pandas' row below such a header, with the heading of the index */
     int64_t columns;
     int64_t skipped;      /* rows above the body, apart from the header */
     bool doubtful_header; /* it was taken for the header though it looks like data */

@@ -188,6 +188,37 @@ static lw_status read_names(lw_text_table *table, lw_record *record, lw_error *e
     return LW_OK;
 }
 
+/* Joins the rows of the header, as in "left/2". A cell of an upper row reaches over the empty ones
+ * to its right. The first column is the index if it has no heading or, as pandas writes the names
+ * of the levels there, a row of its own. */
+static lw_status join_names(lw_text_table *table, lw_record *record, lw_error *err) {
+    const lw_table_layout *layout = &table->layout;
+    lw_cursor cursor = layout->header;
+    lw_pool *pool = &table->values->pool;
+    const char **names = LW_NEW(pool, const char *, layout->columns);
+    if (!names) return lw_fail_memory(err);
+    for (int64_t j = 0; j < layout->columns; j++) names[j] = "";
+    for (int level = 0; level < layout->levels && lw_record_read(&cursor, record); level++) {
+        lw_span cell = {""};
+        for (int64_t j = 0; j < layout->columns; j++) {
+            lw_span own = j < record->count ? record->fields[j] : (lw_span){""};
+            if (own.length || level == layout->levels - 1) cell = own;
+            names[j] =
+                lw_pool_format(pool, "%s%s%.*s", names[j], *names[j] && cell.length ? "/" : "",
+                               (int)cell.length, cell.text);
+            if (!names[j]) return lw_fail_memory(err);
+        }
+    }
+    cursor = layout->index_name;
+    if (cursor.at && lw_record_read(&cursor, record))
+        names[0] =
+            lw_pool_format(pool, "%.*s", (int)record->fields[0].length, record->fields[0].text);
+    if (pool->failed || record->failed) return lw_fail_memory(err);
+    table->values->column_names = names;
+    table->has_index = !*names[0] || cursor.at;
+    return LW_OK;
+}
+
 /* One heading over 1,5 and 2,25 is a column of decimals at least as likely as two of integers. */
 static lw_status refuse_split_decimals(const lw_text_table *table, const lw_table_hints *hints,
                                        const lw_record *header, lw_error *err) {
@@ -217,7 +248,8 @@ static lw_status read_table(const lw_array *bytes, const lw_table_hints *hints, 
     if (!table->columns || record->failed) return lw_fail_memory(err);
     LW_TRY(read_rows(table, record, err));
     LW_TRY(make_array(table, err));
-    LW_TRY(read_names(table, record, err));
+    LW_TRY(table->layout.levels > 1 ? join_names(table, record, err)
+                                    : read_names(table, record, err));
     LW_TRY(refuse_split_decimals(table, hints, record, err));
     return lw_array_set_origin(table->values, bytes->file, NULL, err);
 }

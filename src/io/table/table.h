@@ -1,5 +1,5 @@
 /* Reading a text table: CSV (RFC 4180), TSV, or columns with blanks between, in UTF-8 or UTF-16.
- * This is all of the folder that others call. docs/formats.md says what is guessed, and how. */
+ * This is all of the folder that others call. docs/tables.md says what is guessed, and how. */
 #ifndef LW_IO_TABLE_TABLE_H
 #define LW_IO_TABLE_TABLE_H
 
@@ -45,6 +45,16 @@ void lw_text_table_free(lw_text_table *table);
  * typed. Its `data` lists the strings in C order, with NULL for a missing one. */
 lw_status lw_text_table_strings(const lw_text_table *table, const int64_t *columns, int64_t count,
                                 lw_array **array, lw_error *err);
+
+/* Whether the column has neither a heading nor a value. */
+bool lw_table_is_blank(const lw_text_table *table, int64_t column);
+
+/* Whether it is mostly words, dates or the like, or ids of which some are; and not numbers with
+ * slips among them. */
+bool lw_table_holds_words(const lw_text_table *table, int64_t column);
+
+/* A number with a currency sign or the other decimal mark, as against a word, a date or a time. */
+bool lw_text_looks_numeric(const char *text);
 
 /* Tells what the user may want to overrule: a title that was skipped, a header of numbers, a last
  * row that looks like totals. */

@@ -1,6 +1,7 @@
 #include "io/write/write.h"
 
 #include <inttypes.h>
+#include <string.h>
 #include <strings.h>
 
 #include "base/error.h"
@@ -49,4 +50,10 @@ lw_status lw_write_layers(const char *path, const lw_layers *layers, lw_error *e
 lw_status lw_write_array(const char *path, const char *name, const lw_array *array, lw_error *err) {
     lw_layer only = {name, (lw_array *)array};
     return lw_write_layers(path, &(lw_layers){.items = &only, .count = 1}, err);
+}
+
+bool lw_write_takes_ids(const char *path, lw_type type) {
+    const char *dot = strrchr(path, '.');
+    return !dot || (strcasecmp(dot, ".npy") != 0 &&
+                    (type != LW_TEXT || strcasecmp(dot, ".safetensors") != 0));
 }

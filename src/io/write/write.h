@@ -8,6 +8,9 @@
 /* Finds out before a long job whether `count` arrays can be written to `path`. */
 lw_status lw_write_check(const char *path, int64_t count, lw_error *err);
 
+/* Whether the file can hold ids of this type beside other arrays. */
+bool lw_write_takes_ids(const char *path, lw_type type);
+
 /* `name` is the array's key, or heads its columns where it has no `column_names`. */
 lw_status lw_write_array(const char *path, const char *name, const lw_array *array, lw_error *err);
 lw_status lw_write_layers(const char *path, const lw_layers *layers, lw_error *err);

@@ -126,11 +126,13 @@ lw_status lw_writer_append_arrays(lw_writer *writer, const lw_array *const *bloc
     return status;
 }
 
-lw_status lw_writer_append(lw_writer *writer, const lw_matrix *blocks, lw_error *err) {
+lw_status lw_writer_append_after(lw_writer *writer, const lw_array *first, const lw_matrix *blocks,
+                                 lw_error *err) {
     lw_array **arrays = calloc(writer->count + 1, sizeof *arrays);
     lw_status status = arrays ? LW_OK : lw_fail_memory(err);
-    for (int64_t i = 0; status == LW_OK && i < writer->count; i++) {
-        lw_matrix m = blocks[i];
+    if (arrays) arrays[0] = lw_array_hold(first);
+    for (int64_t i = first != NULL; status == LW_OK && i < writer->count; i++) {
+        lw_matrix m = blocks[i - (first != NULL)];
         int64_t size = lw_matrix_element_size(m);
         status = lw_array_wrap(m.data, m.type, 2, (int64_t[]){m.rows, m.columns},
                                (int64_t[]){m.stride * size, size}, &arrays[i], err);
@@ -156,8 +158,8 @@ lw_status lw_writer_close(lw_writer *writer, lw_status status, lw_error *err) {
     return status;
 }
 
-static lw_status describe(const lw_layer *layer, lw_pool *pool, lw_write_entry *entry,
-                          lw_error *err) {
+lw_status lw_write_entry_of(const lw_layer *layer, lw_pool *pool, lw_write_entry *entry,
+                            lw_error *err) {
     const lw_array *array = layer->array;
     *entry = (lw_write_entry){layer->name, array->type};
     entry->axes = lw_array_shape(array, entry->shape);
@@ -182,7 +184,7 @@ lw_status lw_write_layers_as(const lw_write_format *format, const char *path,
     if (pool.failed) return lw_fail_memory(err);
     for (int64_t i = 0; i < layers->count; i++) {
         arrays[i] = layers->items[i].array;
-        LW_TRY(describe(&layers->items[i], &pool, &entries[i], err));
+        LW_TRY(lw_write_entry_of(&layers->items[i], &pool, &entries[i], err));
     }
     LW_TRY(lw_writer_open_as(format, path, entries, layers->count, metadata, &writer, err));
     return lw_writer_close(writer, lw_writer_append_arrays(writer, arrays, err), err);

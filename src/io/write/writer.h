@@ -19,9 +19,15 @@ typedef struct {
 } lw_write_entry;
 
 /* Both take the next rows, as one block for each entry. A block has its entry's type, except that
- * any numbers serve an entry of LW_FLOAT32 or LW_FLOAT64. */
-lw_status lw_writer_append(lw_writer *writer, const lw_matrix *blocks, lw_error *err);
+ * any numbers serve an entry of LW_FLOAT32 or LW_FLOAT64. `first`, unless it is NULL, is the first
+ * entry's block, and the matrices follow it. */
+lw_status lw_writer_append_after(lw_writer *writer, const lw_array *first, const lw_matrix *blocks,
+                                 lw_error *err);
 lw_status lw_writer_append_arrays(lw_writer *writer, const lw_array *const *blocks, lw_error *err);
+
+/* The entry for a whole array, with its lists in `pool`. */
+lw_status lw_write_entry_of(const lw_layer *layer, lw_pool *pool, lw_write_entry *entry,
+                            lw_error *err);
 
 /* Frees the writer, which may be NULL. If `status` is LW_OK and every row has come, puts the file
  * in place; otherwise discards it and returns the failure. */

@@ -7,19 +7,17 @@
 
 static lw_status read_given(const lw_dataset *data, const lw_array *given, lw_pool *pool,
                             lw_partition *groups, lw_error *err) {
-    bool covers = data->kept ? given->rows > data->kept[data->rows - 1] : given->rows == data->rows;
-    if (!covers || given->columns != 1)
+    LW_LOCAL_ARRAY(kept);
+    LW_TRY(lw_dataset_align(data, given, "the groups", &kept, err));
+    if (!kept || kept->columns != 1)
         return lw_fail_in(err, LW_ERR_DATA, given->file,
                           "--groups is %" PRId64 " by %" PRId64
                           ", but needs one name or number for each training row",
                           given->rows, given->columns);
-    lw_array *kept;
     lw_labels names;
-    LW_TRY(lw_array_select(given, data->kept, data->rows, NULL, 0, &kept, err));
     lw_status status = lw_labels_read(kept, LW_CLASSIFY, &names, err);
     if (status == LW_OK) *groups = lw_partition_rows(&names, NULL, data->rows, pool);
     lw_labels_free(&names);
-    lw_array_free(kept);
     LW_TRY(status);
     if (pool->failed) return lw_fail_memory(err);
     if (groups->count > 1) return LW_OK;

@@ -1,56 +1,119 @@
+/* The facts are "column_names" (of the numbers), "columns_given" and "columns_kept" (their
+ * positions, where some were left out), "categories" and "text_columns". All are optional. */
 #include "model/input/columns.h"
-#include "data/names/columns.h"
 
-lw_status lw_columns_remember(lw_model *model, const lw_array *given, const lw_array *used,
-                              lw_error *err) {
+#include "data/names/classes.h"
+#include "data/names/columns.h"
+#include "data/partition.h"
+
+static void set_names(json_t *object, const char *key, lw_names names, bool *failed) {
+    json_t *list = lw_json_set(object, key, json_array(), failed);
+    for (int64_t j = 0; j < names.count; j++)
+        lw_json_add(list, lw_json_string(names.items[j]), failed);
+}
+
+static void add_category(const lw_category *category, json_t *list, bool *failed) {
+    json_t *entry = lw_json_add(list, json_object(), failed);
+    lw_json_set(entry, "column", lw_json_string(category->name), failed);
+    lw_json_set(entry, "position", json_integer(category->position), failed);
+    set_names(entry, "levels", category->levels, failed);
+    json_t *shares = lw_json_set(entry, "shares", json_array(), failed);
+    for (int64_t j = 0; j < category->levels.count; j++)
+        lw_json_add(shares, lw_json_real(category->shares[j]), failed);
+}
+
+lw_status lw_columns_remember(lw_model *model, const lw_schema *schema, lw_error *err) {
     bool failed = false;
-    if (used->column_names) {
-        json_t *names = lw_json_set(model->facts, "column_names", json_array(), &failed);
-        for (int64_t j = 0; j < used->columns; j++)
-            lw_json_add(names, lw_json_string(lw_column_name(used, j)), &failed);
+    json_t *facts = model->facts;
+    if (schema->names)
+        set_names(facts, "column_names", (lw_names){schema->names, schema->count}, &failed);
+    if (schema->positions) {
+        lw_json_set(facts, "columns_given", json_integer(schema->given), &failed);
+        json_t *kept = lw_json_set(facts, "columns_kept", json_array(), &failed);
+        for (int64_t j = 0; j < schema->count; j++)
+            lw_json_add(kept, json_integer(schema->positions[j]), &failed);
     }
-    if (used->columns < given->columns) {
-        lw_json_set(model->facts, "columns_given", json_integer(given->columns), &failed);
-        json_t *kept = lw_json_set(model->facts, "columns_kept", json_array(), &failed);
-        for (int64_t j = 0, next = 0; j < given->columns && next < used->columns; j++) {
-            if (lw_array_stored_column(given, j) != lw_array_stored_column(used, next)) continue;
-            lw_json_add(kept, json_integer(j), &failed);
-            next++;
-        }
+    if (schema->names || schema->category_count) {
+        lw_json_set(facts, "text_columns", json_integer(schema->texts), &failed);
+        json_t *list = lw_json_set(facts, "categories", json_array(), &failed);
+        for (int64_t k = 0; k < schema->category_count; k++)
+            add_category(&schema->categories[k], list, &failed);
     }
     return failed ? lw_fail_memory(err) : LW_OK;
 }
 
-static bool find_kept(const lw_model *model, const lw_array *given, int64_t *columns) {
-    const json_t *kept = json_object_get(model->facts, "columns_kept");
-    if (lw_json_get(model->facts, "columns_given") != (double)given->columns) return false;
-    for (int64_t j = 0; j < model->columns; j++) {
-        columns[j] = json_integer_value(json_array_get(kept, j));
-        if (columns[j] < 0 || columns[j] >= given->columns) return false;
+static lw_names names_of(const json_t *list, lw_pool *pool) {
+    const char **names = LW_NEW(pool, const char *, (int64_t)json_array_size(list));
+    for (size_t j = 0; names && j < json_array_size(list); j++) {
+        const char *name = json_string_value(json_array_get(list, j));
+        names[j] = name ? name : "";
     }
-    return true;
+    return (lw_names){names, names ? (int64_t)json_array_size(list) : 0};
 }
 
-lw_status lw_columns_match(const lw_model *model, const lw_array *given, lw_array **matched,
-                           lw_error *err) {
-    *matched = NULL;
-    LW_LOCAL_POOL(pool);
-    const json_t *stored = json_object_get(model->facts, "column_names");
-    const char **names = LW_NEW(&pool, const char *, model->columns);
-    bool named = names && (int64_t)json_array_size(stored) == model->columns;
-    for (int64_t j = 0; named && j < model->columns; j++)
-        names[j] = json_string_value(json_array_get(stored, j));
-    lw_match found = {0};
-    if (!lw_match_names((lw_names){names, model->columns}, lw_column_names(given, &pool),
-                        (lw_name_rule){0}, &pool, &found))
-        return lw_fail_memory(err);
-    int64_t unique = found.matched - found.repeated.count;
-    if (named && unique > 0 && found.missing.count)
-        return lw_fail_in(err, LW_ERR_DATA, given->file,
-                          "the model was trained with a column '%.100s', which is not here",
-                          names[found.missing.first]);
-    if (unique == model->columns || find_kept(model, given, found.partner))
-        return lw_array_select(given, NULL, 0, found.partner, model->columns, matched, err);
-    *matched = lw_array_hold(given);
-    return LW_OK;
+static bool recall_category(const json_t *entry, int64_t texts, lw_pool *pool,
+                            lw_category *category) {
+    lw_names levels = names_of(json_object_get(entry, "levels"), pool);
+    double *shares = LW_NEW(pool, double, levels.count);
+    for (int64_t j = 0; shares && j < levels.count; j++)
+        shares[j] = json_number_value(json_array_get(json_object_get(entry, "shares"), j));
+    *category =
+        (lw_category){lw_json_get_string(entry, "column"),
+                      json_integer_value(json_object_get(entry, "position")), levels, shares};
+    return category->name && category->position >= 0 && category->position < texts;
+}
+
+lw_status lw_columns_recall(const lw_model *model, lw_pool *pool, lw_schema *schema,
+                            lw_error *err) {
+    const json_t *names = json_object_get(model->facts, "column_names"),
+                 *kept = json_object_get(model->facts, "columns_kept"),
+                 *categories = json_object_get(model->facts, "categories");
+    int64_t count = (int64_t)json_array_size(categories);
+    *schema = (lw_schema){.categories = LW_NEW(pool, lw_category, count), .category_count = count};
+    schema->texts = json_integer_value(json_object_get(model->facts, "text_columns"));
+    /* A model without the list of categories may have taken a row of units for its headings. */
+    schema->names_optional = !categories;
+    bool sound = true;
+    for (int64_t k = 0; !pool->failed && k < count; k++)
+        sound &= recall_category(json_array_get(categories, k), schema->texts, pool,
+                                 &schema->categories[k]);
+    if (pool->failed) return lw_fail_memory(err);
+    schema->given = schema->count = model->columns - lw_schema_width(schema);
+    sound &= schema->count >= 0;
+    if (names && (int64_t)json_array_size(names) == schema->count)
+        schema->names = names_of(names, pool).items;
+    if (sound && kept) {
+        int64_t *positions = LW_NEW(pool, int64_t, schema->count);
+        schema->positions = positions;
+        schema->given = json_integer_value(json_object_get(model->facts, "columns_given"));
+        for (int64_t j = 0; positions && j < schema->count; j++) {
+            positions[j] = json_integer_value(json_array_get(kept, j));
+            sound &= positions[j] >= 0 && positions[j] < schema->given;
+        }
+    }
+    if (pool->failed) return lw_fail_memory(err);
+    return sound ? LW_OK
+                 : lw_fail(err, LW_ERR_FORMAT, "the model is damaged: its columns do not fit it");
+}
+
+void lw_columns_deal_weights(const lw_loader *loader, lw_matrix weights, lw_pool *pool) {
+    const lw_array *table = loader->cells.array;
+    if (!table->column_names || weights.rows != table->columns ||
+        loader->model->input.shape.count > 1 || lw_model_preprocesses(loader->model))
+        return;
+    lw_names names = lw_column_names(table, pool);
+    if (pool->failed) return;
+    lw_classes ranks = lw_classes_of_names(names, pool);
+    lw_matrix drawn = lw_matrix_new(pool, weights.type, weights.rows, weights.columns);
+    if (pool->failed || ranks.count < names.count) return;
+    lw_matrix_copy(drawn, weights);
+    lw_items_gather(drawn, (lw_items){ranks.of, names.count}, weights);
+}
+
+void lw_columns_describe(const lw_model *model, lw_result *result) {
+    const json_t *names = json_object_get(model->facts, "column_names"),
+                 *categories = json_object_get(model->facts, "categories");
+    if (names) lw_result_set(result, "column_names", json_deep_copy(names));
+    if (json_array_size(categories))
+        lw_result_set(result, "categories", json_deep_copy(categories));
 }

@@ -15,7 +15,8 @@ typedef struct {
     int64_t rows; /* samples; one row of the array may yield several patches */
     lw_dataset data;
     lw_cells cells;
-    double boost; /* what brings 8-bit values and values in [0, 1] to the model's own range */
+    double boost;       /* what brings 8-bit values and values in [0, 1] to the model's own range */
+    int64_t indicators; /* in training: how many of the last features stand for categories */
     bool labelled;
     int64_t *classes; /* LW_CLASSIFY: each row's output of the model; -1 if it has none such */
     lw_pool pool;

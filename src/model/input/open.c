@@ -16,10 +16,14 @@ void lw_loader_close(lw_loader *loader) {
     *loader = (lw_loader){0};
 }
 
+/* `schema` is that of a trained model, or NULL. */
 static lw_status open_arrays(lw_loader *loader, const lw_array *inputs, const lw_array *labels,
-                             const lw_dataset_settings *settings, lw_error *err) {
+                             const lw_schema *schema, const lw_dataset_settings *settings,
+                             lw_error *err) {
     lw_layers *layers = lw_layers_create();
     lw_status status = layers ? lw_layers_add(layers, "input", inputs, err) : lw_fail_memory(err);
+    if (status == LW_OK && schema)
+        status = lw_schema_apply(schema, "the model", &layers->items[0].array, &layers->notes, err);
     if (status == LW_OK)
         status = lw_dataset_prepare(layers, labels, NULL, settings, &loader->data, err);
     lw_layers_free(layers);
@@ -77,10 +81,18 @@ static lw_status check_layout(const lw_model *model, const lw_array *array, lw_e
                       trained.text, given.text);
 }
 
+static lw_names output_names(const lw_model *model, lw_pool *pool) {
+    const char **names = LW_NEW(pool, const char *, model->outputs);
+    for (int64_t j = 0; names && j < model->outputs; j++)
+        names[j] = json_string_value(json_array_get(model->classes, j));
+    return (lw_names){names, names ? model->outputs : 0};
+}
+
 /* Classes are matched by name, since a test set need not hold them all. */
 static lw_status match_labels(lw_loader *loader, const char *file, lw_error *err) {
     const lw_model *model = loader->model;
     const lw_labels *labels = &loader->data.labels;
+    if (loader->pool.failed) return lw_fail_memory(err);
     if (!loader->labelled) return LW_OK;
     if (model->task != LW_CLASSIFY) {
         if (labels->columns == model->outputs) return LW_OK;
@@ -89,22 +101,20 @@ static lw_status match_labels(lw_loader *loader, const char *file, lw_error *err
                           " columns",
                           model->outputs, labels->columns);
     }
-    int64_t *outputs = LW_NEW(&loader->pool, int64_t, labels->columns), unknown = 0;
-    loader->classes = LW_NEW(&loader->pool, int64_t, labels->rows);
-    json_t *positions = json_object();
-    bool failed = loader->pool.failed;
-    for (int64_t j = 0; j < model->outputs; j++)
-        lw_json_set(positions, json_string_value(json_array_get(model->classes, j)),
-                    json_integer(j), &failed);
-    for (int64_t j = 0; !failed && j < labels->columns; j++) {
+    /* A file holds valid UTF-8 only, so other text is compared as it would be stored. */
+    const char **names = LW_NEW(&loader->pool, const char *, labels->columns);
+    for (int64_t j = 0; names && j < labels->columns; j++) {
         json_t *name = lw_json_string(labels->names[j]);
-        const json_t *position = name ? json_object_get(positions, json_string_value(name)) : NULL;
-        outputs[j] = position ? json_integer_value(position) : -1;
-        failed = !name;
+        if (name) names[j] = lw_pool_format(&loader->pool, "%s", json_string_value(name));
+        loader->pool.failed |= !name;
         json_decref(name);
     }
-    json_decref(positions);
-    if (failed) return lw_fail_memory(err);
+    lw_match match = {0};
+    loader->classes = LW_NEW(&loader->pool, int64_t, labels->rows);
+    if (!lw_match_names((lw_names){names, labels->columns}, output_names(model, &loader->pool),
+                        (lw_name_rule){0}, &loader->pool, &match))
+        return lw_fail_memory(err);
+    int64_t *outputs = match.partner, unknown = 0;
     for (int64_t i = 0; i < labels->rows; i++)
         unknown += (loader->classes[i] = outputs[labels->classes[i]]) < 0;
     if (unknown == 0) return LW_OK;
@@ -113,9 +123,9 @@ static lw_status match_labels(lw_loader *loader, const char *file, lw_error *err
             err, LW_ERR_DATA, file,
             "none of these classes ('%.60s', ...) is one of the model's ('%.60s', ...)",
             labels->names[0], json_string_value(json_array_get(model->classes, 0)));
-    return lw_layers_note(
-        loader->data.layers,
-        lw_json_format("%" PRId64 " rows are of classes that the model never saw", unknown), err);
+    lw_note(&loader->data.layers->notes, "%" PRId64 " rows are of classes that the model never saw",
+            unknown);
+    return LW_OK;
 }
 
 lw_status lw_loader_open(lw_loader *loader, const lw_model *model, const lw_array *inputs,
@@ -123,12 +133,14 @@ lw_status lw_loader_open(lw_loader *loader, const lw_model *model, const lw_arra
     *loader = (lw_loader){.model = model, .boost = 1};
     if (!inputs) return lw_fail(err, LW_ERR_ARGUMENT, "the model needs inputs");
 
-    lw_array *matched;
-    LW_TRY(lw_columns_match(model, inputs, &matched, err));
+    lw_schema schema;
+    LW_LOCAL_ARRAY(targets);
+    targets = lw_array_hold(labels);
+    LW_TRY(lw_columns_recall(model, &loader->pool, &schema, err));
+    if (model->task != LW_CLASSIFY && labels && labels->type != LW_TEXT)
+        LW_TRY(lw_columns_follow(output_names(model, &loader->pool), "the model", &targets, err));
     dropping.task = model->task;
-    lw_status status = open_arrays(loader, matched, labels, &dropping, err);
-    lw_array_free(matched);
-    LW_TRY(status);
+    LW_TRY(open_arrays(loader, inputs, targets, &schema, &dropping, err));
     LW_TRY(count_samples(loader, err));
     LW_TRY(check_layout(model, loader->cells.array, err));
     LW_TRY(match_labels(loader, labels ? labels->file : NULL, err));
@@ -178,10 +190,18 @@ static lw_status adopt_labels(lw_model *model, const lw_labels *labels, const ch
 }
 
 lw_status lw_loader_adopt(lw_loader *loader, lw_model *model, const lw_array *inputs,
-                          const lw_array *labels, lw_error *err) {
+                          const lw_array *labels, const lw_model *init, lw_error *err) {
     *loader = (lw_loader){.model = model, .boost = 1};
-    LW_TRY(open_arrays(loader, inputs, labels, &model->input.data, err));
-    LW_TRY(lw_columns_remember(model, inputs, loader->cells.array, err));
+    lw_dataset_settings settings = model->input.data;
+    settings.any_order = !model->loop.no_shuffle;
+    settings.numbers_only = model->input.shape.count > 1 || model->patches.side != LW_UNSET;
+    lw_schema inherited = {0};
+    if (init) LW_TRY(lw_columns_recall(init, &loader->pool, &inherited, err));
+    bool inherits = (inherited.names && inputs->column_names) || inherited.category_count;
+    LW_TRY(open_arrays(loader, inputs, labels, inherits ? &inherited : NULL, &settings, err));
+    const lw_schema *schema = inherits ? &inherited : loader->data.schemas;
+    loader->indicators = lw_schema_width(schema) - schema->count;
+    LW_TRY(lw_columns_remember(model, schema, err));
     LW_TRY(adopt_shape(model, loader->cells.array, err));
     if (labels) LW_TRY(adopt_labels(model, &loader->data.labels, labels->file, err));
     LW_TRY(lw_patches_prepare(model, loader->cells.array->file, err));

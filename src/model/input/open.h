@@ -9,10 +9,11 @@
 lw_status lw_loader_open(lw_loader *loader, const lw_model *model, const lw_array *inputs,
                          const lw_array *labels, lw_dataset_settings dropping, lw_error *err);
 
-/* For training: gives an empty model its shapes, task and classes. The loader can be read once the
- * model is built and its scaling fitted. */
+/* For training: gives an empty model its shapes, columns, task and classes; the columns are those
+ * of `init`, if that is not NULL and knows any. The loader can be read once the model is built and
+ * its scaling fitted. */
 lw_status lw_loader_adopt(lw_loader *loader, lw_model *model, const lw_array *inputs,
-                          const lw_array *labels, lw_error *err);
+                          const lw_array *labels, const lw_model *init, lw_error *err);
 
 void lw_loader_close(lw_loader *loader);
 

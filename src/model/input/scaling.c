@@ -102,17 +102,21 @@ static lw_status fit_inputs(lw_loader *loader, lw_model *model, lw_error *err) {
     }
     if (settings->scale == LW_SCALE_UNIT) LW_TRY(find_white(loader, &summary, &white, err));
     if (white > 1 && summary.high < WHITE / 4)
-        LW_TRY(lw_layers_note(loader->data.layers,
-                              lw_json_format("the largest input is only %g of 255; --scale range "
-                                             "would stretch it to 1",
-                                             summary.high),
-                              err));
+        lw_note(&loader->data.layers->notes,
+                "the largest input is only %g of 255; --scale range "
+                "would stretch it to 1",
+                summary.high);
+    /* Its own deviation would set a rare level far from all other rows. With this one, two levels
+     * lie as far apart as two rows do in a standardised feature, on average. */
+    for (int64_t j = LW_MAX(model->features - loader->indicators, 0);
+         settings->scale == LW_SCALE_STANDARD && j < model->features; j++)
+        summary.of.deviations[j] = 1;
     fill_scaling(model, &summary, white);
     model->input_range = (lw_list){2, {summary.low, summary.high}};
     if (white == 1) return LW_OK;
-    return lw_layers_note(loader->data.layers,
-                          json_string("the inputs were read as 8-bit values, and divided by 255"),
-                          err);
+    lw_note(&loader->data.layers->notes,
+            "the inputs were read as 8-bit values, and divided by 255");
+    return LW_OK;
 }
 
 static lw_status inherit_inputs(lw_loader *loader, lw_model *model, const lw_model *init,
@@ -179,9 +183,9 @@ lw_status lw_inputs_check_scale(lw_loader *loader, lw_error *err) {
     double ratio = (summary.high - summary.low) / (high - low);
     bool telling = loader->rows * model->features >= 64;
     if (!(ratio > UNLIKE || (telling && ratio < 1 / UNLIKE))) return LW_OK;
-    return lw_layers_note(loader->data.layers,
-                          lw_json_format("these inputs range from %g to %g, and those of the "
-                                         "training from %g to %g; are they in the same units?",
-                                         summary.low, summary.high, low, high),
-                          err);
+    lw_note(&loader->data.layers->notes,
+            "these inputs range from %g to %g, and those of the "
+            "training from %g to %g; are they in the same units?",
+            summary.low, summary.high, low, high);
+    return LW_OK;
 }

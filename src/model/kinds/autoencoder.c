@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "model/input/columns.h"
 #include "model/noise.h"
 #include "model/reconstruction.h"
 #include "model/train/optimizer_state.h"
@@ -89,13 +90,14 @@ static lw_coder_span span_of(const lw_autoencoder *own, int stage) {
 }
 
 /* A decoder starts as its encoder's transpose, so that it undoes it roughly from the first step. */
-static void initialise(const lw_model *model) {
+static void initialise(const lw_model *model, lw_training *training) {
     const lw_autoencoder *own = model->own;
     for (int l = 0; l < own->hidden.count; l++) {
         const lw_coder *coder = &own->coders[l];
         lw_matrix weights = coder->weights, turned = coder->decoder_weights;
         lw_fill_normal(weights, sqrt(1.0 / (double)(weights.rows + weights.columns)),
                        lw_random_stream(model->seed, "weights", l));
+        if (l == 0) lw_columns_deal_weights(training->loader, weights, &training->pool);
         if (turned.data) lw_matrix_transpose(turned, weights);
         for (int64_t j = 0; own->sparsity > 0 && j < weights.columns; j++)
             lw_matrix_set(coder->bias, 0, j, log(own->sparsity / (1 - own->sparsity)));
@@ -122,7 +124,7 @@ static lw_status start(lw_model *model, lw_training *training, lw_error *err) {
     training->stages = count_stages(own);
     own->stages = LW_NEW(&training->pool, lw_coder_graph, training->stages);
     if (!own->stages) return lw_fail_memory(err);
-    initialise(model);
+    initialise(model, training);
     LW_TRY(start_output(model, training, err));
     for (int stage = 0; stage < training->stages; stage++) {
         lw_coder_graph *nodes = &own->stages[stage];

@@ -1,6 +1,7 @@
 /* A network's tensors, and their initial values. */
 #include <math.h>
 
+#include "model/input/columns.h"
 #include "model/network/network.h"
 
 enum { PADDING_SAME = 1 };
@@ -190,6 +191,7 @@ lw_status lw_network_initialise(lw_model *model, lw_training *training, lw_error
             draw_weights(layer,
                          output && net->initialisation == LW_HE ? LW_NORMAL : net->initialisation,
                          &random);
+            if (i == 0) lw_columns_deal_weights(training->loader, layer->weights, &training->pool);
             for (int64_t j = 0; !output && j < layer->bias.columns; j++)
                 lw_matrix_set(layer->bias, 0, j, net->hidden_bias);
         }

@@ -24,12 +24,11 @@ static int compare_difficulty(const void *first, const void *second) {
 /* The rows arrive shuffled, which breaks ties at random. */
 static lw_status sort_by_difficulty(lw_order *order, const lw_loader *loader, lw_pool *pool,
                                     lw_error *err) {
-    const lw_array *array = order->model->loop.curriculum;
-    const int64_t *kept = loader->data.kept;
-    bool covers = kept ? loader->rows == loader->data.rows && array->rows > kept[loader->rows - 1]
-                       : array->rows == loader->rows;
-    if (!covers || array->columns != 1 || array->type == LW_TEXT)
-        return lw_fail_in(err, LW_ERR_DATA, array->file,
+    const lw_array *given = order->model->loop.curriculum;
+    LW_LOCAL_ARRAY(array);
+    LW_TRY(lw_dataset_align(&loader->data, given, "the curriculum", &array, err));
+    if (!array || array->rows != loader->rows || array->columns != 1 || array->type == LW_TEXT)
+        return lw_fail_in(err, LW_ERR_DATA, given->file,
                           "--curriculum needs one number for each row of the inputs");
     graded_row *list = LW_NEW(pool, graded_row, order->count);
     if (!list) return lw_fail_memory(err);
@@ -37,9 +36,7 @@ static lw_status sort_by_difficulty(lw_order *order, const lw_loader *loader, lw
     LW_TRY(lw_cells_open(&cells, array, err));
     lw_status status = lw_missing_refuse(&cells, NULL, array->rows, "the curriculum", err);
     for (int64_t i = 0; i < order->count; i++)
-        list[i] =
-            (graded_row){lw_cells_number(&cells, kept ? kept[order->rows[i]] : order->rows[i], 0),
-                         i, order->rows[i]};
+        list[i] = (graded_row){lw_cells_number(&cells, order->rows[i], 0), i, order->rows[i]};
     lw_cells_close(&cells);
     LW_TRY(status);
     qsort(list, order->count, sizeof *list, compare_difficulty);

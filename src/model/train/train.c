@@ -1,6 +1,7 @@
 /* lw_train: from arrays and options to a built model, then to the loop or a closed form. */
 #include "model/train/train.h"
 
+#include "model/input/columns.h"
 #include "model/input/open.h"
 #include "model/input/patches.h"
 #include "model/input/scaling.h"
@@ -21,7 +22,8 @@ static lw_status check_config(const lw_model_kind *kind, const lw_train_config *
 static lw_status set_up(lw_run *run, lw_error *err) {
     lw_model *model = run->model;
     const lw_model_kind *kind = model->kind;
-    LW_TRY(lw_loader_adopt(&run->loader, model, run->config->inputs, run->config->labels, err));
+    LW_TRY(lw_loader_adopt(&run->loader, model, run->config->inputs, run->config->labels,
+                           run->training.init, err));
     if (kind->prepare) LW_TRY(kind->prepare(model, &run->training, err));
     if (!kind->fit) LW_TRY(lw_loop_plan(run, err));
     LW_TRY(lw_model_build(model, err));
@@ -57,6 +59,7 @@ static void summarise(lw_run *run, double seconds) {
     lw_settings_record(lw_job_table, &run->job, result->settings, &result->failed);
     lw_result_notes(result, run->loader.data.layers->notes);
     lw_model_describe(run->model, result);
+    lw_columns_describe(run->model, result);
     lw_result_set(result, "rows", json_integer(run->loader.rows));
     if (run->loader.labelled)
         lw_result_set(result, "labels_read_as",
