@@ -18,8 +18,20 @@ static void warn_of_size(const lw_molecule_model *model, lw_chem_data *data) {
                 lw_molecule_at(data->set, first).count);
 }
 
+/* Where training was told the key, the usual ones would take every molecule for neutral. */
+static lw_status follow_key(const char *flag, const char *key, const lw_molecules *set,
+                            const char **setting, lw_error *err) {
+    if (*setting || !key) return LW_OK;
+    *setting = key;
+    if (lw_molecule_property(set, 0, key)) return LW_OK;
+    return lw_fail_molecule(
+        set, 0, err,
+        "has no '%.100s', from which the model learned the %s; give --%s a key or a number", key,
+        flag, flag);
+}
+
 /* A model of the first format did not read charge and spin, and may have learned from any. */
-static lw_status check_states(const lw_molecule_model *model, const lw_state_settings *settings,
+static lw_status check_states(const lw_molecule_model *model, lw_state_settings settings,
                               lw_chem_data *data, lw_error *err) {
     for (int64_t i = 0; !model->states.count && i < data->set->count; i++)
         if (lw_states_open_shell(data->set, i) ||
@@ -31,8 +43,11 @@ static lw_status check_states(const lw_molecule_model *model, const lw_state_set
             break;
         }
     if (!model->states.count) return LW_OK;
+    LW_TRY(follow_key("charge", model->state_keys.charge, data->set, &settings.charge, err));
+    LW_TRY(follow_key("multiplicity", model->state_keys.multiplicity, data->set,
+                      &settings.multiplicity, err));
     int convention = model->states.convention;
-    LW_TRY(lw_chem_read_states(data, settings, (lw_names){model->target_names, model->targets},
+    LW_TRY(lw_chem_read_states(data, &settings, (lw_names){model->target_names, model->targets},
                                &convention, err));
     return lw_states_check(model->states, data->set, err);
 }
@@ -83,7 +98,7 @@ static lw_status run(const lw_molecule_model *model, const lw_chem_predict_setti
     LW_TRY(lw_chem_open(data, "molecules_prediction", job, &settings->targets, false, err));
     if (settings->targets.target) LW_TRY(check_targets(model, data, err));
     LW_TRY(lw_layout_check(&model->layout, data->set, err));
-    LW_TRY(check_states(model, &settings->states, data, err));
+    LW_TRY(check_states(model, settings->states, data, err));
     warn_of_size(model, data);
     lw_matrix predicted = lw_matrix_new(&data->pool, LW_FLOAT64, data->items.count, model->targets);
     lw_matrix bars = {0};

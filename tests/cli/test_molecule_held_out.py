@@ -164,6 +164,14 @@ def test_a_state_that_was_never_seen_is_refused(rng, model):
     assert "odd in number" in refused("", (WATER[0][:2], WATER[1][:2]))
 
 
+def test_a_model_remembers_the_key_of_the_charge():
+    write_xyz("set.xyz", [WATER] * 4, energy=[0, 9] * 2, q=[0, 1] * 2)
+    train("--model", "mean", "--charge", "q")
+    assert predict([WATER], q=[1])["predictions"] == pytest.approx([9], abs=1e-4)
+    assert predict([WATER], "--charge", 0)["predictions"] == pytest.approx([0], abs=1e-4)
+    assert "has no 'q'" in refusal("molecules", "predict", "m", "new.xyz")
+
+
 def test_a_charge_that_is_the_target_is_no_input(rng):
     write_xyz("set.xyz", list(map(chain, compounds(rng, 40))), charge=[-1, 1] * 20)
     assert cv("--model", "mean", target="charge")["mae"] > 0.9

@@ -32,7 +32,8 @@ struct lw_molecule_model {
     int64_t targets;
     const char *const *target_names;
     lw_state_list states;
-    lw_local_kernel *local; /* over all of `set`; folds share it */
+    lw_state_settings state_keys; /* the keys that gave them, where they are several; or NULL */
+    lw_local_kernel *local;       /* over all of `set`; folds share it */
 
     lw_items items;      /* the training molecules */
     lw_target_fit *fits; /* of each target */

@@ -9,6 +9,7 @@
 #include "chem/models/kernel_model.h"
 #include "chem/models/network.h"
 #include "data/statistics.h"
+#include "data/text/number.h"
 
 /* Rows of descriptors that a prediction holds at a time. */
 enum { ROWS_AT_ONCE = 4096 };
@@ -92,6 +93,11 @@ static lw_status check_baseline(const lw_molecule_model *model, lw_chem_data *da
     return LW_OK;
 }
 
+static const char *key_in(const char *setting) {
+    double number;
+    return setting && !lw_parse_number(setting, &number) ? setting : NULL;
+}
+
 lw_status lw_predictor_create(const lw_chem_train_settings *given, lw_chem_data *data,
                               int64_t largest, lw_job *job, lw_molecule_model *model,
                               lw_error *err) {
@@ -107,6 +113,9 @@ lw_status lw_predictor_create(const lw_chem_train_settings *given, lw_chem_data 
     model->states = lw_states_of(data->set, data->items, &model->pool);
     model->states.convention = convention;
     if (model->pool.failed) return lw_fail_memory(err);
+    if (model->states.count > 1)
+        model->state_keys =
+            (lw_state_settings){key_in(given->states.charge), key_in(given->states.multiplicity)};
     if (lw_state_classes(model->states) > 1)
         lw_result_note(data->result,
                        "the molecules have %" PRId64

@@ -69,6 +69,11 @@ static bool record_facts(const lw_molecule_model *model, json_t *all) {
         lw_json_add(names, lw_json_string(model->target_names[k]), &failed);
     lw_record_fits(model, facts, &failed);
     lw_record_states(model->states, facts, &failed);
+    if (model->state_keys.charge)
+        lw_json_set(facts, "charge_key", lw_json_string(model->state_keys.charge), &failed);
+    if (model->state_keys.multiplicity)
+        lw_json_set(facts, "multiplicity_key", lw_json_string(model->state_keys.multiplicity),
+                    &failed);
     lw_json_set(facts, "spin_convention", json_integer(model->states.convention), &failed);
     return !failed;
 }
@@ -167,6 +172,8 @@ static lw_status restore_states(const json_t *facts, lw_molecule_model *model, l
         states[i] = (lw_electronic_state){(int)charge, (int)multiplicity};
     }
     model->states = (lw_state_list){states, (int64_t)json_array_size(listed), (int)convention};
+    model->state_keys = (lw_state_settings){lw_json_get_string(facts, "charge_key"),
+                                            lw_json_get_string(facts, "multiplicity_key")};
     return LW_OK;
 }
 
