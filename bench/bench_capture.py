@@ -11,12 +11,13 @@ the Python that TORCH_PYTHON names.
 from __future__ import annotations
 
 import argparse
+import copy
 import io
 import os
 import sys
 import tarfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
@@ -70,25 +71,27 @@ def speech_batches(name: str, clips: Sequence[Any], size: int) -> list[Batch]:
 
 
 def compare_times(name: str, model: Any, batches: list[Batch], runs: int) -> dict[str, Any]:
-    """Prints the fastest of alternating runs of each, and returns the layers."""
+    """Prints the run with the median ratio, and returns the layers. Each batch's bare pass comes
+    just before its capture, so that both meet the same load."""
     clock = time.process_time if torch.get_num_threads() == 1 else time.perf_counter
-    layers: dict[str, Any] = {}
 
-    def bare(some: list[Batch] = batches) -> None:
-        with torch.no_grad():
-            for batch in some:
-                model(**batch)
+    def after_bare_passes(seconds: list[float]) -> Iterator[Batch]:
+        for batch in batches:
+            start = clock()
+            bare(**batch)
+            seconds.append(clock() - start)
+            yield batch
 
-    def captured() -> None:
-        layers.update(lw.capture(model, batches, progress=False)[0])
-
-    def seconds(work: Callable[[], None]) -> float:
+    bare = torch.no_grad()(copy.deepcopy(model))  # without the hooks
+    for warmed in (bare, torch.no_grad()(model)):
+        warmed(**{key: value[:1] for key, value in batches[0].items()})
+    times = []
+    for _ in range(runs):
+        seconds: list[float] = []
         start = clock()
-        work()
-        return clock() - start
-
-    bare([{key: value[:2] for key, value in batches[0].items()}])
-    theirs, ours = np.min([(seconds(bare), seconds(captured)) for _ in range(runs)], axis=0)
+        layers: dict[str, Any] = lw.capture(model, after_bare_passes(seconds), progress=False)[0]
+        times.append((sum(seconds), clock() - start - sum(seconds)))
+    theirs, ours = sorted(times, key=lambda pair: pair[1] / pair[0])[runs // 2]
     print(
         f"{name:<36} {len(layers):3} layers  bare {theirs:6.2f} s  captured {ours:6.2f} s  "
         f"{ours / theirs - 1:+.1%}",

@@ -341,10 +341,11 @@ def test_squeeze_on_a_batch_of_one_row(size):
 
 def test_a_dropped_layer_is_announced():
     model = nn.Sequential(nn.Linear(4, 3), Wrapping(lambda x: x[:2]), nn.Linear(3, 2))
-    for sizes in ([2, 3], [3, 2]):
-        with pytest.warns(UserWarning, match="is left out") as caught:
-            assert names(model, [torch.randn(size, 4) for size in sizes]) == ["0"]
-        assert "layer '2' is left out, as it gives the shape (2, 2)" in str(caught[-1].message)
+    with pytest.warns(UserWarning, match="is left out") as caught:
+        assert names(model, [torch.randn(2, 4), torch.randn(3, 4)]) == ["0"]
+    assert "layer '2' is left out, as it gives the shape (2, 2)" in str(caught[-1].message)
+    x = torch.randn(3, 4)  # a first batch like this fails the spot check, so its rows run alone
+    same(lw.capture(model, x)[0]["2"], model[2](model[0](x)))
 
 
 class Imputing(nn.Module):

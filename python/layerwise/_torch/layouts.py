@@ -210,15 +210,9 @@ class Survey:
         self._row = int(lengths.argmax())
         sample = inputs.take([self._row] * 2)
         base = attempt(runner, sample, traced=True)
-        wider = base and attempt(runner, inputs.take([self._row] * 3))
-        if (
-            base
-            and wider
-            and all(x.shape == wider.values.get(n, x).shape for n, x in base.values.items())
-        ):
-            wider = None  # the rows are in an object that cannot be cut
-        self.takes_any_rows = bool(wider)
-        if not (base and wider):
+        recounted = base and self._with_other_rows(base, sample)
+        self.takes_any_rows = bool(recounted)
+        if not (base and recounted):
             # The model's own error is raised here, if it refuses the batch as it came.
             sample, base = inputs, attempt(runner, inputs, traced=True) or Trial(runner, inputs)
         else:
@@ -227,7 +221,7 @@ class Survey:
         for name in base.parts:
             try:
                 if name != _RESULT:
-                    self.layouts[name] = self._layout(name, wider)
+                    self.layouts[name] = self._layout(name, recounted)
             except Unusable as reason:
                 self.reasons[name] = str(reason)
         for sequence in sequences:
@@ -243,21 +237,40 @@ class Survey:
                 else:
                     layout.sequence = None
 
-    def _layout(self, name: str, wider: Trial | None) -> Layout:
+    def _with_other_rows(self, base: Trial, sample: Inputs) -> Trial | None:
+        """A trial on one copy of the row, or on three where a squeeze() makes one a special case.
+        None if the model refuses, or the rows are in an object that cannot be cut."""
+        for copies in (1, 3):
+            if not (trial := attempt(self._runner, sample.take([0] * copies))):
+                continue
+            shapes = [(x.shape, trial.values.get(name, x).shape) for name, x in base.values.items()]
+            is_plain = trial.values.keys() == base.values.keys() and all(
+                len(ours) == len(theirs) and all(a in (b, 2 * b) for a, b in zip(ours, theirs))
+                for ours, theirs in shapes
+            )
+            if is_plain or copies > 1:
+                return trial if any(ours != theirs for ours, theirs in shapes) else None
+        return None
+
+    def _layout(self, name: str, recounted: Trial | None) -> Layout:
         base, parts = self.trial, self.trial.parts[name]
         if name not in base.values:
             raise Unusable(f"returns {base.kinds[name]}, with no tensor of samples in it")
         shape, rows = tuple(base.values[name].shape), base.rows
         is_packed = isinstance(parts[0], PackedSequence)
         features = {len(shape) - 1} if is_packed else base.trace.features(parts[0])
-        if wider:
-            other = wider.values[name].shape if name in wider.values else ()
-            axes = [a for a, (x, y) in enumerate(zip(shape, other)) if x and x * 3 == y * 2]
+        if recounted:
+            other = recounted.values[name].shape if name in recounted.values else ()
+            axes = [
+                a
+                for a, (x, y) in enumerate(zip(shape, other))
+                if x and x * recounted.rows == y * rows
+            ]
         else:
             axes = [a for a, size in enumerate(shape) if size == rows and a not in (features or ())]
         if not axes:
             raise Unusable(f"gives the shape {shape} for a batch of {rows} samples")
-        if len(axes) > 1 and (wider or rows > 1):
+        if len(axes) > 1 and (recounted or rows > 1):
             raise Unusable(
                 f"gives the shape {shape} for {rows} samples, with more than one axis that may be "
                 "theirs; leave it out of `layers`"
@@ -331,19 +344,17 @@ class Survey:
         elif is_alone and first[axis] - trials[0][0] == second[axis] - trials[1][0]:
             layout.sequence, layout.offset = sequence, first[axis] - trials[0][0]
 
-    def _change(self, name: str, trial: Trial | None, axis: int) -> torch.Tensor | None:
+    def _change(self, name: str, trial: Trial | None, axis: int, row: int) -> torch.Tensor | None:
         """How far each position of a layer is from the first trial's, relative to its size."""
         layout = self.layouts[name]
-        if not trial or trial.shape(name, layout) != self.trial.shape(name, layout):
+        if (
+            not trial
+            or row >= trial.rows
+            or trial.shape(name, layout) != self.trial.shape(name, layout)
+        ):
             return None
-        before, after = (
-            layout.rows_first(t.values[name], t.rows)
-            .movedim(axis, 0)
-            .flatten(1)
-            .double()
-            .nan_to_num()
-            for t in (self.trial, trial)
-        )
+        both = (layout.rows_first(t.values[name], t.rows)[row, None] for t in (self.trial, trial))
+        before, after = (x.movedim(axis, 0).flatten(1).double().nan_to_num() for x in both)
         change: torch.Tensor = (after - before).norm(dim=1) / before.norm(dim=1).clamp(min=_TINY)
         return change
 
@@ -351,23 +362,21 @@ class Survey:
         """With one length only, a layer follows the sequence if it changes where that does."""
         real = sequence.real(sample)
         width = real.shape[1]
-        is_early = (torch.arange(width) < width / 2).expand_as(real)
-        halves = [
-            attempt(self._runner, _altered(sequence, sample, half))
-            for half in (is_early, ~is_early)
-        ]
+        # The first half of one row is altered, and the second half of the next.
+        where = (torch.arange(width) < width / 2) ^ (torch.arange(sample.rows)[:, None] % 2 == 1)
+        halves = attempt(self._runner, _altered(sequence, sample, where | (sample.rows == 1)))
         local = {1, width}  # numbers of positions that are known to follow the sequence
         for name, layout in self.layouts.items():
             shape, positions = self.trial.shape(name, layout), layout.positions
             if layout.moving or not shape or positions == []:
                 continue
             values = self.trial.values[name]
-            if all(half and torch.equal(values, half.values.get(name, values)) for half in halves):
+            if halves and torch.equal(values, halves.values.get(name, values)):
                 continue
             axes = [a for a in positions or range(1, len(shape)) if shape[a] == width] or positions
             if axes and len(axes) == 1 and (size := shape[axes[0]]):
                 stride = max(1, round(width / size))
-                early, late = (self._change(name, half, axes[0]) for half in halves)
+                early, late = (self._change(name, halves, axes[0], row) for row in (0, 1))
                 if size < width and size == -(-width // stride) and _is_local(early, late):
                     local.add(size)
                 if size in local or size > width:
@@ -389,7 +398,7 @@ class Survey:
         trial = attempt(self._runner, _altered(sequence, sample, where))
         shifts: dict[int, int | None] = {}
         for name, layout in longer.items():
-            change = self._change(name, trial, min(layout.moving))
+            change = self._change(name, trial, min(layout.moving), self._row)
             found = None if change is None else int(change.argmax()) - place
             shift = shifts.setdefault(layout.offset, found)
             if shift == 0:
