@@ -20,7 +20,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # Everything in the project is compiled and linked with this.
 add_library(layerwise_base INTERFACE)
 target_include_directories(layerwise_base INTERFACE include src . ${PROJECT_BINARY_DIR}/generated)
-target_compile_definitions(layerwise_base INTERFACE _GNU_SOURCE)
+target_compile_definitions(layerwise_base INTERFACE _GNU_SOURCE $<$<PLATFORM_ID:Darwin>:_REENTRANT>)
 # Tables of settings leave their last members out.
 target_compile_options(layerwise_base INTERFACE
     -Wall -Wextra -Wshadow -Wvla -Wno-missing-field-initializers -fno-math-errno -fno-trapping-math
@@ -44,7 +44,9 @@ set(objects $<TARGET_OBJECTS:layerwise_objects> ${simd_objects})
 # The shared library exports the public API alone. The program and the tests see all of it.
 add_library(layerwise SHARED ${objects})
 target_link_libraries(layerwise PRIVATE layerwise_base)
-target_link_options(layerwise PRIVATE LINKER:--exclude-libs,ALL)
+if(NOT APPLE)
+    target_link_options(layerwise PRIVATE LINKER:--exclude-libs,ALL)
+endif()
 set_target_properties(layerwise PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 
 add_library(layerwise_internal STATIC ${objects})
@@ -54,6 +56,10 @@ file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS cli/*.c experiments/*.c)
 add_executable(layerwise_program ${program_sources})
 target_link_libraries(layerwise_program PRIVATE layerwise_internal PkgConfig::popt)
 set_target_properties(layerwise_program PROPERTIES OUTPUT_NAME layerwise)
+
+# Ninja takes the name `layerwise` for the program's file, so the library needs this to be asked for.
+add_custom_target(product)
+add_dependencies(product layerwise layerwise_program)
 
 # Parts that stand by themselves, such as installation.
 file(GLOB parts CONFIGURE_DEPENDS cmake/parts/*.cmake)

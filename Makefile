@@ -3,12 +3,15 @@ BUILD ?= build
 VENV ?= $(BUILD)/venv
 export BUILD VENV
 
+# Where tools/setup.sh puts the tools and libraries if it may not install the system's.
+export PATH := $(abspath $(BUILD))/conda/bin:$(PATH)
+
 .PHONY: all configure demo test test-c test-python sanitize lint format bench clean
 
 all:
 	@tools/setup.sh build
 	@cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING
-	@cmake --build $(BUILD) --target liblayerwise.so layerwise_program
+	@cmake --build $(BUILD) --target product
 
 configure:
 	@tools/setup.sh build test

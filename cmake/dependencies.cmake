@@ -1,3 +1,7 @@
+if(SKBUILD AND NOT "$ENV{LAYERWISE_LIBRARIES}" STREQUAL "system")
+    include(${CMAKE_CURRENT_LIST_DIR}/conda_forge.cmake)
+endif()
+
 find_package(PkgConfig REQUIRED)
 find_package(OpenMP REQUIRED)
 find_package(Threads REQUIRED)
@@ -6,8 +10,12 @@ pkg_check_modules(libraries REQUIRED IMPORTED_TARGET jansson libzip zlib sleef)
 
 # Debian's shared OpenBLAS resolves to the pthreads build when that is installed too, and NumPy may
 # have loaded a third under the same name. A private static copy of the OpenMP build avoids both.
+option(LAYERWISE_PRIVATE_OPENBLAS "Link OpenBLAS's static OpenMP build, where it is found" ON)
 find_library(OPENBLAS_STATIC libopenblas.a PATH_SUFFIXES openblas-openmp)
-if(OPENBLAS_STATIC MATCHES "openblas-openmp")
+if(LAYERWISE_PRIVATE_OPENBLAS AND OPENBLAS_STATIC AND NOT APPLE) # whose linker has no --wrap
+    file(STRINGS ${OPENBLAS_STATIC} private_openblas REGEX "^GOMP_parallel" LIMIT_COUNT 1)
+endif()
+if(private_openblas)
     find_path(OPENBLAS_INCLUDE openblas_config.h PATH_SUFFIXES openblas-openmp REQUIRED)
     find_library(FORTRAN_RUNTIME NAMES libgfortran.so.5 gfortran REQUIRED)
     target_include_directories(layerwise_base SYSTEM INTERFACE ${OPENBLAS_INCLUDE})

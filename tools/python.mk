@@ -1,5 +1,5 @@
 # PyTorch's tests, and the packages.
-.PHONY: test-torch install deb wheel test-packages
+.PHONY: test-torch install deb wheel test-matrix
 
 PREFIX ?= /usr/local
 DIST ?= dist
@@ -22,6 +22,7 @@ IS_ROOT = $(filter 0,$(shell id -u))
 AS_OWNER = $(and $(IS_ROOT),$(SUDO_USER),sudo -u $(shell stat -c %U .))
 
 install:
+	@$(and $(IS_ROOT),tools/setup.sh build)
 	@$(AS_OWNER) $(MAKE) --no-print-directory all BUILD=$(BUILD)
 	cmake --install $(BUILD) --prefix $(PREFIX)
 	@chown --reference=$(BUILD) $(BUILD)/install_manifest.txt
@@ -32,16 +33,18 @@ deb: all
 	cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)/deb
 	mkdir -p $(DIST) && cp $(BUILD)/deb/*.deb $(DIST)
 
-$(BUILD)/wheel-tools/ready:
-	@tools/setup.sh test
+$(BUILD)/wheel-tools/ready: tools/python.mk
+	@command -v cc >/dev/null && python3 -c 'import ensurepip' || tools/setup.sh build test
 	python3 -m venv $(@D)
-	$(@D)/bin/pip install --quiet --disable-pip-version-check auditwheel patchelf wheel
+	$(@D)/bin/pip install --quiet --disable-pip-version-check auditwheel build patchelf
 	@touch $@
 
+# The source archive, and the wheel that is built from it. auditwheel finds its manylinux tag.
 wheel: $(BUILD)/wheel-tools/ready
-	@tools/setup.sh build
-	PATH="$(abspath $(<D))/bin:$$PATH" python tools/make_wheel.py $(BUILD)/wheel $(DIST)
+	rm -rf $(BUILD)/wheel
+	$(<D)/bin/python -m build --outdir $(BUILD)/wheel
+	PATH="$(abspath $(<D))/bin:$$PATH" auditwheel repair -w $(DIST) $(BUILD)/wheel/*.whl
+	cp $(BUILD)/wheel/*.tar.gz $(DIST)
 
-# `make test` tries `cmake --install`. This tries the other ways, each of which is a build.
-test-packages: deb wheel $(VENV)/ready
-	LAYERWISE_DIST=$(abspath $(DIST)) $(VENV)/bin/pytest -q tests/install
+test-matrix:
+	tools/matrix.sh $(LEGS)

@@ -1,10 +1,5 @@
-# What `cmake --install`, the .deb and the wheel hold.
+# What `cmake --install` and the .deb hold.
 if(SKBUILD)
-    # A wheel cannot hold links, so the library has one name.
-    set_property(TARGET layerwise PROPERTY VERSION)
-    set_property(TARGET layerwise PROPERTY SOVERSION)
-    install(TARGETS layerwise LIBRARY DESTINATION layerwise/lib COMPONENT wheel)
-    install(TARGETS layerwise_program RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT wheel)
     return()
 endif()
 

@@ -40,6 +40,14 @@ LW_API lw_status lw_array_align(const lw_array *labels, const lw_array *inputs,
  * Fails with LW_ERR_ARGUMENT for an array of numbers. */
 LW_API lw_status lw_array_render(const lw_array *array, char **json, lw_error *err);
 
+/* OpenMP keeps, for each thread, the most threads that its jobs use by default. This returns the
+ * calling thread's number, and replaces it if `limit` is positive. A binding that runs a job on
+ * another thread carries the number over. */
+LW_API int lw_thread_limit(int limit);
+
+/* The bytes that this process may still fill, by the machine, its cgroups, Slurm and `ulimit`. */
+LW_API int64_t lw_memory_left(void);
+
 /* Which job made the result, such as "analysis". The string lives as long as the library. */
 LW_API const char *lw_result_kind(const lw_result *result);
 

@@ -12,10 +12,10 @@ import ctypes
 import keyword
 import os
 import re
+import sys
 import weakref
 from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack, nullcontext
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -54,10 +54,11 @@ def _load(path: Path) -> ctypes.CDLL:
 def library() -> ctypes.CDLL:
     """The copy that was installed with the package or, in a checkout, the one that `make` built."""
     build = PACKAGE.parent.parent / os.environ.get("BUILD", "build")
-    for path in (PACKAGE / "lib" / "liblayerwise.so", build / "liblayerwise.so"):
+    name = "liblayerwise.dylib" if sys.platform == "darwin" else "liblayerwise.so"
+    for path in (PACKAGE / "lib" / name, build / name):
         if path.exists():
             return _load(path)
-    raise ImportError(f"liblayerwise.so is in neither {PACKAGE / 'lib'} nor {build}; run make")
+    raise ImportError(f"{name} is in neither {PACKAGE / 'lib'} nor {build}; run make")
 
 
 def declare(name: str, returns: Any, *takes: Any) -> Callable[..., Any]:
@@ -120,9 +121,9 @@ class Handle:
         # At exit another thread may still be computing with the object.
         weakref.finalize(self, free, pointer).atexit = False
 
-    def during_call(self) -> AbstractContextManager[object]:
-        """Entered around each `Function` that is passed the handle."""
-        return nullcontext()
+    def run(self, call: Callable[[], int]) -> int:
+        """Goes around each `Function` that is passed the handle."""
+        return call()
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("an object of the C library cannot be pickled or copied")
@@ -136,12 +137,11 @@ class Function:
 
     def __call__(self, *arguments: Any) -> None:
         failure = _Failure()
-        with ExitStack() as stack:
-            for argument in arguments:
-                if isinstance(argument, Handle):
-                    stack.enter_context(argument.during_call())
-            status = self._call(*arguments, failure)
-        if status:
+        call = partial(self._call, *arguments, failure)
+        for argument in arguments:
+            if isinstance(argument, Handle):
+                call = partial(argument.run, call)
+        if status := call():
             raise failure.exception(status)
 
     def create(self, *arguments: Any) -> int:

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import ctypes
 import os
-import signal
-import threading
-from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import numpy as np
 
+from . import _worker
 from ._arrays import Array, is_tensor
 from ._library import HANDLE, INT, TEXT, Function, Handle, declare, decode, encode
 from ._progress import Progress, reporting
@@ -48,7 +46,6 @@ class Options(Handle):
         given = {name.rstrip("_"): value for name, value in keywords.items() if value is not None}
         quiet = given.pop("quiet", False)
         self._progress: Progress = given.pop("progress", False if quiet else None)
-        self._raised: list[BaseException] = []
         self._keep: list[Handle] = []
         for name, value in given.items():
             if name in arrays or isinstance(value, Handle):
@@ -57,36 +54,14 @@ class Options(Handle):
             else:
                 _set(self._as_parameter_, encode(name), encode(_spell(value)))
 
-    def guard(self, callback: Callable[..., object]) -> Callable[..., int]:
-        """Makes `callback` safe for C to call: what it raises ends the job, and is raised then."""
-        raised = self._raised
-
-        def guarded(*arguments: object) -> int:
-            try:
-                callback(*arguments)
-            except BaseException as error:
-                raised.append(error)
-            return bool(raised)
-
-        return guarded
-
-    @contextmanager
-    def during_call(self) -> Iterator[None]:
-        with ExitStack() as stack:
-            report = stack.enter_context(reporting(self._progress))
-            callback = _PROGRESS(self.guard(lambda _, stage, share: report(decode(stage), share)))
+    def run(self, call: Callable[[], int]) -> int:
+        def job(tell: Callable[[str, float], bool]) -> int:
+            callback = _PROGRESS(lambda _, stage, share: tell(decode(stage), share))
             _set_progress(self, callback, None)
-            stack.callback(_set_progress, self, _PROGRESS(), None)
-            # Python runs a pending handler on entering the callback, ahead of any `try` in it, and
-            # ctypes would drop the KeyboardInterrupt. So the handlers are guarded too.
-            if threading.current_thread() is threading.main_thread():
-                for number in (signal.SIGINT, signal.SIGTERM, signal.SIGALRM):
-                    handler = signal.getsignal(number)
-                    if callable(handler):
-                        stack.callback(signal.signal, number, handler)
-                        signal.signal(number, self.guard(handler))
-            yield
-        if self._raised:
-            error = self._raised[0]
-            self._raised.clear()
-            raise error
+            try:
+                return call()
+            finally:
+                _set_progress(self, _PROGRESS(), None)
+
+        with reporting(self._progress) as report:
+            return _worker.run(job, report)

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <layerwise/binding.h>
+
 #include "base/error.h"
 #include "base/system/platform.h"
 
@@ -73,6 +75,10 @@ void lw_pool_free(lw_pool *pool) {
 
 double lw_memory_available(void) {
     return fmax(fmin(lw_platform_memory(""), lw_platform_address_space("") - SPARE_BYTES), 0);
+}
+
+int64_t lw_memory_left(void) {
+    return (int64_t)lw_memory_available();
 }
 
 lw_status lw_memory_check(double bytes, const char *job, const char *advice, lw_error *err) {

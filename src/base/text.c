@@ -7,6 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifdef __APPLE__
+#include <xlocale.h>
+#endif
+
 static bool make_room(lw_text *text, int64_t more) {
     if (text->failed) return false;
     if (more < 0 || !lw_reserve(&text->data, &text->capacity, text->length + more + 1, 1))

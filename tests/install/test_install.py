@@ -1,11 +1,9 @@
-"""Each way to install, tried outside the checkout on the main job."""
+"""`cmake --install` and the .deb, tried outside the checkout. tools/matrix.sh tries pip's ways."""
 
 import json
 import os
 import re
 import subprocess
-import sys
-import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -59,20 +57,12 @@ def test_cmake_install(tmp_path):
 @pytest.fixture
 def dist():
     if not os.environ.get("LAYERWISE_DIST"):
-        pytest.skip("make test-packages runs this")
+        pytest.skip("make test-matrix runs this")
     return Path(os.environ["LAYERWISE_DIST"])
 
 
 def newest(folder, pattern):
     return max(folder.glob(pattern), key=lambda path: path.stat().st_mtime)
-
-
-def check_pip_install(requirement, folder):
-    output(sys.executable, "-m", "venv", folder)
-    python = folder / "bin" / "python"
-    output(python, "-m", "pip", "install", "-q", "--no-compile", requirement)
-    check_command(folder / "bin" / "layerwise")
-    assert output(python, ROOT / "tests" / "guest.py") == "good\n"
 
 
 def test_deb(dist, tmp_path):
@@ -84,16 +74,8 @@ def test_deb(dist, tmp_path):
     check_prefix(tmp_path / "root" / "usr")
 
 
-def test_wheel(dist, tmp_path):
-    wheel = newest(dist, "*.whl")
-    check_pip_install(wheel, tmp_path / "venv")
-    assert any(name.endswith("libjansson4.txt") for name in zipfile.ZipFile(wheel).namelist())
-    [library] = tmp_path.glob("venv/lib/**/liblayerwise.so")
-    loaded = re.findall(r"(\S+) => (\S+)", output("ldd", library))
-    outside = {name.split(".")[0] for name, path in loaded if not path.startswith(str(tmp_path))}
-    assert outside <= {"libc", "libm", "libz", "libgcc_s", "libstdc++", "libpthread", "libdl"}
-
-
-@pytest.mark.usefixtures("dist")
-def test_pip_install_from_git(tmp_path):
-    check_pip_install(f"git+{ROOT.as_uri()}", tmp_path / "venv")
+def test_the_conda_recipe_keeps_up_with_the_version_and_the_libraries():
+    recipe = (ROOT / "cmake/package/recipe.yaml").read_text()
+    assert f"version: {output(BUILD / 'layerwise', '--version').split()[1]}\n" in recipe
+    libraries = re.findall(r"^(\w\S*) .* library$", (ROOT / "tools/conda.txt").read_text(), re.M)
+    assert set(libraries) - set(re.findall(r"- (\S+)", recipe)) == {"libcurl"}

@@ -11,6 +11,7 @@ import layerwise as lw
 import numpy as np
 import pytest
 from program import ROOT
+from threadpoolctl import threadpool_limits
 
 LONG = {"samples": 500, "repeats": 5000}  # minutes of work
 
@@ -40,6 +41,45 @@ def test_ctrl_c_ends_a_job_while_other_threads_run(task):
         lw.analyze(*task, **LONG, progress=note)
     assert signal.signal(signal.SIGINT, before) is signal.default_int_handler
     assert shares[-1] < 0.5
+
+
+# Nearly all of this job is one call of LAPACK, which takes seconds.
+ONE_LONG_STEP = """
+import os, signal, threading, time, layerwise as lw, numpy as np
+signal.signal(signal.SIGINT, signal.default_int_handler)
+values = np.random.default_rng(0).standard_normal((3000, 3000), dtype=np.float32)
+ticks = []
+def interrupt():
+    while not ticks or time.process_time() - ticks[-1] < 0.5:
+        time.sleep(0.01)
+    os.kill(os.getpid(), signal.SIGINT)
+threading.Thread(target=interrupt, daemon=True).start()
+try:
+    lw.PCA(2500, threads=1, progress=lambda *_: ticks.append(time.process_time())).fit(values)
+finally:
+    spent = time.process_time()
+    time.sleep(0.3)
+    print("still computing" if time.process_time() - spent > 0.001 else "ended", flush=True)
+"""
+
+
+def test_ctrl_c_does_not_wait_for_the_end_of_a_long_step():
+    environment = {**os.environ, "PYTHONPATH": str(ROOT / "python")}
+    command = [sys.executable, "-c", ONE_LONG_STEP]
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=300)
+    assert (done.returncode, done.stdout) == (-signal.SIGINT, "still computing\n")
+
+
+def test_threadpoolctl_limits_a_job(task):
+    lw.analyze(*task, samples=50)  # loads the library
+    with threadpool_limits(1):
+        assert lw.analyze(*task, samples=50).settings["threads"] == 1
+
+
+def test_progress_is_told_on_the_calling_thread(task):
+    told = set()
+    lw.analyze(*task, samples=50, progress=lambda *_: told.add(threading.current_thread()))
+    assert told == {threading.current_thread()}
 
 
 def test_what_a_progress_function_raises_ends_the_job(task):
@@ -138,7 +178,7 @@ with ThreadPoolExecutor(4) as pool:
     mapped = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
     for room in (100, 400, 1500):
         resource.setrlimit(resource.RLIMIT_AS, (mapped + (room << 20), -1))
-        print(attempt(0) != "refused", any(best != "refused" for best in pool.map(attempt, range(4))))
+        print(attempt(0) != "refused", set(pool.map(attempt, range(4))) != {"refused"})
         if os.fork() == 0:
             os._exit(attempt(0) == "refused")
         print(os.wait()[1] == 0)

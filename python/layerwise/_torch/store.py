@@ -6,25 +6,20 @@ import io
 import os
 import re
 import tempfile
-from contextlib import suppress
-from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .._errors import ArgumentError, DataError, FileError
+from .._library import INT64, declare
 
-_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+_memory_left = declare("lw_memory_left", INT64)
 
 
 def default_memory() -> int:
-    """A quarter of the machine's memory, or of the container's."""
-    limit = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    for path in _CONTAINER_LIMITS:
-        with suppress(OSError, ValueError):
-            limit = min(limit, int(Path(path).read_text()))
-    return limit // 4
+    """A quarter of what the machine, the container or the batch job has left."""
+    return int(_memory_left()) // 4
 
 
 def _bytes_of(size: float | str) -> float:

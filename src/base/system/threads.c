@@ -1,11 +1,12 @@
 #include "base/system/threads.h"
 
 #include <cblas.h>
-#include <dlfcn.h>
 #include <math.h>
 #include <omp.h>
 #include <pthread.h>
 #include <stdlib.h>
+
+#include <layerwise/binding.h>
 
 #include "base/error.h"
 #include "base/memory.h"
@@ -43,7 +44,6 @@ static struct {
     void *buffers[MOST_BUFFERS];
     int mapped, promised;
     int jobs, blas_threads_before;
-    bool lost_threads; /* in a fork that OpenMP could not prepare for */
 } process = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 /* What the outermost job of this thread has reserved; jobs within it use the same. */
@@ -55,6 +55,12 @@ int lw_cores(void) {
     double quota = process.quota;
     pthread_mutex_unlock(&process.lock);
     return (int)fmin(omp_get_num_procs(), quota);
+}
+
+int lw_thread_limit(int limit) {
+    int before = omp_get_max_threads();
+    if (limit > 0) omp_set_num_threads(limit);
+    return before;
 }
 
 /* A call that OpenBLAS shares among threads holds one buffer more. */
@@ -149,7 +155,6 @@ static void shorten_spinning(void) {
 }
 
 lw_status lw_threads_reserve(int *threads, lw_error *err) {
-    if (process.lost_threads) *threads = 1;
     if (caller.depth == 0) {
         double room = OWNS_BUFFERS && !omp_in_parallel() ? lw_platform_address_space("") : INFINITY;
         if (isfinite(room)) LW_TRY(reserve_within(room, *threads, err));
@@ -182,16 +187,6 @@ static void after_fork(void) {
     pthread_mutex_unlock(&process.lock);
 }
 
-/* A host can put an OpenMP older than 5.0 ahead of ours, as PyTorch's earlier wheels do. That one
- * then runs our loops but has no call to end its threads, so the child must do without them. */
-static void in_child(void) {
-    Dl_info pausing, running;
-    if (dladdr((void *)omp_pause_resource_all, &pausing) &&
-        dladdr((void *)omp_get_max_threads, &running))
-        process.lost_threads = pausing.dli_fbase != running.dli_fbase;
-    after_fork();
-}
-
 __attribute__((constructor)) static void prepare_for_forks(void) {
-    pthread_atfork(before_fork, after_fork, in_child);
+    pthread_atfork(before_fork, after_fork, after_fork);
 }

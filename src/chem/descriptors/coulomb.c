@@ -93,6 +93,7 @@ void lw_coulomb_triangle(lw_coulomb matrix, double noise, lw_random *random, int
                          double *out) {
     int n = matrix.count, order[LW_MOST_ATOMS];
     double keys[LW_MOST_ATOMS];
+    keys[0] = 0; /* GCC cannot tell that there is an atom */
     for (int i = 0; i < n; i++)
         keys[i] = noise > 0 ? matrix.norms[i] + noise * lw_random_normal(random) : 0;
     order_by(keys, n, order);

@@ -106,7 +106,7 @@ static void run_width(pass *current, int index) {
 /* As tasks, so that a thread that has run out of samples takes over a width. */
 static void run_as_tasks(pass *current) {
 #pragma omp taskloop grainsize(1)
-    for (int i = 0; i < current->count; i++) run_width(current, current->pending[i]);
+    for (size_t i = 0; i < (size_t)current->count; i++) run_width(current, current->pending[i]);
 }
 
 static void run_pending(pass *current) {

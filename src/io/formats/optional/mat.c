@@ -126,7 +126,7 @@ static lw_status list_elements(lw_mat_reader *reader, variables *found, lw_error
 
 static lw_status list_version_7_3(lw_mat_reader *reader, variables *found, lw_error *err) {
     size_t count = 0;
-    char **names = reader->Mat_GetDir(reader->file, &count);
+    char *const *names = reader->Mat_GetDir(reader->file, &count);
     if (!names || count == 0) return fail_file(reader->bytes, err);
     LW_TRY(lw_check_nesting(0, (int64_t)count, err));
     for (size_t i = 0; i < count; i++) {
