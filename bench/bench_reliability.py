@@ -55,7 +55,7 @@ def naive(folder: Path) -> None:
     print("1000 training and 1000 test rows, locality 25")
     cases = {"2 features": curve(2000, 2), "10 features": curve(2000, 10)}
     for name, (x, y) in {**cases, "784 pixels": clothes(2000)}.items():
-        words = command(folder, x, y)
+        words = [*command(folder, x, y), "--method", "lrde", "--raw", "--unscaled"]
         ours, chosen = fastest([*words, "--locality", 25]), fastest(words, 1)
         start = time.perf_counter()
         local_rde(x[:1000], y[:1000], x[:0])

@@ -22,7 +22,8 @@ lw_status lw_lab_reliability(lw_lab *lab, const lw_holdout *split, int method, c
     lw_layers *train, *test;
     LW_TRY(as_layers(lab, split->train, &train, err));
     LW_TRY(as_layers(lab, split->test, &test, err));
-    LW_TRY(lw_lab_options(lab, &options, err, "method=%s %s", lw_method_words[method], words));
+    LW_TRY(lw_lab_options(lab, &options, err, "method=%s raw=true unscaled=true %s",
+                          lw_method_words[method], words));
     if (split->test_labels)
         LW_TRY(lw_options_set_array(options, "test-labels", split->test_labels, err));
     LW_TRY(lw_reliability(train, split->labels, test, options, result, err));

@@ -46,7 +46,9 @@ static lw_status choose_array(const cli_call *call, const lw_model *model, const
     bool odds = cli_flag(call, "probabilities");
     if (odds && model->task == LW_REGRESS)
         return lw_fail(err, LW_ERR_ARGUMENT, "--probabilities needs a model of classes");
-    lw_array *array = result->arrays->items[odds].array;
+    /* A ridge that could not be calibrated has only its scores, which follow the predictions. */
+    int64_t at = odds ? LW_MAX(lw_layers_find(result->arrays, "probabilities"), 1) : 0;
+    lw_array *array = result->arrays->items[at].array;
     if (model->task == LW_CLASSIFY && !odds)
         return name_classes(model->classes, array, chosen, err);
     *chosen = lw_array_hold(array);
@@ -90,35 +92,56 @@ static lw_status number_rows(const lw_result *result, lw_array **numbers, lw_err
     return LW_OK;
 }
 
-static lw_status write_predictions(const char *path, const lw_array *array, const lw_result *result,
-                                   lw_error *err) {
+/* The array of --error-bars, with headings that differ from the predictions'; or NULL. */
+static lw_status find_error_bars(const lw_model *model, const lw_result *result,
+                                 const lw_array **found, lw_error *err) {
+    int64_t at = lw_layers_find(result->arrays, "error_bars");
+    lw_array *bars = at < 0 ? NULL : result->arrays->items[at].array;
+    *found = bars;
+    if (!bars || bars->axes == 1) return LW_OK;
+    const char **names = LW_NEW(&bars->pool, const char *, model->outputs);
+    for (int64_t j = 0; names && j < model->outputs; j++)
+        names[j] = lw_pool_format(&bars->pool, "error_bar_%s",
+                                  json_string_value(json_array_get(model->classes, j)));
+    bars->column_names = names;
+    return bars->pool.failed ? lw_fail_memory(err) : LW_OK;
+}
+
+static lw_status write_predictions(const char *path, const lw_array *array, const lw_array *bars,
+                                   const lw_result *result, lw_error *err) {
     LW_LOCAL_ARRAY(names);
     const lw_array *ids =
         result->ids && lw_write_takes_ids(path, result->ids->type) ? result->ids : NULL;
     names = lw_array_hold(ids);
     if (!names) LW_TRY(number_rows(result, &names, err));
-    if (!names) return lw_write_array(path, "prediction", array, err);
+    if (!names && !bars) return lw_write_array(path, "prediction", array, err);
     const char *key = !ids ? "row" : strcmp(ids->key, "prediction") == 0 ? "id" : ids->key;
-    lw_layers *both = lw_layers_create();
-    lw_status status = both ? lw_layers_add(both, key, names, err) : lw_fail_memory(err);
-    if (status == LW_OK) status = lw_layers_add(both, "prediction", array, err);
-    if (status == LW_OK) status = lw_write_layers(path, both, err);
-    lw_layers_free(both);
+    lw_layers *all = lw_layers_create();
+    lw_status status = all ? LW_OK : lw_fail_memory(err);
+    if (status == LW_OK && names) status = lw_layers_add(all, key, names, err);
+    if (status == LW_OK) status = lw_layers_add(all, "prediction", array, err);
+    if (status == LW_OK && bars) status = lw_layers_add(all, "error_bar", bars, err);
+    if (status == LW_OK) status = lw_write_layers(path, all, err);
+    lw_layers_free(all);
     return status;
 }
 
 static lw_status predict(cli_call *call, lw_result **result, lw_error *err) {
     const char *out = cli_flag(call, "out");
-    if (out) LW_TRY(lw_write_check(out, 1, err));
+    if (out) LW_TRY(lw_write_check(out, lw_options_find(call->options, "error-bars") ? 2 : 1, err));
     LW_TRY(cli_open_model(call, LW_PREDICT, err));
     LW_TRY(lw_model_predict(call->model, call->inputs, call->options, result, err));
     if (out) lw_result_set(*result, "written", lw_json_string(out));
+    const lw_array *bars;
+    LW_TRY(find_error_bars(call->model, *result, &bars, err));
     lw_array *chosen = NULL;
     lw_status status = choose_array(call, call->model, *result, &chosen, err);
     if (!out) lw_result_list_ids(*result);
     if (status == LW_OK)
-        status = out ? write_predictions(out, chosen, *result, err)
+        status = out ? write_predictions(out, chosen, bars, *result, err)
                      : list_rows("predictions", chosen, chosen->axes == 1, *result, err);
+    if (status == LW_OK && !out && bars)
+        status = list_rows("error_bars", bars, bars->axes == 1, *result, err);
     lw_array_free(chosen);
     return status;
 }

@@ -38,15 +38,19 @@ static lw_status run(cli_call *call, lw_result **result, lw_error *err) {
     LW_TRY(cli_require(call, "test", &test_name, err));
     if (out) LW_TRY(check_out(out, err));
     lw_layers *train = NULL, *test = NULL;
-    lw_beside labels = {labels_name};
-    lw_status status = lw_read_together(&train_name, 1, &labels, 1, call->reading, &train, err);
+    lw_beside beside[] = {{labels_name}, {cli_flag(call, "groups")}};
+    lw_status status =
+        lw_read_together(&train_name, 1, beside, LW_COUNT(beside), call->reading, &train, err);
+    lw_array *labels = beside[0].array, *groups = beside[1].array;
+    if (status == LW_OK && groups)
+        status = lw_options_set_array(call->options, "groups", groups, err);
     if (status == LW_OK) status = read_test(call, test_name, &test, err);
-    if (status == LW_OK)
-        status = lw_reliability(train, labels.array, test, call->options, result, err);
+    if (status == LW_OK) status = lw_reliability(train, labels, test, call->options, result, err);
     if (status == LW_OK && out) status = write_out(call, out, *result, err);
     lw_layers_free(train);
     lw_layers_free(test);
-    lw_array_free(labels.array);
+    lw_array_free(labels);
+    lw_array_free(groups);
     return status;
 }
 

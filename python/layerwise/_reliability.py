@@ -19,6 +19,7 @@ _reliability = Function("lw_reliability", HANDLE, HANDLE, HANDLE, HANDLE, OUT)
 class Estimates(Record):
     """What a result and each of its layers share."""
 
+    scale: str
     sigma: float | None
     locality: float | None
     evaluation: dict[str, Any]
@@ -34,7 +35,7 @@ class Estimates(Record):
 
     @property
     def variance(self) -> NDArray[np.float64]:
-        """One number a row, or one for each target."""
+        """One number a row, or one for each target; 90% of new ones lie within 1.645 deviations."""
         return self._numbers("variance")
 
     @property
@@ -115,8 +116,9 @@ def reliability(
     train: Any,
     labels: Any,
     test: Any,
-    method: Literal["gp", "parzen", "lrde"] | None = None,
+    method: Literal["gp", "parzen", "lrde", "ridge"] | None = None,
     *,
+    groups: Any = None,
     test_labels: Any = None,
     predictions: Any = None,
     task: Literal["classify", "multilabel", "regress"] | None = None,
@@ -137,19 +139,20 @@ def reliability(
         train: The training rows: an array, a mapping from layer name to array, or files.
         labels: Their classes (numbers or strings) or numeric targets.
         test: The rows to estimate, with the same features or layers.
-        method: Local RDE (the default), a Parzen window or a Gaussian process.
+        method: By default kernel ridge regression for numeric targets, and else local RDE.
+        groups: A name for each training row; those of a group are held out together.
         test_labels: The test rows' true labels, to judge the error bars by.
         predictions: A model's classes, scores or values for the test rows, to get `distrust`.
         sigma: The width of the kernel exp(-distance² / (2 sigma²)).
-        lambda_: The Gaussian process's noise, as a share of the labels' variance.
+        lambda_: The noise of "gp" or "ridge", as a share of the labels' variance.
         locality: The sum of local RDE's kernel, which sets the width around each test row.
     """
     reading, report = take_reading_options(options), options.pop("report", None)
-    known, beside = gather(train, {"labels": labels}, reading)
+    known, beside = gather(train, {"labels": labels, "groups": groups}, reading)
     answers = {"test_labels": test_labels, "predictions": predictions}
     asked, given = gather(test, answers, reading)
     options.update(given, method=method, task=task, sigma=sigma, locality=locality)
-    options.update(seed=seed, threads=threads, progress=progress)
+    options.update(seed=seed, threads=threads, progress=progress, groups=beside.get("groups"))
     settings = Options({"lambda_": lambda_, **options}, arrays=answers)
     result = Reliability(_reliability.create(known, beside.get("labels"), asked, settings))
     if report:

@@ -6,6 +6,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "base/sort.h"
 #include "base/system/clones.h"
 
 enum { HEIGHT = 16, WIDTH = 256, MAX_EXPONENT = 1000 }; /* a tile stays in the first cache */
@@ -149,6 +150,15 @@ LW_CLONED static int64_t scale_row(const double *values, const double *shifts,
         for (int64_t j = 0; j < count; j++)
             ((double *)out)[j] = clip((values[j] - shifts[j]) * factors[j], limit);
     return missing;
+}
+
+double lw_statistics_median_deviation(const lw_statistics *statistics, double *scratch) {
+    int64_t count = 0;
+    for (int64_t j = 0; j < statistics->columns; j++)
+        if (statistics->deviations[j] >= DBL_MIN) scratch[count++] = statistics->deviations[j];
+    if (count == 0) return 0;
+    return lw_select(scratch, count, (count - 1) / 2) / 2 +
+           lw_select(scratch, count, count / 2) / 2;
 }
 
 bool lw_scale_columns(lw_matrix to, lw_matrix from, const double *shifts, const double *factors,

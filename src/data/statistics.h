@@ -31,6 +31,10 @@ void lw_statistics_finish(lw_statistics *statistics);
  * statistics->deviations. */
 void lw_statistics_factors(const lw_statistics *statistics, double constant, double *factors);
 
+/* The median deviation of the columns that vary, or 0 if none does. `scratch` has room for a value
+ * from each column. */
+double lw_statistics_median_deviation(const lw_statistics *statistics, double *scratch);
+
 /* to = (from - shifts) * factors, column by column, computed in float64 and clipped to ±limit
  * (INFINITY for none). NULL `factors` only centres. The matrices have one shape and either
  * precision, and may be the same. Returns false if a value of `from` is not finite. */

@@ -77,9 +77,9 @@ static void set_factors(const lw_statistics *s, lw_scaling_kind kind, lw_scaling
     double range = 0;
     for (int64_t j = 0; j < s->columns; j++) {
         range = fmax(range, range_of(s, j));
-        if (range_of(s, j) > 0) scaling->factors[features.varying++] = s->deviations[j];
+        features.varying += range_of(s, j) > 0;
     }
-    double least = kind == LW_CAPPED && range > 0 ? median(scaling->factors, features.varying) : 0;
+    double least = kind == LW_CAPPED ? lw_statistics_median_deviation(s, scaling->factors) : 0;
     scaling->unit = range == 0 ? 0 : kind == LW_UNSCALED ? ldexp(1, ilogb(range)) : 1;
     for (int64_t j = 0; j < s->columns; j++) {
         double factor = 1 / (kind == LW_UNSCALED ? scaling->unit : fmax(s->deviations[j], least));

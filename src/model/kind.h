@@ -108,6 +108,11 @@ typedef struct lw_model_kind {
     lw_status (*predict)(const lw_model *model, lw_request *request, lw_matrix inputs,
                          lw_matrix outputs, lw_error *err);
 
+    /* After `predict` has seen all rows: adds further arrays to the result. `outputs` are those of
+     * all rows, and have no data for numeric targets. */
+    lw_status (*finish_prediction)(const lw_model *model, lw_request *request, lw_matrix outputs,
+                                   lw_error *err);
+
     /* Adds figures such as "log_likelihood", after any errors of `predict` on given labels. */
     lw_status (*score)(const lw_model *model, lw_request *request, lw_error *err);
 

@@ -32,6 +32,7 @@ typedef enum {
     LW_SCALE_GLOBAL,   /* one mean and one deviation */
     LW_SCALE_CENTER,   /* each feature's mean, and one deviation */
     LW_SCALE_STANDARD, /* each feature's mean and deviation */
+    LW_SCALE_CAPPED,   /* likewise, but no deviation counts as less than the median one */
 } lw_input_scale;
 
 typedef enum { LW_BINARIZE_NONE, LW_BINARIZE_THRESHOLD, LW_BINARIZE_SAMPLE } lw_binarize;

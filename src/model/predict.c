@@ -86,7 +86,9 @@ static lw_status predict(lw_use *use, lw_error *err) {
                                 model->kind->gives_scores ? "scores" : "probabilities",
                                 model->kind->precision, 2, shape, &scores, err));
     lw_model_describe(model, use->request.result);
-    return predict_rows(use, predictions, scores, NULL, err);
+    LW_TRY(predict_rows(use, predictions, scores, NULL, err));
+    if (!model->kind->finish_prediction) return LW_OK;
+    return model->kind->finish_prediction(model, &use->request, scores, err);
 }
 
 static lw_status score_predictions(lw_use *use, lw_error *err) {

@@ -5,8 +5,8 @@
 #define AT(member) offsetof(lw_model, member)
 
 static const lw_setting input_table[] = {
-    {"scale", LW_SET_CHOICE, AT(input.scale), "auto|none|unit|range|global|center|standard", "auto",
-     "how inputs are scaled; the model remembers it"},
+    {"scale", LW_SET_CHOICE, AT(input.scale), "auto|none|unit|range|global|center|standard|capped",
+     "auto", "how inputs are scaled; the model remembers it"},
     {"binarize", LW_SET_CHOICE, AT(input.binarize), "none|threshold|sample", "none",
      "turn inputs into bits, at 0.5 or by drawing them"},
     {"shape", LW_SET_INTEGERS, AT(input.shape), "H,W[,C]", NULL,

@@ -14,10 +14,11 @@ static lw_matrix unknown(lw_pool *pool, int64_t rows, int64_t columns) {
     return lw_matrix_over(values, LW_FLOAT64, rows, columns);
 }
 
-/* A Gaussian process falls back on its prior. The other two would describe a distant neighbourhood,
- * so they give the most that labels within their range can vary. */
-static double far_variance(const lw_local_task *task, int method, int64_t column) {
-    if (method == LW_GAUSSIAN_PROCESS) return pow(task->statistics.deviations[column], 2);
+/* A Gaussian process falls back on its prior. A window would describe a distant neighbourhood,
+ * so it gives the most that labels within their range can vary. */
+static double far_variance(const lw_local_task *task, const lw_reliability_settings *settings,
+                           int64_t column) {
+    if (lw_has_kernel_matrix(settings)) return pow(task->statistics.deviations[column], 2);
     return pow((task->statistics.most[column] - task->statistics.least[column]) / 2, 2);
 }
 
@@ -42,14 +43,15 @@ static void decide(const lw_local_task *task, int64_t row, lw_estimates *estimat
     estimates->p_values[row] = erfc(estimates->margins[row] * M_SQRT1_2) / 2;
 }
 
-static void convert(const lw_local_task *task, int method, const lw_queries *queries, int64_t query,
-                    int64_t row, lw_estimates *estimates) {
+static void convert(const lw_local_task *task, const lw_reliability_settings *settings,
+                    const lw_queries *queries, int64_t query, int64_t row,
+                    lw_estimates *estimates) {
     double *mean = lw_matrix_row(estimates->mean, row),
            *variance = lw_matrix_row(estimates->variance, row), total = 0;
     for (int64_t j = 0; j < task->y.columns; j++) {
         double spread = task->statistics.deviations[j];
         double own = lw_matrix_get(queries->variance, query, j) * spread * spread;
-        if (estimates->far[row]) own = fmax(own, far_variance(task, method, j));
+        if (estimates->far[row]) own = fmax(own, far_variance(task, settings, j));
         mean[j] = task->statistics.means[j] + spread * lw_matrix_get(queries->mean, query, j);
         total += own * lw_column_weight(task, j);
         if (!task->has_classes) variance[j] = own;
@@ -78,7 +80,7 @@ lw_estimates lw_estimates_of(const lw_local_task *task, const lw_local_fit *fit,
         int64_t row = rows ? rows[i] : i;
         made.far[row] = queries->nearest[i] > fit->far_beyond;
         made.far_count += made.far[row];
-        convert(task, fit->settings->method, queries, i, row, &made);
+        convert(task, fit->settings, queries, i, row, &made);
     }
     return made;
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "kernel/ridge/calibration.h"
 
 typedef struct {
     double uncertainty, loss;
@@ -73,20 +74,23 @@ lw_status lw_evaluate(const lw_local_task *task, const lw_estimates *estimates,
     if (pool.failed) return lw_fail_memory(err);
     lw_answers own = {.classes = estimates->classes, .values = estimates->mean};
     int64_t count = 0, columns = estimates->mean.columns;
-    double total = 0, covered = 0;
+    double total = 0, covered = 0, covered_90 = 0;
     for (int64_t row = 0; row < estimates->rows; row++) {
         if ((truth->known && !truth->known[row]) || isnan(estimates->uncertainty[row])) continue;
         double loss = loss_of(task, predictions ? predictions : &own, truth, row);
         by_margin[count] = (ranked_loss){-estimates->margins[row], loss, row};
         rows[count++] = (ranked_loss){estimates->uncertainty[row], loss, row};
         total += loss;
-        for (int64_t j = 0; !task->has_classes && j < columns; j++)
-            covered +=
-                fabs(lw_matrix_get(truth->values, row, j) - lw_matrix_get(own.values, row, j)) <=
-                2 * sqrt(lw_matrix_get(estimates->variance, row, j));
+        for (int64_t j = 0; !task->has_classes && j < columns; j++) {
+            double error = lw_matrix_get(truth->values, row, j) - lw_matrix_get(own.values, row, j);
+            double deviation = sqrt(lw_matrix_get(estimates->variance, row, j));
+            covered += fabs(error) <= 2 * deviation;
+            covered_90 += lw_interval_covers(error, deviation);
+        }
     }
     *evaluation = (lw_evaluation){count, as_error(task, total / (double)count),
-                                  covered / (double)(count * columns)};
+                                  covered / (double)(count * columns),
+                                  covered_90 / (double)(count * columns)};
     trace_curve(task, rows, count, total, &evaluation->by_uncertainty);
     if (task->has_classes) trace_curve(task, by_margin, count, total, &evaluation->by_p_value);
     return LW_OK;

@@ -16,7 +16,8 @@ typedef struct {
 typedef struct {
     int64_t rows; /* that have both an estimate and a true label */
     double error;
-    double coverage; /* of targets: the share within two standard deviations */
+    double coverage;    /* of targets: the share within two standard deviations */
+    double coverage_90; /* and within the 90% interval */
     lw_rejection_curve by_uncertainty, by_p_value;
 } lw_evaluation;
 

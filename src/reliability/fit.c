@@ -10,6 +10,7 @@
 
 enum {
     VALIDATION_ROWS = 400,
+    CALIBRATION_ROWS = 1000, /* for numeric targets; they fix a coverage of 90% to a point */
     BLOCK_ROWS = 400,
     BLOCK_ENTRIES = 1 << 23,
     NEIGHBOURS = 10, /* a row's neighbourhood reaches to this many different rows */
@@ -27,11 +28,31 @@ void lw_queries_allocate(lw_local_fit *fit, lw_queries *queries) {
     if (!queries->nearest) queries->nearest = LW_NEW(&fit->pool, double, rows);
 }
 
-static void find_nearest(lw_queries *queries, int64_t first, lw_matrix distances) {
+lw_ridge_request lw_local_fit_request(lw_local_fit *fit) {
+    bool numeric = fit->settings->data.task == LW_REGRESS;
+    return (lw_ridge_request){.items = lw_items_range(&fit->pool, 0, fit->x.rows),
+                              .targets = fit->y,
+                              .groups = fit->groups->of,
+                              .width = NAN,
+                              .lambda = NAN,
+                              .squared_error = !numeric,
+                              .one_lambda = !numeric,
+                              .calibrate = true,
+                              .seed = fit->job->seed};
+}
+
+static void leave_out(const lw_partition *groups, int64_t row, double *distances) {
+    const int64_t *members = lw_group_members(groups, groups->of[row]);
+    for (int64_t k = 0; k < lw_group_size(groups, groups->of[row]); k++)
+        distances[members[k]] = INFINITY;
+}
+
+static void find_nearest(const lw_partition *groups, lw_queries *queries, int64_t first,
+                         lw_matrix distances) {
 #pragma omp parallel for
     for (int64_t i = 0; i < distances.rows; i++) {
         double *row = lw_matrix_row(distances, i), least = INFINITY;
-        if (queries->own) row[queries->own[first + i]] = INFINITY;
+        if (queries->own) leave_out(groups, queries->own[first + i], row);
 #pragma omp simd reduction(min : least)
         for (int64_t j = 0; j < distances.columns; j++) least = LW_MIN(least, row[j]);
         queries->nearest[first + i] = least;
@@ -49,8 +70,8 @@ lw_status lw_for_each_block(const lw_local_fit *fit, lw_queries *queries, const 
         block.rows = LW_MIN(step, total - first);
         LW_TRY(lw_pairwise(LW_SQUARED_EUCLIDEAN, lw_matrix_rows(queries->x, first, block.rows),
                            fit->x, LW_PAIRS_SET, block, err));
-        find_nearest(queries, first, block);
-        visit(context, queries, first, block);
+        find_nearest(fit->groups, queries, first, block);
+        if (visit) visit(context, queries, first, block);
         if (!lw_job_advance(fit->job, block.rows)) return lw_fail_cancelled(err);
     }
     return LW_OK;
@@ -59,7 +80,7 @@ lw_status lw_for_each_block(const lw_local_fit *fit, lw_queries *queries, const 
 /* Squared distances from each validation row to other rows that differ from it; 0 where none does.
  */
 typedef struct {
-    double nearest[VALIDATION_ROWS], kth_nearest[VALIDATION_ROWS], farthest[VALIDATION_ROWS];
+    double nearest[CALIBRATION_ROWS], kth_nearest[CALIBRATION_ROWS], farthest[CALIBRATION_ROWS];
 } distance_scales;
 
 static void measure_row(const double *distances, int64_t count, int64_t row,
@@ -92,7 +113,7 @@ static double quantile(double *values, int64_t count, double share) {
 }
 
 static double median_square(lw_matrix x) {
-    double squares[VALIDATION_ROWS] = {0};
+    double squares[CALIBRATION_ROWS] = {0};
     for (int64_t i = 0; i < x.rows; i++)
         for (int64_t j = 0; j < x.columns; j++) squares[i] += pow(lw_matrix_get(x, i, j), 2);
     return quantile(squares, x.rows, 0.5);
@@ -103,7 +124,8 @@ static double median_square(lw_matrix x) {
  * radius.
  */
 lw_status lw_local_fit_prepare(lw_local_fit *fit, lw_error *err) {
-    int64_t rows = fit->x.rows, count = LW_MIN(rows, VALIDATION_ROWS);
+    bool numeric = fit->settings->data.task == LW_REGRESS;
+    int64_t rows = fit->x.rows, count = LW_MIN(rows, numeric ? CALIBRATION_ROWS : VALIDATION_ROWS);
     int64_t *order = LW_NEW(&fit->pool, int64_t, rows);
     fit->validation =
         (lw_queries){lw_matrix_raw(&fit->pool, LW_FLOAT64, count, fit->x.columns), order};

@@ -1,13 +1,14 @@
 /* The Gaussian process (Montavon 2013, section C.1) with a prior variance of 1 for the standardised
  * labels. Its variance is that of the function, and depends on where the training rows lie, not on
- * their labels. */
+ * their labels. Its mean is kernel ridge regression, so the two methods differ only in how they
+ * choose width and lambda. */
 #include <math.h>
 
 #include "base/error.h"
 #include "base/random.h"
+#include "base/sort.h"
 #include "kernel/gram.h"
 #include "kernel/ridge/posterior.h"
-#include "linalg/blas.h"
 #include "linalg/lapack.h"
 #include "reliability/fit.h"
 
@@ -76,12 +77,14 @@ static void descend(evidence_search *s, double factor) {
 }
 
 /* Chooses the rate and lambda under which the training labels are most likely: a grid on a few
- * rows, then a descent on more. Ridge regression's search by held-out error will not do here. It
- * often ends at a very wide kernel with next to no noise, whose mean is as good but whose variance
- * is far too small. */
+ * rows, then a descent on more. The search by held-out error often ends at a very wide kernel with
+ * next to no noise, whose mean is as good but whose raw variance is far too small.
+ *
+ * Repeated rows would pass for a sign of no noise. So one row of each set counts, and lambda grows
+ * with the sets, which leaves the fit to copies as it is without them. */
 static lw_status maximise_evidence(lw_local_fit *fit, lw_error *err) {
     LW_LOCAL_POOL(pool);
-    int64_t all = fit->x.rows, count = LW_MIN(all, SEARCHED_ROWS);
+    int64_t all = fit->groups->count, count = LW_MIN(all, SEARCHED_ROWS);
     int64_t *order = LW_NEW(&pool, int64_t, all);
     lw_matrix x = lw_matrix_raw(&pool, LW_FLOAT64, count, fit->x.columns);
     evidence_search s = {.fit = fit,
@@ -94,6 +97,7 @@ static lw_status maximise_evidence(lw_local_fit *fit, lw_error *err) {
     if (pool.failed) return lw_fail_memory(err);
     lw_random random = lw_random_stream(fit->job->seed, "evidence", 0);
     lw_random_permutation(&random, order, all);
+    for (int64_t i = 0; i < count; i++) order[i] = *lw_group_members(fit->groups, order[i]);
     lw_items_gather(fit->x, (lw_items){order, count}, x);
     lw_items_gather(fit->y, (lw_items){order, count}, s.y);
     LW_TRY(lw_pairwise_lower(LW_SQUARED_EUCLIDEAN, x, LW_PAIRS_SET, s.pairs, err));
@@ -109,65 +113,90 @@ static lw_status maximise_evidence(lw_local_fit *fit, lw_error *err) {
     }
     descend(&s, M_SQRT2);
     fit->rate = s.best.rate;
-    fit->lambda = s.best.lambda;
+    if (isnan(fit->lambda)) fit->lambda = s.best.lambda * ((double)fit->x.rows / (double)all);
     return lw_job_advance(fit->job, 1) ? LW_OK : lw_fail_cancelled(err);
 }
 
-/* With G = (K + lambda I)^-1, leaving row i out gives the residual (G y)_i / G_ii and the variance
- * 1 / G_ii - lambda. G_ii is the squared norm of L^-1 e_i. */
-static lw_status leave_out(lw_local_fit *fit, lw_triangle factor, lw_matrix weights,
-                           lw_error *err) {
-    lw_queries *validation = &fit->validation;
-    lw_matrix units = lw_matrix_new(&fit->pool, LW_FLOAT64, factor.size, validation->x.rows);
-    if (!units.data) return lw_fail_memory(err);
-    for (int64_t i = 0; i < units.columns; i++) lw_matrix_set(units, validation->own[i], i, 1);
-    lw_triangle_forward(factor, units);
-    for (int64_t i = 0; i < units.columns; i++) {
-        int64_t row = validation->own[i];
-        double inverse = 0;
-        for (int64_t k = row; k < units.rows; k++) inverse += pow(lw_matrix_get(units, k, i), 2);
-        for (int64_t j = 0; j < weights.columns; j++) {
-            double residual = lw_matrix_get(weights, row, j) / inverse;
-            lw_matrix_set(validation->mean, i, j, lw_matrix_get(fit->y, row, j) - residual);
-            lw_matrix_set(validation->variance, i, j, fmax(1 / inverse - fit->lambda, 0));
+/* A random `count` of the request's items, which are all training rows. */
+static void subsample(lw_local_fit *fit, int64_t count, lw_ridge_request *request) {
+    int64_t *rows = lw_identity(&fit->pool, fit->x.rows),
+            *groups = LW_NEW(&fit->pool, int64_t, count);
+    request->targets = lw_matrix_new(&fit->pool, LW_FLOAT64, count, fit->y.columns);
+    if (fit->pool.failed) return;
+    lw_random random = lw_random_stream(fit->job->seed, "fitted rows", 0);
+    lw_random_choose(&random, rows, fit->x.rows, count);
+    lw_sort_integers(rows, count);
+    for (int64_t i = 0; i < count; i++) groups[i] = fit->groups->of[rows[i]];
+    request->items = (lw_items){rows, count};
+    request->groups = groups;
+    lw_items_gather(fit->y, request->items, request->targets);
+}
+
+static lw_status adopt_held_out(lw_local_fit *fit, const lw_ridge *ridge, lw_items items,
+                                lw_error *err) {
+    const lw_ridge_errors *errors = &ridge->held_out;
+    int64_t count = errors->positions.count, *own = LW_NEW(&fit->pool, int64_t, count);
+    lw_queries *to = &fit->validation;
+    *to = (lw_queries){lw_matrix_raw(&fit->pool, LW_FLOAT64, count, fit->x.columns), own};
+    lw_queries_allocate(fit, to);
+    if (fit->pool.failed) return lw_fail_memory(err);
+    for (int64_t i = 0; i < count; i++) {
+        own[i] = items.at[errors->positions.at[i]];
+        for (int64_t k = 0; k < fit->y.columns; k++) {
+            lw_matrix_set(to->mean, i, k,
+                          lw_matrix_get(fit->y, own[i], k) -
+                              lw_matrix_get(errors->residuals, i, k));
+            lw_matrix_set(to->variance, i, k,
+                          fmax(lw_matrix_get(errors->variances, i, k) - ridge->lambdas[k], 0));
         }
     }
-    return LW_OK;
+    lw_items_gather(fit->x, (lw_items){own, count}, to->x);
+    return lw_for_each_block(fit, to, "measuring distances", NULL, NULL, err);
 }
 
-typedef struct {
-    double width, *variance;
-    lw_triangle factor;
-    lw_matrix weights, scratch;
-} fitted_process;
-
-static void predict_block(void *context, lw_queries *queries, int64_t first, lw_matrix block) {
-    const fitted_process *fitted = context;
-    lw_pairwise_kernel(block, fitted->width, block);
-    lw_multiply(1, block, LW_PLAIN, fitted->weights, LW_PLAIN, 0,
-                lw_matrix_rows(queries->mean, first, block.rows));
-    for (int64_t i = 0; i < block.rows; i++) fitted->variance[i] = 1;
-    lw_posterior_variance(fitted->factor, block, fitted->scratch, fitted->variance);
-    for (int64_t i = 0; i < block.rows; i++)
-        for (int64_t j = 0; j < fitted->weights.columns; j++)
-            lw_matrix_set(queries->variance, first + i, j, fitted->variance[i]);
+static lw_status estimate_test_rows(lw_local_fit *fit, lw_ridge_rows *rows, lw_ridge ridge,
+                                    lw_items known, lw_error *err) {
+    lw_queries *test = &fit->test;
+    lw_items asked = lw_items_range(&fit->pool, fit->x.rows, test->x.rows);
+    if (fit->pool.failed) return lw_fail_memory(err);
+    rows->more = test->x;
+    for (int64_t k = 0; k < fit->y.columns; k++) ridge.calibrations[k] = (lw_calibration){1, 0};
+    LW_TRY(lw_ridge_predict(&rows->kernel, &ridge, known, asked, fit->job, test->mean, err));
+    LW_TRY(lw_ridge_error_bars(&rows->kernel, &ridge, known, asked, fit->job, test->variance, err));
+    for (int64_t i = 0; i < asked.count; i++) {
+        double *row = lw_matrix_row(test->variance, i);
+        for (int64_t k = 0; k < fit->y.columns; k++)
+            row[k] = fmax(row[k] * row[k] - ridge.lambdas[k], 0);
+    }
+    return lw_for_each_block(fit, test, "measuring distances", NULL, NULL, err);
 }
 
-lw_status lw_gaussian_process(lw_local_fit *fit, lw_error *err) {
-    if (isnan(fit->rate) || isnan(fit->lambda)) LW_TRY(maximise_evidence(fit, err));
-    lw_pool *pool = &fit->pool;
-    int64_t n = fit->x.rows, block = LW_MIN(fit->test.x.rows, lw_block_rows(n));
+lw_status lw_held_out_ridge(lw_local_fit *fit, lw_error *err) {
+    lw_ridge_request request = lw_local_fit_request(fit);
+    request.width = 1 / fit->rate;
+    request.lambda = fit->lambda;
+    request.one_lambda |= fit->settings->method == LW_GAUSSIAN_PROCESS;
+    if (fit->settings->fitted_rows < fit->x.rows)
+        subsample(fit, fit->settings->fitted_rows, &request);
+    if (fit->pool.failed) return lw_fail_memory(err);
     lw_ridge_rows rows = lw_ridge_over_rows(LW_SQUARED_EUCLIDEAN, fit->x);
-    lw_items all = lw_items_range(pool, 0, n);
-    fitted_process fitted = {.width = 1 / fit->rate,
-                             .variance = LW_NEW(pool, double, block),
-                             .weights = lw_matrix_new(pool, LW_FLOAT64, n, fit->y.columns),
-                             .scratch = lw_matrix_raw(pool, LW_FLOAT64, n, block)};
-    if (pool->failed) return lw_fail_memory(err);
-    LW_TRY(lw_ridge_factor(&rows.kernel, all, fitted.width, fit->lambda, fit->job, pool,
-                           &fitted.factor, err));
-    lw_matrix_copy(fitted.weights, fit->y);
-    lw_triangle_solve(fitted.factor, fitted.weights);
-    LW_TRY(leave_out(fit, fitted.factor, fitted.weights, err));
-    return lw_for_each_block(fit, &fit->test, "estimating", predict_block, &fitted, err);
+    lw_ridge ridge;
+    LW_TRY(lw_ridge_fit(&rows.kernel, request, fit->job, &fit->pool, &ridge, err));
+    if (!ridge.calibrations)
+        return lw_fail(err, LW_ERR_NUMERIC,
+                       "no rows can be held out at lambda %g, where the kernel matrix is nearly "
+                       "singular; raise --lambda, or leave it out to have it chosen",
+                       ridge.lambda);
+    fit->rate = 1 / ridge.width;
+    fit->lambda = ridge.lambda;
+    fit->lambdas = ridge.lambdas;
+    LW_TRY(adopt_held_out(fit, &ridge, request.items, err));
+    return estimate_test_rows(fit, &rows, ridge, request.items, err);
+}
+
+/* The likelihood takes the rows for independent, which those of given groups are not. */
+lw_status lw_gaussian_process(lw_local_fit *fit, lw_error *err) {
+    if (isnan(fit->rate + fit->lambda) && !fit->settings->groups)
+        LW_TRY(maximise_evidence(fit, err));
+    return lw_held_out_ridge(fit, err);
 }

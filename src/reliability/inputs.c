@@ -1,6 +1,5 @@
 #include "reliability/inputs.h"
 
-#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -9,7 +8,7 @@
 #include "data/missing.h"
 #include "data/names/join.h"
 #include "data/rows/axis.h"
-#include "data/statistics.h"
+#include "kernel/ridge/units.h"
 
 enum { FEWEST_ROWS = 4 };
 
@@ -133,6 +132,21 @@ static lw_status list_complete(lw_inputs *inputs, bool drop, lw_error *err) {
     return LW_OK;
 }
 
+/* Among the listed `rows` of every layer, or the first `count` if that is NULL. */
+static lw_status refuse_missing(const lw_layers *layers, const char *kind, const int64_t *rows,
+                                int64_t count, lw_error *err) {
+    for (const lw_layer *layer = layers->items; layer < layers->items + layers->count; layer++) {
+        lw_cells cells;
+        lw_phrase what;
+        snprintf(what.text, sizeof what.text, "%s layer '%.200s'", kind, layer->name);
+        LW_TRY(lw_cells_open(&cells, layer->array, err));
+        lw_status status = lw_missing_refuse(&cells, rows, count, what.text, err);
+        lw_cells_close(&cells);
+        LW_TRY(status);
+    }
+    return LW_OK;
+}
+
 lw_status lw_inputs_prepare(const lw_layers *train, const lw_array *labels, const lw_layers *test,
                             const lw_reliability_settings *settings, lw_inputs *inputs,
                             lw_error *err) {
@@ -152,21 +166,20 @@ lw_status lw_inputs_prepare(const lw_layers *train, const lw_array *labels, cons
     for (int64_t i = 0; i < train->count; i++)
         LW_TRY(pair_layer(i, test, rules.drop_missing_columns, inputs, err));
     LW_TRY(join_test_rows(inputs, err));
-    return list_complete(inputs, rules.drop_missing, err);
+    LW_TRY(list_complete(inputs, rules.drop_missing, err));
+    LW_TRY(refuse_missing(inputs->train.layers, "training", NULL, inputs->train.rows, err));
+    return refuse_missing(inputs->test, "test", inputs->complete, inputs->complete_count, err);
 }
 
 /* `rows` may be NULL for all. */
-static lw_status read_rows(const lw_layer *layer, const char *kind, const int64_t *rows,
-                           lw_matrix out, lw_error *err) {
+static lw_status read_rows(const lw_layer *layer, const int64_t *rows, lw_matrix out,
+                           lw_error *err) {
     lw_cells cells;
-    lw_phrase what;
-    snprintf(what.text, sizeof what.text, "%s layer '%.200s'", kind, layer->name);
     LW_TRY(lw_cells_open(&cells, layer->array, err));
-    lw_status status = lw_missing_refuse(&cells, rows, out.rows, what.text, err);
-    if (status == LW_OK && rows) lw_cells_gather(&cells, rows, 0, out);
-    if (status == LW_OK && !rows) lw_cells_read(&cells, 0, 0, out);
+    if (rows) lw_cells_gather(&cells, rows, 0, out);
+    if (!rows) lw_cells_read(&cells, 0, 0, out);
     lw_cells_close(&cells);
-    return status;
+    return LW_OK;
 }
 
 lw_status lw_inputs_load(const lw_inputs *inputs, int64_t layer, lw_local_fit *fit, lw_error *err) {
@@ -176,17 +189,19 @@ lw_status lw_inputs_load(const lw_inputs *inputs, int64_t layer, lw_local_fit *f
     fit->x = lw_matrix_raw(pool, LW_FLOAT64, inputs->train.rows, features);
     fit->test.x = lw_matrix_raw(pool, LW_FLOAT64, inputs->complete_count, features);
     if (pool->failed) return lw_fail_memory(err);
-    LW_TRY(read_rows(train, "training", NULL, fit->x, err));
-    LW_TRY(read_rows(&inputs->test->items[layer], "test", inputs->complete, fit->test.x, err));
+    LW_TRY(read_rows(train, NULL, fit->x, err));
+    LW_TRY(read_rows(&inputs->test->items[layer], inputs->complete, fit->test.x, err));
 
     lw_statistics found = lw_statistics_of(fit->x, pool);
+    double *factors = LW_NEW(pool, double, features);
+    lw_ridge_request request = lw_local_fit_request(fit);
     if (pool->failed) return lw_fail_memory(err);
-    double largest = 0, *factors = found.deviations;
-    bool standardize = fit->settings->standardize;
-    for (int64_t j = 0; j < features; j++) largest = fmax(largest, found.deviations[j]);
-    fit->unit = standardize || largest < DBL_MIN ? 1 : ldexp(1, ilogb(largest));
-    if (standardize) lw_statistics_factors(&found, 1, factors);
-    for (int64_t j = 0; !standardize && j < features; j++) factors[j] = 1 / fit->unit;
+    const lw_reliability_settings *settings = fit->settings;
+    fit->scaling = settings->standardize ? LW_STANDARDIZED : LW_UNSCALED;
+    if (!settings->standardize && !settings->unscaled && isnan(settings->width))
+        LW_TRY(lw_ridge_choose_scaling(fit->x, &found, LW_SQUARED_EUCLIDEAN, &request, fit->job,
+                                       &fit->scaling, err));
+    fit->unit = lw_ridge_factors(&found, fit->scaling, factors);
     lw_scale_columns(fit->x, fit->x, found.means, factors, FARTHEST);
     lw_scale_columns(fit->test.x, fit->test.x, found.means, factors, FARTHEST);
     return LW_OK;

@@ -14,15 +14,15 @@ typedef struct {
 } lw_inputs;
 
 /* Pairs layers and their columns by name, and drops what `settings` allow. Fails where the test
- * rows lack a layer or a column, or too few training rows are left. Free the inputs also on
- * failure. */
+ * rows lack a layer or a column, a value is missing, or too few training rows are left. Free the
+ * inputs also on failure. */
 lw_status lw_inputs_prepare(const lw_layers *train, const lw_array *labels, const lw_layers *test,
                             const lw_reliability_settings *settings, lw_inputs *inputs,
                             lw_error *err);
 void lw_inputs_free(lw_inputs *inputs);
 
-/* Reads one layer into `x`, `unit` and `test.x` of the fit, in its pool. Fails on a
- * missing value. */
+/* Reads one layer into `x`, `scaling`, `unit` and `test.x` of the fit, in its pool. Unless the
+ * settings fix the scaling, `y` and `groups` choose it. */
 lw_status lw_inputs_load(const lw_inputs *inputs, int64_t layer, lw_local_fit *fit, lw_error *err);
 
 #endif

@@ -127,7 +127,8 @@ static lw_status validate(local_rde *local, lw_error *err) {
 /* Widens the neighbourhood for as long as that pays. */
 static lw_status choose_locality(local_rde *local, lw_error *err) {
     lw_local_fit *fit = local->fit;
-    double most = pow((double)LW_MIN(fit->settings->neighbours, fit->x.rows - 1), 2) / 2;
+    int64_t others = fit->x.rows - fit->groups->largest;
+    double most = pow((double)LW_MIN(fit->settings->neighbours, others), 2) / 2;
     fit->locality = fmin(FIRST_LOCALITY, most);
     LW_TRY(validate(local, err));
     while (fit->locality * LOCALITY_STEP <= most) {

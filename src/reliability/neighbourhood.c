@@ -109,6 +109,7 @@ void lw_neighbourhood_open(lw_neighbourhood *around, const double *distances, do
     int64_t rows = around->source->x.rows, count = 0;
     memcpy(around->scratch, distances, rows * sizeof *distances);
     cutoff at = find_cutoff(around->scratch, rows, around->limit);
+    if (isinf(at.edge)) at.ties = 0; /* those rows are left out */
     for (int64_t j = 0; j < rows; j++) {
         all->rows[count] = (int32_t)j;
         all->distances[count] = (float)(distances[j] - nearest);

@@ -79,11 +79,9 @@ static lw_status choose_rate(parzen_window *parzen, lw_error *err) {
     }
     if (fit->pool.failed) return lw_fail_memory(err);
     LW_TRY(lw_for_each_block(fit, &fit->validation, "validating", estimate_block, parzen, err));
-    /* A window's class shares fix their variance, so the Brier score judges both. */
-    lw_scoring_rule rule = fit->settings->data.task == LW_REGRESS ? LW_CRPS : LW_MEAN_SQUARE;
     double least = INFINITY;
     for (int r = 0; r < parzen->count; r++) {
-        double loss = lw_validation_loss(&parzen->tried[r], fit->y, rule);
+        double loss = lw_validation_loss(&parzen->tried[r], fit->y, fit->rule);
         if (r > 0 && !(loss < least)) continue;
         least = fmin(least, loss);
         fit->validation = parzen->tried[r];

@@ -1,10 +1,12 @@
 /* lw_reliability: checks the inputs, and runs one method on each layer in turn. */
+#include <inttypes.h>
 #include <math.h>
 
 #include <layerwise/reliability.h>
 
 #include "base/error.h"
-#include "linalg/triangle.h"
+#include "kernel/related/groups.h"
+#include "kernel/ridge/ridge.h"
 #include "reliability/neighbourhood.h"
 #include "reliability/summary.h"
 
@@ -24,7 +26,8 @@ static lw_status check_memory(const lw_reliability_run *run, lw_error *err) {
     for (int64_t i = 0; i < layers->count; i++) {
         int64_t features = layers->items[i].array->columns;
         double own =
-            settings->method == LW_GAUSSIAN_PROCESS ? lw_triangle_memory(rows) + 2 * block
+            lw_has_kernel_matrix(settings)
+                ? lw_ridge_memory(settings->fitted_rows, features, columns)
             : settings->method == LW_LOCAL_RDE
                 ? lw_neighbourhood_memory(rows, features, settings->neighbours, lw_threads())
                 : 0;
@@ -32,12 +35,12 @@ static lw_status check_memory(const lw_reliability_run *run, lw_error *err) {
     }
     double kept = 24.0 * (double)rows * (double)columns +
                   BYTES_PER_FIGURE * tests * (double)layers->count * (double)(columns + 3);
-    return lw_memory_check(
-        largest + kept + block, "estimating error bars",
-        settings->method == LW_GAUSSIAN_PROCESS ? "use --method lrde, or fewer rows"
-        : settings->method == LW_LOCAL_RDE      ? "lower --neighbors, or use fewer rows or features"
-                                                : "use fewer rows or features",
-        err);
+    return lw_memory_check(largest + kept + block, "estimating error bars",
+                           lw_has_kernel_matrix(settings) ? "use --method lrde, or fewer rows"
+                           : settings->method == LW_LOCAL_RDE
+                               ? "lower --neighbors, or use fewer rows or features"
+                               : "use fewer rows or features",
+                           err);
 }
 
 static lw_status estimate(lw_local_fit *fit, lw_error *err) {
@@ -47,8 +50,14 @@ static lw_status estimate(lw_local_fit *fit, lw_error *err) {
         fit->rate = fmin(fmax(pow(fit->unit / settings->width, 2) / 2, 1e-36), 1e36);
         fit->far_beyond = fmax(fit->far_beyond, FAR_EXPONENT / fit->rate);
     }
-    if (settings->method == LW_GAUSSIAN_PROCESS) return lw_gaussian_process(fit, err);
-    return settings->method == LW_PARZEN ? lw_parzen(fit, err) : lw_local_rde(fit, err);
+    static lw_status (*const methods[])(lw_local_fit *,
+                                        lw_error *) = {[LW_GAUSSIAN_PROCESS] = lw_gaussian_process,
+                                                       [LW_PARZEN] = lw_parzen,
+                                                       [LW_LOCAL_RDE] = lw_local_rde,
+                                                       [LW_HELD_OUT_RIDGE] = lw_held_out_ridge};
+    LW_TRY(methods[settings->method](fit, err));
+    if (settings->raw || settings->data.task != LW_REGRESS) return LW_OK;
+    return lw_local_fit_calibrate(fit, err);
 }
 
 /* Without test labels, the left-out training rows stand in for the test rows. */
@@ -73,6 +82,7 @@ static lw_status keep(lw_reliability_run *run, lw_local_fit *fit, lw_layer_estim
         .width = isnan(given) ? fit->unit / sqrt(2 * fit->rate) : given,
         .lambda = fit->lambda,
         .locality = fit->locality,
+        .scaling = fit->scaling,
         .validation_error = lw_validation_loss(&fit->validation, fit->y, LW_MEAN_SQUARE),
         .truncated = fit->test.truncated};
     if (run->pool.failed) return lw_fail_memory(err);
@@ -82,9 +92,13 @@ static lw_status keep(lw_reliability_run *run, lw_local_fit *fit, lw_layer_estim
 }
 
 static lw_status run_layer(lw_reliability_run *run, int64_t index, lw_error *err) {
+    /* A window's class shares fix their variance, so the Brier score judges both. */
+    lw_scoring_rule rule = run->settings.data.task == LW_REGRESS ? LW_CRPS : LW_MEAN_SQUARE;
     lw_local_fit fit = {.settings = &run->settings,
                         .job = &run->job,
                         .y = run->task.y,
+                        .groups = &run->groups,
+                        .rule = rule,
                         .rate = NAN,
                         .lambda = run->settings.lambda,
                         .locality = run->settings.locality};
@@ -115,6 +129,11 @@ static lw_status run_layers(lw_reliability_run *run, const char *labels_file, lw
     LW_TRY(check_memory(run, err));
     LW_TRY(lw_local_task_create(&train->labels, labels_file, &run->pool, &run->task, err));
     LW_TRY(read_answers(run, err));
+    LW_TRY(lw_related_rows(train, run->settings.groups, &run->pool, &run->groups, err));
+    if (lw_has_kernel_matrix(&run->settings) && run->settings.fitted_rows < train->rows)
+        lw_note(&train->layers->notes,
+                "a random %" PRId64 " of the training rows were fitted; --method ridge takes all",
+                run->settings.fitted_rows);
     run->layers = LW_NEW(&run->pool, lw_layer_estimates, train->layers->count);
     if (!run->layers) return lw_fail_memory(err);
     for (int64_t i = 0; i < train->layers->count; i++) LW_TRY(run_layer(run, i, err));

@@ -55,6 +55,7 @@ static void describe_evaluation(const lw_reliability_run *run, const lw_evaluati
                 failed);
     lw_json_set(into, classes ? "auroc" : "coverage",
                 lw_json_real(classes ? found->by_uncertainty.auroc : found->coverage), failed);
+    if (!classes) lw_json_set(into, "coverage_90", lw_json_real(found->coverage_90), failed);
     if (!classes || of_predictions) return;
     lw_json_set(into, "error_kept_by_p_value",
                 lw_json_reals(found->by_p_value.errors, LW_KEPT_SHARES), failed);
@@ -132,6 +133,8 @@ static void put_rows(const lw_reliability_run *run, const lw_estimates *test, ro
 /* The top of the result repeats all of the best layer but its name, size and validation error. */
 static void describe_layer(const lw_reliability_run *run, int64_t index, bool is_best,
                            json_t *layers, lw_result *result) {
+    static const char *const scalings[] = {
+        [LW_UNSCALED] = "none", [LW_STANDARDIZED] = "standard", [LW_CAPPED] = "capped"};
     const lw_layer *source = &run->inputs.train.layers->items[index];
     const lw_layer_estimates *layer = &run->layers[index];
     bool *failed = &result->failed;
@@ -139,6 +142,7 @@ static void describe_layer(const lw_reliability_run *run, int64_t index, bool is
     lw_json_set(into, "name", lw_json_string(source->name), failed);
     lw_json_set(into, "features", json_integer(source->array->columns), failed);
     lw_json_set(into, "validation_error", lw_json_real(layer->validation_error), failed);
+    lw_json_set(shared, "scale", json_string(scalings[layer->scaling]), failed);
     lw_json_set(shared, "sigma", lw_json_real(layer->width), failed);
     lw_json_set(shared, "lambda", lw_json_real(layer->lambda), failed);
     lw_json_set(shared, "locality", lw_json_real(layer->locality), failed);
@@ -153,7 +157,7 @@ static void describe_layer(const lw_reliability_run *run, int64_t index, bool is
 
 static void describe_task(const lw_reliability_run *run, lw_result *result) {
     const lw_labels *labels = run->task.labels;
-    static const char *const methods[] = {"gp", "parzen", "lrde"};
+    static const char *const methods[] = {"gp", "parzen", "lrde", "ridge"};
     lw_result_set(result, "method", json_string(methods[run->settings.method]));
     lw_result_set(result, "task", json_string(lw_task_name(labels->task)));
     lw_result_set(result, "labels_read_as", lw_json_string(labels->description));

@@ -10,6 +10,7 @@ typedef struct {
     lw_estimates test;
     lw_evaluation evaluation; /* on the test rows if they have labels, else on training rows */
     double width, lambda, locality; /* NaN where the method has none */
+    lw_scaling_kind scaling;
     double validation_error;
     int64_t truncated; /* as in lw_queries */
 } lw_layer_estimates;
@@ -19,6 +20,7 @@ typedef struct {
     lw_job job;
     lw_inputs inputs;
     lw_local_task task;
+    lw_partition groups; /* of the training rows */
     lw_answers truth, predictions;
     lw_layer_estimates *layers; /* one for each of the inputs' */
     lw_pool pool;

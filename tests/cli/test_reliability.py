@@ -15,7 +15,7 @@ from sklearn.gaussian_process.kernels import RBF, WhiteKernel
 from sklearn.metrics import roc_auc_score
 
 local_rde = runpy.run_path(ROOT / "bench/naive_local_rde.py")["local_rde"]
-every_method = pytest.mark.parametrize("method", ["gp", "parzen", "lrde"])
+every_method = pytest.mark.parametrize("method", ["gp", "parzen", "lrde", "ridge"])
 
 
 def files(train, labels, test, **more):
@@ -51,7 +51,7 @@ def assert_agrees(found, mean, variance, spread):
 def test_the_gaussian_process_is_scikit_learns(rng, given):
     x, y = wave(rng, 260)
     y = np.c_[y, 100 * x[:, 1] ** 2 + rng.normal(size=260)]
-    found = estimate(x[:200], y[:200], x[200:], "--method", "gp", *given)
+    found = estimate(x[:200], y[:200], x[200:], "--method", "gp", "--raw", *given)
     assert not given or (found["sigma"], found["lambda"]) == (0.7, 0.05)
     peer = GaussianProcessRegressor(
         RBF(found["sigma"]), alpha=found["lambda"], optimizer=None, normalize_y=True
@@ -71,7 +71,7 @@ def test_the_gaussian_process_chooses_the_likeliest_width_and_noise(rng):
 
 def test_the_parzen_window_is_the_weighted_mean_and_variance(rng):
     x, y = wave(rng, 250)
-    found = estimate(x[:200], y[:200], x[200:], "--method", "parzen")
+    found = estimate(x[:200], y[:200], x[200:], "--method", "parzen", "--raw")
     weights = np.exp(-cdist(x[200:], x[:200], "sqeuclidean") / (2 * found["sigma"] ** 2))
     weights /= weights.sum(1, keepdims=True)
     mean = weights @ y[:200]
@@ -86,7 +86,7 @@ def test_the_parzen_window_is_the_weighted_mean_and_variance(rng):
 def test_local_rde_agrees_with_the_full_decomposition(rng, features, how):
     x, y = wave(rng, 190, features)
     words = [word for key, value in how.items() for word in (f"--{key}", value)]
-    found = estimate(x[:150], y[:150], x[150:], *words)
+    found = estimate(x[:150], y[:150], x[150:], "--raw", *words)
     assert_agrees(found, *local_rde(x[:150], y[:150], x[150:], **how), y.std())
 
 
@@ -101,7 +101,7 @@ def test_local_rde_agrees_at_a_given_width_and_for_classes(rng):
 @pytest.mark.parametrize(("rows", "features"), [(300, 20), (4500, 2), (4500, 20)])
 def test_fewer_neighbours_mean_the_same_method_on_the_nearest_rows(rng, rows, features):
     x, y = wave(rng, rows + 8, features)
-    found = estimate(x[8:], y[8:], x[:8], "--locality", 25, "--neighbors", 100)
+    found = estimate(x[8:], y[8:], x[:8], "--locality", 25, "--neighbors", 100, "--raw")
     for i, order in enumerate(cdist(x[:8], x[8:]).argsort(1)[:, :100] + 8):
         one = {key: found[key][i] for key in ("mean", "variance")}
         assert_agrees(one, *local_rde(x[order], y[order], x[i : i + 1]), y.std())
@@ -111,12 +111,14 @@ def test_fewer_neighbours_mean_the_same_method_on_the_nearest_rows(rng, rows, fe
 @every_method
 def test_validation_leaves_each_row_out(rng, method):
     x, y = wave(rng, 25)
-    words = ["--method", method, "--sigma", 0.5, *(["--lambda", 0.1] if method == "gp" else [])]
+    is_ridge = method in ("gp", "ridge")
+    words = ["--method", method, "--sigma", 0.5, *(["--lambda", 0.1] if is_ridge else [])]
     kernel, errors = np.exp(-2 * cdist(x, x, "sqeuclidean")), []
     for i, rest in enumerate(~np.eye(25, dtype=bool)):
-        if method == "gp":
+        if is_ridge:
             system = kernel[rest][:, rest] + 0.1 * np.eye(24)
-            mean = y.mean() + kernel[i, rest] @ np.linalg.solve(system, y[rest] - y.mean())
+            centre = y[rest].mean()
+            mean = centre + kernel[i, rest] @ np.linalg.solve(system, y[rest] - centre)
         elif method == "parzen":
             mean = np.average(y[rest], weights=kernel[i, rest])
         else:
@@ -130,21 +132,22 @@ def test_validation_leaves_each_row_out(rng, method):
 def test_local_rde_follows_the_noise_and_the_gaussian_process_does_not(rng):
     x, grid = rng.uniform(-1, 1, 1000), np.linspace(-0.9, 0.9, 100)
     y = np.sin(3 * x) + (0.3 + 0.25 * x) * rng.normal(size=1000)
-    local, process = (estimate(x, y, grid, "--method", m)["variance"] for m in ("lrde", "gp"))
+    local, process = (
+        estimate(x, y, grid, "--raw", "--method", m)["variance"] for m in ("lrde", "gp")
+    )
     assert np.corrcoef(local**0.5, grid)[0, 1] > 0.9
     assert np.median(local**0.5 / (0.3 + 0.25 * grid)) == pytest.approx(1, abs=0.15)
     assert np.corrcoef(process**0.5, grid)[0, 1] < 0.3
     mirrored = np.sin(3 * x) + (0.3 - 0.25 * x) * rng.normal(size=1000)
-    assert (
-        np.corrcoef(process, estimate(x, mirrored, grid, "--method", "gp")["variance"])[0, 1] > 0.9
-    )
+    other = estimate(x, mirrored, grid, "--raw", "--method", "gp")["variance"]
+    assert np.corrcoef(process, other)[0, 1] > 0.9
 
 
 def test_on_a_cliff_local_rde_is_tighter_than_parzen(rng):
     x, grid = rng.uniform(-1, 1, 500), np.linspace(-0.1, 0.1, 21)
     y = np.sign(x) + 0.1 * rng.normal(size=500)
     local, window = (
-        estimate(x, y, grid, "--method", method, "--sigma", 0.05)["variance"]
+        estimate(x, y, grid, "--method", method, "--sigma", 0.05, "--raw")["variance"]
         for method in ("lrde", "parzen")
     )
     assert np.all(local < 0.6 * window)
@@ -176,7 +179,7 @@ def test_the_evaluation_is_that_of_the_estimates(rng):
 
 def test_two_classes_keep_their_numbers_and_names_count_as_0_and_1(rng):
     x, y = blobs(rng, 120, 2)
-    regressed = estimate(x[:100], 2 + 2 * y[:100], x[100:], "--task", "regress")
+    regressed = estimate(x[:100], 2 + 2 * y[:100], x[100:], "--task", "regress", "--raw")
     numbered = estimate(x[:100], 2 + 2 * y[:100], x[100:])
     named = estimate(x[:100], np.array(["benign", "malignant"])[y[:100]], x[100:])
     np.testing.assert_allclose(numbered["mean"], regressed["mean"], atol=1e-9)
@@ -244,7 +247,7 @@ def test_degenerate_rows_give_finite_figures(rng, method, kind):
 def test_enough_copies_of_a_row_speak_for_it_alone(rng):
     x, y = wave(rng, 100)
     x[:6] = x[0]
-    found = estimate(x, y, x[:1], "--locality", 25)
+    found = estimate(x, y, x[:1], "--locality", 25, "--raw")
     assert (found["mean"][0], found["variance"][0]) == pytest.approx((y[:6].mean(), y[:6].var()))
 
 
@@ -335,7 +338,8 @@ def test_outputs_hold_every_row(rng):
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
-        (["--lambda", 1], "belongs to --method gp"),
+        (["--method", "lrde", "--lambda", 1], "belongs to --method gp"),
+        (["--standardize", "--unscaled"], "not both"),
         (["--method", "gp", "--locality", 9], "belongs to --method lrde"),
         (["--sigma", 1, "--locality", 9], "only one of them"),
         (["--sigma", 0], "above 0"),

@@ -139,10 +139,14 @@ static void start_candidate(ridge_search *s, candidate *c, int width) {
 
 /* The logarithm of the product of the errors. They are nearly level along a valley of widths, and
  * the more items there are beyond the largest sample, the more they can make of its narrow end.
- * With eight times as many, a doubled width must gain 0.8%. */
+ * With eight times as many, a doubled width must gain 0.8%.
+ *
+ * On few items some far width wins by chance, often with a lambda at the limit of the precision. So
+ * past eight times the usual width, or an eighth, each step must repay a unit of log-likelihood. */
 static double cost_of(const ridge_search *s, const candidate *c) {
     double beyond = fmax(1, (double)s->request->items.count / LW_RIDGE_SEARCHED);
-    double cost = 0.004 * c->width * log(beyond);
+    int unusual = LW_MAX(abs(c->width - USUAL_WIDTH) - 3, 0);
+    double cost = 0.004 * c->width * log(beyond) + unusual / (double)s->y.rows;
     for (int64_t k = 0; k < (s->request->one_lambda ? 1 : s->targets); k++)
         cost += log(c->losses[k] + DBL_MIN);
     return cost;

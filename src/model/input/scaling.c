@@ -65,16 +65,24 @@ static void fill_scaling(lw_model *model, const input_summary *summary, double w
         within += pow(summary->of.deviations[j], 2) / (double)count;
         between += pow(summary->of.means[j] - mean, 2) / (double)count;
     }
+    double usual = lw_statistics_median_deviation(&summary->of, shift);
     for (int64_t j = 0; j < count; j++) {
-        const double shifts[] = {
-            0, 0, 0, summary->low, mean, summary->of.means[j], summary->of.means[j]};
+        const double shifts[] = {0,
+                                 0,
+                                 0,
+                                 summary->low,
+                                 mean,
+                                 summary->of.means[j],
+                                 summary->of.means[j],
+                                 summary->of.means[j]};
         const double spreads[] = {1,
                                   1,
                                   white,
                                   summary->high - summary->low,
                                   sqrt(within + between),
                                   sqrt(within),
-                                  summary->of.deviations[j]};
+                                  summary->of.deviations[j],
+                                  fmax(summary->of.deviations[j], usual)};
         double spread = spreads[model->input.scale];
         shift[j] = shifts[model->input.scale];
         lw_matrix_set(model->factor, 0, j, isfinite(1 / spread) ? 1 / spread : 1);
@@ -136,6 +144,16 @@ static lw_status inherit_inputs(lw_loader *loader, lw_model *model, const lw_mod
     lw_matrix_copy(model->factor, init->factor);
     model->input_range = init->input_range;
     return lw_inputs_check_scale(loader, err);
+}
+
+lw_status lw_inputs_rescale(const lw_loader *loader, lw_model *model, lw_input_scale scale,
+                            lw_error *err) {
+    LW_LOCAL_POOL(pool);
+    input_summary summary;
+    LW_TRY(summarise(loader, loader->rows, &pool, &summary, err));
+    model->input.scale = scale;
+    fill_scaling(model, &summary, 1);
+    return LW_OK;
 }
 
 lw_status lw_outputs_fit_scale(const lw_labels *labels, bool shared, lw_model *model,

@@ -17,4 +17,9 @@ lw_status lw_outputs_fit_scale(const lw_labels *labels, bool shared, lw_model *m
  * Remarks go to the notes of loader->data. */
 lw_status lw_inputs_check_scale(lw_loader *loader, lw_error *err);
 
+/* Gives the model another scaling of the loader's rows, for a kind that chooses its own. It may not
+ * be LW_SCALE_AUTO or LW_SCALE_UNIT. Fails only for lack of memory. */
+lw_status lw_inputs_rescale(const lw_loader *loader, lw_model *model, lw_input_scale scale,
+                            lw_error *err);
+
 #endif

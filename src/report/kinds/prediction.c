@@ -26,6 +26,11 @@ static void text(const lw_result *result, lw_text *out) {
             lw_text_format(out, "row %lld: ", json_integer_value(row));
         }
         lw_report_value(prediction, ",", out);
+        const json_t *bars = json_array_get(json_object_get(result->json, "error_bars"), i);
+        if (bars) {
+            lw_text_format(out, ",");
+            lw_report_value(bars, ",", out);
+        }
         lw_text_format(out, "\n");
     }
     if (!predictions)

@@ -21,6 +21,7 @@ static const json_t *item(const json_t *object, const char *key, size_t index) {
 
 static const char *method_title(const json_t *top) {
     if (is(top, "method", "gp")) return "Gaussian process";
+    if (is(top, "method", "ridge")) return "kernel ridge regression";
     return is(top, "method", "parzen") ? "Parzen window" : "local RDE";
 }
 
@@ -50,6 +51,8 @@ static lw_table layers_table(const json_t *top) {
         {error_title(top), "evaluation/error", "%.4g"},
         {"in surer half", error_of_half, "%.4g"},
         {"AUROC", "evaluation/auroc", .decimals = 3, .hidden = !classes},
+        {"in 90% interval", "evaluation/coverage_90", .decimals = 3,
+         .hidden = !lw_json_at(top, "evaluation/coverage_90")},
         {"within 2 sd", "evaluation/coverage", .decimals = 3, .hidden = classes},
         {0},
     };
