@@ -5,15 +5,6 @@ The public names are those of `__all__`, here and in `layerwise.molecules`.
 
 from . import molecules
 from ._analysis import Analysis, Layer, analyze
-from ._boltzmann import (
-    DBM,
-    RBM,
-    BernoulliRBM,
-    DBMClassifier,
-    RBMClassifier,
-    StackedRBM,
-    StackedRBMClassifier,
-)
 from ._comparison import Comparison, compare
 from ._errors import (
     ArgumentError,
@@ -25,8 +16,16 @@ from ._errors import (
     NumericError,
     OutOfMemoryError,
 )
-from ._files import load
-from ._learners import (
+from ._estimators.boltzmann import (
+    DBM,
+    RBM,
+    BernoulliRBM,
+    DBMClassifier,
+    RBMClassifier,
+    StackedRBM,
+    StackedRBMClassifier,
+)
+from ._estimators.learners import (
     ICA,
     MCRBM,
     PCA,
@@ -37,10 +36,8 @@ from ._learners import (
     MPoT,
     SparseCoding,
 )
-from ._library import version as _version
-from ._models import Model
-from ._monitor import Monitor
-from ._networks import (
+from ._estimators.model import Model
+from ._estimators.networks import (
     CNNClassifier,
     CNNRegressor,
     MLPClassifier,
@@ -48,10 +45,13 @@ from ._networks import (
     RNNClassifier,
     RNNRegressor,
 )
+from ._estimators.ridge import KernelRidge, KernelRidgeClassifier
+from ._files import load
+from ._library import version as _version
+from ._monitor import Monitor
 from ._pytorch import capture, embed
 from ._reliability import LayerEstimates, Reliability, reliability
 from ._result import Result
-from ._ridge import KernelRidge, KernelRidgeClassifier
 
 __version__: str = _version().decode()
 

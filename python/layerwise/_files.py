@@ -13,8 +13,8 @@ from ._analysis import Analysis
 from ._arrays import to_dict, to_numpy
 from ._comparison import Comparison
 from ._errors import DataError, FileError, FormatError
+from ._estimators.model import load_model
 from ._inputs import read_array, read_layers
-from ._models import load_model
 from ._reliability import Reliability
 from ._result import Result, restore
 

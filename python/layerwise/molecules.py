@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._estimator import Estimator, ModelType
+from ._estimators.base import Estimator, ModelType
 from ._library import HANDLE, OUT, Function, Handle
 from ._molecule_sets import READING, Molecules
 from ._result import Result

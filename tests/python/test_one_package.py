@@ -19,9 +19,8 @@ def test_kernel_ridge_equals_scikit_learns(rng):
     theirs = KernelRidge(alpha=0.1, kernel="laplacian", gamma=1 / 4).fit(x[:50], y[:50] - mean)
     np.testing.assert_allclose(ours.predict(x[50:]), theirs.predict(x[50:]) + mean, atol=1e-8)
     ours.save("model")
-    assert (
-        repr(lw.load("model")) == "KernelRidge(kernel='laplacian', width=4.0, lambda_=0.1, seed=0)"
-    )
+    expected = "KernelRidge(kernel='laplacian', width=4.0, lambda_=0.1, scale='none')"
+    assert repr(lw.load("model")) == expected
 
     names = np.where(y > 0, "up", "down")
     lw.KernelRidgeClassifier().fit(x, names).save("model")

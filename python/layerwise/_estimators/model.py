@@ -1,4 +1,4 @@
-"""Trainable models as estimators in the style of scikit-learn, which need not be installed.
+"""The estimators of arrays: what all share, and transformers, classifiers and regressors.
 
 A kind of model is a subclass that names the kind, and lists in `__init__` the options that
 deserve a place in its signature. Any other option of `layerwise train KIND` goes in as a keyword:
@@ -6,9 +6,8 @@ deserve a place in its signature. Any other option of `layerwise train KIND` goe
     class Thing(Transformer):
         _kind = "thing"
 
-        def __init__(self, hidden: int = 10, **options: Any) -> None:
-            self.hidden = hidden
-            super().__init__(**options)
+        def __init__(self, hidden: int = 100, **options: Any) -> None:
+            self._keep(locals())
 """
 
 from __future__ import annotations
@@ -23,13 +22,14 @@ from typing import Any, ClassVar, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ._arrays import Array, aligned, is_path, is_tensor, to_numpy
-from ._errors import ArgumentError, DataError
-from ._estimator import Estimator, ModelType
-from ._frames import ids_to_index
-from ._library import HANDLE, OUT, TEXT, Function, encode
-from ._options import Options
-from ._result import Result
+from .._arrays import Array, aligned, is_path, is_tensor, to_numpy
+from .._errors import ArgumentError, DataError
+from .._frames import ids_to_index
+from .._library import HANDLE, OUT, TEXT, Function, encode
+from .._options import Options
+from .._result import Result
+from .base import Estimator, ModelType, Request
+from .checks import as_array, explaining_shape, explaining_size, training_inputs
 
 _train = Function("lw_model_train", TEXT, HANDLE, HANDLE, HANDLE, OUT, OUT)
 _encode = Function("lw_model_encode", HANDLE, HANDLE, HANDLE, OUT)
@@ -54,6 +54,13 @@ def _values(labels: Any) -> NDArray[Any]:
     return np.asarray(labels.detach().cpu() if is_tensor(labels) else labels)
 
 
+def _weighted_mean(values: NDArray[Any], weights: Any) -> NDArray[np.float64]:
+    """Over the rows; `weights` may be None."""
+    if weights is not None and np.shape(weights) != values.shape[:1]:
+        raise DataError(f"`sample_weight` needs one number for each of the {len(values)} rows")
+    return np.asarray(np.average(values, axis=0, weights=weights))
+
+
 def _numbers_or_names(names: list[str]) -> NDArray[Any]:
     """The classes of a stored model, as the numbers that they were if they read as such."""
     for number in (int, float):
@@ -71,36 +78,60 @@ class Model(Estimator):
     _type = ModelType("lw_model")
     _kind: ClassVar[str] = ""
     _estimator_type: ClassVar[str | None] = None
-    _array_options: ClassVar[tuple[str, ...]] = ("curriculum", "clamp", "mask")
+    _array_options: ClassVar[tuple[str, ...]] = ("curriculum", "groups", "clamp", "mask")
     _uses_labels: ClassVar[bool] = False
+    _dtype: ClassVar[str] = "float32"  # in which the kind computes
+    _holds_out: ClassVar[bool] = True  # whether the kind takes --groups
 
     n_features_in_: int
 
     def __sklearn_tags__(self) -> Any:
         utils = sys.modules["sklearn.utils"]
         role = self._estimator_type
+        transforms = hasattr(self, "transform")
         return utils.Tags(
             estimator_type=role,
             input_tags=utils.InputTags(three_d_array=True, sparse=True),
-            target_tags=utils.TargetTags(required=role is not None),
-            transformer_tags=utils.TransformerTags(preserves_dtype=["float32"]),
-            classifier_tags=utils.ClassifierTags() if role == "classifier" else None,
+            target_tags=utils.TargetTags(required=role is not None, multi_output=role is not None),
+            transformer_tags=utils.TransformerTags([self._dtype]) if transforms else None,
+            classifier_tags=(
+                utils.ClassifierTags(multi_label=True) if role == "classifier" else None
+            ),
             regressor_tags=utils.RegressorTags() if role == "regressor" else None,
         )
+
+    def _metadata(self) -> dict[str, dict[str, Request]]:
+        return {
+            "fit": {"groups": True} if self._holds_out else {},
+            "predict": {},
+            "score": {"sample_weight": None} if self._estimator_type else {},
+        }
 
     def _training_labels(self, y: Any, options: dict[str, Any]) -> Any:
         """The labels as the library should get them; may also complete `options`."""
         return y if self._uses_labels else None
 
-    def fit(self: _Self, X: Any, y: Any = None) -> _Self:
-        """Trains a new model. `training_` then holds the result of `layerwise train`."""
+    def fit(self: _Self, X: Any, y: Any = None, groups: Any = None) -> _Self:
+        """Trains a new model. `training_` then holds the result of `layerwise train`.
+
+        Args:
+            X: A row for each sample: an array, a data frame, a tensor or a file.
+            y: Classes or numeric targets, for a model that learns from them.
+            groups: A name or number for each row. Wherever training holds rows out, those of a
+                group stay together, as repeated rows always do.
+        """
         vars(self).pop("_handle", None)
         vars(self).pop("feature_names_in_", None)
         options = self._training_options()
+        if groups is not None:
+            options["groups"] = groups
+        inputs, model, result = training_inputs(X), HANDLE(), HANDLE()
+        if y is None and self._estimator_type:
+            name = type(self).__name__
+            raise ArgumentError(f"{name} requires y to be passed, but the target y is None")
         labels = self._training_labels(y, options)
-        inputs, model, result = Array(X, features=True), HANDLE(), HANDLE()
-        targets = None if labels is None else Array(labels)
-        with tempfile.TemporaryDirectory() as folder:
+        targets = None if labels is None else as_array(labels)
+        with tempfile.TemporaryDirectory() as folder, explaining_size(X):
             if isinstance(options.get("init"), Model):
                 options["init"].save(Path(folder, "init"))
                 options["init"] = Path(folder, "init")
@@ -114,23 +145,27 @@ class Model(Estimator):
         return self
 
     def _inputs(self, X: Any) -> Array:
-        return Array(X, features=True)
+        return as_array(X, features=True)
 
     def _options(self, options: dict[str, Any]) -> Options:
         shared = {name: getattr(self, name, None) for name in ("threads", "quiet")}
         return Options({**shared, **options}, self._array_options)
 
+    def _apply(self, function: Function, X: Any, *more: Any, **options: Any) -> Result:
+        model, inputs = self._model, self._inputs(X)
+        with explaining_shape(X, type(self).__name__, self.n_features_in_):
+            return Result(function.create(model, inputs, *more, self._options(options)))
+
     def encode(self, X: Any, **options: Any) -> dict[str, NDArray[Any]]:
         """The input and every layer by name, ready for `layerwise.analyze`."""
-        return Result(_encode.create(self._model, self._inputs(X), self._options(options))).arrays
+        return self._apply(_encode, X, **options).arrays
 
     def _predict(self, X: Any, **options: Any) -> Result:
-        return Result(_predict.create(self._model, self._inputs(X), self._options(options)))
+        return self._apply(_predict, X, **options)
 
     def evaluate(self, X: Any, y: Any = None, **options: Any) -> Result:
         """The result of `layerwise score`: `error`, `mae` and `rmse`, or `log_likelihood`."""
-        labels = None if y is None else Array(y)
-        return Result(_score.create(self._model, self._inputs(X), labels, self._options(options)))
+        return self._apply(_score, X, None if y is None else as_array(y), **options)
 
     def sample(self, count: int = 100, **options: Any) -> NDArray[Any]:
         """Samples of a generative model, in the shape and the units of its training inputs."""
@@ -197,8 +232,9 @@ class Transformer(Model):
             return table(features, schema=names, orient="row")
         return table(features, columns=names, index=X.index if isinstance(X, table) else None)
 
-    def fit_transform(self, X: Any, y: Any = None) -> NDArray[Any]:
-        return self.fit(X, y).transform(X)
+    def fit_transform(self, X: Any, y: Any = None, groups: Any = None) -> NDArray[Any]:
+        """`fit`, then `transform` of the same rows."""
+        return self.fit(X, y, groups).transform(X)
 
 
 class Classifier(Model):
@@ -208,11 +244,9 @@ class Classifier(Model):
     classes_: NDArray[Any]
 
     def _training_labels(self, y: Any, options: dict[str, Any]) -> Any:
-        if y is None:
-            raise ArgumentError(f"{type(self).__name__} needs labels: fit(X, y)")
         labels = _values(ids_to_index(y))
         several = labels.ndim > 1 and labels.shape[1] > 1
-        fractional = labels.dtype.kind == "f" and not several and np.any(labels % 1 > 0)
+        fractional = labels.dtype.kind == "f" and not several and np.any(labels > np.floor(labels))
         if fractional and len(np.unique(labels)) > len(labels) / 2:
             raise DataError("the labels are continuous numbers, not classes; use a regressor")
         options["task"] = options.get("task") or ("multilabel" if several else "classify")
@@ -234,6 +268,7 @@ class Classifier(Model):
         self._own_classes, self.classes_ = own, own[self._order]
 
     def predict(self, X: Any) -> NDArray[Any]:
+        """The likeliest of `classes_` for each row, or a row of 0 and 1 for several labels."""
         result = self._predict(X)
         predictions = result.arrays["predictions"]
         if result.task != "classify":
@@ -243,14 +278,33 @@ class Classifier(Model):
 
     def predict_proba(self, X: Any) -> NDArray[Any]:
         """A column for each of `classes_`."""
-        arrays = self._predict(X).arrays
-        if "probabilities" not in arrays:
-            raise ArgumentError(f"a {self._kind} gives no probabilities")
-        return arrays["probabilities"][:, self._order]
+        result = self._predict(X)
+        if "probabilities" not in result.arrays:
+            raise ArgumentError(f"this {self._kind} has no probabilities; fit it again")
+        shares = result.arrays["probabilities"][:, self._order].astype(np.float64)
+        return shares / shares.sum(axis=1, keepdims=True) if result.task == "classify" else shares
 
-    def score(self, X: Any, y: Any) -> float:
+    def _class_scores(self, result: Result) -> NDArray[np.float64]:
+        """In the library's order. Where a row has several labels, each holds above 0."""
+        shares, least = result.arrays["probabilities"].astype(np.float64), np.finfo("f4").tiny
+        if result.task == "classify":
+            return np.asarray(np.log(np.maximum(shares / shares.sum(axis=1, keepdims=True), least)))
+        return np.asarray(np.log(np.maximum(shares, least) / np.maximum(1 - shares, least)))
+
+    def decision_function(self, X: Any) -> NDArray[np.float64]:
+        """A score for each of `classes_`; for two, one number that is positive for the second."""
+        result = self._predict(X)
+        scores = self._class_scores(result)[:, self._order]
+        is_binary = result.task == "classify" and scores.shape[1] == 2
+        return scores[:, 1] - scores[:, 0] if is_binary else scores
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of the rows, or of their labels, that is predicted rightly."""
-        return 1 - float(self.evaluate(X, y).error)
+        if sample_weight is None:
+            return 1 - float(self.evaluate(X, y).error)
+        predictions = self.predict(X)
+        right = predictions == _values(aligned(y, X, self._outputs)).reshape(predictions.shape)
+        return float(_weighted_mean(right, sample_weight).mean())
 
 
 class Regressor(Model):
@@ -259,21 +313,22 @@ class Regressor(Model):
     _estimator_type = "regressor"
 
     def _training_labels(self, y: Any, options: dict[str, Any]) -> Any:
-        if y is None:
-            raise ArgumentError(f"{type(self).__name__} needs targets: fit(X, y)")
         options["task"] = "regress"
         return y
 
     def predict(self, X: Any) -> NDArray[Any]:
+        """A value for each row, or a row of them for several targets."""
         return self._predict(X).arrays["predictions"]
 
-    def score(self, X: Any, y: Any) -> float:
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """R², averaged over the targets; that of a constant target counts as 0."""
         predictions = self.predict(X)
         targets = (
             _values(aligned(y, X, self._outputs)).astype(np.float64).reshape(predictions.shape)
         )
-        missed, spread = ((targets - predictions) ** 2).mean(axis=0), targets.var(axis=0)
+        missed = _weighted_mean((targets - predictions) ** 2, sample_weight)
+        centred = targets - _weighted_mean(targets, sample_weight)
+        spread = _weighted_mean(centred**2, sample_weight)
         return float(np.mean(np.where(spread > 0, 1 - missed / np.where(spread > 0, spread, 1), 0)))
 
 
@@ -293,7 +348,9 @@ def load_model(path: str | os.PathLike[str]) -> Model:
     fitting = [found for found in candidates if found._estimator_type == role]
     chosen = (fitting or candidates or [plain])[0]
     settings = {key: value for key, value in description.training.items() if value is not None}
-    names = {name: name.rstrip("_") for name in chosen._signature()}
+    # Every run is stored as steps, which would clash with the epochs that a caller may set.
+    names = {name: name.rstrip("_") for name in chosen._signature().keys() - {"steps", "seed"}}
+    names["random_state"] = "seed"
     model = chosen(**{name: settings[key] for name, key in names.items() if key in settings})
     model._handle = handle
     model._restore(description)
