@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._estimators.base import Estimator, ModelType
+from ._estimators.base import Estimator, ModelType, Request
 from ._library import HANDLE, OUT, Function, Handle
 from ._molecule_sets import READING, Molecules
 from ._result import Result
@@ -98,12 +98,48 @@ def cv(molecules: Any, target: Any, **options: Any) -> CrossValidation:
 
 
 class Regressor(Estimator):
-    """A model of molecules, as a scikit-learn estimator. Its keywords are those of `train`.
+    """A model of molecules, as a scikit-learn estimator.
 
-    `training_` holds what training reported, with the `width` that it chose.
+    `training_` holds what training reported, with each target's choices under `fits`.
     """
 
     _type = ModelType("lw_molecule_model")
+
+    def __init__(
+        self,
+        *,
+        model: str | None = None,
+        descriptor: str | None = None,
+        width: float | None = None,
+        lambda_: float | None = None,
+        size_scaling: str = "auto",
+        baseline: bool = False,
+        held_out: str = "auto",
+        random_state: Any = 0,
+        seed: int | None = None,
+        **options: Any,
+    ) -> None:
+        """What is left open is chosen for each target by the error on held-out compounds.
+
+        Args:
+            model: "gaussian", "laplacian", "linear", "network" or "mean". By default it is
+                "gaussian" for the descriptor "many-body", and "laplacian" for the others.
+            descriptor: "many-body", "bag-of-bonds", "sorted-coulomb" or "random-coulomb". By
+                default it is the one that suits the model.
+            width: Of the kernel exp(-distance / width); scikit-learn's `gamma` is 1 / width.
+            lambda_: The penalty, scikit-learn's `alpha`.
+            size_scaling: "extensive" if the property grows with the molecule, or "intensive".
+            baseline: Whether to fit a constant for each element first. The default model does.
+            held_out: "stretches" of frames or single "rows", in place of whole compounds.
+            random_state: A seed, a NumPy generator, or None for another result each time.
+            seed: The command line's name for a seed; it overrides `random_state`.
+            **options: Any other flag of `layerwise molecules train`, with `_` for `-`.
+        """
+        self._keep(locals())
+
+    def _metadata(self) -> dict[str, dict[str, Request]]:
+        states: dict[str, Request] = {"charge": True, "multiplicity": True}
+        return {method: {**own, **states} for method, own in super()._metadata().items()}
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import RegressorTags, Tags, TargetTags
@@ -111,8 +147,10 @@ class Regressor(Estimator):
         targets = TargetTags(required=True, multi_output=True)
         return Tags("regressor", targets, regressor_tags=RegressorTags())
 
-    def fit(self, molecules: Any, target: Any, groups: Any = None) -> Regressor:
-        model, options = HANDLE(), {"groups": groups, **self._training_options(), "target": target}
+    def fit(self, molecules: Any, target: Any, groups: Any = None, **states: Any) -> Regressor:
+        """`groups`, and `charge` and `multiplicity` in `states`, are keys or arrays."""
+        model = HANDLE()
+        options = {"groups": groups, **self._training_options(), **states, "target": target}
         pointer = _train.create(*_arguments(molecules, options), model)
         self._handle = self._type.own(model.value)
         self.training_ = _heeded(pointer)
@@ -131,9 +169,9 @@ class Regressor(Estimator):
         values = np.array(result.predictions, dtype=np.float64)
         return (values, np.array(result.error_bars, dtype=np.float64)) if return_std else values
 
-    def score(self, molecules: Any, target: Any) -> float:
+    def score(self, molecules: Any, target: Any, **states: Any) -> float:
         """The coefficient of determination, averaged over the targets."""
-        result = _heeded(self._apply(_predict, molecules, {"target": target}))
+        result = _heeded(self._apply(_predict, molecules, {**states, "target": target}))
         errors = np.array([[one["rmse"], one["deviation"]] for one in result.targets], dtype=float)
         unexplained = (errors[:, 0] / errors[:, 1]) ** 2 / (1 - 1 / max(result.molecules, 2))
         return float(1 - unexplained.mean())
@@ -146,7 +184,8 @@ class Regressor(Estimator):
 def train(molecules: Any, target: Any, *, groups: Any = None, **options: Any) -> Regressor:
     """Fits a model to all the molecules. `out="my.model"` also saves it."""
     out = options.pop("out", None)
-    model = Regressor(**options).fit(molecules, target, groups)
+    states = {key: options.pop(key) for key in ("charge", "multiplicity") if key in options}
+    model = Regressor(**options).fit(molecules, target, groups, **states)
     if out:
         model.save(out)
     return model

@@ -4,11 +4,12 @@ import layerwise as lw
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
 from chemistry import WATER, coulomb, energy, frame, some_molecules, write_xyz
 from layerwise import molecules as lm
 from program import run_json
 from sklearn.metrics import r2_score
-from sklearn.model_selection import cross_val_score
+from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*lack their hydrogen")
 
@@ -128,6 +129,25 @@ def test_a_model_is_an_estimator_and_can_be_kept(made, energies):
     np.testing.assert_array_equal(pickle.loads(pickle.dumps(model)).predict(made[40:]), values)
     np.testing.assert_array_equal(lm.predict("m", made[40:]), values)
     assert lw.analyze(model.encode(made), energies).best == "many-body"
+
+
+def test_the_estimator_follows_scikit_learn(made, energies):
+    defaults = lm.Regressor().get_params()
+    assert all(f" {name}: " in lm.Regressor.__init__.__doc__ for name in defaults)
+    given, left = lm.Regressor(**defaults).fit(made, energies), lm.Regressor().fit(made, energies)
+    assert given.training_.settings == left.training_.settings
+    one, two = (
+        lm.Regressor(descriptor="random-coulomb", copies=2, random_state=None) for _ in "12"
+    )
+    assert one.fit(made, energies).score(made, energies) != two.fit(made, energies).score(
+        made, energies
+    )
+    charges = np.arange(60) % 2
+    search = GridSearchCV(lm.Regressor(), {"width": [4, 16]}, cv=GroupKFold(2), error_score="raise")
+    with sklearn.config_context(enable_metadata_routing=True):
+        search.fit(made, energies + 500 * charges, groups=np.arange(60) // 6, charge=charges)
+    assert search.best_score_ > 0.99
+    assert search.best_estimator_.training_.held_out == "groups"
 
 
 def test_mistakes_are_named(made, energies):
