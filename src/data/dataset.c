@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "data/missing.h"
+#include "data/names/classes.h"
 #include "data/names/join.h"
 #include "data/rows/axis.h"
 
@@ -229,6 +230,18 @@ static lw_status drop_rows(lw_array *beside[BESIDE], const lw_dataset_settings *
     return count == total ? LW_OK : keep_rows(data, beside, rows, count, err);
 }
 
+/* "Cat" and "cat." are one class. `advice` says how to keep them apart. */
+static void merge_spellings(lw_labels *labels, const char *advice, lw_notes *notes) {
+    lw_classes classes = {labels->columns, labels->names, labels->classes};
+    const char *gone = lw_classes_merge_spellings(&classes, labels->rows, &labels->pool);
+    if (!gone) return;
+    memset(labels->counts, 0, labels->columns * sizeof *labels->counts);
+    for (int64_t i = 0; i < labels->rows; i++) labels->counts[classes.of[i]]++;
+    labels->columns = classes.count;
+    labels->description = lw_pool_format(&labels->pool, "%" PRId64 " classes", classes.count);
+    lw_note(notes, "'%s' and the like were merged with their commonest spelling%s", gone, advice);
+}
+
 static lw_status read_labels(const lw_array *array, const char *what, const lw_dataset *data,
                              lw_task task, lw_labels *labels, lw_error *err) {
     if (!array) return LW_OK;
@@ -326,6 +339,11 @@ static lw_status prepare(const lw_layers *given, lw_array *beside[BESIDE],
     LW_TRY(
         read_labels(beside[LABELS], "the label array", data, settings->task, &data->labels, err));
     LW_TRY(read_labels(beside[GROUPS], "the group array", data, LW_CLASSIFY, &data->groups, err));
+    if (settings->task == LW_TASK_GUESS && data->labels.classes && beside[LABELS]->type == LW_TEXT)
+        merge_spellings(&data->labels, "; --task classify keeps them apart", &layers->notes);
+    if (data->groups.classes && beside[GROUPS]->type == LW_TEXT)
+        merge_spellings(&data->groups, " among the groups", &layers->notes);
+    if (data->labels.pool.failed || data->groups.pool.failed) return lw_fail_memory(err);
     note_doubtful_classes(&data->labels, pool, &layers->notes);
     for (int64_t i = 0; i < layers->count; i++)
         LW_TRY(lw_schema_fit(given->items[i].array, &data->labels, !settings->numbers_only,

@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "data/missing.h"
-#include "data/names/match.h"
+#include "data/names/classes.h"
 
 /* Beyond this, a variance overflows. */
 static const double LARGEST_RANGE = 1e150;
@@ -57,21 +57,18 @@ lw_status lw_local_task_create(const lw_labels *labels, const char *file, lw_poo
 static lw_status match_classes(const lw_labels *labels, lw_answer_source source, lw_labels *read,
                                const int64_t *rows, lw_answers *answers, lw_error *err) {
     lw_names wanted = {read->names, read->columns}, offered = {labels->names, labels->columns};
-    lw_match exact = {0}, loose = {0};
-    if (!lw_match_names(wanted, offered, (lw_name_rule){0}, &read->pool, &exact) ||
-        !lw_match_names(wanted, offered, (lw_name_rule){.any_case = true}, &read->pool, &loose))
-        return lw_fail_memory(err);
-    int64_t unseen = loose.missing.count, example = loose.missing.first;
+    const int64_t *found = lw_classes_find(wanted, offered, &read->pool);
+    if (!found) return lw_fail_memory(err);
+    int64_t unseen = 0, example = 0;
+    for (int64_t c = read->columns - 1; c >= 0; c--)
+        if (found[c] < 0) unseen++, example = c;
     if (unseen > 0 && (!source.may_be_unseen || unseen == read->columns))
         return lw_fail_in(err, LW_ERR_DATA, source.array->file,
                           "--%s has '%s', which is no class of the training labels ('%s', '%s'%s); "
                           "give their classes, or one column of scores for each",
                           source.flag, read->names[example], labels->names[0], labels->names[1],
                           labels->columns > 2 ? ", ..." : "");
-    for (int64_t i = 0; i < read->rows; i++) {
-        int64_t c = read->classes[i];
-        answers->classes[rows[i]] = exact.partner[c] >= 0 ? exact.partner[c] : loose.partner[c];
-    }
+    for (int64_t i = 0; i < read->rows; i++) answers->classes[rows[i]] = found[read->classes[i]];
     return LW_OK;
 }
 

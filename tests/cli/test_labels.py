@@ -87,4 +87,19 @@ def test_unlabelled_rows_are_left_out(rng):
 def test_likely_slips_are_noted(rng):
     x, y = study(rng)
     assert "--unlabeled -1" in analyze(x, np.r_[-1, y[1:]])["notes"][0]
-    assert "'Cat' and 'cat'" in analyze(x, np.array(["cat", "dog", "Cat"])[y])["notes"][0]
+    names = np.array(["cat", "dog", "Cat"])[y]
+    assert "'Cat' and 'cat'" in analyze(x, names, "--task", "classify")["notes"][0]
+
+
+def test_spellings_of_a_name_are_one_class_unless_case_has_meaning(rng):
+    x, y = study(rng)
+    names = np.array(["yes", "no", "maybe"], dtype="U9")[y]
+    expected = figures(analyze(x, names))
+    for i, respell in enumerate([str.title, str.upper, "{}.".format]):
+        names[i] = respell(names[i])
+    names[3] = "".join(chr(ord(letter) + 0xFEE0) for letter in names[3])  # at full width
+    result = analyze(x, names)
+    assert figures(result) == expected
+    assert "--task classify keeps them apart" in result["notes"][0]
+    for classes in ["AA", "Aa", "aa"], ["a", "A", "dog"], ["AaBb", "AABB", "aabb"]:
+        assert reading(x, np.array(classes)[y]) == ("classify", "3 classes")

@@ -229,7 +229,11 @@ class BernoulliRBM(RBM):
         model = self.inspect()
         as_given = model.training["scale"] == "unit" and model.arrays["input.factor"][0] == 1
         if as_given and np.isfinite(values).all() and (values % 1).any():
-            return Array(values.clip(0, 1))
+            if not hasattr(X, "select_dtypes"):
+                return Array(values.clip(0, 1))
+            frame, fractions = X.copy(), X.select_dtypes("floating").columns
+            frame[fractions] = frame[fractions].clip(0, 1)
+            return super()._inputs(frame)
         return given
 
     def partial_fit(self, X: Any, y: Any = None) -> BernoulliRBM:

@@ -5,7 +5,7 @@
 
 #include "analysis/score/score.h"
 #include "base/error.h"
-#include "data/names/match.h"
+#include "data/names/classes.h"
 #include "kernel/ridge/held_out.h"
 #include "linalg/blas.h"
 
@@ -48,10 +48,29 @@ static lw_names names_of(const lw_labels *labels, const lw_targets *targets, lw_
     return (lw_names){names, targets->y.columns};
 }
 
+/* Gives each class the name that it has in training. Two spellings of one leave the second empty.
+ */
+static void respell_classes(const lw_labels *training, lw_labels *labels, lw_pool *pool) {
+    int64_t *known = lw_classes_find((lw_names){labels->names, labels->columns},
+                                     (lw_names){training->names, training->columns}, pool),
+            *first = LW_NEW(pool, int64_t, training->columns);
+    if (pool->failed || labels->values.data) return;
+    for (int64_t j = labels->columns - 1; j >= 0; j--) {
+        if (known[j] >= 0) labels->names[first[known[j]] = j] = training->names[known[j]];
+        labels->counts[j] = 0;
+    }
+    for (int64_t i = 0; i < labels->rows; i++) {
+        int64_t *class = &labels->classes[i];
+        if (known[*class] >= 0) *class = first[known[*class]];
+        labels->counts[*class]++;
+    }
+}
+
 /* A class that training never saw is always missed; any other label must be known. */
 static lw_status pair_labels(const lw_subsample *training, const char *file, lw_test_set *test,
                              lw_error *err) {
-    const lw_labels *labels = &test->data.labels;
+    lw_labels *labels = &test->data.labels;
+    if (labels->classes) respell_classes(&training->data->labels, labels, &test->pool);
     lw_items all = lw_items_range(&test->pool, 0, test->data.rows);
     if (all.at) test->targets = lw_targets_of(labels, all, (lw_targets_form){0}, &test->pool);
     if (test->pool.failed) return lw_fail_memory(err);

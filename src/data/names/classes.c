@@ -1,5 +1,6 @@
 #include "data/names/classes.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -127,6 +128,78 @@ lw_classes lw_classes_of_lists(const lw_cells *cells, lw_pool *pool, int64_t **r
     *rows = LW_NEW(pool, int64_t, *count = list.count);
     for (int64_t i = 0; *rows && i < list.count; i++) (*rows)[i] = list.items[i].row;
     return sort_labels(&list, pool);
+}
+
+static const char **fold_names(lw_names names, const int64_t *unless_found, lw_pool *pool) {
+    const char **folded = LW_NEW(pool, const char *, names.count);
+    for (int64_t i = 0; folded && i < names.count; i++)
+        if (!unless_found || unless_found[i] < 0)
+            folded[i] = lw_unicode_folded(names.items[i], pool);
+    return folded;
+}
+
+/* A capital after a small letter or a digit is no slip of the shift key. */
+static bool has_inner_capital(const char *name) {
+    bool small = false;
+    for (const unsigned char *at = (const unsigned char *)name; *at; at++) {
+        if (small && isupper(*at)) return true;
+        small = islower(*at) || (small && isdigit(*at));
+    }
+    return false;
+}
+
+const char *lw_classes_merge_spellings(lw_classes *classes, int64_t labels, lw_pool *pool) {
+    LW_LOCAL_POOL(scratch);
+    int64_t count = classes->count, *rows = LW_NEW(&scratch, int64_t, count),
+            *commonest = LW_NEW(&scratch, int64_t, count),
+            *places = LW_NEW(&scratch, int64_t, count);
+    lw_names folded = {fold_names((lw_names){classes->names, count}, NULL, &scratch), count};
+    lw_match twins = {0};
+    bool matched =
+        !scratch.failed && lw_match_names(folded, folded, (lw_name_rule){0}, &scratch, &twins);
+    pool->failed |= !matched;
+    if (!matched || twins.shared.count == 0) return NULL;
+    bool words = false;
+    for (int64_t j = 0; j < count; j++) {
+        const char *name = folded.items[j];
+        words |= strlen(name) > 2;
+        if (twins.ambiguous[j] &&
+            (!name[0] || !name[lw_utf8_length(name)] || has_inner_capital(classes->names[j])))
+            return NULL;
+    }
+    if (!words) return NULL;
+
+    for (int64_t i = 0; i < labels; i++) rows[classes->of[i]]++;
+    for (int64_t j = 0; j < count; j++) {
+        int64_t *best = &commonest[twins.partner[j]];
+        if (twins.partner[j] == j || rows[j] > rows[*best]) *best = j;
+    }
+    const char *gone = NULL;
+    classes->count = 0;
+    for (int64_t j = 0; j < count; j++) {
+        if (commonest[twins.partner[j]] == j)
+            classes->names[places[twins.partner[j]] = classes->count++] = classes->names[j];
+        else
+            gone = classes->names[j];
+    }
+    for (int64_t i = 0; i < labels; i++) classes->of[i] = places[twins.partner[classes->of[i]]];
+    return gone;
+}
+
+int64_t *lw_classes_find(lw_names wanted, lw_names classes, lw_pool *pool) {
+    lw_match exact = {0}, loose = {0};
+    if (!lw_match_names(wanted, classes, (lw_name_rule){0}, pool, &exact)) return NULL;
+    if (exact.missing.count == 0) return exact.partner;
+    wanted.items = fold_names(wanted, exact.partner, pool);
+    classes.items = fold_names(classes, NULL, pool);
+    if (pool->failed || !lw_match_names(wanted, classes, (lw_name_rule){lw_id_key}, pool, &loose))
+        return NULL;
+    for (int64_t i = 0; i < wanted.count; i++) {
+        bool letter =
+            wanted.items[i] && isalpha((unsigned char)wanted.items[i][0]) && !wanted.items[i][1];
+        if (wanted.items[i] && !letter && !loose.ambiguous[i]) exact.partner[i] = loose.partner[i];
+    }
+    return exact.partner;
 }
 
 /* ImageNet's "tench, Tinca tinca" is one class, so with commas every part must stand alone too. */

@@ -24,6 +24,15 @@ lw_classes lw_classes_of_rows(const lw_cells *cells, lw_pool *pool);
 lw_classes lw_classes_of_lists(const lw_cells *cells, lw_pool *pool, int64_t **rows,
                                int64_t *count);
 
+/* Makes one class of those that are spellings of one name ("Cat", "cat."), under the commonest, and
+ * returns a spelling that is gone, or NULL. `labels` is the length of `classes->of`. Where case
+ * carries meaning, as in a and A or in the genotypes AA, Aa and aa, nothing is merged. */
+const char *lw_classes_merge_spellings(lw_classes *classes, int64_t labels, lw_pool *pool);
+
+/* Finds each of `wanted` among the classes, as it is spelled or else in any spelling that fits just
+ * one. Returns their positions, with -1 for none. */
+int64_t *lw_classes_find(lw_names wanted, lw_names classes, lw_pool *pool);
+
 /* The name of a class that lists what other classes are or list, such as "cat;dog"; or NULL. */
 const char *lw_classes_find_list(lw_names classes, lw_pool *pool);
 

@@ -60,12 +60,12 @@ lw_heading_kind lw_heading_kind_of(const char *heading) {
     if (count == 0) return LW_HEADING_PLAIN;
     lw_span first = words[0], last = words[count - 1];
     bool counter = lw_field_is_among(last, COUNTERS), noun = is_among(last, ID_NOUNS),
-         of_rows = count == 2 && (is_among(first, ROW_NOUNS) || is_among(first, ID_NOUNS));
+         of_rows = (count == 2 || count == 3) &&
+                   (is_among(first, ROW_NOUNS) || is_among(first, ID_NOUNS));
     if (is_among(last, ID_ENDINGS) || (count == 2 && is_among(first, ID_ENDINGS)) ||
-        (count == 1 && lw_field_is_among(last, ID_NOUNS)) || (of_rows && noun))
+        (count == 1 && lw_field_is_among(last, ID_NOUNS)) || (of_rows && (noun || counter)))
         return LW_HEADING_ID;
-    if (count == 1 ? counter || noun || is_among(last, ROW_NOUNS) : of_rows && counter)
-        return LW_HEADING_MAYBE_ID;
+    if (count == 1 && (counter || noun || is_among(last, ROW_NOUNS))) return LW_HEADING_MAYBE_ID;
     if (ends_in_id(last)) return LW_HEADING_MAYBE_ID;
     if (is_among(last, CLASSES)) return LW_HEADING_CLASS;
     return is_among(first, QUANTITIES) || is_among(last, QUANTITIES) ? LW_HEADING_QUANTITY

@@ -16,15 +16,11 @@ const char **lw_category_spell(lw_names names, lw_pool *pool) {
 static lw_status indicate(const lw_category *category, const char **cells, const lw_array *array,
                           lw_matrix out, lw_notes *notes, lw_error *err) {
     LW_LOCAL_POOL(pool);
-    lw_names given = {cells, out.rows};
-    lw_match exact = {0}, loose = {0};
-    if (!lw_match_names(given, category->levels, (lw_name_rule){0}, &pool, &exact) ||
-        !lw_match_names(given, category->levels, (lw_name_rule){lw_id_key, true}, &pool, &loose))
-        return lw_fail_memory(err);
-    int64_t *levels = exact.partner, count = 0;
+    int64_t *levels = lw_classes_find((lw_names){cells, out.rows}, category->levels, &pool),
+            count = 0;
+    if (!levels) return lw_fail_memory(err);
     for (int64_t i = 0; i < out.rows; i++) {
         double *row = lw_matrix_row(out, i);
-        if (levels[i] < 0 && !loose.ambiguous[i]) levels[i] = loose.partner[i];
         if (levels[i] >= 0)
             row[levels[i]] = 1;
         else

@@ -28,6 +28,7 @@ static decision fit_category(const lw_array *used, const lw_frame_column *column
     cells.items = lw_category_spell(cells, pool);
     if (pool->failed) return UNDECIDED;
     lw_classes levels = lw_classes_of_names(cells, pool);
+    if (!pool->failed) lw_classes_merge_spellings(&levels, cells.count, pool);
     double *shares = LW_NEW(pool, double, levels.count);
     if (pool->failed) return UNDECIDED;
     if (levels.count < 2) return AS_TEXT;

@@ -171,13 +171,35 @@ bool lw_parse_number(const char *word, double *value) {
     return parse(text, '.', false, value);
 }
 
+/* Ledgers write -5 as (5) or 5-, and East Asian keyboards type digits at full width. */
+static bool parse_rare(lw_span field, char decimal, double *value) {
+    char plain[LONGEST_NUMBER];
+    int64_t length = 0;
+    if (field.length < 2 || field.length > LONGEST_NUMBER) return false;
+    for (const unsigned char *at = (const unsigned char *)field.text, *end = at + field.length;
+         at < end; at++) {
+        /* U+FF01 to U+FF3F are the wide forms of '!' to '_'. */
+        bool wide = end - at >= 3 && at[0] == 0xef && at[1] == 0xbc;
+        if (wide) at += 2;
+        plain[length++] = (char)(wide ? *at - 0x60 : *at);
+    }
+    bool brackets = length > 2 && plain[0] == '(' && plain[length - 1] == ')',
+         negative = brackets || (length > 1 && plain[length - 1] == '-');
+    lw_span digits = {plain + brackets, length - brackets - negative};
+    if (negative ? !is_digit(*digits.text) : length == field.length) return false;
+    if (!parse(digits, decimal, true, value)) return false;
+    *value = negative ? -*value : *value;
+    return true;
+}
+
 lw_value_kind lw_field_value(lw_span field, char decimal, double *value) {
     static const char *const infinite[] = {"inf", "+inf", "-inf", "infinity", "-infinity", NULL};
     static const char *const missing[] = {"na", "nan",     "-nan",    "null",  "none", "-",
                                           ".",  "#DIV/0!", "#VALUE!", "#NUM!", "#NV",  NULL};
     *value = NAN;
     if (is_surely_text(field)) return LW_VALUE_TEXT;
-    if (parse(field, decimal, true, value)) return LW_VALUE_NUMBER;
+    if (parse(field, decimal, true, value) || parse_rare(field, decimal, value))
+        return LW_VALUE_NUMBER;
     *value = NAN;
     if (is_word(field, "true")) *value = 1;
     if (is_word(field, "false")) *value = 0;

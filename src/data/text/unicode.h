@@ -8,4 +8,8 @@
  * UTF-8, and if memory runs out, which the pool records. */
 const char *lw_unicode_composed(const char *text, lw_pool *pool);
 
+/* What is left of `text` without its case, the width and style of its letters, and full stops and
+ * blanks at its end. Otherwise as above. */
+const char *lw_unicode_folded(const char *text, lw_pool *pool);
+
 #endif

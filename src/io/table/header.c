@@ -17,10 +17,10 @@ enum { MOST_LEVELS = 4 };
 typedef struct {
     lw_cursor start;
     const char *comment;
-    int64_t width, filled, words; /* in all columns */
-    int64_t numbers, texts;       /* in the columns of numbers */
-    int64_t run;                  /* how many numbers, if they are 0, 1, 2, ...; else 0 */
-    double first;                 /* NaN for no number */
+    int64_t width, filled, words, dashes; /* in all columns */
+    int64_t numbers, texts;               /* in the columns of numbers */
+    int64_t run;                          /* how many numbers, if they are 0, 1, 2, ...; else 0 */
+    double first;                         /* NaN for no number */
     bool first_empty, first_only, named, fractions;
     bool points; /* a number is written with a decimal mark */
 } row_summary;
@@ -83,6 +83,7 @@ static void describe(row_sample *s, int64_t index, const char *names) {
         if (j == 0) r->first = value;
         if (j == 0) r->first_empty = field.length == 0;
         r->filled += field.length > 0;
+        r->dashes += field.length == 1 && *field.text == '-';
         r->words += kind == LW_VALUE_TEXT;
         r->named |= kind == LW_VALUE_TEXT && is_named(field, names);
         r->texts += kind == LW_VALUE_TEXT && s->lead[j] > 0;
@@ -150,7 +151,7 @@ static int64_t choose_header(const row_sample *s, int64_t plain, lw_header_choic
 /* A title, or a row of units. With a number in it, a row under the header is data, right or wrong.
  */
 static bool is_remark(const row_sample *s, const row_summary *r, bool under_header) {
-    if (r->words == 0) return false;
+    if (r->words == 0) return under_header && r->dashes > 0 && r->dashes == r->filled;
     if (under_header) return r->numbers == 0 && r->texts > 0;
     return r->width != s->columns || (r->numbers == 0 && (r->texts > 0 || r->first_only));
 }

@@ -126,6 +126,7 @@ static void split_quoted(lw_cursor *cursor, lw_record *record) {
 
 /* "#1" and "#N/A" are cells, and so is the heading "#". */
 static bool is_comment(lw_span line, char separator) {
+    if (line.length >= 3 && memcmp(line.text, "```", 3) == 0) return true; /* Markdown's fence */
     if (line.length == 0 || (*line.text != '#' && *line.text != '%')) return false;
     if (line.length == 1 || line.text[1] == line.text[0] || line.text[1] == ' ') return true;
     return is_blank(line.text[1]) && line.text[1] != separator;

@@ -53,7 +53,7 @@ static bool read_plain_row(lw_cursor *cursor, int64_t columns, double *values,
     const char *at = cursor->at, *end = cursor->end;
     char separator = cursor->separator, decimal = cursor->decimal;
     int64_t empty = *count = 0;
-    if (*at == '#' || *at == '%') return false;
+    if (*at == '#' || *at == '%' || *at == '`') return false;
     for (int64_t j = 0; j < columns; j++) {
         if (j > 0 && (at == end || *at++ != separator)) return false;
         while (at < end && *at == ' ') at++;
@@ -154,6 +154,47 @@ static lw_status read_rows(lw_text_table *table, lw_record *record, lw_error *er
     return table->rows ? LW_OK : lw_fail(err, LW_ERR_DATA, "the table has a header, but no rows");
 }
 
+static const char *const TOTALS[] = {"total", "totals",  "grand total", "sum",
+                                     "mean",  "average", NULL};
+
+/* Whether the column's last value is the sum or the mean of the others, as far as it was rounded.
+ */
+static bool sums_up(const lw_text_table *table, int64_t column) {
+    int64_t columns = table->layout.columns, count = 0;
+    double last = table->numbers[(table->rows - 1) * columns + column], sum = 0, size = 0;
+    for (int64_t i = 0; i < table->rows - 1; i++) {
+        double value = table->numbers[i * columns + column];
+        if (isnan(value)) continue;
+        sum += value;
+        size += fabs(value);
+        count++;
+    }
+    return count > 1 &&
+           (fabs(last - sum) <= size / 200 || fabs(last * (double)count - sum) <= size / 50);
+}
+
+/* Leaves out a last row that is headed "Total" or the like, if its numbers bear that out. */
+static void drop_totals(lw_text_table *table, lw_record *record) {
+    int64_t last = table->place_count - 1, columns = table->layout.columns, agree = 0, others = 0;
+    while (table->places[last].column > 0) last--;
+    lw_cursor cursor = table->layout.body;
+    cursor.at = table->places[last].at;
+    if (!lw_record_read(&cursor, record) || record->count < columns) return;
+    bool headed = false;
+    for (int64_t j = 0; j < columns; j++) headed |= lw_field_is_among(record->fields[j], TOTALS);
+    for (int64_t j = 0; headed && j < columns; j++)
+        if (!isnan(table->numbers[(table->rows - 1) * columns + j]))
+            *(sums_up(table, j) ? &agree : &others) += 1;
+    if (agree == 0 || others > 0) return;
+    for (int64_t j = 0; j < columns; j++) {
+        lw_value_kind kind = lw_field_value(record->fields[j], cursor.decimal, &(double){0});
+        table->columns[j].gaps -= kind == LW_VALUE_MISSING;
+        table->columns[j].texts -= kind == LW_VALUE_TEXT;
+    }
+    table->place_count = last;
+    table->totals_line = table->lines[--table->rows];
+}
+
 static lw_status make_array(lw_text_table *table, lw_error *err) {
     LW_TRY(lw_array_describe(LW_FLOAT64, 2, (int64_t[]){table->rows, table->layout.columns},
                              &table->values, err));
@@ -247,6 +288,7 @@ static lw_status read_table(const lw_array *bytes, const lw_table_hints *hints, 
     table->columns = calloc(table->layout.columns, sizeof *table->columns);
     if (!table->columns || record->failed) return lw_fail_memory(err);
     LW_TRY(read_rows(table, record, err));
+    drop_totals(table, record);
     LW_TRY(make_array(table, err));
     LW_TRY(table->layout.levels > 1 ? join_names(table, record, err)
                                     : read_names(table, record, err));
@@ -357,7 +399,6 @@ lw_status lw_text_table_strings(const lw_text_table *table, const int64_t *colum
 }
 
 void lw_text_table_notes(const lw_text_table *table, lw_notes *notes) {
-    static const char *const totals[] = {"total", "totals", "grand total", "sum", "mean", NULL};
     const lw_table_layout *layout = &table->layout;
     const char *file = table->values->file;
     const lw_cell_start *last = table->places + table->place_count - 1;
@@ -367,9 +408,12 @@ void lw_text_table_notes(const lw_text_table *table, lw_notes *notes) {
         lw_note(notes, "%s: the data starts on line %" PRId64 ", below a title or remarks", file,
                 layout->body.line);
     if (layout->columns > 1 && lw_field_cut(&layout->body, last->at, &first) &&
-        lw_field_is_among(first, totals))
+        lw_field_is_among(first, TOTALS))
         lw_note(notes, "%s: line %" PRId64 " is read as data; remove it if it sums up the rest",
                 file, table->values->lines[table->rows - 1]);
+    if (table->totals_line)
+        lw_note(notes, "%s: left out line %" PRId64 ", which sums up the rows above", file,
+                table->totals_line);
     if (layout->doubtful_header)
         lw_note(notes, "%s: took line %" PRId64 " for a header; --header no reads it as data", file,
                 layout->header.line);

@@ -28,10 +28,10 @@ typedef struct {
     lw_table_layout layout;
 
     /* The rest is the reader's own. */
-    lw_array *bytes;       /* in UTF-8 */
-    lw_cell_start *places; /* of the first cell of each row, and of the cells with text */
-    double *numbers;       /* until `values` takes them over */
-    int64_t *lines;
+    lw_array *bytes;             /* in UTF-8 */
+    lw_cell_start *places;       /* of the first cell of each row, and of the cells with text */
+    double *numbers;             /* until `values` takes them over */
+    int64_t *lines, totals_line; /* the second is 0 unless a row of totals was left out */
     int64_t rows, place_count, place_capacity, number_capacity, line_capacity;
 } lw_text_table;
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "data/missing.h"
+#include "data/names/classes.h"
 #include "model/input/columns.h"
 #include "model/input/patches.h"
 #include "model/input/scaling.h"
@@ -109,12 +110,12 @@ static lw_status match_labels(lw_loader *loader, const char *file, lw_error *err
         loader->pool.failed |= !name;
         json_decref(name);
     }
-    lw_match match = {0};
     loader->classes = LW_NEW(&loader->pool, int64_t, labels->rows);
-    if (!lw_match_names((lw_names){names, labels->columns}, output_names(model, &loader->pool),
-                        (lw_name_rule){0}, &loader->pool, &match))
-        return lw_fail_memory(err);
-    int64_t *outputs = match.partner, unknown = 0;
+    lw_names known = output_names(model, &loader->pool);
+    if (loader->pool.failed) return lw_fail_memory(err);
+    int64_t *outputs = lw_classes_find((lw_names){names, labels->columns}, known, &loader->pool),
+            unknown = 0;
+    if (!outputs) return lw_fail_memory(err);
     for (int64_t i = 0; i < labels->rows; i++)
         unknown += (loader->classes[i] = outputs[labels->classes[i]]) < 0;
     if (unknown == 0) return LW_OK;
