@@ -105,6 +105,9 @@ lw_status cli_read(cli_call *call, const char *const *names, int count, lw_layer
 lw_status cli_read_tasks(cli_call *call, cli_values names, cli_values labels, bool with_settings,
                          lw_layers **layers, lw_layers **tasks, lw_error *err);
 
+/* Reads one array of rows for call->model, in which whole columns may be missing values. */
+lw_status cli_read_rows(cli_call *call, const char *name, lw_array **array, lw_error *err);
+
 /* Adds the operands, flags and reading options to the result's settings, as "inputs". */
 void cli_record_inputs(const cli_call *call, lw_result *result);
 

@@ -22,13 +22,14 @@ static bool goes_with_rows(const char *flag) {
     return strcmp(flag, "groups") == 0 || strcmp(flag, "curriculum") == 0;
 }
 
-static lw_status list_categories(cli_call *call, lw_names *names, lw_error *err) {
+static lw_status describe_model(cli_call *call, lw_beside *beside, lw_error *err) {
     lw_schema schema;
     LW_TRY(lw_columns_recall(call->model, &call->pool, &schema, err));
     const char **items = LW_NEW(&call->pool, const char *, schema.category_count);
     if (!items) return lw_fail_memory(err);
     for (int64_t k = 0; k < schema.category_count; k++) items[k] = schema.categories[k].name;
-    *names = (lw_names){items, schema.category_count};
+    beside->categories = (lw_names){items, schema.category_count};
+    if (schema.names && schema.names_optional && schema.count) beside->heading = schema.names[0];
     return LW_OK;
 }
 
@@ -48,7 +49,7 @@ static lw_status read_beside(cli_call *call, cli_values names, cli_values labels
         beside[i].apart = !goes_with_rows(flags[i].name);
     }
     for (int i = first; i < last; i++) beside[i].name = labels.items[i - first];
-    if (call->model) LW_TRY(list_categories(call, &beside[last].categories, err));
+    if (call->model) LW_TRY(describe_model(call, &beside[last], err));
 
     lw_status status =
         lw_read_together(names.items, names.count, beside, last + 1, call->reading, layers, err);
@@ -59,6 +60,16 @@ static lw_status read_beside(cli_call *call, cli_values names, cli_values labels
     }
     for (int i = first; i < last; i++) arrays[i - first] = beside[i].array;
     return status;
+}
+
+lw_status cli_read_rows(cli_call *call, const char *name, lw_array **array, lw_error *err) {
+    lw_beside rows = {name, .features = true};
+    lw_layers *none;
+    LW_TRY(describe_model(call, &rows, err));
+    LW_TRY(lw_read_together(NULL, 0, &rows, 1, call->reading, &none, err));
+    lw_layers_free(none);
+    *array = rows.array;
+    return LW_OK;
 }
 
 lw_status cli_read(cli_call *call, const char *const *names, int count, lw_layers **layers,

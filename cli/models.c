@@ -53,7 +53,7 @@ static lw_status read_array_settings(cli_call *call, lw_error *err) {
         const lw_option *flag = &call->flags->items[i];
         if (lw_settings_find(call->command.flags, flag->name)) continue;
         lw_array *array;
-        LW_TRY(lw_array_read(flag->value, call->reading, &array, err));
+        LW_TRY(cli_read_rows(call, flag->value, &array, err));
         lw_status status = lw_options_set_array(call->options, flag->name, array, err);
         lw_array_free(array);
         LW_TRY(status);

@@ -96,6 +96,11 @@ static const lw_frame_column *in_frame(const lw_frame *frame, int64_t place) {
     return low < frame->count && frame->columns[low].place == place ? &frame->columns[low] : NULL;
 }
 
+/* Whether a column without any value is one of numbers that are missing, and not skipped. */
+static bool keeps_empty(const lw_read_item *item) {
+    return item->key || item->features;
+}
+
 /* Gives the item's array the table's frame, in which the `offered` columns are those of text and,
  * unless the item names its columns, of ids. */
 static lw_status attach_frame(lw_read_item *item, column_list offered, lw_error *err) {
@@ -105,9 +110,10 @@ static lw_status attach_frame(lw_read_item *item, column_list offered, lw_error 
     LW_TRY(lw_frame_attach(&item->array, frame, &own, err));
     for (int64_t i = 0; i < offered.count; i++) {
         const lw_frame_column *column = in_frame(frame, offered.columns[i]);
-        if (column)
-            own->columns[column - frame->columns].offered =
-                !(item->key && column->role == LW_COLUMN_ID && column->numeric);
+        if (!column || (keeps_empty(item) && column->role == LW_COLUMN_TEXT && column->numeric))
+            continue;
+        own->columns[column - frame->columns].offered =
+            !(item->key && column->role == LW_COLUMN_ID && column->numeric);
     }
     return LW_OK;
 }
@@ -124,7 +130,7 @@ static lw_status keep_numbers(const lw_read_item *item, column_list chosen, bool
         bool category = column && column->role == LW_COLUMN_CATEGORY;
         *features += category && !numbers_only;
         if (category || lw_table_holds_words(table, j)) continue;
-        if (!item->key && table->columns[j].gaps == table->rows) continue;
+        if (!keeps_empty(item) && table->columns[j].gaps == table->rows) continue;
         if (table->columns[j].texts > 0) return refuse_text(table, j, err);
         numbers->columns[numbers->count++] = j;
         *features += !(numbers_only && column);
@@ -219,6 +225,7 @@ static lw_status take_cells(lw_read_item *item, column_list chosen, lw_error *er
 }
 
 lw_status lw_columns_take_one(lw_reader *reader, lw_read_item *item, lw_error *err) {
+    if (item->features) return take_features(reader, item, false, err);
     column_list chosen;
     LW_TRY(choose(reader, item, false, &chosen, err));
     drop_ids(reader, item, &chosen);

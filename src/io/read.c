@@ -97,12 +97,14 @@ static lw_status open_beside(lw_reader *reader, const lw_beside *beside, int cou
     reader->beside_count = count;
     for (int i = 0; i < count; i++) {
         const char *path;
+        if (beside[i].heading) lw_text_format(&reader->names, ",%s", beside[i].heading);
         if (beside[i].categories.count) reader->known_categories = beside[i].categories;
         for (int64_t k = 0; k < beside[i].categories.count; k++)
             lw_text_format(&reader->names, ",%s", beside[i].categories.items[k]);
         if (reader->names.failed) return lw_fail_memory(err);
         if (!beside[i].name) continue;
         reader->beside[i].apart = beside[i].apart;
+        reader->beside[i].features = beside[i].features;
         LW_TRY(split(reader, beside[i].name, &path, &reader->beside[i].key, err));
         LW_TRY(lw_reader_open(reader, path, &reader->beside[i].source, err));
     }

@@ -16,9 +16,12 @@ typedef struct {
     const char *name; /* "FILE" or "FILE:KEY"; NULL to read nothing */
     lw_array *array;  /* the caller frees it */
     bool apart;       /* its rows are not the layers', so they are not joined */
-    /* Without a name: the headings of a trained model's categories. A few rows may not show what
-     * such a column is, or that the table has a header. */
+    bool features;    /* rows for a model, with ids and categories, and not labels */
+
+    /* With or without a name: the headings of a trained model's categories. A few rows may not show
+     * what such a column is, or that the table has a header. */
     lw_names categories;
+    const char *heading; /* one of the model's, to tell the header from the rows around it */
 } lw_beside;
 
 /* Reads `count` files, folders or "FILE:KEY" as a new `*layers`, and the arrays beside them. A file

@@ -34,6 +34,7 @@ typedef struct {
     const char *name;
     const char *sliced; /* the name of the array that it is a slice of, or NULL */
     bool apart;         /* its rows are not those of the layers */
+    bool features;      /* beside the layers, but read as they are */
 } lw_read_item;
 
 typedef struct {

@@ -1,5 +1,6 @@
 """Rows and columns go by their names: ids, categories and whole numbers."""
 
+import json
 import unicodedata
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from formats import figures, study
-from program import analyze, refusal, run, run_json
+from program import ROOT, analyze, refusal, run, run_json
 
 LONG = 1_700_000_000_000_000_001
 
@@ -273,3 +274,26 @@ def test_a_row_of_units_does_not_rename_the_columns():
     Path("t.csv").write_text("a,b\nms,mV\n1.5,2\n3,4.5\n2,1\n")
     result = run_json("train", "pca", "--inputs", "t.csv", "--hidden", 1, "--out", "m")
     assert result["column_names"] == ["a", "b"]
+
+
+def test_chains_start_from_a_table_with_ids_and_categories(rng):
+    frame = pd.DataFrame(rng.integers(2, size=(30, 2)), columns=["a", "b"])
+    frame = frame.assign(name=[f"r{i}" for i in range(30)], side=rng.choice(["left", "right"], 30))
+    frame.to_csv("t.csv", index=False)
+    run("train", "rbm", "--inputs", "t.csv", "--hidden", 2, "--steps", 5, "--out", "m")
+    frame.assign(a=np.nan).iloc[:, ::-1].to_csv("t.csv", index=False)
+    run("sample", "m", "--clamp", "t.csv", "--count", 30, "--steps", 2, "--out", "s.npy")
+    expected = np.c_[frame.b, frame.side == "left", frame.side == "right"]
+    np.testing.assert_allclose(np.load("s.npy")[:, 1:], expected)
+
+
+@pytest.mark.parametrize(
+    ("name", "file"),
+    [("ids-as-features", "plots"), ("units-as-headings", "units"), ("categories", "plots")],
+)
+def test_a_stored_model_of_a_table_predicts_what_it_did(name, file):
+    """Release 0.1 wrote the first two, and their predictions."""
+    stored = ROOT / "tests" / "stored" / "tables"
+    found = run_json("predict", stored / f"{name}.safetensors", "--inputs", stored / f"{file}.csv")
+    expected = json.loads((stored / "predictions.json").read_text())[name]
+    assert found["predictions"] == pytest.approx(expected, abs=1e-4)

@@ -180,7 +180,7 @@ static lw_status find_by_position(application *a, lw_error *err) {
         if (columns && next == schema->count)
             return lw_axis_keep_columns(a->array, columns, next, err);
     }
-    return lw_frame_drop_ids(a->array, err);
+    return schema->names && schema->names_optional ? LW_OK : lw_frame_drop_ids(a->array, err);
 }
 
 static lw_status apply(application *a, lw_error *err) {
