@@ -84,6 +84,8 @@ def write_encoding_study(folder: Path) -> list[Path]:
 def targets(folder: Path) -> None:
     print("5000 targets, 2000 rows, six layers; the test set has 4000 rows")
     paths = write_encoding_study(folder)
+    # A child inherits this process's peak memory, so that is reset.
+    Path("/proc/self/clear_refs").write_text("5")
     words = ["analyze", paths[0], "--labels", paths[1], "--unscaled"]
     ours = fastest([PROGRAM, *words, "--score-only", "--json"], 2)
     default = run_once([PROGRAM, *words[:-1], "--json"])
