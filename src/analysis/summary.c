@@ -240,6 +240,17 @@ static void add_solver(const lw_verdict *verdict, lw_result *result) {
         lw_result_note(result, "solved exactly");
 }
 
+/* Sorted rows and a drifting recording look alike, and only the second may be taken on trust. */
+static void note_reversal(const lw_row_plan *plan, const lw_verdict *verdict, lw_result *result) {
+    bool below = plan->dependence.kind == LW_HOLD_OUT_STRETCHES && plan->data->labels.classes;
+    for (int64_t i = 0; below && i < plan->data->layers->count; i++)
+        below = verdict->layers[i].score.mean + verdict->layers[i].score.error < verdict->chance;
+    if (below)
+        lw_result_note(result, "every layer is below guessing, as what holds in one stretch is "
+                               "reversed in others; if the rows are only sorted, and were not "
+                               "recorded in this order, give --held-out rows");
+}
+
 static void add_verdict(const lw_row_plan *plan, const lw_verdict *verdict, lw_result *result) {
     const lw_layers *layers = plan->data->layers;
     int64_t further = 0;
@@ -298,6 +309,7 @@ void lw_summarise(const lw_conclusions *all, lw_result *result, json_t **entries
     lw_result_set(result, "held_out_count", json_integer(plan->dependence.groups.count));
     add_solver(verdict, result);
     add_verdict(plan, verdict, result);
+    note_reversal(plan, verdict, result);
     add_models(data->layers, verdict, result);
     if (all->baseline) lw_result_set(result, "baseline", lw_json_string(all->baseline));
     if (all->refinement) add_refinement(data->layers, all->refinement, result);

@@ -149,3 +149,11 @@ def test_the_haxby_recording(shared, rng):
     assert found["layers"][0]["score"] == pytest.approx(by_run["layers"][0]["score"], abs=0.05)
     assert found["layers"][0]["estimated_error"] is None
     assert not score(bold[shown], np.repeat(rng.integers(8, size=96), 9))["best"]
+
+
+def test_a_score_below_guessing_in_sorted_rows_is_explained(rng):
+    topic = np.arange(600) // 50 % 6
+    layer = rng.normal(size=(6, 20))[topic] + rng.normal(size=(600, 20))
+    labels = (topic % 2 == 0) ^ (rng.random(600) < 0.2)
+    assert "only sorted" in score(layer, labels ^ (np.arange(600) < 300))["notes"][-1]
+    assert not any("only sorted" in note for note in score(layer, labels)["notes"])

@@ -123,12 +123,16 @@ typedef struct {
     lw_pool pool;
 } transfer;
 
-/* Solves for the columns that have this penalty. A decision among classes needs held-out fits. */
+/* Solves for the columns that have this penalty. A decision among classes needs held-out fits; all
+ * their columns have one penalty. */
 static lw_status fit_penalty(transfer *t, const double *penalties, double penalty, lw_error *err) {
     LW_LOCAL_POOL(pool);
     const lw_targets *targets = &t->training->targets;
-    lw_matrix y = targets->y, kernel = lw_matrix_raw(&pool, LW_FLOAT64, y.rows, y.rows),
-              solved = lw_matrix_new(&pool, LW_FLOAT64, y.rows, y.columns);
+    lw_matrix y = targets->y, kernel = lw_matrix_raw(&pool, LW_FLOAT64, y.rows, y.rows);
+    int64_t *columns = LW_NEW(&pool, int64_t, y.columns), count = 0;
+    for (int64_t j = 0; columns && j < y.columns; j++)
+        if (penalties[j] == penalty) columns[count++] = j;
+    lw_matrix solved = lw_matrix_new(&pool, LW_FLOAT64, y.rows, count);
     if (pool.failed) return lw_fail_memory(err);
     lw_kernel_matrix(&t->landmarks.distances, t->width, kernel);
     if (!lw_ridge_invert(kernel, t->intercept, penalty))
@@ -138,12 +142,14 @@ static lw_status fit_penalty(transfer *t, const double *penalties, double penalt
         lw_targets_subtract(targets, solved);
         t->decision = lw_decision_of(t->method->metric, targets, solved, &t->pool);
     }
-    lw_matrix_copy(solved, y);
+    for (int64_t i = 0; i < y.rows; i++)
+        for (int64_t k = 0; k < count; k++)
+            lw_matrix_set(solved, i, k, lw_matrix_get(y, i, columns[k]));
     lw_multiply_lower(kernel, LW_PLAIN, solved);
     lw_multiply_lower(kernel, LW_TRANSPOSED, solved);
-    for (int64_t j = 0; j < y.columns; j++)
-        if (penalties[j] == penalty)
-            lw_matrix_copy(lw_matrix_columns(t->weights, j, 1), lw_matrix_columns(solved, j, 1));
+    for (int64_t i = 0; i < y.rows; i++)
+        for (int64_t k = 0; k < count; k++)
+            lw_matrix_set(t->weights, i, columns[k], lw_matrix_get(solved, i, k));
     return t->pool.failed ? lw_fail_memory(err) : LW_OK;
 }
 
