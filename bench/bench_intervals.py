@@ -26,7 +26,6 @@ import layerwise as lw  # noqa: E402
 
 Floats = NDArray[np.float64]
 Predictor = Callable[[Floats, Floats, Floats], tuple[Floats, Floats]]
-MOST_ROWS = 2000
 NORMAL_90 = 1.6449
 
 
@@ -44,18 +43,16 @@ def tables() -> dict[str, tuple[pd.DataFrame, pd.Series]]:
             columns=lambda column: column.strip("'")
         )
 
-    engel, schools, votes, fair = map(statsmodels, ["engel", "star98", "anes96", "fair"])
+    engel, schools, votes = map(statsmodels, ["engel", "star98", "anes96"])
     cars = pd.read_json(shipped("vega_datasets", "_data/cars.json")).dropna()
     cars = cars.assign(Year=pd.to_datetime(cars["Year"]).dt.year).select_dtypes("number")
     weather = pd.read_csv(shipped("vega_datasets", "_data/seattle-weather.csv"))
-    fair = fair.sample(MOST_ROWS, random_state=0)
     return {
         "engel": (engel[["income"]], engel["foodexp"]),
         "star98": (schools.drop(columns=["MATHTOT", "PR50M"]), schools.PR50M / schools.MATHTOT),
         "cars": (cars.drop(columns="Miles_per_Gallon"), cars["Miles_per_Gallon"]),
         "anes96": (votes.drop(columns="age"), votes["age"]),
         "seattle-weather": (weather[["precipitation", "temp_min", "wind"]], weather["temp_max"]),
-        "fair": (fair.drop(columns="affairs"), fair["affairs"]),
     }
 
 

@@ -82,6 +82,8 @@ def test_the_signature_is_documented_and_shows_the_defaults_that_are_used(kind, 
     given = kind(**{**defaults, **short}).fit(x, y)
     left = kind(**short).fit(x, y)
     assert given.training_.settings == left.training_.settings
+    left.save("model")
+    assert type(lw.load("model")) is kind
 
 
 def test_a_default_yields_to_a_recipe_unless_it_is_named(rng):

@@ -343,13 +343,15 @@ def load_model(path: str | os.PathLike[str]) -> Model:
     description = Result(_inspect.create(handle, None))
     task = getattr(description, "task", None)
     role = task and ("regressor" if task == "regress" else "classifier")
-    candidates = [found for found in _descendants(Model) if found._kind == description.kind]
+    public = [found for found in _descendants(Model) if not found.__name__.startswith("_")]
+    candidates = [found for found in public if found._kind == description.kind]
     plain = {"regressor": Regressor, "classifier": Classifier, None: Transformer}[role]
     fitting = [found for found in candidates if found._estimator_type == role]
     chosen = (fitting or candidates or [plain])[0]
     settings = {key: value for key, value in description.training.items() if value is not None}
-    # Every run is stored as steps, which would clash with the epochs that a caller may set.
-    names = {name: name.rstrip("_") for name in chosen._signature().keys() - {"steps", "seed"}}
+    # Stored steps would clash with epochs that a caller sets, and the file of `init` may be gone.
+    kept = chosen._signature().keys() - {"steps", "seed", "init"}
+    names = {name: name.rstrip("_") for name in kept}
     names["random_state"] = "seed"
     model = chosen(**{name: settings[key] for name, key in names.items() if key in settings})
     model._handle = handle
