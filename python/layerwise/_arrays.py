@@ -83,7 +83,8 @@ def _from_objects(values: NDArray[Any]) -> tuple[NDArray[Any], str]:
         return np.array(items, dtype=np.float64).reshape(values.shape), "float64"
     except (TypeError, ValueError):
         kinds = ", ".join(sorted({type(item).__name__ for item in items}))
-        raise DataError(f"an array holds {kinds}; it needs one number or string a cell") from None
+        needs = "rows of one length, with one number or string a cell"
+        raise DataError(f"an array holds {kinds}; it needs {needs}") from None
 
 
 def _elements(value: Any) -> tuple[NDArray[Any], str]:

@@ -67,7 +67,7 @@ def _listed(source: Any) -> list[Any]:
     if len(positions) and _axes(positions[0]) == 2:
         if len(elements) != len(positions):
             raise DataError(f"{len(elements)} molecules have elements, {len(positions)} positions")
-        return list(zip(elements, positions, strict=True))
+        return list(zip(elements, positions))
     return items
 
 
@@ -145,7 +145,7 @@ class Molecules(Handle):
             paths = (TEXT * len(items))(*map(encode_path, items))
             super().__init__(_read.create(paths, len(items), reading), _free)
             return
-        elements, positions = zip(*map(_atoms, items, range(len(items))), strict=True)
+        elements, positions = zip(*map(_atoms, items, range(len(items))))
         for index, item in enumerate(items):
             if _is_rdkit(item) and not how.get("unchecked"):
                 _refuse_implicit_hydrogens(item, index)

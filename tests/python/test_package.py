@@ -133,8 +133,10 @@ def test_files_are_read_as_the_command_reads_them(task, tmp_path):
     loaded = lw.load("all.npz")
     assert list(loaded) == [*task[0], "y"]
     for name, values in {**task[0], "y": task[1]}.items():
-        np.testing.assert_array_equal(loaded[name], values, strict=True)
-    np.testing.assert_array_equal(lw.load("all.npz:y"), task[1], strict=True)
+        np.testing.assert_array_equal(loaded[name], values)
+        assert (loaded[name].dtype, loaded[name].shape) == (values.dtype, values.shape)
+    np.testing.assert_array_equal(lw.load("all.npz:y"), task[1])
+    assert lw.load("all.npz:y").dtype == task[1].dtype
 
 
 def test_failures_are_ordinary_exceptions(task, tmp_path):
