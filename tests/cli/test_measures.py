@@ -115,9 +115,9 @@ def test_leave_one_out_and_what_follows_from_it(rng):
 
 def test_logistic_curve(rng):
     x, labels = blobs(rng, 200, spread=3)
-    result = analyze(x, labels, "--measures", "logistic", "--rank", 16, *ONE_WIDTH)
-    assert result["logistic_dimensions"] == [1, 2, 3, 4, 6, 8, 12, 16]
-    u = components(x, 16) * np.sqrt(200)
+    result = analyze(x, labels, "--measures", "logistic", "--rank", 18, *ONE_WIDTH)
+    assert result["logistic_dimensions"] == [1, 2, 3, 4, 6, 8, 12, 16, 18]
+    u = components(x, 18) * np.sqrt(200)
     model = LogisticRegression(C=100, fit_intercept=False, tol=1e-8, max_iter=2000)
     for d, found in zip(result["logistic_dimensions"], result["layers"][0]["logistic_curve"]):
         assert found == pytest.approx(

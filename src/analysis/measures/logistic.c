@@ -9,15 +9,16 @@
 /* Just enough to keep the weights finite where the classes can be separated. */
 static const double PENALTY = 0.01;
 
-/* 1, 2, 3, 4, 6, 8, 12, ... */
-static int64_t dimension_at(int64_t point) {
-    return point == 0 ? 1 : (point % 2 ? INT64_C(2) : INT64_C(3)) << ((point - 1) / 2);
+/* 1, 2, 3, 4, 6, 8, 12, ..., and at last all the components. */
+static int64_t dimension_at(const lw_analysis_method *method, int64_t point) {
+    int64_t d = point == 0 ? 1 : (point % 2 ? INT64_C(2) : INT64_C(3)) << ((point - 1) / 2);
+    return LW_MIN(d, method->components);
 }
 
 static int64_t count_points(const lw_analysis_method *method) {
-    int64_t points = 0;
-    while (dimension_at(points) <= method->components) points++;
-    return points;
+    int64_t last = 0;
+    while (dimension_at(method, last) < method->components) last++;
+    return last + 1;
 }
 
 static lw_status measure(const lw_trial_input *input, lw_pool *pool, double *values,
@@ -40,7 +41,7 @@ static lw_status measure(const lw_trial_input *input, lw_pool *pool, double *val
 
     /* Each fit starts from the one before, whose unused intercept is the next weight, 0. */
     for (int64_t point = 0; point < count_points(input->method); point++) {
-        int64_t d = LW_MIN(dimension_at(point), vectors.rows), wrong = 0;
+        int64_t d = LW_MIN(dimension_at(input->method, point), vectors.rows), wrong = 0;
         problem.x = lw_matrix_columns(features, 0, d);
         if (d > 0)
             LW_TRY(lw_logistic_fit(&problem, lw_matrix_columns(weights, 0, d + 1), predicted, err));
@@ -54,7 +55,8 @@ static lw_status add_dimensions(const lw_run_input *input, lw_error *err) {
     json_t *dimensions = lw_result_set(input->result, "logistic_dimensions", json_array());
     (void)err;
     for (int64_t point = 0; point < count_points(input->method); point++)
-        lw_json_add(dimensions, json_integer(dimension_at(point)), &input->result->failed);
+        lw_json_add(dimensions, json_integer(dimension_at(input->method, point)),
+                    &input->result->failed);
     return LW_OK;
 }
 
