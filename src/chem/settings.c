@@ -47,6 +47,12 @@ static const lw_setting network_table[] = {
      "network: the step of the inputs' binarisation; 0 for none", 0, 1e9},
     {"target-granularity", LW_SET_REAL, AT(target_granularity), "THETA", "0",
      "network: the same for the targets, in standard deviations", 0, 10},
+    {"unscaled-targets", LW_SET_SWITCH, AT(unscaled_targets), NULL, NULL,
+     "network: keep the targets in their own units, so that the wider ones weigh more"},
+    {"validation", LW_SET_REAL, AT(validation), "SHARE", NULL,
+     "network: hold this share out for early stopping (default: 0.1 in the thesis's recipe, else "
+     "0)",
+     0, 0.9},
     {0},
 };
 #undef AT

@@ -38,7 +38,8 @@ typedef struct {
     lw_list hidden;
     int recipe; /* an lw_chem_recipe */
     int64_t steps, batch;
-    double epochs, rate, granularity, target_granularity;
+    double epochs, rate, granularity, target_granularity, validation;
+    bool unscaled_targets;
 } lw_chem_network_settings;
 
 /* All that defines a model. */

@@ -11,6 +11,7 @@ enum {
     TARGET_MARGIN = 4, /* levels; the code then reads back to 1e-4 of a step at its ends too */
     FEWEST_STEPS = 2000,
     HISTORY_POINTS = 12,
+    PATIENCE = 3, /* of those */
 };
 
 typedef struct {
@@ -95,7 +96,7 @@ static lw_status make_labels(lw_molecule_model *model, lw_matrix targets, lw_poo
     double *deviations = lw_statistics_of(targets, &model->pool).deviations;
     if (model->pool.failed) return lw_fail_memory(err);
     for (int64_t k = 0; k < targets.columns; k++)
-        if (deviations[k] == 0) deviations[k] = 1;
+        if (deviations[k] == 0 || model->settings.network.unscaled_targets) deviations[k] = 1;
     model->deviations = lw_matrix_over(deviations, LW_FLOAT64, 1, targets.columns);
     scale_columns(targets, model->deviations, -1);
     LW_TRY(lw_thermometer_fit(targets, model->settings.network.target_granularity, TARGET_MARGIN,
@@ -151,6 +152,8 @@ static lw_status set_options(const network_fit *fit, lw_options *options, lw_poo
                               "warmup", "12500", "average", "0.1", NULL}};
     const lw_chem_network_settings *settings = &fit->model->settings.network;
     int64_t steps = step_count(fit->model);
+    double validation = settings->validation;
+    if (isnan(validation)) validation = settings->recipe == LW_RECIPE_THESIS ? 0.1 : 0;
     const struct {
         const char *name;
         double value;
@@ -158,6 +161,8 @@ static lw_status set_options(const network_fit *fit, lw_options *options, lw_poo
                    {"log-every", ceil((double)steps / HISTORY_POINTS)},
                    {"batch", (double)batch_size(fit->model)},
                    {"rate", settings->rate},
+                   {"validation", validation},
+                   {"patience", validation > 0 ? PATIENCE : NAN},
                    {"seed", (double)(fit->model->layout.seed % (1ULL << 52))}};
     const char *hidden = "";
     for (int i = 0; hidden && i < settings->hidden.count; i++)
