@@ -33,6 +33,7 @@ from ._estimators.learners import (
     Autoencoder,
     GaussianRBM,
     KernelPCA,
+    MarkovRandomField,
     MPoT,
     SparseCoding,
 )
@@ -80,6 +81,7 @@ __all__ = [
     "MLPClassifier",
     "MLPRegressor",
     "MPoT",
+    "MarkovRandomField",
     "Model",
     "Monitor",
     "NotFittedError",

@@ -42,6 +42,7 @@ EXCEPTIONS = [
     (lw.MCRBM(2, steps=2), {}),
     (lw.MPoT(2, steps=2), {}),
     (lw.SSRBM(2, steps=2), {}),
+    (lw.MarkovRandomField(**MACHINE), {}),
     (lw.RBM(4, **MACHINE), DRAWS),
     (lw.BernoulliRBM(4, n_iter=1, scale="range"), {**DRAWS, **EXTRA}),
     (lw.StackedRBM((4, 3), **MACHINE), DRAWS),

@@ -353,3 +353,40 @@ class SSRBM(_EnergyModel):
 
     _kind = "ssrbm"
     _feature_layer = 1
+
+
+class MarkovRandomField(_Density):
+    """A Markov random field over bits, with features of your own. `transform` gives those.
+
+    Args:
+        features: A row for each: 1 for an input that must be on, -1 for off, 0 for either.
+            By default, each input is on together with the next.
+        weight_decay: A penalty on the features' weights.
+        epochs: Passes over the data. By default 20, and at least 2000 steps.
+        steps: Updates, instead of `epochs`.
+        batch: Rows in each update, and persistent chains.
+        rate: The learning rate, which falls linearly to 0.
+        scale: "range" first brings other values to [0, 1]. They are then cut at 0.5.
+        random_state: A seed, a NumPy generator, or None for another result each time.
+        seed: The command line's name for a seed; it overrides `random_state`.
+        **options: Any other flag of `layerwise train mrf`, with `_` for `-`.
+    """
+
+    _kind = "mrf"
+    _array_options = ("curriculum", "groups", "features")
+
+    def __init__(
+        self,
+        features: Any = None,
+        *,
+        weight_decay: float = 0,
+        epochs: float | None = None,
+        steps: int | None = None,
+        batch: int = 100,
+        rate: float = 0.3,
+        scale: str = "unit",
+        random_state: Any = 0,
+        seed: int | None = None,
+        **options: Any,
+    ) -> None:
+        self._keep(locals())
