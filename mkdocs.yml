@@ -13,7 +13,7 @@ markdown_extensions:
   - pymdownx.superfences
   - toc: {permalink: true, toc_depth: 3}
 
-not_in_nav: reproduce-*.md
+
 
 validation:
   omitted_files: warn
@@ -76,6 +76,7 @@ nav:
       - speed.md
       - papers.md
       - reproduce.md
+      - claims.md
       - architecture.md
       - developing.md
       - NOTICES.md

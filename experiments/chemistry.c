@@ -5,25 +5,23 @@
 #include "chem/io/columns.h"
 #include "kernel/kpca.h"
 
-lw_status lw_lab_with_molecules(lw_lab *lab, const char *file, lw_molecule_experiment *run,
-                                lw_error *err) {
-    const char *path;
-    lw_molecules *set;
-    LW_TRY(lw_lab_path(lab, file, &path, err));
-    LW_TRY(lw_molecules_read(&path, 1, NULL, &set, err));
-    lw_status status = run(lab, set, err);
-    lw_molecules_free(set);
-    return status;
+lw_status lw_rep_some_molecules(lw_replicate *rep, const lw_molecules *set, int64_t count,
+                                int64_t quick_count, const lw_molecules **some, lw_error *err) {
+    count = LW_MIN(set->count, rep->quick ? quick_count : count);
+    int64_t *listed = LW_NEW(&rep->pool, int64_t, set->count);
+    if (!listed) return lw_fail_memory(err);
+    lw_random random = lw_random_stream(rep->seed, "molecules", 0);
+    for (int64_t i = 0; i < set->count; i++) listed[i] = i;
+    if (count < set->count) lw_random_choose(&random, listed, set->count, count);
+    *some = lw_molecules_view(set, listed, count, &rep->pool);
+    return *some ? LW_OK : lw_fail_memory(err);
 }
 
-lw_status lw_lab_some_molecules(lw_lab *lab, const lw_molecules *set, int64_t count,
-                                int64_t quick_count, const lw_molecules **some, lw_error *err) {
-    count = LW_MIN(set->count, lab->quick ? quick_count : count);
-    int64_t *listed = LW_NEW(&lab->pool, int64_t, count);
-    for (int64_t i = 0; listed && i < count; i++)
-        listed[i] = (2 * i + 1) * set->count / (2 * count);
-    *some = listed ? lw_molecules_view(set, listed, count, &lab->pool) : NULL;
-    return *some ? LW_OK : lw_fail_memory(err);
+lw_status lw_rep_qm7(lw_replicate *rep, int64_t count, int64_t quick_count,
+                     const lw_molecules **some, lw_error *err) {
+    lw_molecules *all;
+    LW_TRY(lw_data_qm7(rep->data, &all, err));
+    return lw_rep_some_molecules(rep, all, count, quick_count, some, err);
 }
 
 bool lw_is_c5no(lw_molecule molecule, int hydrogens) {
@@ -33,30 +31,44 @@ bool lw_is_c5no(lw_molecule molecule, int hydrogens) {
            (hydrogens < 0 || counts[1] == hydrogens);
 }
 
-lw_status lw_lab_cv(lw_lab *lab, const lw_molecules *set, const char *words, lw_result **result,
-                    lw_error *err) {
+lw_status lw_rep_hold_out(lw_replicate *rep, const lw_molecules *set, int64_t fold,
+                          lw_fold_errors *errors, lw_error *err, const char *words, ...) {
+    LW_REP_FORMAT(text, words);
     lw_options *options;
-    if (!words) return lw_fail_memory(err);
-    LW_TRY(lw_lab_options(lab, &options, err, "curve-points=0 uncalibrated=true %s", words));
-    LW_TRY(lw_molecules_cv(set, options, result, err));
-    return lw_lab_keep_result(lab, *result, err);
+    lw_result *cv;
+    LW_TRY(lw_rep_options(rep, &options, err, "curve-points=0 uncalibrated only-folds=%lld %s",
+                          (long long)fold, text));
+    LW_TRY(lw_molecules_cv(set, options, &cv, err));
+    const json_t *history = lw_json_at(cv->json, "folds/0/history");
+    errors->deviation = lw_result_number(cv, "targets/0/deviation");
+    for (int k = 0; k < LW_COUNT(errors->mae); k++) {
+        errors->mae[k] = lw_result_number(cv, "targets/%d/mae", k);
+        errors->rmse[k] = lw_result_number(cv, "targets/%d/rmse", k);
+    }
+    errors->logged = (int)LW_MIN(json_array_size(history), LW_MOST_LOGGED);
+    for (int i = 0; i < errors->logged; i++) {
+        errors->steps[i] = lw_json_number_at(history, "%d/step", i);
+        errors->curve[i] = lw_json_number_at(history, "%d/mae", i);
+    }
+    lw_result_free(cv);
+    return LW_OK;
 }
 
-lw_status lw_lab_coulomb(lw_lab *lab, const lw_molecules *set, double noise, int64_t copies,
+lw_status lw_rep_coulomb(lw_replicate *rep, const lw_molecules *set, double noise, int64_t copies,
                          lw_matrix *rows, lw_error *err) {
-    lw_chem_layout layout = {LW_RANDOM_COULOMB, noise, lab->seed};
-    lw_items all = lw_items_range(&lab->pool, 0, set->count);
+    lw_chem_layout layout = {LW_RANDOM_COULOMB, noise, rep->seed};
+    lw_items all = lw_items_range(&rep->pool, 0, set->count);
     if (!all.at) return lw_fail_memory(err);
     lw_layout_widen(&layout, set, all);
-    *rows = lw_matrix_new(&lab->pool, LW_FLOAT64, set->count * copies, lw_layout_features(&layout));
+    *rows = lw_matrix_new(&rep->pool, LW_FLOAT64, set->count * copies, lw_layout_features(&layout));
     if (!rows->data) return lw_fail_memory(err);
     return lw_describe(&layout, set, all, copies, LW_TO_LEARN, *rows, err);
 }
 
-lw_status lw_lab_energies(lw_lab *lab, const lw_molecules *set, lw_matrix *energies,
+lw_status lw_rep_energies(lw_replicate *rep, const lw_molecules *set, lw_matrix *energies,
                           lw_error *err) {
     lw_chem_data data = {.set = set};
-    *energies = lw_matrix_new(&lab->pool, LW_FLOAT64, set->count, 1);
+    *energies = lw_matrix_new(&rep->pool, LW_FLOAT64, set->count, 1);
     if (!energies->data) return lw_fail_memory(err);
     LW_TRY(lw_result_create("molecules_features", NULL, &data.result, err));
     lw_status status = lw_chem_data_prepare(&data, &(lw_target_settings){"energy"}, true, err);
@@ -67,17 +79,17 @@ lw_status lw_lab_energies(lw_lab *lab, const lw_molecules *set, lw_matrix *energ
     return status;
 }
 
-static lw_status decompose(lw_lab *lab, lw_matrix kernel, lw_matrix plane, lw_error *err) {
+static lw_status decompose(lw_replicate *rep, lw_matrix kernel, lw_matrix plane, lw_error *err) {
     lw_array *array;
     lw_cells cells;
     lw_kpca found = {0};
-    lw_items all = lw_items_range(&lab->pool, 0, kernel.rows);
+    lw_items all = lw_items_range(&rep->pool, 0, kernel.rows);
     if (!all.at) return lw_fail_memory(err);
-    LW_TRY(lw_lab_wrap(lab, kernel, &array, err));
+    LW_TRY(lw_rep_wrap(rep, kernel, &array, err));
     LW_TRY(lw_cells_open(&cells, array, err));
     lw_sample sample = {&cells,      "distances",           all.at, all.count,
                         LW_UNSCALED, LW_KERNEL_PRECOMPUTED, true};
-    lw_kpca_request request = {.rank = 2, .type = LW_FLOAT64, .sample_only = true, .job = lab->job};
+    lw_kpca_request request = {.rank = 2, .type = LW_FLOAT64, .sample_only = true, .job = rep->job};
     lw_status status = lw_kpca_fit(&sample, &request, &found, err);
     for (int axis = 0; status == LW_OK && axis < 2; axis++)
         for (int64_t i = 0; i < all.count; i++)
@@ -90,11 +102,11 @@ static lw_status decompose(lw_lab *lab, lw_matrix kernel, lw_matrix plane, lw_er
 }
 
 /* Classical scaling: products about the first row, from the squared distances. */
-lw_status lw_lab_plane(lw_lab *lab, lw_metric metric, lw_matrix rows, lw_matrix *plane,
+lw_status lw_rep_plane(lw_replicate *rep, lw_metric metric, lw_matrix rows, lw_matrix *plane,
                        lw_error *err) {
-    lw_matrix pairs = lw_matrix_new(&lab->pool, LW_FLOAT64, rows.rows, rows.rows);
-    *plane = lw_matrix_new(&lab->pool, LW_FLOAT64, 2, rows.rows);
-    if (lab->pool.failed) return lw_fail_memory(err);
+    lw_matrix pairs = lw_matrix_new(&rep->pool, LW_FLOAT64, rows.rows, rows.rows);
+    *plane = lw_matrix_new(&rep->pool, LW_FLOAT64, 2, rows.rows);
+    if (rep->pool.failed) return lw_fail_memory(err);
     LW_TRY(lw_pairwise_lower(metric, rows, LW_PAIRS_SET, pairs, err));
     double power = metric == LW_CHEBYSHEV ? 2 : 1;
     for (int64_t i = rows.rows - 1; i >= 0; i--) {
@@ -105,11 +117,11 @@ lw_status lw_lab_plane(lw_lab *lab, lw_metric metric, lw_matrix rows, lw_matrix 
                 2;
     }
     lw_matrix_mirror(pairs);
-    return decompose(lab, pairs, *plane, err);
+    return decompose(rep, pairs, *plane, err);
 }
 
-void lw_lab_scatter(lw_lab *lab, lw_figure figure, lw_matrix plane, const int *classes, int count,
-                    const char *const *names) {
+void lw_rep_scatter(lw_replicate *rep, lw_figure figure, lw_matrix plane, const int *classes,
+                    int count, const char *const *names) {
     double *x = LW_NEW(&figure.pool, double, plane.columns);
     double *y = LW_NEW(&figure.pool, double, plane.columns);
     figure.x = (lw_axis){"first component", .bare = true};
@@ -123,7 +135,7 @@ void lw_lab_scatter(lw_lab *lab, lw_figure figure, lw_matrix plane, const int *c
         }
         lw_figure_add(&figure, (lw_series){names ? names[class] : NULL, LW_POINTS, points, x, y});
     }
-    lw_lab_figure(lab, &figure);
+    lw_rep_figure(rep, &figure);
 }
 
 static int64_t nearest_other(lw_matrix plane, int64_t point) {
@@ -139,10 +151,11 @@ static int64_t nearest_other(lw_matrix plane, int64_t point) {
     return nearest;
 }
 
-double lw_lab_energy_scatter(lw_lab *lab, const char *title, lw_matrix plane, lw_matrix energies) {
+double lw_rep_energy_scatter(lw_replicate *rep, const char *title, lw_matrix plane,
+                             lw_matrix energies) {
     static const char *const names[] = {"below -1800 kcal/mol", "-1800 to -1600", "-1600 to -1400",
                                         "-1400 to -1200", "above -1200"};
-    int *classes = LW_NEW(&lab->pool, int, plane.columns);
+    int *classes = LW_NEW(&rep->pool, int, plane.columns);
     if (!classes) return NAN;
     double gaps = 0;
     for (int64_t i = 0; i < plane.columns; i++) {
@@ -150,7 +163,7 @@ double lw_lab_energy_scatter(lw_lab *lab, const char *title, lw_matrix plane, lw
         classes[i] = (int)fmin(fmax((energy + 2000) / 200, 0), 4);
         gaps += fabs(energy - lw_matrix_get(energies, nearest_other(plane, i), 0));
     }
-    lw_lab_scatter(lab, (lw_figure){title, .ordered = true}, plane, classes, LW_COUNT(names),
+    lw_rep_scatter(rep, (lw_figure){title, .ordered = true}, plane, classes, LW_COUNT(names),
                    names);
     return gaps / (double)plane.columns;
 }

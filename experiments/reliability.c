@@ -9,25 +9,41 @@
 const char *const lw_method_words[] = {"gp", "parzen", "lrde"};
 const char *const lw_method_titles[] = {"Gaussian process", "Parzen window", "local RDE"};
 
-static lw_status as_layers(lw_lab *lab, const lw_array *array, lw_layers **layers, lw_error *err) {
+static lw_status as_layers(lw_replicate *rep, const lw_array *array, lw_layers **layers,
+                           lw_error *err) {
     *layers = lw_layers_create();
     if (!*layers) return lw_fail_memory(err);
-    LW_TRY(lw_lab_keep_layers(lab, *layers, err));
+    LW_TRY(lw_rep_own_layers(rep, *layers, err));
     return lw_layers_add(*layers, "input", array, err);
 }
 
-lw_status lw_lab_reliability(lw_lab *lab, const lw_holdout *split, int method, const char *words,
-                             lw_result **result, lw_error *err) {
+lw_status lw_rep_reliability(lw_replicate *rep, const lw_holdout *split, int method,
+                             const char *words, lw_predicted_errors *found, lw_error *err) {
+    lw_result *result;
     lw_options *options;
     lw_layers *train, *test;
-    LW_TRY(as_layers(lab, split->train, &train, err));
-    LW_TRY(as_layers(lab, split->test, &test, err));
-    LW_TRY(lw_lab_options(lab, &options, err, "method=%s raw=true unscaled=true %s",
-                          lw_method_words[method], words));
+    LW_TRY(as_layers(rep, split->train, &train, err));
+    LW_TRY(as_layers(rep, split->test, &test, err));
+    LW_TRY(lw_rep_options(rep, &options, err, "method=%s raw unscaled %s", lw_method_words[method],
+                          words));
     if (split->test_labels)
         LW_TRY(lw_options_set_array(options, "test-labels", split->test_labels, err));
-    LW_TRY(lw_reliability(train, split->labels, test, options, result, err));
-    return lw_lab_keep_result(lab, *result, err);
+    found->means = LW_NEW(&rep->pool, double, split->test->rows);
+    found->deviations = LW_NEW(&rep->pool, double, split->test->rows);
+    if (rep->pool.failed) return lw_fail_memory(err);
+    LW_TRY(lw_reliability(train, split->labels, test, options, &result, err));
+    for (int i = 0; i < split->test->rows; i++) {
+        found->means[i] = lw_result_number(result, "mean/%d", i);
+        found->deviations[i] = sqrt(lw_result_number(result, "variance/%d", i));
+    }
+    for (int i = 0; i < LW_SHARES; i++) {
+        found->error_kept[LW_BY_VARIANCE][i] =
+            lw_result_number(result, "evaluation/error_kept/%d", i);
+        found->error_kept[LW_BY_P_VALUE][i] =
+            lw_result_number(result, "evaluation/error_kept_by_p_value/%d", i);
+    }
+    lw_result_free(result);
+    return LW_OK;
 }
 
 double lw_correlation(const double *a, const double *b, int64_t count) {

@@ -6,7 +6,8 @@
 
 extern const lw_setting lw_reproduce_table[];
 
-/* A name is an experiment's, a chapter's number, "all" or "list". */
+/* There is at least one name: an experiment's, a chapter's number, "all" or "list". After "gather",
+ * the others are files of measurements, or folders that earlier runs wrote. */
 lw_status lw_reproduce(const char *const *names, int count, const lw_options *options,
                        lw_result **result, lw_error *err);
 

@@ -21,7 +21,7 @@ from program import PROGRAM, ROOT
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
 INSTALLS = re.compile(r"\b(make|sudo|pip) ")
-NEEDS_REAL_DATA = re.compile(r"--data\b|-ubyte|DATA|TRAIN")
+NEEDS_REAL_DATA = re.compile(r"--data\b|data fetch|reproduce gather|-ubyte|DATA|TRAIN")
 
 SHELL = r"""
 set -euo pipefail

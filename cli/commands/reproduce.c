@@ -9,8 +9,9 @@ static lw_status run(cli_call *call, lw_result **result, lw_error *err) {
 const cli_command cli_reproduce = {
     .name = "reproduce",
     .summary = "Run the papers' experiments, and tell whether their claims hold",
-    .operands = "NAME...|CHAPTER|all|list [--data DIR]",
-    .example = "layerwise reproduce list\nlayerwise reproduce 3.3 --data data --out results",
+    .operands = "NAME...|CHAPTER|all|list|gather [DIR...]",
+    .example = "layerwise reproduce list\nlayerwise reproduce 3.3 --out results\n"
+               "layerwise reproduce gather results more-results --page claims.md",
     .least = 1,
     .most = CLI_MANY,
     .rank = 90,

@@ -28,6 +28,7 @@ requirements:
     - liblbfgs
     - libmatio
     - libpng
+    - libjpeg-turbo
     - libsndfile
     - libutf8proc
     - libzip

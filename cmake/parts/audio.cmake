@@ -2,6 +2,6 @@
 pkg_check_modules(sndfile QUIET IMPORTED_TARGET sndfile)
 if(sndfile_FOUND)
     target_link_libraries(layerwise_program PRIVATE PkgConfig::sndfile)
-    set_source_files_properties(experiments/boltzmann/recordings.c PROPERTIES
+    set_source_files_properties(experiments/data/recordings.c PROPERTIES
         COMPILE_DEFINITIONS LW_HAS_SNDFILE)
 endif()

@@ -56,6 +56,7 @@ foreach(library ${hdf5_FILE} ${matio_FILE})
     string(REGEX MATCH "^[^:]+" owner "${owner}")
     list(APPEND on_demand ${owner})
 endforeach()
+list(APPEND on_demand curl) # for `data fetch`
 list(JOIN on_demand ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS)
 set(CPACK_PROJECT_CONFIG_FILE ${PROJECT_SOURCE_DIR}/cmake/package/deb.cmake)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS openmpi-bin)

@@ -1,101 +1,90 @@
 #include "experiments/boltzmann/centring.h"
 
-#include <math.h>
+enum { EPOCH = 2400, QUICK_EPOCH = 20, SAMPLES = 1000 };
 
-enum { EPOCH = 2400, EPOCHS = 8, SAMPLES = 1000 };
-
-lw_status lw_centring_analyze(lw_lab *lab, const lw_corpus *corpus, const lw_array *layer,
-                              const json_t **figures, lw_error *err) {
-    lw_array *rows, *labels;
-    lw_result *analysis;
-    LW_TRY(lw_lab_rows(lab, layer, NULL, SAMPLES, &rows, err));
-    LW_TRY(lw_lab_rows(lab, corpus->test_labels, NULL, SAMPLES, &labels, err));
-    lw_layers *alone = lw_layers_create();
-    LW_TRY(lw_lab_keep_layers(lab, alone, err));
-    LW_TRY(lw_layers_add(alone, "layer", rows, err));
-    LW_TRY(lw_lab_analyze(lab, alone, labels, &analysis, err, "task=classify"));
-    *figures = json_array_get(json_object_get(analysis->json, "layers"), 0);
-    return LW_OK;
-}
-
-lw_status lw_centring_analyze_top(lw_lab *lab, const lw_corpus *corpus, const lw_model *model,
-                                  const lw_array **top, const json_t **figures, lw_error *err) {
-    lw_array *inputs;
+lw_status lw_profile_top(lw_replicate *rep, const lw_image_set *set, const lw_model *model,
+                         const lw_array **top, lw_layer_profile *profile, lw_error *err) {
+    lw_array *inputs, *labels;
     const lw_layers *layers;
-    LW_TRY(lw_lab_rows(lab, corpus->test, NULL, SAMPLES, &inputs, err));
-    LW_TRY(lw_lab_encode(lab, model, inputs, &layers, err, "no-binarize inference=mean-field"));
-    *top = layers->items[layers->count - 1].array;
-    return lw_centring_analyze(lab, corpus, *top, figures, err);
+    lw_layers *alone = lw_layers_create();
+    LW_TRY(lw_rep_own_layers(rep, alone, err));
+    LW_TRY(lw_rep_rows(rep, set->test, NULL, SAMPLES, &inputs, err));
+    LW_TRY(lw_rep_rows(rep, set->test_labels, NULL, SAMPLES, &labels, err));
+    const lw_array *layer = inputs;
+    if (model) {
+        LW_TRY(lw_rep_encode(rep, model, inputs, &layers, err, "no-binarize inference=mean-field"));
+        layer = layers->items[layers->count - 1].array;
+    }
+    if (top) *top = layer;
+    LW_TRY(lw_layers_add(alone, "layer", layer, err));
+    return lw_rep_analyze(rep, alone, labels, profile, err, "task=classify repeats=1");
 }
 
 typedef struct {
-    lw_lab *lab;
-    const lw_corpus *corpus;
-} watch;
+    lw_replicate *rep;
+    const lw_image_set *set;
+    int64_t epochs;
+} monitor_state;
 
-/* After 1, 2, 4 ... epochs. */
+/* The log has an entry for each epoch. */
 static lw_status measure(void *user, const lw_model *model, lw_history *history, lw_error *err) {
-    const watch *w = user;
-    lw_lab *lab = w->lab;
-    size_t epochs = history->count;
-    if (epochs & (epochs - 1)) return LW_OK;
-    int64_t kept = lab->kept_count;
-    const lw_array *top;
-    const json_t *figures;
+    const monitor_state *state = user;
+    lw_replicate *rep = state->rep;
+    if (history->count & (history->count - 1) && history->count < state->epochs) return LW_OK;
+    int64_t owned = rep->owned_count;
+    lw_layer_profile profile;
     lw_array *inputs;
-    lw_result *score;
-    LW_TRY(lw_centring_analyze_top(lab, w->corpus, model, &top, &figures, err));
-    LW_TRY(lw_lab_rows(lab, w->corpus->test, NULL, SAMPLES, &inputs, err));
-    LW_TRY(lw_lab_score(lab, model, inputs, NULL, &score, err, "estimator=ais runs=20 steps=%d",
-                        lab->quick ? 10 : 1000));
-    json_t *entry = history->last;
-    lw_json_set(entry, "auc", lw_json_real(lw_json_get(figures, "auc")), &lab->failed);
-    lw_json_set(entry, "log_likelihood", lw_json_real(lw_json_get(score->json, "log_likelihood")),
-                &lab->failed);
-    lw_lab_release(lab, kept);
+    lw_model_scores scores;
+    LW_TRY(lw_profile_top(rep, state->set, model, NULL, &profile, err));
+    LW_TRY(lw_rep_rows(rep, state->set->test, NULL, SAMPLES, &inputs, err));
+    LW_TRY(lw_rep_score(rep, model, inputs, NULL, &scores, err, "estimator=ais runs=20 steps=%d",
+                        rep->quick || rep->control ? 10
+                        : rep->full                ? 5000
+                                                   : 1000));
+    lw_json_set(history->last, "auc", lw_json_real(profile.auc[0]), &rep->failed);
+    lw_json_set(history->last, "log_likelihood", lw_json_real(scores.log_likelihood), &rep->failed);
+    lw_rep_release(rep, owned);
     return LW_OK;
 }
 
-static lw_progress_made add_line(lw_lab *lab, lw_figure *figure, const json_t *history,
-                                 const char *key, lw_series style) {
-    double epochs[EPOCHS] = {0}, values[EPOCHS] = {NAN};
-    for (size_t e = 1; e <= json_array_size(history) && style.count < EPOCHS; e *= 2) {
-        epochs[style.count] = (double)e;
-        values[style.count++] = lw_json_get(json_array_get(history, e - 1), key);
+static lw_status train(lw_replicate *rep, const lw_image_set *set, bool local, bool centred,
+                       bool likelihood, lw_learning_curve *curve, lw_error *err) {
+    monitor_state state = {rep, set, rep->quick ? 2 : rep->full ? 42 : 8};
+    int epoch = rep->quick ? QUICK_EPOCH : EPOCH;
+    lw_trained dbm;
+    LW_TRY(lw_rep_train_cached(
+        rep, "centring", "dbm", &(lw_train_config){set->train, .user = &state, .monitor = measure},
+        &dbm.model, &dbm.log, err,
+        LW_SMALL_DBM_RECIPE " hidden=%s hidden-bias=-2 %s %s steps=%d log-every=%d",
+        rep->quick ? "40,30" : "400,100", local ? "local=6" : "", centred ? "" : "offset=0.5",
+        epoch * (int)state.epochs, epoch));
+    const double *values = likelihood ? dbm.log.log_likelihood : dbm.log.auc;
+    *curve = (lw_learning_curve){.last = values[dbm.log.count - 1]};
+    for (int64_t i = 0; i < dbm.log.count && curve->count < LW_MOST_CHECKS; i++) {
+        if (isnan(values[i])) continue;
+        curve->epochs[curve->count] = (double)i + 1;
+        curve->values[curve->count++] = values[i];
     }
-    style.x = epochs;
-    style.y = values;
-    lw_figure_add(figure, style);
-    lw_lab_json(lab, lw_json_reals(values, style.count), "%s", style.name);
-    return (lw_progress_made){values[0], values[LW_MAX(0, style.count - 1)]};
+    return LW_OK;
 }
 
-lw_status lw_centring_show(lw_lab *lab, const char *key, const char *label,
-                           lw_progress_made made[2][2], lw_error *err) {
-    static const char *const names[2][2] = {{"plain-uncentred", "plain-centred"},
-                                            {"local-uncentred", "local-centred"}};
-    lw_corpus corpus;
-    lw_trained models[2][2];
-    LW_TRY(lw_corpus_read(lab, LW_DIGITS, &corpus, err));
-    watch w = {lab, &corpus};
+lw_status lw_centring_curves(lw_replicate *rep, bool likelihood, lw_centring_pair *plain,
+                             lw_centring_pair *local, lw_error *err) {
+    static const char *const names[] = {"plain-uncentred", "plain-centred", "local-uncentred",
+                                        "local-centred"};
+    lw_learning_curve *curves[] = {&plain->uncentred, &plain->centred, &local->uncentred,
+                                   &local->centred};
+    const char *label = likelihood ? "Bound on the log-likelihood" : "AUC of the top layer";
+    lw_image_set set;
+    LW_TRY(lw_rep_image_set(rep, LW_DIGITS, &set, err));
+    for (int k = 0; k < 4; k++) LW_TRY(train(rep, &set, k / 2, k % 2, likelihood, curves[k], err));
+    lw_figure figure = {label, .x = {"epochs", .log = true}, .y = {label}};
     for (int k = 0; k < 4; k++) {
-        int local = k / 2, centred = k % 2;
-        const char *words = lw_pool_format(
-            &lab->pool,
-            "hidden=%s %s %s shape=28,28 batch=25 rate=0.005 offset-rate=0.005 schedule=constant "
-            "steps=%d log-every=%d weight-scale=0 hidden-bias=-1 sweeps=3 binarize=sample",
-            lab->quick ? "40,30" : "400,100", local ? "local=6" : "", centred ? "" : "no-center",
-            lab->quick ? 40 : EPOCH * EPOCHS, lab->quick ? 20 : EPOCH);
-        if (!words) return lw_fail_memory(err);
-        lw_train_config config = {corpus.train, .user = &w, .monitor = measure};
-        LW_TRY(lw_zoo_train(lab, names[local][centred], "dbm", &config, words,
-                            &models[local][centred], err));
+        lw_figure_add(&figure,
+                      (lw_series){names[k], LW_PATH, curves[k]->count, curves[k]->epochs,
+                                  curves[k]->values, .colour = 1 + k / 2, .dashed = k % 2 == 0});
+        lw_rep_numbers(rep, curves[k]->values, curves[k]->count, "%s", names[k]);
     }
-    lw_figure figure = {.title = label, .x = {"epochs", .log = true}, .y = {label}};
-    for (int k = 0; k < 4; k++)
-        made[k / 2][k % 2] = add_line(
-            lab, &figure, models[k / 2][k % 2].history, key,
-            (lw_series){names[k / 2][k % 2], LW_PATH, .colour = 1 + k / 2, .dashed = k % 2 == 0});
-    lw_lab_figure(lab, &figure);
+    lw_rep_figure(rep, &figure);
     return LW_OK;
 }

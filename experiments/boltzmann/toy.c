@@ -6,51 +6,59 @@
 
 enum { BLOCK = 256 };
 
-static double resting(double bias) {
+static double mean_count(double bias) {
     return LW_TOY_TRIALS / (1 + exp(-bias));
 }
 
-static void set_parameters(const lw_toy_plan *plan, const lw_machine *machine) {
+static void set_parameters(const lw_toy_parameters *parameters, const lw_machine *machine) {
     const lw_unit_layer *units = machine->layers;
-    for (int i = 0; i < plan->units; i++) {
-        units->bias[i] = (float)plan->biases[i];
-        units->mean[i] = (float)(plan->offsets ? plan->offsets[i] : resting(plan->biases[i]));
-        for (int j = 0; j < i; j++) lw_matrix_set(units->lateral, i, j, plan->weights[j][i]);
+    for (int i = 0; i < parameters->units; i++) {
+        units->bias[i] = (float)parameters->biases[i];
+        units->mean[i] = (float)(parameters->offsets ? parameters->offsets[i]
+                                                     : mean_count(parameters->biases[i]));
+        for (int j = 0; j < i; j++) lw_matrix_set(units->lateral, i, j, parameters->weights[j][i]);
     }
     lw_matrix_mirror(units->lateral);
     lw_machine_add_resting_input(machine, 0, -1, units->bias);
 }
 
-lw_status lw_toy_make(lw_lab *lab, const lw_toy_plan *plan, lw_toy *toy, lw_error *err) {
-    toy->states = llround(pow(LW_TOY_VALUES, plan->units));
-    toy->machine = LW_NEW(&lab->pool, lw_machine, 1);
-    toy->chances = LW_NEW(&lab->pool, double, toy->states);
-    if (lab->pool.failed) return lw_fail_memory(err);
+lw_status lw_toy_make(lw_replicate *rep, const lw_toy_parameters *parameters, lw_toy *toy,
+                      lw_error *err) {
+    toy->states = llround(pow(LW_TOY_VALUES, parameters->units));
+    toy->machine = LW_NEW(&rep->pool, lw_machine, 1);
+    toy->probabilities = LW_NEW(&rep->pool, double, toy->states);
+    if (rep->pool.failed) return lw_fail_memory(err);
     lw_chains chains;
-    lw_machine_add(toy->machine, (lw_storage){&lab->pool}, &lw_binomial_units, plan->units,
+    lw_machine_add(toy->machine, (lw_storage){&rep->pool}, &lw_binomial_units, parameters->units,
                    LW_TOY_TRIALS);
-    lw_machine_add_lateral(toy->machine, (lw_storage){&lab->pool}, 0);
-    lw_chains_init(&chains, toy->machine, BLOCK, &lab->pool);
-    if (lab->pool.failed) return lw_fail_memory(err);
-    set_parameters(plan, toy->machine);
+    lw_machine_add_lateral(toy->machine, (lw_storage){&rep->pool}, 0);
+    lw_chains_init(&chains, toy->machine, BLOCK, &rep->pool);
+    if (rep->pool.failed) return lw_fail_memory(err);
+    set_parameters(parameters, toy->machine);
 
     const bool summed[] = {false};
     double top = -INFINITY, total = 0;
     for (int64_t first = 0; first < toy->states; first += BLOCK) {
         chains.rows = LW_MIN(BLOCK, toy->states - first);
         for (int64_t i = 0; i < chains.rows; i++) lw_enumerate_state(&chains, summed, i, first + i);
-        lw_chains_log_weights(&chains, summed, NULL, toy->chances + first);
+        lw_chains_log_weights(&chains, summed, NULL, toy->probabilities + first);
     }
-    for (int64_t s = 0; s < toy->states; s++) top = fmax(top, toy->chances[s]);
-    for (int64_t s = 0; s < toy->states; s++) total += toy->chances[s] = exp(toy->chances[s] - top);
-    for (int64_t s = 0; s < toy->states; s++) toy->chances[s] /= total;
+    for (int64_t s = 0; s < toy->states; s++) top = fmax(top, toy->probabilities[s]);
+    for (int64_t s = 0; s < toy->states; s++)
+        total += toy->probabilities[s] = exp(toy->probabilities[s] - top);
+    for (int64_t s = 0; s < toy->states; s++) toy->probabilities[s] /= total;
     return LW_OK;
 }
 
-lw_toy_plan lw_toy_manifolds(bool deep) {
+lw_toy_parameters lw_toy_manifolds(const lw_replicate *rep, bool deep) {
     static const double middle[] = {12.5, 12.5, 12.5, 12.5};
-    double w = deep ? 0.16 : 0.2;
-    return (lw_toy_plan){deep ? 4 : 3, {2.5, -2.5}, {{[2] = w}, {[2] = w}, {[3] = w}}, middle};
+    double w = deep ? 0.16 : 0.2, bias = lw_rep_draw(rep, "bias", 2, 3);
+    return (lw_toy_parameters){
+        deep ? 4 : 3, {bias, -bias}, {{[2] = w}, {[2] = w}, {[3] = w}}, middle};
+}
+
+double lw_toy_balanced_weight(int units, double bias) {
+    return -bias / (units - 1) / (LW_TOY_TRIALS / 2.0 - mean_count(bias));
 }
 
 static int64_t sum_of(int64_t state, unsigned units) {
@@ -59,18 +67,19 @@ static int64_t sum_of(int64_t state, unsigned units) {
     return sum;
 }
 
-lw_matrix lw_toy_plane(lw_lab *lab, const lw_toy *toy, unsigned x, unsigned y) {
+lw_matrix lw_toy_plane(lw_replicate *rep, const lw_toy *toy, unsigned x, unsigned y) {
     int64_t last = toy->states - 1;
     lw_matrix plane =
-        lw_matrix_new(&lab->pool, LW_FLOAT64, sum_of(last, y) + 1, sum_of(last, x) + 1);
+        lw_matrix_new(&rep->pool, LW_FLOAT64, sum_of(last, y) + 1, sum_of(last, x) + 1);
     if (!plane.data) return (lw_matrix){.type = LW_FLOAT64};
     for (int64_t s = 0; s < toy->states; s++)
-        ((double *)lw_matrix_row(plane, sum_of(s, y)))[sum_of(s, x)] += toy->chances[s];
+        ((double *)lw_matrix_row(plane, sum_of(s, y)))[sum_of(s, x)] += toy->probabilities[s];
     return plane;
 }
 
 /* As a grey picture with the origin at the bottom left; the square root brings out the tails. */
-void lw_toy_show(lw_lab *lab, lw_matrix plane, const char *title, const char *x, const char *y) {
+void lw_toy_show(lw_replicate *rep, lw_matrix plane, const char *title, const char *x,
+                 const char *y) {
     lw_figure figure = {.title = title, .width = 260, .height = 300};
     figure.caption = lw_pool_format(
         &figure.pool, "%s from left to right, %s from bottom to top; dark is likely.", x, y);
@@ -83,7 +92,7 @@ void lw_toy_show(lw_lab *lab, lw_matrix plane, const char *title, const char *x,
         darkest = fmin(darkest, value);
     }
     if (picture.data) lw_figure_images(&figure, picture, plane.rows, plane.columns, 1, darkest, 0);
-    lw_lab_figure(lab, &figure);
+    lw_rep_figure(rep, &figure);
 }
 
 static bool is_peak(lw_matrix plane, int64_t y, int64_t x) {
@@ -107,6 +116,6 @@ int lw_toy_modes(lw_matrix plane) {
     return modes;
 }
 
-double lw_toy_stack_field(double below) {
-    return -2.5 - 0.4 * (below - resting(-2.5));
+double lw_toy_stack_field(const lw_replicate *rep, double below) {
+    return -2.5 + (rep->control ? 0.1 : -0.4) * (below - mean_count(-2.5));
 }

@@ -5,18 +5,18 @@
 #include "chem/descriptors/thermometer.h"
 #include "experiments/chemistry.h"
 
-static lw_status binarised_plane(lw_lab *lab, lw_matrix rows, double step, lw_matrix *plane,
+static lw_status binarised_plane(lw_replicate *rep, lw_matrix rows, double step, lw_matrix *plane,
                                  lw_error *err) {
     lw_thermometer code;
-    LW_TRY(lw_thermometer_fit(rows, step, 0, &lab->pool, &code, err));
-    lw_matrix row = lw_matrix_new(&lab->pool, LW_FLOAT32, 1, code.length);
-    lw_matrix coded = lw_matrix_new(&lab->pool, LW_FLOAT64, rows.rows, code.length);
-    if (lab->pool.failed) return lw_fail_memory(err);
+    LW_TRY(lw_thermometer_fit(rows, step, 0, &rep->pool, &code, err));
+    lw_matrix row = lw_matrix_new(&rep->pool, LW_FLOAT32, 1, code.length);
+    lw_matrix coded = lw_matrix_new(&rep->pool, LW_FLOAT64, rows.rows, code.length);
+    if (rep->pool.failed) return lw_fail_memory(err);
     for (int64_t i = 0; i < rows.rows; i++) {
         lw_thermometer_encode(&code, lw_matrix_row(rows, i), row.data);
         lw_matrix_copy(lw_matrix_rows(coded, i, 1), row);
     }
-    return lw_lab_plane(lab, LW_SQUARED_EUCLIDEAN, coded, plane, err);
+    return lw_rep_plane(rep, LW_SQUARED_EUCLIDEAN, coded, plane, err);
 }
 
 /* The mean squared cosine between two planes: 1 where they are the same, however turned. */
@@ -35,34 +35,46 @@ static double overlap(lw_matrix a, lw_matrix b) {
     return sum / 2;
 }
 
-static lw_status draw(lw_lab *lab, lw_molecules *all, lw_error *err) {
+enum { SIMILAR, RESOLVES };
+
+static const lw_claim claims[] = {
+    [SIMILAR] = {"A fine binarisation has the plane of the Manhattan distance",
+                 "mean squared cosine between the planes at granularity 0.2", 0.95, 1},
+    [RESOLVES] = {"Finer binarisations resolve the energies better",
+                  "fall in the gap of 5.5, from granularity 25 to 0.2", LW_CLEAR_CHANGE},
+    {0},
+};
+
+static lw_status run(lw_replicate *rep, lw_error *err) {
     static const double steps[] = {25, 5, 1, 0.2};
     const lw_molecules *set;
     lw_matrix rows, energies, manhattan, plane;
-    double overlaps[LW_COUNT(steps)];
-    LW_TRY(lw_lab_some_molecules(lab, all, 2000, 100, &set, err));
-    LW_TRY(lw_lab_coulomb(lab, set, 0, 1, &rows, err));
-    LW_TRY(lw_lab_energies(lab, set, &energies, err));
-    LW_TRY(lw_lab_plane(lab, LW_MANHATTAN, rows, &manhattan, err));
+    double overlaps[LW_COUNT(steps)], gaps[LW_COUNT(steps)];
+    LW_TRY(lw_rep_qm7(rep, 2000, 400, &set, err));
+    LW_TRY(lw_rep_coulomb(rep, set, 0, 1, &rows, err));
+    LW_TRY(lw_rep_energies(rep, set, &energies, err));
+    LW_TRY(lw_rep_plane(rep, LW_MANHATTAN, rows, &manhattan, err));
     for (int i = 0; i < LW_COUNT(steps); i++) {
-        LW_TRY(binarised_plane(lab, rows, steps[i], &plane, err));
-        const char *title = lw_pool_format(&lab->pool, "Granularity %g", steps[i]);
-        lw_lab_number(lab, lw_lab_energy_scatter(lab, title, plane, energies),
-                      "energy_gap_at_granularity_%g", steps[i]);
+        LW_TRY(binarised_plane(rep, rows, steps[rep->control ? 0 : i], &plane, err));
+        const char *title = lw_pool_format(&rep->pool, "Granularity %g", steps[i]);
+        gaps[i] = lw_rep_energy_scatter(rep, title, plane, energies);
+        lw_rep_number(rep, gaps[i], "energy_gap_at_granularity_%g", steps[i]);
         overlaps[i] = overlap(plane, manhattan);
-        lw_lab_number(lab, overlaps[i], "overlap_at_granularity_%g", steps[i]);
+        lw_rep_number(rep, overlaps[i], "overlap_at_granularity_%g", steps[i]);
     }
-    lw_lab_energy_scatter(lab, "Manhattan distance", manhattan, energies);
-    lw_lab_claim(lab, overlaps[3] > 0.9 && overlaps[3] > fmax(overlaps[0], overlaps[1]),
-                 "Finer binarisation brings the plane closer to that of the Manhattan distance",
-                 "overlap %.2f, %.2f, %.2f and %.2f at granularity 25, 5, 1 and 0.2", overlaps[0],
-                 overlaps[1], overlaps[2], overlaps[3]);
+    lw_rep_energy_scatter(rep, "Manhattan distance", manhattan, energies);
+    lw_rep_claim(rep, SIMILAR, overlaps[LW_COUNT(steps) - 1]);
+    lw_rep_claim(rep, RESOLVES, lw_fall(gaps[0], gaps[LW_COUNT(steps) - 1]));
     return LW_OK;
 }
 
-static lw_status run(lw_lab *lab, lw_error *err) {
-    return lw_lab_with_molecules(lab, LW_QM7, draw, err);
-}
-
 const lw_experiment lw_experiment_binarisation = {
-    "5.6", "Binarisation gives a linear model the Manhattan distance", "qm7", run};
+    "5.6",
+    "Binarisation gives a linear model the Manhattan distance",
+    "qm7",
+    run,
+    claims,
+    LW_SWITCHED_OFF,
+    "Every granularity is the coarsest.",
+    .size = "2000 random molecules.",
+    .settings = "The granularities are 25, 5, 1 and 0.2."};

@@ -1,38 +1,49 @@
-/* Kernel analysis of a DBM and of stacked RBMs on MNIST. */
-#include "experiments/boltzmann/zoo.h"
+/* Figure 4.9: kernel analysis of a DBM and of stacked RBMs on MNIST. */
+#include "experiments/boltzmann/models.h"
 
-/* Few enough components that a lower error means a lower dimension. */
-enum { FEW = 20 };
+enum { MOST_REDUCTION = LW_ENCODERS };
 
-static lw_status run(lw_lab *lab, lw_error *err) {
-    lw_corpus corpus;
-    double tops[LW_ZOO_ENCODERS];
-    bool first_is_best = true;
-    LW_TRY(lw_corpus_read(lab, LW_DIGITS, &corpus, err));
-    for (int e = 0; e < LW_ZOO_ENCODERS; e++) {
-        const struct lw_zoo_encoder *encoder = &lw_zoo_encoders[e];
-        lw_trained trained;
-        lw_result *analysis;
-        LW_TRY(lw_zoo_thesis(lab, &corpus, encoder->model, &trained, err));
-        LW_TRY(lw_zoo_analyze(lab, trained.model, encoder->inference, corpus.test,
-                              corpus.test_labels, &analysis, err));
-        lw_lab_curves(lab, analysis, 100, encoder->title);
-        lw_by_layer errors = lw_zoo_errors(analysis, FEW);
-        bool falls = true;
-        for (int l = 1; l < errors.count; l++) falls &= errors.values[l] < errors.values[l - 1];
-        tops[e] = errors.values[errors.count - 1];
-        first_is_best &= tops[0] <= tops[e];
-        lw_lab_json(lab, lw_json_reals(errors.values, errors.count), "%s: e(%d)", encoder->title,
-                    FEW);
-        lw_lab_claim(lab, falls, "each layer needs fewer components",
-                     "%s: e(%d) goes from %.3f to %.3f", encoder->title, FEW, errors.values[0],
-                     tops[e]);
+#define FEWER(model)                                                                               \
+    {                                                                                              \
+        "In " model ", each layer needs fewer components",                                         \
+            "least fall in the d that reaches the input's e(100), " model, LW_CLEAR_CHANGE         \
     }
-    lw_lab_claim(lab, first_is_best, "the DBM with feedback reduces the dimension most",
-                 "e(%d) at the top is %.3f; feed-forward %.3f, PCD %.3f, CD-1 %.3f", FEW, tops[0],
-                 tops[1], tops[2], tops[3]);
+
+static const lw_claim claims[] = {
+    [LW_WITH_FEEDBACK] = FEWER("the DBM with feedback"),
+    [LW_FEED_FORWARD] = FEWER("the feed-forward DBM"),
+    [LW_BY_PCD] = FEWER("the PCD stack"),
+    [LW_BY_CD] = FEWER("the CD-1 stack"),
+    [MOST_REDUCTION] = {"The DBM with feedback reduces the dimension most",
+                        "fall in that d at the top, from the best other model", LW_CLEAR_CHANGE},
+    {0},
+};
+
+static lw_status run(lw_replicate *rep, lw_error *err) {
+    lw_image_set set;
+    double tops[LW_ENCODERS];
+    LW_TRY(lw_rep_image_set(rep, LW_DIGITS, &set, err));
+    for (lw_encoder e = 0; e < LW_ENCODERS; e++) {
+        lw_layer_profile profile;
+        LW_TRY(lw_profile_encoder(rep, &set, e, false, &profile, err));
+        lw_rep_curves(rep, &profile, 100, lw_encoder_titles[e]);
+        lw_by_layer needed = lw_profile_dimensions(
+            &profile, lw_profile_errors(&profile, lw_quoted_rank(set.test)).values[0]);
+        lw_rep_numbers(rep, needed.values, needed.count, "%s: dimensions needed",
+                       lw_encoder_titles[e]);
+        lw_rep_claim(rep, e, lw_least_fall(needed.values, needed.count));
+        tops[e] = lw_top_layer(needed);
+    }
+    double others = fmin(tops[LW_FEED_FORWARD], fmin(tops[LW_BY_PCD], tops[LW_BY_CD]));
+    lw_rep_claim(rep, MOST_REDUCTION, lw_fall(others, tops[LW_WITH_FEEDBACK]));
     return LW_OK;
 }
 
 const lw_experiment lw_experiment_boltzmann_curves = {
-    "4.9", "Kernel analysis of a DBM and of stacked RBMs on MNIST", "mnist", run};
+    "4.9",
+    "Kernel analysis of a DBM and of stacked RBMs on MNIST",
+    "mnist",
+    run,
+    claims,
+    LW_UNTRAINED,
+    LW_BOLTZMANN_SIZES};

@@ -1,64 +1,68 @@
-/* DBMs and stacked RBMs on their own task and on a new one. */
-#include <math.h>
+/* Figure 4.10: DBMs and stacked RBMs on their own task and on a new one. */
+#include "experiments/boltzmann/models.h"
 
-#include "experiments/boltzmann/zoo.h"
+enum { SIMPLER, FEEDBACK_HELPS, ALL_TRANSFER, FEEDBACK_HARMS };
 
-static double top_of(lw_by_layer errors) {
-    return errors.values[errors.count - 1];
-}
+static const lw_claim claims[] = {
+    [SIMPLER] = {"The DBM lowers the error most",
+                 "fall in the top layer's e(100), from the better stack", LW_CLEAR_CHANGE},
+    [FEEDBACK_HELPS] = {"Feedback makes its top layer more abstract",
+                        "fall in the top layer's e(100), from feed-forward", LW_CLEAR_CHANGE},
+    [ALL_TRANSFER] = {"All models transfer to mirrored digits",
+                      "least fall in their e(100) from the input to layer 2", LW_CLEAR_CHANGE},
+    [FEEDBACK_HARMS] = {"The DBM's top layer transfers better without feedback",
+                        "fall in its e(100) on mirrored digits", LW_CLEAR_CHANGE},
+    {0},
+};
 
-static double least_hidden(lw_by_layer errors) {
-    double least = INFINITY;
-    for (int l = 1; l < errors.count; l++) least = fmin(least, errors.values[l]);
-    return least;
-}
-
-static lw_status show_task(lw_lab *lab, const lw_corpus *corpus, bool transfer,
-                           lw_by_layer errors[LW_ZOO_ENCODERS], lw_error *err) {
-    const lw_array *inputs = transfer ? corpus->transfer : corpus->test;
-    const lw_array *labels = transfer ? corpus->transfer_labels : corpus->test_labels;
-    for (int e = 0; e < LW_ZOO_ENCODERS; e++) {
-        int64_t kept = lab->kept_count;
-        lw_trained trained;
-        lw_result *analysis;
-        LW_TRY(lw_zoo_thesis(lab, corpus, lw_zoo_encoders[e].model, &trained, err));
-        LW_TRY(lw_zoo_analyze(lab, trained.model, lw_zoo_encoders[e].inference, inputs, labels,
-                              &analysis, err));
-        errors[e] = lw_zoo_errors(analysis, lw_corpus_rank(inputs));
-        lw_lab_release(lab, kept);
+static lw_status show_task(lw_replicate *rep, const lw_image_set *set, bool transfer,
+                           lw_by_layer errors[LW_ENCODERS], lw_error *err) {
+    int64_t rank = lw_quoted_rank(transfer ? set->transfer : set->test);
+    for (lw_encoder e = 0; e < LW_ENCODERS; e++) {
+        lw_layer_profile profile;
+        LW_TRY(lw_profile_encoder(rep, set, e, transfer, &profile, err));
+        errors[e] = lw_profile_errors(&profile, rank);
     }
-    const char *title =
-        lw_pool_format(&lab->pool, "%s, %s", corpus->title, transfer ? "transfer" : "own task");
-    const char *label = lw_pool_format(&lab->pool, "e(%lld)", (long long)lw_corpus_rank(inputs));
-    if (lab->pool.failed) return lw_fail_memory(err);
-    lw_figure figure = lw_zoo_layer_figure(title, label);
-    for (int e = 0; e < LW_ZOO_ENCODERS; e++)
-        lw_zoo_add_layers(lab, &figure, lw_zoo_encoders[e].title, errors[e]);
-    lw_lab_figure(lab, &figure);
+    lw_figure figure =
+        lw_layer_figure(lw_rep_text(rep, "%s, %s", set->title, transfer ? "transfer" : "own task"),
+                        lw_rep_text(rep, "e(%lld)", (long long)rank));
+    for (lw_encoder e = 0; e < LW_ENCODERS; e++)
+        lw_rep_add_layers(rep, &figure, lw_encoder_titles[e], errors[e]);
+    lw_rep_figure(rep, &figure);
     return LW_OK;
 }
 
-static lw_status run(lw_lab *lab, lw_error *err) {
-    for (lw_corpus_name which = 0; which < LW_CORPORA; which++) {
-        lw_corpus corpus;
-        lw_by_layer own[LW_ZOO_ENCODERS], other[LW_ZOO_ENCODERS];
-        LW_TRY(lw_corpus_read(lab, which, &corpus, err));
-        LW_TRY(show_task(lab, &corpus, false, own, err));
-        LW_TRY(show_task(lab, &corpus, true, other, err));
-        double stacks = fmin(least_hidden(own[2]), least_hidden(own[3])), worst = 0;
-        for (int e = 0; e < LW_ZOO_ENCODERS; e++) worst = fmax(worst, least_hidden(other[e]));
-        lw_lab_claim(lab, least_hidden(own[0]) < stacks, "the DBM lowers the error most",
-                     "%s: %.3f at its best layer, the stacks %.3f, the input %.3f", corpus.title,
-                     least_hidden(own[0]), stacks, own[0].values[0]);
-        lw_lab_claim(lab, worst < other[0].values[0],
-                     "every model has a layer that helps the new task",
-                     "%s: at worst %.3f, the input %.3f", corpus.title, worst, other[0].values[0]);
-        lw_lab_claim(lab, top_of(other[1]) < top_of(other[0]),
-                     "the DBM's top layer transfers better without feedback",
-                     "%s: %.3f against %.3f", corpus.title, top_of(other[1]), top_of(other[0]));
+static void measure(lw_replicate *rep, const lw_by_layer *own, const lw_by_layer *other) {
+    double dbm = lw_top_layer(own[LW_WITH_FEEDBACK]), least = 1;
+    for (lw_encoder e = 0; e < LW_ENCODERS; e++)
+        least = fmin(least, lw_fall(other[e].values[0], other[e].values[2]));
+    lw_rep_claim(rep, SIMPLER,
+                 lw_fall(fmin(lw_top_layer(own[LW_BY_PCD]), lw_top_layer(own[LW_BY_CD])), dbm));
+    lw_rep_claim(rep, FEEDBACK_HELPS, lw_fall(lw_top_layer(own[LW_FEED_FORWARD]), dbm));
+    lw_rep_claim(rep, ALL_TRANSFER, least);
+    lw_rep_claim(
+        rep, FEEDBACK_HARMS,
+        lw_fall(lw_top_layer(other[LW_WITH_FEEDBACK]), lw_top_layer(other[LW_FEED_FORWARD])));
+}
+
+static lw_status run(lw_replicate *rep, lw_error *err) {
+    for (lw_image_set_name which = 0; which < LW_IMAGE_SETS; which++) {
+        lw_image_set set;
+        lw_by_layer own[LW_ENCODERS], other[LW_ENCODERS];
+        if (!lw_rep_uses_set(rep, which)) continue;
+        LW_TRY(lw_rep_image_set(rep, which, &set, err));
+        LW_TRY(show_task(rep, &set, false, own, err));
+        LW_TRY(show_task(rep, &set, true, other, err));
+        if (which == LW_DIGITS) measure(rep, own, other);
     }
     return LW_OK;
 }
 
 const lw_experiment lw_experiment_boltzmann_transfer = {
-    "4.10", "DBMs and stacked RBMs on their own task and on a new one", LW_ALL_CORPORA, run};
+    "4.10",
+    "DBMs and stacked RBMs on their own task and on a new one",
+    "mnist",
+    run,
+    claims,
+    LW_UNTRAINED,
+    LW_BOLTZMANN_SIZES};

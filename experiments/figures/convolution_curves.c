@@ -1,30 +1,42 @@
 /* Figure 2.6: convolution, pooling and a dense layer on noisy digits. */
-#include "experiments/profiles.h"
+#include "experiments/networks.h"
 
 enum { INPUT, CONVOLUTION, POOLING, DENSE };
 
-static lw_status run(lw_lab *lab, lw_error *err) {
+enum { DENOISES, POOLS, DOES_BOTH };
+
+static const lw_claim claims[] = {
+    [DENOISES] = {"The convolution lowers the noise", "fall in the noise", LW_CLEAR_CHANGE},
+    [POOLS] = {"Pooling lowers the dimensionality", "fall in the components", LW_CLEAR_CHANGE},
+    [DOES_BOTH] = {"The dense layer lowers both", "the lesser of the two falls", LW_CLEAR_CHANGE},
+    {0},
+};
+
+static lw_status run(lw_replicate *rep, lw_error *err) {
     lw_mnist mnist;
     lw_model *model;
-    lw_profile found;
-    LW_TRY(lw_lab_mnist_noisy(lab, &mnist, err));
-    LW_TRY(lw_lab_train(lab, "cnn", &(lw_train_config){mnist.train, mnist.train_labels}, &model,
-                        NULL, err,
-                        "channels=16 kernel=5 pool=4 pooling=mean hidden=100 dropout=0 epochs=%d",
-                        lab->quick ? 1 : 6));
-    LW_TRY(lw_profile_model(lab, model, &mnist, "CNN on MNIST-noisy", &found, err));
+    lw_layer_profile found;
+    LW_TRY(lw_rep_mnist_noisy(rep, &mnist, err));
+    LW_TRY(lw_rep_train_cached(
+        rep, "cnn", "cnn", &(lw_train_config){mnist.train, mnist.train_labels}, &model, NULL, err,
+        "channels=%d kernel=5 pool=4 pooling=mean hidden=100 dropout=0 epochs=%d",
+        rep->quick ? 4 : 16, rep->quick ? 1 : 6));
+    LW_TRY(lw_profile_network(rep, model, &mnist, "CNN on MNIST-noisy", &found, err));
     const double *noise = found.noise, *components = found.components;
-    lw_lab_claim(lab, noise[CONVOLUTION] < noise[INPUT], "The convolution lowers the noise", "%s",
-                 lw_profile_chain(lab, noise, 2, 3));
-    lw_lab_claim(lab, components[POOLING] < components[CONVOLUTION],
-                 "Pooling lowers the dimensionality", "components %s",
-                 lw_profile_chain(lab, components + CONVOLUTION, 2, 0));
-    lw_lab_claim(lab, noise[DENSE] < noise[POOLING] && components[DENSE] < components[POOLING],
-                 "The dense layer lowers both", "noise %s, components %s",
-                 lw_profile_chain(lab, noise + POOLING, 2, 3),
-                 lw_profile_chain(lab, components + POOLING, 2, 0));
+    lw_rep_claim(rep, DENOISES, lw_fall(noise[INPUT], noise[CONVOLUTION]));
+    lw_rep_claim(rep, POOLS, lw_fall(components[CONVOLUTION], components[POOLING]));
+    lw_rep_claim(rep, DOES_BOTH,
+                 fmin(lw_fall(noise[POOLING], noise[DENSE]),
+                      lw_fall(components[POOLING], components[DENSE])));
     return LW_OK;
 }
 
 const lw_experiment lw_experiment_convolution_curves = {
-    "2.6", "What each layer of a convolutional network does", "mnist", run};
+    "2.6",
+    "What each layer of a convolutional network does",
+    "mnist",
+    run,
+    claims,
+    LW_SHUFFLED_LABELS,
+    .size = "16 maps, 4 × 4 pooling and 100 units for 6 epochs; 1000 test digits.",
+    .settings = "The rest has the defaults of `train cnn`. " LW_NOISY_MNIST_SETTING};

@@ -19,33 +19,40 @@ static double share_within(lw_matrix plane) {
     return within / all;
 }
 
-static lw_status draw(lw_lab *lab, lw_molecules *set, lw_error *err) {
-    static const double noises[] = {0, 1, 10, 100};
+static const lw_claim claims[] = {
+    {"More noise spreads each molecule into a larger cloud",
+     "least fall in the share of variance within molecules, from noise 100 to 10, 1 and 0",
+     LW_CLEAR_CHANGE},
+    {0},
+};
+
+static lw_status run(lw_replicate *rep, lw_error *err) {
+    static const double noises[] = {100, 10, 1, 0};
     const lw_molecules *few;
     double within[LW_COUNT(noises)];
     int classes[MOLECULES * COPIES];
     for (int i = 0; i < LW_COUNT(classes); i++) classes[i] = i / COPIES;
-    LW_TRY(lw_lab_some_molecules(lab, set, MOLECULES, MOLECULES, &few, err));
+    LW_TRY(lw_rep_qm7(rep, MOLECULES, MOLECULES, &few, err));
     for (int i = 0; i < LW_COUNT(noises); i++) {
         lw_matrix rows, plane;
-        LW_TRY(lw_lab_coulomb(lab, few, noises[i], COPIES, &rows, err));
-        LW_TRY(lw_lab_plane(lab, LW_MANHATTAN, rows, &plane, err));
-        lw_lab_scatter(lab, (lw_figure){lw_pool_format(&lab->pool, "Noise %g", noises[i])}, plane,
+        LW_TRY(lw_rep_coulomb(rep, few, rep->control ? 0 : noises[i], COPIES, &rows, err));
+        LW_TRY(lw_rep_plane(rep, LW_MANHATTAN, rows, &plane, err));
+        lw_rep_scatter(rep, (lw_figure){lw_pool_format(&rep->pool, "Noise %g", noises[i])}, plane,
                        classes, MOLECULES, NULL);
         within[i] = share_within(plane);
-        lw_lab_number(lab, within[i], "variance_within_molecules_at_noise_%g", noises[i]);
+        lw_rep_number(rep, within[i], "variance_within_molecules_at_noise_%g", noises[i]);
     }
-    lw_lab_claim(lab, within[0] < within[1] && within[1] < within[2] && within[2] < within[3],
-                 "More noise spreads each molecule into a larger cloud",
-                 "%.1f%%, %.1f%%, %.1f%% and %.1f%% of the variance lies within molecules at noise "
-                 "0, 1, 10 and 100",
-                 100 * within[0], 100 * within[1], 100 * within[2], 100 * within[3]);
+    lw_rep_claim(rep, 0, lw_least_fall(within, LW_COUNT(noises)));
     return LW_OK;
 }
 
-static lw_status run(lw_lab *lab, lw_error *err) {
-    return lw_lab_with_molecules(lab, LW_QM7, draw, err);
-}
-
 const lw_experiment lw_experiment_coulomb_clouds = {
-    "5.2", "Random Coulomb matrices turn each molecule into a cloud", "qm7", run};
+    "5.2",
+    "Random Coulomb matrices turn each molecule into a cloud",
+    "qm7",
+    run,
+    claims,
+    LW_SWITCHED_OFF,
+    "No noise is added.",
+    10,
+    "8 random molecules, 40 matrices of each."};

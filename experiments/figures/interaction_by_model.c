@@ -1,28 +1,45 @@
-/* The first layer's interaction number in a DBM and in stacks. */
-#include "experiments/boltzmann/zoo.h"
+/* Figure 4.12: the first layer's interaction number in a DBM and in stacks. */
+#include "experiments/boltzmann/models.h"
 
-static lw_status run(lw_lab *lab, lw_error *err) {
-    for (lw_corpus_name which = 0; which < LW_CORPORA; which++) {
-        lw_corpus corpus;
-        lw_trained trained[LW_ZOO_TIED];
-        double last[LW_ZOO_TIED];
-        LW_TRY(lw_corpus_read(lab, which, &corpus, err));
-        for (lw_zoo_model m = 0; m < LW_ZOO_TIED; m++)
-            LW_TRY(lw_zoo_thesis(lab, &corpus, m, &trained[m], err));
-        lw_figure figure = {.title = corpus.title,
-                            .x = {"updates", .log = true},
+static const lw_claim claims[] = {
+    {"The PCD stack uses the complement mode more than the DBM",
+     "fall in the first LIN, averaged over training, from the DBM to PCD", LW_CLEAR_CHANGE},
+    {"So does the CD-1 stack",
+     "fall in the first LIN, averaged over training, from the DBM to CD-1", LW_CLEAR_CHANGE},
+    {0},
+};
+
+static lw_status run(lw_replicate *rep, lw_error *err) {
+    for (lw_image_set_name which = 0; which < LW_IMAGE_SETS; which++) {
+        lw_image_set set;
+        lw_trained trained[LW_TIED_STACK];
+        lw_moments numbers[LW_TIED_STACK] = {0};
+        if (!lw_rep_uses_set(rep, which)) continue;
+        LW_TRY(lw_rep_image_set(rep, which, &set, err));
+        for (lw_boltzmann_model m = 0; m < LW_TIED_STACK; m++)
+            LW_TRY(lw_rep_boltzmann(rep, &set, m, LW_USUAL_RATE, &trained[m], err));
+        lw_figure figure = {set.title, .x = {"updates", .log = true},
                             .y = {"layer interaction number"}};
-        for (lw_zoo_model m = 0; m < LW_ZOO_TIED; m++)
-            last[m] = lw_zoo_add_interaction(lab, &figure, trained[m].history, 0,
-                                             (lw_series){lw_zoo_titles[m]});
-        lw_lab_figure(lab, &figure);
-        lw_lab_claim(lab, last[LW_ZOO_PCD] < last[LW_ZOO_DBM] && last[LW_ZOO_CD] < last[LW_ZOO_DBM],
-                     "both stacks use the complement mode more than the DBM",
-                     "%s: DBM %.0f, PCD %.0f, CD-1 %.0f", corpus.title, last[LW_ZOO_DBM],
-                     last[LW_ZOO_PCD], last[LW_ZOO_CD]);
+        for (lw_boltzmann_model m = 0; m < LW_TIED_STACK; m++) {
+            const lw_training_log *log = &trained[m].log;
+            lw_add_interaction(rep, &figure, log, 0, (lw_series){lw_boltzmann_titles[m]});
+            for (int64_t i = 0; i < log->count; i++)
+                lw_moments_add(&numbers[m], log->layers[0].interaction[i]);
+        }
+        lw_rep_figure(rep, &figure);
+        for (int cd = 0; which == LW_DIGITS && cd < 2; cd++)
+            lw_rep_claim(
+                rep, cd,
+                lw_interaction_fall(numbers[LW_DBM].mean, numbers[LW_PCD_STACK + cd].mean));
     }
     return LW_OK;
 }
 
 const lw_experiment lw_experiment_interaction_by_model = {
-    "4.12", "The first layer's interaction number in a DBM and in stacks", LW_ALL_CORPORA, run};
+    "4.12",
+    "The first layer's interaction number in a DBM and in stacks",
+    "mnist",
+    run,
+    claims,
+    LW_UNTRAINED,
+    LW_BOLTZMANN_SIZES};

@@ -1,50 +1,64 @@
-/* Higher learning rates favour the complement mode. */
-#include <math.h>
+/* Figure 4.20: higher learning rates favour the complement mode. */
+#include "experiments/boltzmann/models.h"
 
-#include "experiments/boltzmann/zoo.h"
+static const double RATES[] = {LW_USUAL_RATE, LW_HIGH_RATE};
 
-enum { LAST = LW_ZOO_RATES - 1 };
+#define LOWER(model)                                                                               \
+    {                                                                                              \
+        "In the " model ", a higher rate lowers the first LIN",                                    \
+            "its fall at equal norms of the weights, averaged over those that both runs "          \
+            "reach, " model,                                                                       \
+            LW_CLEAR_CHANGE                                                                        \
+    }
+
+static const lw_claim claims[] = {LOWER("DBM"), LOWER("PCD stack"), LOWER("CD-1 stack"), {0}};
 
 /* The first layer's interaction number when its weights first reach this norm. */
-static double interaction_at(const json_t *history, double norm) {
-    for (size_t i = 0; i < json_array_size(history); i++) {
-        const json_t *entry = json_array_get(history, i);
-        if (lw_json_number(json_array_get(json_object_get(entry, "weight_norm"), 0)) >= norm)
-            return lw_json_number(json_array_get(json_object_get(entry, "layer_interaction"), 0));
-    }
-    return NAN;
+static double interaction_at(const lw_training_log *log, double norm) {
+    const double *norms = log->layers[0].weight_norm, *numbers = log->layers[0].interaction;
+    int64_t i = 0;
+    while (i < log->count - 1 && norms[i] < norm) i++;
+    double before = i ? norms[i - 1] : 0, number = i ? numbers[i - 1] : 0;
+    return number + (numbers[i] - number) * (norm - before) / fmax(1e-30, norms[i] - before);
 }
 
-static lw_status run(lw_lab *lab, lw_error *err) {
-    lw_corpus corpus;
-    LW_TRY(lw_corpus_read(lab, LW_DIGITS, &corpus, err));
-    for (lw_zoo_model m = 0; m < LW_ZOO_TIED; m++) {
-        lw_trained trained[LW_ZOO_RATES];
-        double *norms[LW_ZOO_RATES];
-        for (int r = 0; r < LW_ZOO_RATES; r++) {
-            LW_TRY(lw_zoo_at_rate(lab, &corpus, m, lw_zoo_rates[r], &trained[r], err));
-            if (!(norms[r] = lw_zoo_column(lab, trained[r].history, "weight_norm", 0)))
-                return lw_fail_memory(err);
-        }
-        lw_figure figure = {.title = lw_zoo_titles[m],
-                            .x = {"norm of the first weights"},
-                            .y = {"layer interaction number"},
-                            .ordered = true};
-        for (int r = 0; r < LW_ZOO_RATES; r++)
-            lw_zoo_add_interaction(
-                lab, &figure, trained[r].history, 0,
-                (lw_series){lw_pool_format(&lab->pool, "rate %g", lw_zoo_rates[r]), .x = norms[r]});
-        lw_lab_figure(lab, &figure);
-        double norm = norms[LAST - 1][json_array_size(trained[LAST - 1].history) - 1];
-        double slow = interaction_at(trained[LAST - 1].history, norm),
-               fast = interaction_at(trained[LAST].history, norm);
-        lw_lab_claim(lab, fast < slow,
-                     "at an equal norm, the higher rate has the lower interaction number",
-                     "%s: %.0f at %g and %.0f at %g", lw_zoo_titles[m], fast, lw_zoo_rates[LAST],
-                     slow, lw_zoo_rates[LAST - 1]);
+static double mean_fall(const lw_training_log *slow, const lw_training_log *fast) {
+    enum { POINTS = 50 };
+    double reach = fmin(slow->layers[0].weight_norm[slow->count - 1],
+                        fast->layers[0].weight_norm[fast->count - 1]);
+    double low = 0, high = 0;
+    for (int i = 1; i <= POINTS; i++) {
+        low += interaction_at(slow, reach * i / POINTS) / POINTS;
+        high += interaction_at(fast, reach * i / POINTS) / POINTS;
+    }
+    return lw_interaction_fall(low, high);
+}
+
+static lw_status run(lw_replicate *rep, lw_error *err) {
+    lw_image_set set;
+    LW_TRY(lw_rep_image_set(rep, LW_DIGITS, &set, err));
+    for (lw_boltzmann_model m = 0; m < LW_TIED_STACK; m++) {
+        lw_trained trained[2];
+        for (int r = 0; r < 2; r++)
+            LW_TRY(lw_rep_boltzmann(rep, &set, m, RATES[r], &trained[r], err));
+        lw_figure figure = {lw_boltzmann_titles[m], .x = {"norm of the first weights"},
+                            .y = {"layer interaction number"}, .ordered = true};
+        for (int r = 0; r < 2; r++)
+            lw_add_interaction(rep, &figure, &trained[r].log, 0,
+                               (lw_series){lw_rep_text(rep, "rate %g", RATES[r]),
+                                           .x = trained[r].log.layers[0].weight_norm});
+        lw_rep_figure(rep, &figure);
+        lw_rep_claim(rep, m, mean_fall(&trained[0].log, &trained[1].log));
     }
     return LW_OK;
 }
 
 const lw_experiment lw_experiment_interaction_by_rate = {
-    "4.20", "Higher learning rates favour the complement mode", "mnist", run};
+    "4.20",
+    "Higher learning rates favour the complement mode",
+    "mnist",
+    run,
+    claims,
+    LW_UNTRAINED,
+    LW_BOLTZMANN_SIZES,
+    .settings = "The rates are the two that the text names, 0.004 and 0.013."};

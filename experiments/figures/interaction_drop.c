@@ -1,40 +1,52 @@
-/* At a high rate, PCD's interaction numbers drop and CD's do not. */
-#include <math.h>
+/* Figure 4.21: at a high rate, PCD's interaction numbers drop and CD's do not. */
+#include "experiments/boltzmann/models.h"
 
-#include "experiments/boltzmann/zoo.h"
+enum { PCD, CD };
 
-static lw_status run(lw_lab *lab, lw_error *err) {
-    lw_corpus corpus;
+static const lw_claim claims[] = {
+    [PCD] = {"Under PCD the LIN drops to negative values late in training",
+             "the first layer's last LIN over its peak", -INFINITY, -0.05},
+    [CD] = {"Under CD-1 it rises steadily",
+            "its least rise from one quarter of the training to the next", LW_CLEAR_CHANGE},
+    {0},
+};
+
+static void measure(lw_replicate *rep, const lw_training_log *pcd, const lw_training_log *cd) {
+    const double *rising = cd->layers[0].interaction;
+    double peak = 1, least = INFINITY;
+    for (int64_t i = 0; i < pcd->count; i++) peak = fmax(peak, pcd->layers[0].interaction[i]);
+    for (int64_t quarter = 1, last = cd->count - 1; quarter < 4; quarter++)
+        least = fmin(least, lw_interaction_fall(rising[last * (quarter + 1) / 4],
+                                                rising[last * quarter / 4]));
+    lw_rep_claim(rep, PCD, pcd->layers[0].interaction[pcd->count - 1] / peak);
+    lw_rep_claim(rep, CD, least);
+}
+
+static lw_status run(lw_replicate *rep, lw_error *err) {
+    lw_image_set set;
     lw_trained stacks[2];
-    double last[2], peak[2] = {-INFINITY, -INFINITY};
-    LW_TRY(lw_corpus_read(lab, LW_DIGITS, &corpus, err));
+    LW_TRY(lw_rep_image_set(rep, LW_DIGITS, &set, err));
     for (int cd = 0; cd < 2; cd++)
-        LW_TRY(lw_zoo_at_rate(lab, &corpus, LW_ZOO_PCD + cd, lw_zoo_rates[LW_ZOO_RATES - 1],
-                              &stacks[cd], err));
-    for (int l = 0; l < 4; l++) {
-        lw_figure figure = {.title = lw_zoo_layer_names[l + 1],
-                            .x = {"updates"},
+        LW_TRY(lw_rep_first_rbm(rep, &set, LW_PCD_STACK + cd, LW_HIGH_RATE, &stacks[cd], err));
+    for (int l = 0; l < stacks->model->layer_count; l++) {
+        lw_figure figure = {lw_layer_names[l + 1], .x = {"updates"},
                             .y = {"layer interaction number"}};
-        for (int cd = 0; cd < 2; cd++) {
-            double value =
-                lw_zoo_add_interaction(lab, &figure, stacks[cd].history, l,
-                                       (lw_series){lw_zoo_titles[LW_ZOO_PCD + cd], .dashed = cd});
-            if (l == 0) last[cd] = value;
-        }
-        lw_lab_figure(lab, &figure);
+        for (int cd = 0; cd < 2; cd++)
+            lw_add_interaction(rep, &figure, &stacks[cd].log, l,
+                               (lw_series){lw_boltzmann_titles[LW_PCD_STACK + cd], .dashed = cd});
+        lw_rep_figure(rep, &figure);
     }
-    for (int cd = 0; cd < 2; cd++) {
-        const double *first = lw_zoo_column(lab, stacks[cd].history, "layer_interaction", 0);
-        for (size_t i = 0; first && i < json_array_size(stacks[cd].history); i++)
-            peak[cd] = fmax(peak[cd], first[i]);
-    }
-    lw_lab_claim(lab, last[0] < 0 && peak[0] > 0,
-                 "under PCD the number drops below zero late in training",
-                 "layer 1 peaks at %.0f and ends at %.0f", peak[0], last[0]);
-    lw_lab_claim(lab, last[1] > 0.9 * peak[1], "under CD-1 it rises steadily",
-                 "layer 1 peaks at %.0f and ends at %.0f", peak[1], last[1]);
+    measure(rep, &stacks[PCD].log, &stacks[CD].log);
     return LW_OK;
 }
 
 const lw_experiment lw_experiment_interaction_drop = {
-    "4.21", "At a high rate, PCD's interaction numbers drop and CD's do not", "mnist", run};
+    "4.21",
+    "At a high rate, PCD's interaction numbers drop and CD's do not",
+    "mnist",
+    run,
+    claims,
+    LW_UNTRAINED,
+    .size = "Half the thesis's units and a tenth of its updates (24000).",
+    .full_size =
+        "The thesis's first RBM, which the layers above do not affect: 800 units, 240000 updates."};

@@ -3,31 +3,45 @@
 
 enum { CASES = 4 };
 
-static lw_status run(lw_lab *lab, lw_error *err) {
-    static const double weights[CASES] = {-0.3, -0.15, 0, 0.111};
-    bool held = true;
+static const double BIAS = -2.25;
+
+static const lw_claim claims[] = {
+    {"A negative interaction number gives one mode, and a positive one two",
+     "modes at the positive number, less the most at a negative one", 1, 1, "1"},
+    {0},
+};
+
+static lw_status run(lw_replicate *rep, lw_error *err) {
+    const double weights[CASES] = {-0.3, lw_rep_draw(rep, "weight", -0.3, 0), 0,
+                                   lw_toy_balanced_weight(3, BIAS)};
     double numbers[CASES];
     int modes[CASES];
-    lw_page_paragraph(lab->page, "All biases are -2.25, and all pairs have the weight w.");
     for (int k = 0; k < CASES; k++) {
-        double w = weights[k];
+        double w = rep->control ? 0 : weights[k];
         float scratch[2 * LW_TOY_UNITS];
         lw_toy toy;
-        LW_TRY(lw_toy_make(lab, &(lw_toy_plan){3, {-2.25, -2.25, -2.25}, {{0, w, w}, {0, 0, w}}},
+        LW_TRY(lw_toy_make(rep, &(lw_toy_parameters){3, {BIAS, BIAS, BIAS}, {{0, w, w}, {0, 0, w}}},
                            &toy, err));
-        lw_matrix plane = lw_toy_plane(lab, &toy, 1, 2);
+        lw_matrix plane = lw_toy_plane(rep, &toy, 1, 2);
         numbers[k] = lw_machine_lateral_interaction(toy.machine, 0, scratch);
         modes[k] = lw_toy_modes(plane);
-        held &= modes[k] == (numbers[k] > 0 ? 2 : 1);
-        lw_toy_show(lab, plane, lw_pool_format(&lab->pool, "w = %g, IN = %.2f", w, numbers[k]),
+        lw_toy_show(rep, plane, lw_pool_format(&rep->pool, "w = %.3g, IN = %.2f", w, numbers[k]),
                     "x1", "x2");
-        lw_lab_number(lab, numbers[k], "interaction number at %g", w);
+        lw_rep_number(rep, numbers[k], "interaction number at %g", w);
     }
-    lw_lab_claim(lab, held, "a negative interaction number gives one mode, and a positive one two",
-                 "%d mode at IN = %.2f, %d at IN = %.2f", modes[0], numbers[0], modes[CASES - 1],
-                 numbers[CASES - 1]);
+    lw_rep_claim(rep, 0, modes[CASES - 1] - LW_MAX(modes[0], modes[1]));
     return LW_OK;
 }
 
 const lw_experiment lw_experiment_interaction_number = {
-    "4.4", "The interaction number of three binomial units", NULL, run};
+    "4.4",
+    "The interaction number of three binomial units",
+    NULL,
+    run,
+    claims,
+    LW_SWITCHED_OFF,
+    "The weights are 0.",
+    10,
+    "Exact.",
+    .settings = "The negative weights are -0.3 and one that each seed draws above it. The positive "
+                "one makes both clusters equally likely."};

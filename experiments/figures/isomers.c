@@ -1,5 +1,5 @@
 /* Figure A.2: two families of isomers within QM7, and the sizes of the largest families. */
-#include <inttypes.h>
+
 #include <stdlib.h>
 
 #include "experiments/chemistry.h"
@@ -31,9 +31,9 @@ static const char *family_name(lw_molecule member, lw_pool *pool) {
     return name ? name : "";
 }
 
-static lw_status draw_families(lw_lab *lab, const lw_molecules *set, lw_error *err) {
+static lw_status draw_families(lw_replicate *rep, const lw_molecules *set, lw_error *err) {
     enum { BASE = MOST_OF_AN_ELEMENT, FAMILIES = BASE * BASE * BASE * BASE };
-    family *families = LW_NEW(&lab->pool, family, FAMILIES);
+    family *families = LW_NEW(&rep->pool, family, FAMILIES);
     if (!families) return lw_fail_memory(err);
     for (int64_t i = 0; i < set->count; i++) {
         int counts[LW_ELEMENTS], at = 0;
@@ -46,43 +46,58 @@ static lw_status draw_families(lw_lab *lab, const lw_molecules *set, lw_error *e
     const char *names[SHOWN];
     double sizes[SHOWN];
     for (int i = 0; i < SHOWN; i++) {
-        names[i] = family_name(families[i].member, &lab->pool);
+        names[i] = family_name(families[i].member, &rep->pool);
         sizes[i] = (double)families[i].size;
     }
     lw_figure figure = {"The largest families",
                         .x = {"heavy atoms", .names = names, .count = SHOWN}, .y = {"molecules"}};
     lw_figure_add(&figure, (lw_series){NULL, LW_BARS, SHOWN, .y = sizes});
-    lw_lab_figure(lab, &figure);
+    lw_rep_figure(rep, &figure);
     return LW_OK;
 }
 
-static lw_status draw(lw_lab *lab, lw_molecules *all, lw_error *err) {
+static const lw_claim claims[] = {
+    {"The size of the family C5NO", "molecules C5NO", 1020, 1020, "1020"},
+    {"The size of the family C5NOH9", "molecules C5NOH9", 319, 319, "319"},
+    {0},
+};
+
+static lw_status draw_plane(lw_replicate *rep, const lw_molecules *all, lw_error *err) {
     const lw_molecules *set;
     lw_matrix rows, plane;
-    LW_TRY(lw_lab_some_molecules(lab, all, 2000, 200, &set, err));
-    LW_TRY(lw_lab_coulomb(lab, set, 0, 1, &rows, err));
-    LW_TRY(lw_lab_plane(lab, LW_MANHATTAN, rows, &plane, err));
-    int *classes = LW_NEW(&lab->pool, int, set->count);
+    LW_TRY(lw_rep_some_molecules(rep, all, 2000, 200, &set, err));
+    LW_TRY(lw_rep_coulomb(rep, set, 0, 1, &rows, err));
+    LW_TRY(lw_rep_plane(rep, LW_MANHATTAN, rows, &plane, err));
+    int *classes = LW_NEW(&rep->pool, int, set->count);
     if (!classes) return lw_fail_memory(err);
     for (int64_t i = 0; i < set->count; i++)
         classes[i] = lw_is_c5no(lw_molecule_at(set, i), -1) + lw_is_c5no(lw_molecule_at(set, i), 9);
-    lw_lab_scatter(lab, (lw_figure){"QM7 under the Manhattan distance"}, plane, classes, 3,
+    lw_rep_scatter(rep, (lw_figure){"QM7 under the Manhattan distance"}, plane, classes, 3,
                    (const char *[]){"others", "C5NO", "C5NOH9"});
 
-    int64_t wide = 0, narrow = 0;
-    for (int64_t i = 0; i < all->count; i++) {
+    return LW_OK;
+}
+
+static lw_status run(lw_replicate *rep, lw_error *err) {
+    lw_molecules *all;
+    double wide = 0, narrow = 0;
+    LW_TRY(lw_data_qm7(rep->data, &all, err));
+    for (int64_t i = 0; i < all->count; i += rep->control ? 2 : 1) {
         wide += lw_is_c5no(lw_molecule_at(all, i), -1);
         narrow += lw_is_c5no(lw_molecule_at(all, i), 9);
     }
-    lw_lab_number(lab, (double)wide, "c5no");
-    lw_lab_number(lab, (double)narrow, "c5noh9");
-    lw_lab_claim(lab, wide == 1020 && narrow == 319, "QM7 has 1020 molecules C5NO and 319 C5NOH9",
-                 "%" PRId64 " and %" PRId64, wide, narrow);
-    return draw_families(lab, all, err);
+    lw_rep_claim(rep, 0, wide);
+    lw_rep_claim(rep, 1, narrow);
+    if (!rep->shown) return LW_OK;
+    LW_TRY(draw_plane(rep, all, err));
+    return draw_families(rep, all, err);
 }
 
-static lw_status run(lw_lab *lab, lw_error *err) {
-    return lw_lab_with_molecules(lab, LW_QM7, draw, err);
-}
-
-const lw_experiment lw_experiment_isomers = {"A.2", "Families of isomers in QM7", "qm7", run};
+const lw_experiment lw_experiment_isomers = {"A.2",
+                                             "Families of isomers in QM7",
+                                             "qm7",
+                                             run,
+                                             claims,
+                                             LW_SWITCHED_OFF,
+                                             "Every other molecule is left out.",
+                                             .size = LW_EXACT_SIZE};

@@ -12,11 +12,11 @@ static int count_sign_changes(const double *values) {
 }
 
 /* `*fringe` is the fifth component at the outermost point, against its largest value. */
-static lw_status draw_width(lw_lab *lab, lw_matrix x, double quantile, int *ordered, double *fringe,
-                            lw_error *err) {
+static lw_status draw_width(lw_replicate *rep, lw_matrix x, double quantile, int *ordered,
+                            double *fringe, lw_error *err) {
     double *values, positions[POINTS], scaled[POINTS];
     lw_matrix vectors;
-    LW_TRY(lw_toy_eigen(lab, lw_toy_gram(lab, x, quantile), &values, &vectors, err));
+    LW_TRY(lw_toy_eigen(rep, lw_toy_gram(rep, x, quantile), &values, &vectors, err));
     lw_figure figure = {.x = {"x"}, .y = {"component × eigenvalue"}, .ordered = true};
     figure.title = lw_pool_format(&figure.pool, "Width at the %g quantile", quantile);
     for (int k = 0; k < SHOWN; k++) {
@@ -32,28 +32,47 @@ static lw_status draw_width(lw_lab *lab, lw_matrix x, double quantile, int *orde
         lw_figure_add(&figure, (lw_series){lw_pool_format(&figure.pool, "%d", k + 1), LW_LINE,
                                            POINTS, positions, scaled});
     }
-    lw_lab_figure(lab, &figure);
-    lw_lab_json(lab, lw_json_reals(values, SHOWN), "eigenvalues at %g", quantile);
-    lw_lab_number(lab, *fringe, "fringe at %g", quantile);
+    lw_rep_figure(rep, &figure);
+    lw_rep_numbers(rep, values, SHOWN, "eigenvalues at %g", quantile);
+    lw_rep_number(rep, *fringe, "fringe at %g", quantile);
     return LW_OK;
 }
 
-static lw_status run(lw_lab *lab, lw_error *err) {
+enum { FREQUENCY, FRINGE };
+
+static const lw_claim claims[] = {
+    [FREQUENCY] = {"Each component has a higher frequency than the last",
+                   "share of the components k that change sign k - 1 times", 1, 1},
+    [FRINGE] = {"Wide kernels extrapolate at the fringe, where narrow ones die out",
+                "the fifth component at the outermost point as a share of its peak, widest kernel "
+                "less narrowest",
+                LW_CLEAR_CHANGE},
+    {0},
+};
+
+static lw_status run(lw_replicate *rep, lw_error *err) {
     const double quantiles[WIDTHS] = {0.1, 0.3, 0.6};
-    double fringe[WIDTHS];
+    double fringe[WIDTHS], points[POINTS];
     int ordered = 0;
-    lw_matrix x = lw_toy_normal(lab, POINTS);
+    lw_matrix x = lw_toy_normal(rep, POINTS),
+              packed = lw_matrix_over(points, LW_FLOAT64, POINTS, 1);
+    if (!x.data) return lw_fail_memory(err);
+    lw_matrix_copy(packed, x);
+    if (rep->control) lw_rep_shuffle_values(rep, points, POINTS);
     for (int i = 0; i < WIDTHS; i++)
-        LW_TRY(draw_width(lab, x, quantiles[i], &ordered, &fringe[i], err));
-    lw_lab_claim(lab, ordered == WIDTHS * SHOWN,
-                 "Each component has a higher frequency than the last",
-                 "component k changes sign k - 1 times in %d of %d cases", ordered, WIDTHS * SHOWN);
-    lw_lab_claim(lab, fringe[0] < fringe[1] && fringe[1] < fringe[2],
-                 "Wide kernels extrapolate at the fringe, where narrow ones die out",
-                 "the fifth component has %.3f, %.3f and %.3f of its peak at the outermost point",
-                 fringe[0], fringe[1], fringe[2]);
+        LW_TRY(draw_width(rep, packed, quantiles[rep->control ? 0 : i], &ordered, &fringe[i], err));
+    lw_rep_claim(rep, FREQUENCY, (double)ordered / (WIDTHS * SHOWN));
+    lw_rep_claim(rep, FRINGE, fringe[WIDTHS - 1] - fringe[0]);
     return LW_OK;
 }
 
 const lw_experiment lw_experiment_kernel_components = {
-    "2.1", "Kernel principal components at three widths", NULL, run};
+    "2.1",
+    "Kernel principal components at three widths",
+    NULL,
+    run,
+    claims,
+    LW_SWITCHED_OFF,
+    "All kernels are the narrowest, and the points are out of order.",
+    .size = LW_EXACT_SIZE,
+    .settings = "The inputs are 400 evenly spaced quantiles."};

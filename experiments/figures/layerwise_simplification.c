@@ -1,44 +1,56 @@
 /* Figure 3.3: sigmoid and rectifier networks on MNIST and on MNIST-noisy. */
-#include "experiments/profiles.h"
+#include "experiments/networks.h"
 
-enum { SIGMOID, RECTIFIER };
+enum { SIGMOID, RECTIFIER, NOISY_SIGMOID, NOISY_RECTIFIER, DENOISING, EARLY_DENOISING };
 
-static lw_status study(lw_lab *lab, const lw_mnist *mnist, const char *data, lw_profile found[2],
-                       lw_error *err) {
-    for (int units = SIGMOID; units <= RECTIFIER; units++) {
-        lw_profile *profile = &found[units];
-        const char *name =
-            lw_pool_format(&lab->pool, "%s, %s", data, units ? "rectifier" : "sigmoid");
-        const char *claim =
-            lw_pool_format(&lab->pool, "%s: each layer needs fewer dimensions", name);
-        if (lab->pool.failed) return lw_fail_memory(err);
-        LW_TRY(lw_profile_mlp(lab, mnist, name, units ? "activation=relu" : "", profile, err));
-        lw_lab_claim(lab, lw_profile_falls(profile->e10, profile->count), claim,
-                     "e(10) %s; components %s",
-                     lw_profile_chain(lab, profile->e10, profile->count, 2),
-                     lw_profile_chain(lab, profile->components, profile->count, 0));
+/* The thesis counts the dimensions that reach "a certain error": here the input's e(100). */
+enum { REFERENCE_RANK = 100 };
+
+#define FEWER(network)                                                                             \
+    {                                                                                              \
+        "On " network ", each layer needs fewer dimensions",                                       \
+            "least fall in the d that reaches the input's e(100), " network, LW_CLEAR_CHANGE       \
     }
-    return LW_OK;
-}
 
-static lw_status run(lw_lab *lab, lw_error *err) {
-    lw_mnist mnist;
-    lw_profile found[2];
-    LW_TRY(lw_lab_mnist(lab, &mnist, err));
-    LW_TRY(study(lab, &mnist, "MNIST", found, err));
-    LW_TRY(lw_lab_mnist_noisy(lab, &mnist, err));
-    LW_TRY(study(lab, &mnist, "MNIST-noisy", found, err));
-    int count = found[SIGMOID].count;
-    lw_lab_claim(lab, lw_profile_falls(found[SIGMOID].noise, count),
-                 "On MNIST-noisy each sigmoid layer lowers the noise", "%s",
-                 lw_profile_chain(lab, found[SIGMOID].noise, count, 3));
-    double rectifier = lw_profile_earliness(found[RECTIFIER].noise, count);
-    lw_lab_claim(lab, rectifier > 0.75,
-                 "There the rectifiers denoise little after their first layer",
-                 "%s; the first layer does %.0f%% of it",
-                 lw_profile_chain(lab, found[RECTIFIER].noise, count, 3), 100 * rectifier);
+static const lw_claim claims[] = {
+    [SIGMOID] = FEWER("MNIST with sigmoids"),
+    [RECTIFIER] = FEWER("MNIST with rectifiers"),
+    [NOISY_SIGMOID] = FEWER("MNIST-noisy with sigmoids"),
+    [NOISY_RECTIFIER] = FEWER("MNIST-noisy with rectifiers"),
+    [DENOISING] = {"On MNIST-noisy, each sigmoid layer lowers the noise", "least fall in the noise",
+                   LW_CLEAR_CHANGE},
+    [EARLY_DENOISING] = {"There the rectifiers denoise little after their first layer",
+                         "the first layer's share of the fall in noise", 0.75, 1},
+    {0},
+};
+
+static lw_status run(lw_replicate *rep, lw_error *err) {
+    static const char *const names[] = {"MNIST, sigmoid", "MNIST, rectifier",
+                                        "MNIST-noisy, sigmoid", "MNIST-noisy, rectifier"};
+    lw_mnist clean, noisy;
+    lw_layer_profile found[LW_COUNT(names)];
+    LW_TRY(lw_rep_mnist(rep, &clean, err));
+    LW_TRY(lw_rep_mnist_noisy(rep, &noisy, err));
+    for (int k = 0; k < LW_COUNT(names); k++) {
+        LW_TRY(lw_profile_thesis_mlp(rep, k < NOISY_SIGMOID ? &clean : &noisy, names[k],
+                                     k % 2 ? "activation=relu" : "", &found[k], err));
+        lw_by_layer needed = lw_profile_dimensions(
+            &found[k], lw_profile_errors(&found[k], REFERENCE_RANK).values[0]);
+        lw_rep_numbers(rep, needed.values, needed.count, "%s: dimensions needed", names[k]);
+        lw_rep_claim(rep, k, lw_least_fall(needed.values, needed.count));
+    }
+    int count = found->count;
+    lw_rep_claim(rep, DENOISING, lw_least_fall(found[NOISY_SIGMOID].noise, count));
+    lw_rep_claim(rep, EARLY_DENOISING, lw_first_layer_share(found[NOISY_RECTIFIER].noise, count));
     return LW_OK;
 }
 
 const lw_experiment lw_experiment_layerwise_simplification = {
-    "3.3", "Layer-wise simplification in backpropagation networks", "mnist", run};
+    "3.3",
+    "Layer-wise simplification in backpropagation networks",
+    "mnist",
+    run,
+    claims,
+    LW_UNTRAINED,
+    .size = LW_THESIS_MLP_SIZE,
+    .settings = LW_THESIS_SIGMOID " " LW_NOISY_MNIST_SETTING};

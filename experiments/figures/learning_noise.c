@@ -1,32 +1,55 @@
 /* Figure 3.7: three kinds of learning noise against a quiet baseline. */
-#include "experiments/profiles.h"
+#include "experiments/networks.h"
 
 static const struct {
-    const char *name, *words, *claim;
-} sources[] = {
-    {"Single examples", "batch=1", "Gradient noise moves discrimination into the first layer"},
-    {"Units offset by 3", "unit-offset=3",
-     "Update noise moves discrimination into the first layer"},
-    {"Noisy derivatives", "output-noise=1",
-     "Injected noise moves discrimination into the first layer"},
-};
+    const char *name, *words;
+} sources[] = {{"Single examples", "batch=1"},
+               {"Units offset by 3", "unit-offset=3"},
+               {"Noisy derivatives", "output-noise=1"}};
 
-static lw_status run(lw_lab *lab, lw_error *err) {
+#define EARLIER(noise)                                                                             \
+    {                                                                                              \
+        noise " noise concentrates the discrimination in the first layer",                         \
+            noise " noise: the first layer's share of the fall in e(10), above both a half and "   \
+                  "the baseline's",                                                                \
+            LW_CLEAR_CHANGE                                                                        \
+    }
+
+static const lw_claim claims[] = {EARLIER("Gradient"), EARLIER("Update"), EARLIER("Injected"), {0}};
+
+static lw_status first_share(lw_replicate *rep, const lw_mnist *mnist, const char *name,
+                             const char *words, double *share, lw_error *err) {
+    lw_layer_profile profile;
+    LW_TRY(lw_profile_thesis_mlp(rep, mnist, name, words, &profile, err));
+    lw_by_layer errors = lw_profile_errors(&profile, 10);
+    *share = lw_first_layer_share(errors.values, errors.count);
+    lw_rep_number(rep, *share, "%s: the first layer's share", name);
+    return LW_OK;
+}
+
+static lw_status run(lw_replicate *rep, lw_error *err) {
     lw_mnist mnist;
-    lw_profile quiet, noisy;
-    LW_TRY(lw_lab_mnist(lab, &mnist, err));
-    LW_TRY(lw_profile_mlp(lab, &mnist, "Baseline", "", &quiet, err));
-    double usual = lw_profile_earliness(quiet.e10, quiet.count);
+    double baseline, share;
+    LW_TRY(lw_rep_mnist(rep, &mnist, err));
+    LW_TRY(first_share(rep, &mnist, "Baseline", "", &baseline, err));
+    if (rep->control)
+        LW_TRY(first_share(rep, &mnist, "Baseline again",
+                           lw_rep_text(rep, "seed=%lld", lw_rep_other_seed(rep)), &share, err));
     for (int i = 0; i < LW_COUNT(sources); i++) {
-        LW_TRY(lw_profile_mlp(lab, &mnist, sources[i].name, sources[i].words, &noisy, err));
-        double early = lw_profile_earliness(noisy.e10, noisy.count);
-        lw_lab_claim(lab, early > usual && noisy.e10[1] < quiet.e10[1], sources[i].claim,
-                     "e(10) %s, %.0f%% of the fall in the first layer; without noise %s, %.0f%%",
-                     lw_profile_chain(lab, noisy.e10, noisy.count, 2), 100 * early,
-                     lw_profile_chain(lab, quiet.e10, quiet.count, 2), 100 * usual);
+        if (!rep->control)
+            LW_TRY(first_share(rep, &mnist, sources[i].name, sources[i].words, &share, err));
+        lw_rep_claim(rep, i, share - fmax(0.5, baseline));
     }
     return LW_OK;
 }
 
 const lw_experiment lw_experiment_learning_noise = {
-    "3.7", "Learning noise and early discrimination", "mnist", run};
+    "3.7",
+    "Learning noise and early discrimination",
+    "mnist",
+    run,
+    claims,
+    LW_SWITCHED_OFF,
+    "The noisy network is the baseline with another seed.",
+    .size = LW_THESIS_MLP_SIZE,
+    .settings = LW_THESIS_SIGMOID};

@@ -1,20 +1,47 @@
-/* Centring and local connections speed up the top layer. */
-#include <math.h>
-
+/* Figure 4.18: centring and local connections speed up the top layer. */
 #include "experiments/boltzmann/centring.h"
 
-static lw_status run(lw_lab *lab, lw_error *err) {
-    lw_progress_made auc[2][2];
-    LW_TRY(lw_centring_show(lab, "auc", "AUC of the top layer", auc, err));
-    double gaps[] = {auc[0][1].last - auc[0][0].last, auc[1][1].last - auc[1][0].last};
-    lw_lab_claim(lab, gaps[0] > 0, "centring gives the plain DBM a better top layer",
-                 "AUC %.3f against %.3f", auc[0][1].last, auc[0][0].last);
-    lw_lab_claim(lab, auc[1][1].early > auc[0][1].early, "local connections get there sooner",
-                 "AUC %.3f against %.3f after one epoch", auc[1][1].early, auc[0][1].early);
-    lw_lab_claim(lab, fabs(gaps[1]) < fabs(gaps[0]), "with local connections centring matters less",
-                 "it adds %.3f to the AUC, against %.3f", gaps[1], gaps[0]);
+enum { CENTRING, SOONER, RESILIENT };
+
+static const lw_claim claims[] = {
+    [CENTRING] = {"Centring gives the plain DBM a better top layer", "fall in the area under e(d)",
+                  LW_CLEAR_CHANGE},
+    [SOONER] = {"A plain DBM takes an order of magnitude more epochs than a local one",
+                "epochs until it has the local one's AUC after one, at most the run's",
+                LW_ORDER_OF_MAGNITUDE},
+    [RESILIENT] = {"With local connections centring matters less",
+                   "fall in the gap that it makes in the AUC", LW_CLEAR_CHANGE},
+    {0},
+};
+
+static double epochs_until(const lw_learning_curve *curve, double level) {
+    for (int i = 0; i < curve->count; i++) {
+        if (curve->values[i] < level) continue;
+        if (i == 0) return curve->epochs[0];
+        double share = (level - curve->values[i - 1]) / (curve->values[i] - curve->values[i - 1]);
+        return curve->epochs[i - 1] * pow(curve->epochs[i] / curve->epochs[i - 1], share);
+    }
+    return curve->count ? curve->epochs[curve->count - 1] : NAN;
+}
+
+static lw_status run(lw_replicate *rep, lw_error *err) {
+    lw_centring_pair plain, local;
+    LW_TRY(lw_centring_curves(rep, false, &plain, &local, err));
+    lw_rep_claim(rep, CENTRING, lw_fall(1 - plain.uncentred.last, 1 - plain.centred.last));
+    lw_rep_claim(rep, SOONER, epochs_until(&plain.centred, local.centred.values[0]));
+    lw_rep_claim(rep, RESILIENT,
+                 lw_fall_on_scale(plain.centred.last - plain.uncentred.last,
+                                  fabs(local.centred.last - local.uncentred.last), 0.01));
     return LW_OK;
 }
 
 const lw_experiment lw_experiment_local_dbm = {
-    "4.18", "Centring and local connections speed up the top layer", "mnist", run};
+    "4.18",
+    "Centring and local connections speed up the top layer",
+    "mnist",
+    run,
+    claims,
+    LW_UNTRAINED,
+    LW_CENTRING_SIZES,
+    .settings = "The hidden biases start at -2. Not centred means hidden offsets of 0.5, a cell of "
+                "figure 4.17; the inputs stay centred."};

@@ -1,29 +1,39 @@
-/* Higher learning rates make a stack oscillate more. */
-#include "experiments/boltzmann/zoo.h"
+/* Figure 4.22: higher learning rates make a stack oscillate more. */
+#include "experiments/boltzmann/models.h"
 
-static lw_status run(lw_lab *lab, lw_error *err) {
-    lw_corpus corpus;
-    lw_by_layer lines[LW_ZOO_RATES];
-    double swings[LW_ZOO_RATES];
-    LW_TRY(lw_corpus_read(lab, LW_DIGITS, &corpus, err));
-    for (int r = 0; r < LW_ZOO_RATES; r++) {
+static const double RATES[] = {LW_USUAL_RATE, LW_HIGH_RATE};
+
+static const lw_claim claims[] = {
+    {"A higher rate gives stronger oscillations",
+     "the oscillation of 4.15 at the high rate, above both 0 and that at the usual one",
+     LW_CLEAR_CHANGE},
+    {0},
+};
+
+static lw_status run(lw_replicate *rep, lw_error *err) {
+    lw_image_set set;
+    lw_by_layer lines[2];
+    LW_TRY(lw_rep_image_set(rep, LW_DIGITS, &set, err));
+    for (int r = 0; r < 2; r++) {
         lw_trained stack;
-        LW_TRY(lw_zoo_at_rate(lab, &corpus, LW_ZOO_PCD, lw_zoo_rates[r], &stack, err));
-        LW_TRY(lw_zoo_similarity(lab, stack.model, corpus.test, &lines[r], err));
-        swings[r] = lw_zoo_oscillation(lines[r]);
+        LW_TRY(lw_rep_boltzmann(rep, &set, LW_PCD_STACK, RATES[r], &stack, err));
+        LW_TRY(lw_input_similarity(rep, stack.model, &set, &lines[r], err));
     }
-    lw_figure figure = lw_zoo_layer_figure(lw_zoo_titles[LW_ZOO_PCD], "similarity to the input");
-    figure.ordered = true;
-    for (int r = 0; r < LW_ZOO_RATES; r++)
-        lw_zoo_add_layers(lab, &figure, lw_pool_format(&lab->pool, "rate %g", lw_zoo_rates[r]),
-                          lines[r]);
-    lw_lab_figure(lab, &figure);
-    lw_lab_claim(lab, swings[2] > 0 && swings[2] > swings[1] && swings[1] > swings[0],
-                 "a higher rate gives stronger oscillations",
-                 "layer 2 lies %+.4f, %+.4f and %+.4f above its neighbours", swings[0], swings[1],
-                 swings[2]);
+    lw_figure figure =
+        lw_layer_figure(lw_boltzmann_titles[LW_PCD_STACK], "similarity to the input");
+    for (int r = 0; r < 2; r++)
+        lw_rep_add_layers(rep, &figure, lw_rep_text(rep, "rate %g", RATES[r]), lines[r]);
+    lw_rep_figure(rep, &figure);
+    lw_rep_claim(rep, 0, lw_oscillation(lines[1]) - fmax(0, lw_oscillation(lines[0])));
     return LW_OK;
 }
 
 const lw_experiment lw_experiment_oscillation_by_rate = {
-    "4.22", "Higher learning rates make a stack oscillate more", "mnist", run};
+    "4.22",
+    "Higher learning rates make a stack oscillate more",
+    "mnist",
+    run,
+    claims,
+    LW_RANDOM_WEIGHTS,
+    LW_BOLTZMANN_SIZES,
+    .settings = "As in 4.20."};

@@ -1,70 +1,84 @@
-/* Table 5.2: one network for several properties, trained on 5000 molecules of QM7b. The file has
- * three of the fourteen properties, and coordinates that are rounded to 0.01 ångström. */
-#include <math.h>
-
-#include "base/random.h"
+/* Table 5.2: one network for all properties, trained on 5000 molecules of QM7b. */
 #include "experiments/chemistry.h"
-
-#define KCAL_PER_EV 23.0605
-#define SPLIT "target=ae_pbe0,p_pbe0,ea_zindo folds=part only-folds=0 "
 
 enum { TRAINING = 5000 };
 
-static const struct {
-    const char *name;
-    double unit, mae, rmse;
-} properties[] = {
-    {"atomization energy (eV)", KCAL_PER_EV, 0.16, 0.36},
-    {"polarizability (Å³)", 1, 0.11, 0.18},
-    {"electron affinity (eV)", 1, 0.11, 0.18},
+#define ROW(property, mae)                                                                         \
+    { "The error in " property, "MAE, " property, LW_PRINTED(mae) }
+
+/* In the order of lw_qm7b_keys. */
+static const lw_claim claims[] = {
+    ROW("the atomization energy (eV)", 0.16),
+    ROW("E*max (ZINDO)", 1.06),
+    ROW("Imax (ZINDO)", 0.07),
+    ROW("HOMO (ZINDO)", 0.15),
+    ROW("LUMO (ZINDO)", 0.11),
+    ROW("E*1st (ZINDO)", 0.16),
+    ROW("IP (ZINDO)", 0.17),
+    ROW("EA (ZINDO)", 0.11),
+    ROW("HOMO (PBE0)", 0.15),
+    ROW("LUMO (PBE0)", 0.12),
+    ROW("HOMO (GW)", 0.16),
+    ROW("LUMO (GW)", 0.13),
+    ROW("α (PBE0)", 0.11),
+    ROW("α (SCS)", 0.08),
+    {0},
 };
 
-static lw_status split(lw_lab *lab, lw_molecules *set, lw_error *err) {
-    int64_t *order = LW_NEW(&lab->pool, int64_t, set->count);
+static lw_status split(lw_replicate *rep, lw_molecules *set, lw_error *err) {
+    int64_t *order = LW_NEW(&rep->pool, int64_t, set->count);
     if (!order) return lw_fail_memory(err);
-    lw_random random = lw_random_stream(lab->seed, "qm7b", 0);
+    lw_random random = lw_random_stream(rep->seed, "qm7b", 0);
     lw_random_permutation(&random, order, set->count);
     for (int64_t i = 0; i < set->count; i++)
-        lw_molecules_put(set, order[i], "part", i < TRAINING ? "training" : "test");
+        lw_molecules_put(set, order[i], "part",
+                         i < TRAINING * set->count / 7211 ? "training" : "test");
     return set->text.failed ? lw_fail_memory(err) : LW_OK;
 }
 
-static lw_status tabulate(lw_lab *lab, lw_molecules *all, lw_error *err) {
+static lw_status run(lw_replicate *rep, lw_error *err) {
+    lw_molecules *all;
     const lw_molecules *set;
-    lw_result *network, *kernel;
-    LW_TRY(split(lab, all, err));
-    LW_TRY(lw_lab_some_molecules(lab, all, all->count, 60, &set, err));
-    LW_TRY(lw_lab_cv(lab, set,
-                     lab->quick ? SPLIT "model=network target-granularity=0.25 hidden=16 steps=24"
-                                : SPLIT "model=network target-granularity=0.25 hidden=800,800",
-                     &network, err));
-    LW_TRY(lw_lab_cv(lab, set, SPLIT "descriptor=many-body", &kernel, err));
-    lw_table table = {.alignment = "lrrrrrr"};
-    lw_table_header(&table, "property|network MAE|network RMSE|thesis MAE|thesis RMSE|many-body "
-                            "MAE|many-body RMSE");
-    for (int k = 0; k < LW_COUNT(properties); k++) {
-        double unit = properties[k].unit;
-        double figures[] = {lw_result_number(network, "targets/%d/mae", k) / unit,
-                            lw_result_number(network, "targets/%d/rmse", k) / unit,
-                            properties[k].mae,
-                            properties[k].rmse,
-                            lw_result_number(kernel, "targets/%d/mae", k) / unit,
-                            lw_result_number(kernel, "targets/%d/rmse", k) / unit};
-        lw_table_cell(&table, "%s", properties[k].name);
-        for (int i = 0; i < LW_COUNT(figures); i++) lw_table_figure(&table, figures[i], NAN, 3);
-        lw_lab_json(lab, lw_json_reals(figures, LW_COUNT(figures)), "%s", properties[k].name);
-        const char *claim = lw_pool_format(&lab->pool, "The network's error on the %s is near %g",
-                                           properties[k].name, properties[k].mae);
-        lw_lab_claim(lab, figures[0] <= 1.15 * properties[k].mae, claim ? claim : "",
-                     "MAE %.3f; many-body has %.3f", figures[0], figures[4]);
+    lw_fold_errors errors;
+    int present[LW_QM7B_PROPERTIES], count = 0;
+    const char *targets = "";
+    LW_TRY(lw_data_qm7b(rep->data, &all, err));
+    LW_TRY(split(rep, all, err));
+    LW_TRY(lw_rep_some_molecules(rep, all, LW_ALL, 60, &set, err));
+    for (int k = 0; k < LW_QM7B_PROPERTIES; k++) {
+        if (!lw_molecule_property(all, 0, lw_qm7b_keys[k])) continue;
+        targets = lw_rep_text(rep, "%s%s%s", targets, count ? "," : "", lw_qm7b_keys[k]);
+        present[count++] = k;
     }
-    lw_lab_table(lab, &table, "errors");
+    LW_TRY(lw_rep_hold_out(rep, set, 0, &errors, err, "target=%s folds=part %s %s", targets,
+                           rep->control ? "model=mean descriptor=sorted-coulomb"
+                                        : "model=network unscaled-targets target-granularity=0.25",
+                           rep->control ? ""
+                           : rep->quick ? "hidden=16 steps=24"
+                           : rep->full  ? "recipe=thesis hidden=800,800 steps=250000"
+                                        : "hidden=400,100 epochs=150"));
+    lw_table table = {.alignment = "lrrr"};
+    lw_table_header(&table, "property|MAE|RMSE|thesis MAE");
+    for (int i = 0; i < count; i++) {
+        lw_table_cell(&table, "%s", lw_qm7b_keys[present[i]]);
+        lw_table_figure(&table, errors.mae[i], NAN, 3);
+        lw_table_figure(&table, errors.rmse[i], NAN, 3);
+        lw_table_cell(&table, "%s", claims[present[i]].paper);
+        lw_rep_claim(rep, present[i], errors.mae[i]);
+    }
+    lw_rep_table(rep, &table, "errors");
     return LW_OK;
 }
 
-static lw_status run(lw_lab *lab, lw_error *err) {
-    return lw_lab_with_molecules(lab, "qm7b-partial.xyz.gz", tabulate, err);
-}
-
 const lw_experiment lw_experiment_qm7b_table = {
-    "table-5.2", "Several properties of QM7b from one network", "qm7b", run};
+    "table-5.2",
+    "Several properties of QM7b from one network",
+    "qm7b",
+    run,
+    claims,
+    LW_SWITCHED_OFF,
+    LW_MEAN_PREDICTOR_CONTROL,
+    .size = "The thesis's 5000 molecules, but 400-100 units for 7500 steps of Adam.",
+    .full_size = "The thesis's: 800-800 units by its recipe, for 250000 updates.",
+    .settings = "The targets are binarised in steps of 0.25 of their own units, which gives the "
+                "energy the most outputs."};

@@ -3,15 +3,15 @@
 
 enum { STEPS = 200000, QUICK_STEPS = 20000, SHOWN = 1000 };
 
-static const double RATES[] = {0.1, 1}, W_PACE = 100, PERTURBATION = 0.02, SATURATED = 1.5;
+static const double RATES[] = {0.1, 1}, W_PACE = 100, SATURATED = 1.5;
 
 /* Returns the share of the steps that were spent in saturation. */
-static double simulate(lw_lab *lab, double rate, double ws[SHOWN], double vs[SHOWN]) {
-    lw_random random = lw_random_stream(lab->seed, "saturating", 0);
-    int steps = lab->quick ? QUICK_STEPS : STEPS, saturated = 0;
-    double w = 1, v = 1, gradient[2];
+static double simulate(lw_replicate *rep, double rate, double ws[SHOWN], double vs[SHOWN]) {
+    lw_random random = lw_random_stream(rep->seed, "saturating", 0);
+    int steps = rep->quick ? QUICK_STEPS : STEPS, saturated = 0;
+    double w = 1, v = 1, gradient[2], perturbation = lw_rep_draw(rep, "perturbation", 0.01, 0.04);
     for (int step = 0; step < steps; step++) {
-        lw_saturating_error(w, v, PERTURBATION * lw_random_normal(&random), gradient);
+        lw_saturating_error(w, v, perturbation * lw_random_normal(&random), gradient);
         w -= rate * W_PACE * gradient[0];
         v -= rate * gradient[1];
         saturated += w * w > SATURATED * SATURATED;
@@ -21,22 +21,37 @@ static double simulate(lw_lab *lab, double rate, double ws[SHOWN], double vs[SHO
     return (double)saturated / steps;
 }
 
-static lw_status run(lw_lab *lab, __attribute__((unused)) lw_error *err) {
+static const lw_claim claims[] = {
+    {"A small rate keeps most of the mass near the optimum, and a large one moves it into "
+     "saturation",
+     "the lesser of the shares of steps with w below 1.5 at the small rate, and above at the large",
+     0.5, 1, "most"},
+    {0},
+};
+
+static lw_status run(lw_replicate *rep, __attribute__((unused)) lw_error *err) {
     lw_figure figure = {"Where descent spends its time", .x = {"w"}, .y = {"v"}};
     double shares[2], ws[SHOWN], vs[SHOWN];
     for (int k = 0; k < 2; k++) {
-        shares[k] = simulate(lab, RATES[k], ws, vs);
+        shares[k] = simulate(rep, RATES[rep->control ? 0 : k], ws, vs);
         lw_figure_add(&figure,
                       (lw_series){k ? "large rate" : "small rate", LW_POINTS, SHOWN, ws, vs});
-        lw_lab_number(lab, shares[k], "share saturated at rate %g", RATES[k]);
+        lw_rep_number(rep, shares[k], "share saturated at rate %g", RATES[k]);
     }
-    lw_lab_figure(lab, &figure);
-    lw_lab_claim(lab, shares[0] < 0.5 && shares[1] > 0.5,
-                 "A large rate drives the unit into saturation",
-                 "w is above %g for %.0f%% of the steps at rate %g, and %.0f%% at rate %g",
-                 SATURATED, 100 * shares[0], RATES[0], 100 * shares[1], RATES[1]);
+    lw_rep_figure(rep, &figure);
+    lw_rep_claim(rep, 0, fmin(1 - shares[0], shares[1]));
     return LW_OK;
 }
 
 const lw_experiment lw_experiment_saturating_descent = {
-    "3.5", "Learning noise favours the saturated solution", NULL, run};
+    "3.5",
+    "Learning noise favours the saturated solution",
+    NULL,
+    run,
+    claims,
+    LW_SWITCHED_OFF,
+    "Both rates are the small one.",
+    10,
+    "200000 steps.",
+    .settings = "The rates 0.1 and 1 were chosen to fit the thesis's words. Each seed draws the "
+                "gradient's perturbation from 0.01 to 0.04."};

@@ -13,7 +13,7 @@ static double error_at(double w, double v) {
     return lw_saturating_error(w, v, 0, gradient);
 }
 
-static void draw_mappings(lw_lab *lab) {
+static void draw_mappings(lw_replicate *rep) {
     lw_figure figure = {"Two solutions", .x = {"x"}, .y = {"y"}};
     double x[POINTS], y[POINTS];
     for (int k = 0; k < 2; k++) {
@@ -23,11 +23,11 @@ static void draw_mappings(lw_lab *lab) {
     }
     for (int i = 0; i < LW_SATURATING_POINTS; i++) y[i] = tanh(x[i] = lw_saturating_x(i));
     lw_figure_add(&figure, (lw_series){"data", LW_POINTS, LW_SATURATING_POINTS, x, y});
-    lw_lab_figure(lab, &figure);
+    lw_rep_figure(rep, &figure);
 }
 
 /* The error is a parabola in v, so each contour has two branches in closed form. */
-static void draw_contours(lw_lab *lab) {
+static void draw_contours(lw_replicate *rep) {
     lw_figure figure = {"Contours of the error", .x = {"w"}, .y = {"v", .low = 0.85, .high = 1.25},
                         .ordered = true};
     for (int level = 0; level < 5; level++) {
@@ -44,25 +44,35 @@ static void draw_contours(lw_lab *lab) {
             lw_figure_add(&figure, (lw_series){side ? NULL : name, LW_LINE, POINTS, w, v[side],
                                                .colour = level + 1});
     }
-    lw_lab_figure(lab, &figure);
+    lw_rep_figure(rep, &figure);
 }
 
-static lw_status run(lw_lab *lab, __attribute__((unused)) lw_error *err) {
-    double errors[2], rises[2];
+static const lw_claim claims[] = {
+    {"At the saturated solution the error no longer varies with w",
+     "fall from the optimum to there in what lowering w by 0.2 does to the error", 0.9, 1},
+    {0},
+};
+
+static lw_status run(lw_replicate *rep, __attribute__((unused)) lw_error *err) {
+    double rises[2];
     for (int k = 0; k < 2; k++) {
-        errors[k] = error_at(SOLUTIONS[k][0], SOLUTIONS[k][1]);
-        rises[k] = fabs(error_at(SOLUTIONS[k][0] - NUDGE, SOLUTIONS[k][1]) - errors[k]);
-        lw_lab_number(lab, errors[k], "error at %s", names[k]);
+        double w = SOLUTIONS[rep->control ? 0 : k][0], v = SOLUTIONS[k][1];
+        rises[k] = fabs(error_at(w - NUDGE, v) - error_at(w, v));
+        lw_rep_number(rep, error_at(w, v), "error at %s", names[k]);
     }
-    draw_mappings(lab);
-    draw_contours(lab);
-    lw_lab_claim(
-        lab, errors[1] < rises[0] && rises[1] < rises[0] / 100,
-        "The saturated solution is nearly as good as the optimum, and far more stable",
-        "its error is %.1g; lowering w by %g changes that by %.1g, and the optimum's by %.1g",
-        errors[1], NUDGE, rises[1], rises[0]);
+    draw_mappings(rep);
+    draw_contours(rep);
+    lw_rep_claim(rep, 0, lw_fall(rises[0], rises[1]));
     return LW_OK;
 }
 
-const lw_experiment lw_experiment_saturating_sigmoid = {"3.4", "The saturating sigmoid problem",
-                                                        NULL, run};
+const lw_experiment lw_experiment_saturating_sigmoid = {
+    "3.4",
+    "The saturating sigmoid problem",
+    NULL,
+    run,
+    claims,
+    LW_SWITCHED_OFF,
+    "The second solution keeps w = 1.",
+    .size = LW_EXACT_SIZE,
+    .settings = "The data are 16 points from 1.5 to 3, whose targets span the thesis's 0.9 to 1."};

@@ -1,36 +1,56 @@
-/* Stacked RBMs oscillate from layer to layer, and a DBM does not. */
-#include "experiments/boltzmann/zoo.h"
+/* Figure 4.15: stacked RBMs oscillate from layer to layer, and a DBM does not. */
+#include "experiments/boltzmann/models.h"
 
-static lw_status run(lw_lab *lab, lw_error *err) {
-    for (lw_corpus_name which = 0; which < LW_CORPORA; which++) {
-        lw_corpus corpus;
-        lw_by_layer lines[LW_ZOO_TIED + 1];
-        LW_TRY(lw_corpus_read(lab, which, &corpus, err));
-        for (lw_zoo_model m = 0; m <= LW_ZOO_TIED; m++) {
+#define OSCILLATES(stack)                                                                          \
+    {                                                                                              \
+        "In the " stack " stack, layer 2 is more like the input than its neighbours",              \
+            "fall in s(100) from it to the higher of them, " stack, LW_CLEAR_CHANGE                \
+    }
+
+static const lw_claim claims[] = {
+    [LW_DBM] = {"Each layer of the DBM is less like the input", "least fall in s(100)",
+                LW_CLEAR_CHANGE},
+    [LW_PCD_STACK] = OSCILLATES("PCD"),
+    [LW_CD_STACK] = OSCILLATES("CD-1"),
+    [LW_TIED_STACK] = OSCILLATES("tied"),
+    {0},
+};
+
+static void measure(lw_replicate *rep, const lw_by_layer *lines) {
+    const double *dbm = lines[LW_DBM].values;
+    lw_rep_claim(
+        rep, LW_DBM,
+        lw_least_fall(rep->control ? (const double[]){dbm[3], dbm[2], dbm[1]} : dbm + 1, 3));
+    for (lw_boltzmann_model m = LW_PCD_STACK; m <= LW_TIED_STACK; m++)
+        lw_rep_claim(rep, m, lw_oscillation(lines[m]));
+}
+
+static lw_status run(lw_replicate *rep, lw_error *err) {
+    for (lw_image_set_name which = 0; which < LW_IMAGE_SETS; which++) {
+        lw_image_set set;
+        lw_by_layer lines[LW_TIED_STACK + 1];
+        if (!lw_rep_uses_set(rep, which)) continue;
+        LW_TRY(lw_rep_image_set(rep, which, &set, err));
+        for (lw_boltzmann_model m = 0; m <= LW_TIED_STACK; m++) {
             lw_trained trained;
-            LW_TRY(lw_zoo_thesis(lab, &corpus, m, &trained, err));
-            LW_TRY(lw_zoo_similarity(lab, trained.model, corpus.test, &lines[m], err));
+            LW_TRY(lw_rep_boltzmann(rep, &set, m, LW_USUAL_RATE, &trained, err));
+            LW_TRY(lw_input_similarity(rep, trained.model, &set, &lines[m], err));
         }
-        lw_figure figure = lw_zoo_layer_figure(corpus.title, "similarity to the input");
-        for (lw_zoo_model m = 0; m <= LW_ZOO_TIED; m++)
-            lw_zoo_add_layers(lab, &figure, lw_zoo_titles[m], lines[m]);
-        lw_lab_figure(lab, &figure);
-        const double *dbm = lines[LW_ZOO_DBM].values, *tied = lines[LW_ZOO_TIED].values;
-        double pcd = lw_zoo_oscillation(lines[LW_ZOO_PCD]),
-               cd = lw_zoo_oscillation(lines[LW_ZOO_CD]);
-        lw_lab_claim(lab, tied[2] > tied[1] && tied[2] > tied[3] && tied[4] > tied[3],
-                     "in the tied stack the even layers are more like the input",
-                     "%s: %.4f, %.4f, %.4f, %.4f", corpus.title, tied[1], tied[2], tied[3],
-                     tied[4]);
-        lw_lab_claim(lab, pcd > 0 && cd > 0, "the other stacks oscillate in their first layers",
-                     "%s: layer 2 lies %+.4f (PCD) and %+.4f (CD-1) above its neighbours",
-                     corpus.title, pcd, cd);
-        lw_lab_claim(lab, dbm[1] > dbm[2] && dbm[2] > dbm[3],
-                     "each layer of the DBM is less like the input", "%s: %.4f, %.4f, %.4f",
-                     corpus.title, dbm[1], dbm[2], dbm[3]);
+        lw_figure figure = lw_layer_figure(set.title, "similarity to the input");
+        for (lw_boltzmann_model m = 0; m <= LW_TIED_STACK; m++)
+            lw_rep_add_layers(rep, &figure, lw_boltzmann_titles[m], lines[m]);
+        lw_rep_figure(rep, &figure);
+        if (which == LW_DIGITS) measure(rep, lines);
     }
     return LW_OK;
 }
 
 const lw_experiment lw_experiment_stack_oscillation = {
-    "4.15", "Stacked RBMs oscillate from layer to layer, and a DBM does not", LW_ALL_CORPORA, run};
+    "4.15",
+    "Stacked RBMs oscillate from layer to layer, and a DBM does not",
+    "mnist",
+    run,
+    claims,
+    LW_RANDOM_WEIGHTS,
+    "The models have random weights, and the DBM's layers are read from the top down.",
+    LW_BOLTZMANN_SIZES};

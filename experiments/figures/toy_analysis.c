@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "experiments/boltzmann/toy.h"
-#include "experiments/boltzmann/zoo.h"
+
 #include "kernel/kpca.h"
 
 enum { SAMPLES = 1000, COMPONENTS = 5, LAYERS = 3 };
@@ -26,18 +26,18 @@ static void draw_inputs(lw_matrix plane, lw_matrix inputs, lw_matrix labels) {
 }
 
 /* Mean field in the general machine, with the two inputs held. */
-static lw_status represent(lw_lab *lab, const lw_toy *toy, lw_matrix held, lw_layers *layers,
+static lw_status represent(lw_replicate *rep, const lw_toy *toy, lw_matrix held, lw_layers *layers,
                            lw_error *err) {
     lw_chains chains;
-    lw_chains_init(&chains, toy->machine, SAMPLES, &lab->pool);
-    if (lab->pool.failed) return lw_fail_memory(err);
+    lw_chains_init(&chains, toy->machine, SAMPLES, &rep->pool);
+    if (rep->pool.failed) return lw_fail_memory(err);
     chains.layers[0].held = held;
     lw_chains_infer(&chains, 200, LW_AVERAGE);
     for (int l = 0; l < LAYERS; l++) {
         lw_array *array;
         lw_matrix units = lw_matrix_columns(chains.layers[0].state, l ? l + 1 : 0, l ? 1 : 2);
-        LW_TRY(lw_lab_wrap(lab, units, &array, err));
-        LW_TRY(lw_layers_add(layers, lw_zoo_layer_names[l], array, err));
+        LW_TRY(lw_rep_wrap(rep, units, &array, err));
+        LW_TRY(lw_layers_add(layers, lw_layer_names[l], array, err));
     }
     return LW_OK;
 }
@@ -61,7 +61,8 @@ static lw_status project(const lw_layer *layer, const int64_t *rows, lw_matrix l
     return status;
 }
 
-static lw_status show_fits(lw_lab *lab, const lw_layers *layers, lw_matrix labels, lw_error *err) {
+static lw_status show_fits(lw_replicate *rep, const lw_layers *layers, lw_matrix labels,
+                           lw_error *err) {
     int64_t rows[SAMPLES];
     double quantiles[SAMPLES], fits[LAYERS][SAMPLES] = {0};
     for (int i = 0; i < SAMPLES; i++) quantiles[i] = (double)(rows[i] = i) / SAMPLES;
@@ -72,38 +73,49 @@ static lw_status show_fits(lw_lab *lab, const lw_layers *layers, lw_matrix label
                         .ordered = true};
     for (int l = 0; l < LAYERS; l++)
         lw_figure_add(&figure,
-                      (lw_series){lw_zoo_layer_names[l], LW_LINE, SAMPLES, quantiles, fits[l]});
-    lw_lab_figure(lab, &figure);
+                      (lw_series){lw_layer_names[l], LW_LINE, SAMPLES, quantiles, fits[l]});
+    lw_rep_figure(rep, &figure);
     return LW_OK;
 }
 
-static lw_status run(lw_lab *lab, lw_error *err) {
+static const lw_claim claims[] = {
+    {"Each layer makes the task simpler", "least fall in e(5)", LW_CLEAR_CHANGE},
+    {0},
+};
+
+static lw_status run(lw_replicate *rep, lw_error *err) {
     lw_toy toy;
-    lw_toy_plan plan = lw_toy_manifolds(true);
-    LW_TRY(lw_toy_make(lab, &plan, &toy, err));
-    lw_matrix plane = lw_toy_plane(lab, &toy, 1, 2);
-    lw_matrix held = lw_matrix_new(&lab->pool, LW_FLOAT32, SAMPLES, LW_TOY_UNITS);
-    lw_matrix labels = lw_matrix_new(&lab->pool, LW_FLOAT32, SAMPLES, 1);
-    if (lab->pool.failed) return lw_fail_memory(err);
+    lw_toy_parameters parameters = lw_toy_manifolds(rep, true);
+    LW_TRY(lw_toy_make(rep, &parameters, &toy, err));
+    lw_matrix plane = lw_toy_plane(rep, &toy, 1, 2);
+    lw_matrix held = lw_matrix_new(&rep->pool, LW_FLOAT32, SAMPLES, LW_TOY_UNITS);
+    lw_matrix labels = lw_matrix_new(&rep->pool, LW_FLOAT32, SAMPLES, 1);
+    if (rep->pool.failed) return lw_fail_memory(err);
     draw_inputs(plane, held, labels);
     for (int k = 0; k < 2 * SAMPLES; k++) lw_matrix_set(held, k / 2, 2 + k % 2, NAN);
 
     lw_layers *layers = lw_layers_create();
     lw_array *classes;
-    lw_result *analysis;
-    LW_TRY(lw_lab_keep_layers(lab, layers, err));
-    LW_TRY(represent(lab, &toy, held, layers, err));
-    LW_TRY(show_fits(lab, layers, labels, err));
-    LW_TRY(lw_lab_wrap(lab, labels, &classes, err));
-    LW_TRY(lw_lab_analyze(lab, layers, classes, &analysis, err, "task=classify rank=20"));
-    lw_lab_curves(lab, analysis, 10, "Kernel analysis");
-    lw_by_layer errors = lw_zoo_errors(analysis, COMPONENTS);
-    lw_lab_json(lab, lw_json_reals(errors.values, LAYERS), "errors");
-    lw_lab_claim(lab, errors.values[2] < errors.values[1] && errors.values[1] < errors.values[0],
-                 "each layer makes the task simpler", "e(5) is %.2g, %.2g, %.2g", errors.values[0],
-                 errors.values[1], errors.values[2]);
+    lw_layer_profile profile;
+    LW_TRY(lw_rep_own_layers(rep, layers, err));
+    LW_TRY(represent(rep, &toy, held, layers, err));
+    if (rep->shown) LW_TRY(show_fits(rep, layers, labels, err));
+    LW_TRY(lw_rep_wrap(rep, labels, &classes, err));
+    LW_TRY(lw_rep_analyze(rep, layers, classes, &profile, err, "task=classify rank=20"));
+    lw_rep_curves(rep, &profile, 10, "Kernel analysis");
+    lw_by_layer errors = lw_profile_errors(&profile, COMPONENTS);
+    lw_rep_numbers(rep, errors.values, LAYERS, "errors");
+    lw_rep_claim(rep, 0, lw_least_fall(errors.values, LAYERS));
     return LW_OK;
 }
 
-const lw_experiment lw_experiment_toy_analysis = {"4.8", "Kernel analysis of the toy DBM", NULL,
-                                                  run};
+const lw_experiment lw_experiment_toy_analysis = {
+    "4.8",
+    "Kernel analysis of the toy DBM",
+    NULL,
+    run,
+    claims,
+    LW_SHUFFLED_LABELS,
+    .seeds = 5,
+    .size = "The thesis's 1000 samples, as evenly spaced quantiles.",
+    .settings = "As in 4.6."};

@@ -2,16 +2,16 @@
 #include "experiments/chemistry.h"
 #include "kernel/ridge/ridge.h"
 
-static lw_status plot(lw_lab *lab, const lw_molecules *set, double error, lw_error *err) {
+static lw_status plot(lw_replicate *rep, const lw_molecules *set, double error, lw_error *err) {
     lw_matrix rows, energies;
     lw_ridge linear;
-    LW_TRY(lw_lab_coulomb(lab, set, 0, 1, &rows, err));
-    LW_TRY(lw_lab_energies(lab, set, &energies, err));
-    double *x = LW_NEW(&lab->pool, double, set->count), *y = LW_NEW(&lab->pool, double, set->count);
-    lw_ridge_request problem = {lw_items_range(&lab->pool, 0, set->count), energies,
+    LW_TRY(lw_rep_coulomb(rep, set, 0, 1, &rows, err));
+    LW_TRY(lw_rep_energies(rep, set, &energies, err));
+    double *x = LW_NEW(&rep->pool, double, set->count), *y = LW_NEW(&rep->pool, double, set->count);
+    lw_ridge_request problem = {lw_items_range(&rep->pool, 0, set->count), energies,
                                 .lambda = 0.01};
-    if (lab->pool.failed) return lw_fail_memory(err);
-    LW_TRY(lw_ridge_fit_linear(rows, problem, &lab->pool, &linear, err));
+    if (rep->pool.failed) return lw_fail_memory(err);
+    LW_TRY(lw_ridge_fit_linear(rows, problem, &rep->pool, &linear, err));
     lw_ridge_add_linear(&linear, 1, rows, lw_matrix_over(x, LW_FLOAT64, set->count, 1));
     lw_matrix_copy(lw_matrix_over(y, LW_FLOAT64, set->count, 1), energies);
 
@@ -25,29 +25,39 @@ static lw_status plot(lw_lab *lab, const lw_molecules *set, double error, lw_err
                                            (double[]){-2200, -400},
                                            (double[]){-2200 + side * error, -400 + side * error},
                                            .colour = 2});
-    lw_lab_figure(lab, &figure);
+    lw_rep_figure(rep, &figure);
     return LW_OK;
 }
 
-static lw_status draw(lw_lab *lab, lw_molecules *all, lw_error *err) {
-    const lw_molecules *set;
-    lw_result *cv;
-    LW_TRY(lw_lab_some_molecules(lab, all, all->count, 200, &set, err));
-    LW_TRY(lw_lab_cv(lab, set, "target=energy folds=fold only-folds=0 descriptor=bag-of-bonds", &cv,
-                     err));
-    double spread = lw_result_number(cv, "targets/0/deviation"), mae = lw_result_number(cv, "mae");
-    lw_lab_number(lab, spread / mae, "deviation_over_mae");
-    lw_lab_claim(lab, spread / mae > 50,
-                 "The energies spread about a hundred times as far as a good model errs",
-                 "deviation %.0f, MAE %.2f and RMSE %.2f kcal/mol for the Laplacian kernel on bags "
-                 "of bonds",
-                 spread, mae, lw_result_number(cv, "rmse"));
-    return plot(lab, set, lw_result_number(cv, "rmse"), err);
-}
+static const lw_claim claims[] = {
+    {"The energies spread about 100 times as far as the best model's errors",
+     "their standard deviation over its RMSE", LW_ABOUT(100),
+     "The thesis's own table 5.1 gives 223.92 / 4.84 = 46. Only the MAE comes near 100."},
+    {0},
+};
 
-static lw_status run(lw_lab *lab, lw_error *err) {
-    return lw_lab_with_molecules(lab, LW_QM7, draw, err);
+static lw_status run(lw_replicate *rep, lw_error *err) {
+    const lw_molecules *set;
+    lw_fold_errors errors;
+    LW_TRY(lw_rep_qm7(rep, LW_ALL, 200, &set, err));
+    LW_TRY(lw_rep_hold_out(rep, set, lw_official_fold(rep), &errors, err,
+                           "target=energy folds=fold descriptor=%s model=%s",
+                           rep->full ? "random-coulomb" : "bag-of-bonds",
+                           rep->control ? "mean" : "laplacian"));
+    lw_rep_number(rep, errors.deviation / errors.mae[0], "deviation_over_mae");
+    lw_rep_claim(rep, 0, errors.deviation / errors.rmse[0]);
+    return rep->shown ? plot(rep, set, errors.rmse[0], err) : LW_OK;
 }
 
 const lw_experiment lw_experiment_wide_range = {
-    "5.3", "Energies range far more widely than the error that is asked for", "qm7", run};
+    "5.3",
+    "Energies range far more widely than the error that is asked for",
+    "qm7",
+    run,
+    claims,
+    LW_SWITCHED_OFF,
+    LW_MEAN_PREDICTOR_CONTROL,
+    .size = "All of QM7, an official fold for each seed; the Laplacian kernel on bags of bonds, "
+            "which errs less than the thesis's best.",
+    .full_size = "The thesis's best model, the Laplacian kernel on random Coulomb matrices, which "
+                 "takes 9 GB."};

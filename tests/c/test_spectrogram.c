@@ -1,6 +1,6 @@
 #include "check.h"
 
-#include "experiments/boltzmann/spectrogram.h"
+#include "experiments/data/spectrogram.h"
 
 enum { SIDE = LW_MEL_SIDE };
 
@@ -31,8 +31,8 @@ TEST(two_tones_in_a_row_lie_in_their_bands_at_any_rate) {
         assert_close(total / (length * length * 0.3974 / 2), 1, 0.02);
 
         for (int k = 0; k < LW_MEL_SIZE; k++) louder[k] = picture[k] + 3;
-        lw_mel_to_chances(picture);
-        lw_mel_to_chances(louder);
+        lw_mel_to_probabilities(picture);
+        lw_mel_to_probabilities(louder);
         for (int k = 0; k < LW_MEL_SIZE; k++) assert_close(louder[k], picture[k], 1e-4);
         assert_true(picture[(SIDE - 1 - 6) * SIDE] > 0.99);
     }
@@ -42,7 +42,7 @@ TEST(silence_and_short_recordings_stay_finite) {
     float samples[3] = {0}, picture[LW_MEL_SIZE];
     lw_error err;
     assert_ok(lw_mel_spectrogram(samples, 3, 8000, picture, &err));
-    lw_mel_to_chances(picture);
+    lw_mel_to_probabilities(picture);
     for (int k = 0; k < LW_MEL_SIZE; k++) assert_close(picture[k], 0.5, 0.4);
     assert_int_equal(lw_mel_spectrogram(samples, 3, 10, picture, &err), LW_ERR_DATA);
 }

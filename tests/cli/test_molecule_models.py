@@ -20,6 +20,7 @@ from chemistry import (
     write_xyz,
 )
 from program import ROOT, refusal, run, run_json
+from safetensors.numpy import load_file
 from scipy.spatial.distance import cdist, pdist
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import Ridge
@@ -338,10 +339,22 @@ def test_qm7_has_the_published_baselines(shared):
     assert cv(*words, "linear", path=qm7)["mae"] < 21.5
 
 
-@pytest.mark.parametrize(
-    "name", ["5.2", "5.3", "5.5", "5.6", "5.8", "A.2", "table-5.1", "table-5.2"]
-)
-def test_the_experiments_run(shared, name):
-    run("reproduce", name, "--data", shared / "data", "--quick", "--out", "out")
-    [numbers] = Path("out").glob("*/numbers.json")
-    assert json.loads(numbers.read_text())["claims"]
+def test_the_thesiss_recipe_stops_early_on_noise(rng):
+    write_xyz("set.xyz", some_molecules(rng, 60), noise=rng.normal(size=60))
+    words = ["--model", "network", "--descriptor", "sorted-coulomb", "--recipe", "thesis"]
+    words += ["--hidden", 24, "--steps", 3000]
+    errors = []
+    for more in [], ["--validation", 0]:
+        train(*words, *more, target="noise")
+        errors.append(run_json("molecules", "predict", "m", "set.xyz", "--target", "noise")["mae"])
+    assert errors[0] > 1.2 * errors[1]
+
+
+def test_unscaled_targets_are_binarised_in_their_own_units(rng):
+    wide = np.linspace(0, 40, 30)
+    write_xyz("set.xyz", some_molecules(rng, 30), wide=wide)
+    outputs = []
+    for more in [], ["--unscaled-targets"]:
+        train(*SMALL_NETWORK, "--steps", 1, "--target-granularity", 0.25, *more, target="wide")
+        outputs.append(len(load_file("m")["output.bias"]))
+    assert outputs[1] - outputs[0] == pytest.approx(160 - 160 / wide.std(), abs=3)

@@ -83,7 +83,7 @@ def check_command(words):
             assert word in OFFERS[command], f"{command} has no {word}"
             choices = OFFERS.get(f"{command} {word}", [value])
             assert value in choices or is_placeholder(value), f"{command} {word} {value}"
-    if command == "layerwise reproduce":
+    if command == "layerwise reproduce" and words[:1] != ["gather"]:
         known = {"all", "list", *experiments(), *(name[0] for name in experiments())}
         for name in " ".join(words).split("--")[0].split():
             assert name in known or is_placeholder(name), f"there is no experiment {name}"

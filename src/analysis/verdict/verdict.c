@@ -2,25 +2,19 @@
 
 #include <math.h>
 
+#include "data/moments.h"
+
 static const double SIGNAL_LEVEL = 0.01;
 
 /* Related rows, or a rare class whose rows take a component each, flatter the spectrum if its
  * estimated error is under this share of the held-out one, less the slack. */
 static const double FLATTERED_SHARE = 0.85, FLATTERED_SLACK = 0.02;
 
-/* Student's t at 97.5%. */
-static double critical_t(int64_t freedom) {
-    static const double first[] = {12.706, 4.303, 3.182, 2.776, 2.571, 2.447};
-    double inverse = 1 / (double)freedom;
-    return freedom <= LW_COUNT(first) ? first[freedom - 1]
-                                      : 1.960 + inverse * (2.372 + inverse * 3.2);
-}
-
 double lw_verdict_lead(const lw_verdict *verdict, int64_t layer, int64_t other) {
     int64_t groups = verdict->first->scored.groups.count;
     lw_estimate difference = lw_outcomes_difference(verdict->outcomes, layer, other, groups);
     /* Layers that differ by rounding alone tie, however steadily they differ. */
-    return difference.mean / (critical_t(groups - 1) * difference.error + 1e-4);
+    return difference.mean / (lw_critical_t(groups - 1) * difference.error + 1e-4);
 }
 
 static lw_layer_verdict judge(const lw_verdict *verdict, int64_t layer) {
