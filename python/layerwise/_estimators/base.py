@@ -120,7 +120,9 @@ class Estimator:
         """A fitted `init` stays fitted, where scikit-learn would clone that too."""
         params = self.get_params()
         twin = type(self)(**{k: v if k == "init" else copy.deepcopy(v) for k, v in params.items()})
-        kept = {name: vars(self)[name] for name in ("_output", "_requests") if name in vars(self)}
+        kept: dict[str, Any] = {
+            k: v for k, v in vars(self).items() if k in {"_output", "_requests"}
+        }
         vars(twin).update(kept, _given=self._given)
         return twin
 

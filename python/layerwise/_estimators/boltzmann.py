@@ -191,6 +191,13 @@ class BernoulliRBM(RBM):
         **options: Any other flag of `layerwise train rbm`, with `_` for `-`.
     """
 
+    n_components: int
+    learning_rate: float
+    batch_size: int
+    n_iter: int
+    verbose: int
+    random_state: Any
+
     def __init__(
         self,
         n_components: int = 256,

@@ -62,4 +62,4 @@ class KernelRidgeClassifier(Classifier, _Ridge):
     """
 
     def _class_scores(self, result: Result) -> NDArray[np.float64]:
-        return result.arrays["scores"] - (0.5 if result.task == "multilabel" else 0.0)
+        return np.asarray(result.arrays["scores"] - (0.5 if result.task == "multilabel" else 0.0))
