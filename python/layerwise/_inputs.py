@@ -101,7 +101,8 @@ def _name_tasks(labels: Any, task: str | None) -> dict[str, Any]:
     if labels is None:
         return {}
     labels = ids_to_index(labels)
-    kinds = {kind.kind for kind in labels.dtypes} if hasattr(labels, "columns") else set()
+    dtypes = labels.dtypes if hasattr(labels, "columns") else ()
+    kinds = {getattr(dtype, "kind", "f") for dtype in dtypes}  # those of polars have no kind
     if isinstance(labels, Mapping) or (task is None and not kinds <= set("biuf")):
         named = {str(name): values for name, values in labels.items()}
         if not named or len(named) < len(labels.keys()):

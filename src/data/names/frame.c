@@ -299,7 +299,6 @@ lw_status lw_array_table(const lw_array *values, const char *const *names,
         (names && values->axes > 2))
         return lw_fail(err, LW_ERR_ARGUMENT, "a table needs a wrapped array of one or two axes");
     LW_LOCAL_ARRAY(named);
-    LW_LOCAL_ARRAY(owner);
     LW_TRY(lw_array_select(values, NULL, 0, NULL, 0, &named, err));
     const char **copies = names ? LW_NEW(&named->pool, const char *, values->columns) : NULL;
     for (int64_t j = 0; copies && j < values->columns; j++)
@@ -309,10 +308,11 @@ lw_status lw_array_table(const lw_array *values, const char *const *names,
 
     lw_frame *frame;
     LW_TRY(lw_frame_create(values->rows, count + (names ? values->columns : 0), &frame, err));
-    owner = frame->owner;
-    LW_TRY(add_others(others, count, frame, err));
-    LW_TRY(add_numeric_ids(named, frame, err));
-    if (frame->count) LW_TRY(lw_frame_attach(&named, frame, NULL, err));
+    lw_status status = add_others(others, count, frame, err);
+    if (status == LW_OK) status = add_numeric_ids(named, frame, err);
+    if (status == LW_OK && frame->count) status = lw_frame_attach(&named, frame, NULL, err);
+    lw_array_free(frame->owner);
+    LW_TRY(status);
     LW_TRY(lw_frame_align_square(&named, err));
     *table = lw_array_hold(named);
     return LW_OK;
