@@ -1,21 +1,23 @@
 /* Kernel ridge regression on the rows of any array, which the model keeps. */
-#include "kernel/ridge/ridge.h"
-
 #include <math.h>
 
 #include "kernel/ridge/posterior.h"
 #include "kernel/ridge/probabilities.h"
+#include "kernel/ridge/reduced.h"
 #include "kernel/ridge/units.h"
 #include "model/input/scaling.h"
 #include "model/kind.h"
 #include "model/train/order.h"
 
 enum { GAUSSIAN, LAPLACIAN };
+enum { MEDIAN_ROWS = 1000 };
 
 typedef struct {
     int kernel;
     double width, lambda; /* the latter stays NaN where the targets differ in it */
-    int64_t count;        /* of the rows */
+    bool median_width, balance;
+    int64_t landmarks;
+    int64_t count; /* of the rows that are kept */
     lw_matrix rows, weights, bias;
     bool chooses_scale;
 
@@ -36,6 +38,12 @@ static const lw_setting table[] = {
      "of the kernel (default: chosen on held-out rows)", 1e-100, 1e100},
     {"lambda", LW_SET_REAL, offsetof(ridge_model, lambda), "L", NULL,
      "the ridge penalty (default: chosen likewise, for each target)", 0, 1e100},
+    {"median-width", LW_SET_SWITCH, offsetof(ridge_model, median_width), NULL, NULL,
+     "take the median distance for the width, as the score of analyze does"},
+    {"landmarks", LW_SET_INTEGER, offsetof(ridge_model, landmarks), "N", NULL,
+     "learn from all rows, but keep only N random ones (default: all)", 2, 1e9},
+    {"balance", LW_SET_SWITCH, offsetof(ridge_model, balance), NULL, NULL,
+     "predict as if all classes were equally common"},
     {0},
 };
 
@@ -55,16 +63,24 @@ static const lw_setting predict_table[] = {
 /* A given width is in the user's units, unless a scaling is given with it. */
 static lw_status prepare(lw_model *model, lw_training *training, lw_error *err) {
     ridge_model *own = model->own;
-    int64_t rows = own->count = training->loader->rows;
+    int64_t rows = training->loader->rows, searched = LW_MIN(rows, LW_RIDGE_SEARCHED);
+    if (own->median_width && !isnan(own->width))
+        return lw_fail(err, LW_ERR_ARGUMENT, "give --width or --median-width, not both");
+    if (own->balance && model->task != LW_CLASSIFY)
+        return lw_fail(err, LW_ERR_ARGUMENT, "--balance needs labels that are classes");
+    own->count = own->landmarks == LW_UNSET ? rows : LW_MIN(rows, own->landmarks);
     bool open = model->input.scale == LW_SCALE_AUTO,
          asked = lw_options_find(model->options, "scale");
     own->chooses_scale = open && isnan(own->width) && !model->input.binarize;
     if (own->chooses_scale || !asked) model->input.scale = LW_SCALE_NONE;
     own->temperature = NAN;
-    own->calibrated = model->task == LW_REGRESS;
-    return lw_memory_check(8.0 * (double)rows * (double)model->features +
-                               lw_ridge_memory(rows, model->features, model->outputs),
-                           "kernel ridge regression", "use fewer rows, or 'train mlp'", err);
+    own->calibrated = model->task == LW_REGRESS && own->count == rows;
+    double solving = own->count == rows
+                         ? lw_ridge_memory(rows, model->features, model->outputs)
+                         : fmax(lw_ridge_memory(searched, model->features, model->outputs),
+                                lw_ridge_reduced_memory(rows, own->count, model->outputs));
+    return lw_memory_check(8.0 * (double)rows * (double)model->features + solving,
+                           "kernel ridge regression", "keep fewer rows, with --landmarks", err);
 }
 
 static lw_status build(lw_model *model, lw_error *err) {
@@ -87,24 +103,24 @@ static lw_ridge_rows kernel_of(const ridge_model *own) {
                               own->rows);
 }
 
-/* The model's rows come in the user's units, and leave scaled. */
-static lw_status choose_scale(lw_model *model, lw_training *training,
+/* The rows come in the user's units, and leave scaled. */
+static lw_status choose_scale(lw_model *model, lw_training *training, lw_matrix rows,
                               const lw_ridge_request *problem, lw_error *err) {
     const ridge_model *own = model->own;
-    lw_statistics statistics = lw_statistics_of(own->rows, &training->pool);
+    lw_statistics statistics = lw_statistics_of(rows, &training->pool);
     if (training->pool.failed) return lw_fail_memory(err);
     lw_scaling_kind best;
-    LW_TRY(lw_ridge_choose_scaling(own->rows, &statistics, kernel_of(own).metric, problem,
-                                   training->job, &best, err));
+    LW_TRY(lw_ridge_choose_scaling(rows, &statistics, kernel_of(own).metric, problem, training->job,
+                                   &best, err));
     if (best == LW_UNSCALED) return LW_OK;
     LW_TRY(lw_inputs_rescale(training->loader, model,
                              best == LW_CAPPED ? LW_SCALE_CAPPED : LW_SCALE_STANDARD, err));
-    lw_loader_inputs(training->loader, NULL, 0, 0, own->rows);
+    lw_loader_inputs(training->loader, NULL, 0, 0, rows);
     return LW_OK;
 }
 
 static void keep_calibrations(ridge_model *own, const lw_ridge *found) {
-    own->calibrated = found->calibrations != NULL;
+    own->calibrated &= found->calibrations != NULL;
     for (int64_t k = 0; own->calibrated && k < own->lambdas.columns; k++) {
         lw_matrix_set(own->lambdas, 0, k, found->lambdas[k]);
         lw_matrix_set(own->calibrations, k, 0, found->calibrations[k].scale);
@@ -112,12 +128,60 @@ static void keep_calibrations(ridge_model *own, const lw_ridge *found) {
     }
 }
 
+/* Turns the scores into (f - m/2) / p, the discriminant of equally likely classes by which the
+ * analysis finds a balanced accuracy. p is a class's share, f its score less p, and m the mean of
+ * the held-out f within the class. */
+static lw_status balance_classes(const lw_ridge *ridge, const int64_t *classes, lw_error *err) {
+    LW_LOCAL_POOL(pool);
+    const lw_ridge_errors *held_out = &ridge->held_out;
+    int64_t count = ridge->weights.columns;
+    double *misses = LW_NEW(&pool, double, count), *members = LW_NEW(&pool, double, count);
+    if (pool.failed) return lw_fail_memory(err);
+    for (int64_t i = 0; i < held_out->positions.count; i++) {
+        int64_t own = classes[held_out->positions.at[i]];
+        misses[own] += lw_matrix_get(held_out->residuals, i, own);
+        members[own]++;
+    }
+    for (int64_t j = 0; j < count; j++) {
+        double share = lw_matrix_get(ridge->means, 0, j), slope = share > 0 ? 1 / share : 0;
+        /* A class too rare for the held-out sample is not to be predicted at every turn. */
+        double mean = members[j] > 0 ? fmax(1 - share - misses[j] / members[j], 0) : 0.5;
+        lw_matrix_set(ridge->means, 0, j, -slope * mean / 2);
+        for (int64_t i = 0; i < ridge->weights.rows; i++)
+            ((double *)lw_matrix_row(ridge->weights, i))[j] *= slope;
+    }
+    return LW_OK;
+}
+
+/* `kernel` is over all the rows. Where the model keeps fewer, this draws and copies them. */
+static lw_status solve(ridge_model *own, lw_ridge_rows *kernel, lw_ridge_request problem,
+                       lw_training *training, lw_ridge *found, lw_error *err) {
+    lw_pool *pool = &training->pool;
+    if (own->median_width) {
+        lw_items some = lw_ridge_draw(&problem, MEDIAN_ROWS, pool).items;
+        if (pool->failed) return lw_fail_memory(err);
+        LW_TRY(kernel->kernel.usual_width(&kernel->kernel, some, &problem.width, err));
+    }
+    LW_TRY(lw_ridge_choose(&kernel->kernel, &problem, training->job, pool, found, err));
+    if (own->count == problem.items.count)
+        return lw_ridge_solve(&kernel->kernel, &problem, training->job, pool, found, err);
+    lw_items landmarks = lw_ridge_draw(&problem, own->count, pool).items;
+    if (pool->failed) return lw_fail_memory(err);
+    lw_items_gather(kernel->known, landmarks, own->rows);
+    return lw_ridge_solve_reduced(&kernel->kernel, &problem, landmarks, training->job, pool, found,
+                                  err);
+}
+
 static lw_status fit(lw_model *model, lw_training *training, lw_error *err) {
     ridge_model *own = model->own;
     LW_TRY(lw_training_find_groups(training, err));
+    int64_t count = training->loader->rows;
+    lw_ridge_rows rows = kernel_of(own);
+    if (count > own->count)
+        rows.known = lw_matrix_new(&training->pool, LW_FLOAT64, count, model->features);
     lw_ridge_request problem = {
-        .items = lw_items_range(&training->pool, 0, own->rows.rows),
-        .targets = lw_matrix_new(&training->pool, LW_FLOAT64, own->rows.rows, model->outputs),
+        .items = lw_items_range(&training->pool, 0, count),
+        .targets = lw_matrix_new(&training->pool, LW_FLOAT64, count, model->outputs),
         .groups = training->groups.of,
         .width = own->width,
         .lambda = own->lambda,
@@ -127,12 +191,12 @@ static lw_status fit(lw_model *model, lw_training *training, lw_error *err) {
         .seed = model->seed,
     };
     if (training->pool.failed) return lw_fail_memory(err);
-    lw_loader_inputs(training->loader, NULL, 0, 0, own->rows);
+    lw_loader_inputs(training->loader, NULL, 0, 0, rows.known);
     lw_loader_targets(training->loader, NULL, 0, problem.targets);
-    if (own->chooses_scale) LW_TRY(choose_scale(model, training, &problem, err));
-    lw_ridge_rows rows = kernel_of(own);
+    if (own->chooses_scale) LW_TRY(choose_scale(model, training, rows.known, &problem, err));
     lw_ridge found;
-    LW_TRY(lw_ridge_fit(&rows.kernel, problem, training->job, &training->pool, &found, err));
+    LW_TRY(solve(own, &rows, problem, training, &found, err));
+    if (own->balance) LW_TRY(balance_classes(&found, training->loader->classes, err));
     lw_matrix_copy(own->weights, found.weights);
     lw_matrix_copy(own->bias, found.means);
     own->width = found.width;
@@ -144,7 +208,7 @@ static lw_status fit(lw_model *model, lw_training *training, lw_error *err) {
     if (model->task == LW_REGRESS) {
         lw_result_set(training->result, "lambdas", lw_json_reals(found.lambdas, model->outputs));
         keep_calibrations(own, &found);
-    } else if (found.calibrations) {
+    } else if (found.calibrations && !own->balance) {
         own->temperature = lw_ridge_temperature(problem.targets, &found.held_out,
                                                 model->task == LW_MULTILABEL, &training->pool);
     }
@@ -175,7 +239,7 @@ static lw_status add_error_bars(const lw_model *model, lw_request *request, lw_e
     if (!own->calibrated)
         return lw_fail(err, LW_ERR_DATA,
                        "this model keeps no held-out errors to calibrate error bars on; train it "
-                       "again, on two rows or more");
+                       "again, on two rows or more and without --landmarks");
     int64_t known = own->rows.rows, shape[] = {request->loader->rows, model->outputs};
     lw_ridge_rows rows = kernel_of(own);
     lw_matrix bars;
