@@ -42,6 +42,7 @@ nav:
   - index.md
   - install.md
   - Choosing a layer:
+      - probe.md
       - analyze.md
       - reading-results.md
       - studies.md

@@ -35,11 +35,18 @@ bool cli_command_at(int index, cli_command *command) {
     return true;
 }
 
+static bool is_listed(const char *name, const lw_setting *options, int count) {
+    for (int i = 0; i < count; i++)
+        if (strcmp(options[i].name, name) == 0) return true;
+    return false;
+}
+
+/* A command's own flag hides a setting of the same name. */
 static int list_options(const lw_setting *table, lw_setting *options, int count) {
     for (; table && table->name && count < CLI_MOST_OPTIONS - 1; table++) {
         if (table->kind == LW_SET_GROUP)
             count = list_options(table->group, options, count);
-        else
+        else if (!is_listed(table->name, options, count))
             options[count++] = *table;
     }
     return count;

@@ -6,12 +6,13 @@ DIST ?= dist
 
 # A Python with these packages: the one given, the system's, or one that is set up here.
 ifndef TORCH_PYTHON
-TORCH_PYTHON = $(shell python3 -c 'import torch, pytest, timm, transformers' 2>/dev/null && echo python3 || \
+TORCH_PYTHON = $(shell python3 -c 'import torch, pytest, timm, transformers, datasets, onnx, onnxruntime, soundfile' 2>/dev/null && echo python3 || \
 	($(MAKE) -s $(BUILD)/torch/ready >&2 && echo $(BUILD)/torch/bin/python))
 endif
 
 $(BUILD)/torch/ready: tools/python.mk
-	@tools/torch-environment.sh $(@D) matplotlib pandas pytest scikit-learn timm transformers
+	@tools/torch-environment.sh $(@D) datasets matplotlib onnx onnxruntime pandas pytest \
+		scikit-learn soundfile timm transformers
 	@touch $@
 
 test-torch: all

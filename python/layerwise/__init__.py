@@ -50,6 +50,7 @@ from ._estimators.ridge import KernelRidge, KernelRidgeClassifier
 from ._files import load
 from ._library import version as _version
 from ._monitor import Monitor
+from ._probe import Probe, probe
 from ._pytorch import capture, embed
 from ._reliability import LayerEstimates, Reliability, reliability
 from ._result import Result
@@ -88,6 +89,7 @@ __all__ = [
     "NumericError",
     "OutOfMemoryError",
     "PCA",
+    "Probe",
     "RBM",
     "RBMClassifier",
     "RNNClassifier",
@@ -104,6 +106,7 @@ __all__ = [
     "embed",
     "load",
     "molecules",
+    "probe",
     "reliability",
 ]
 

@@ -14,7 +14,9 @@ from ._arrays import to_dict, to_numpy
 from ._comparison import Comparison
 from ._errors import DataError, FileError, FormatError
 from ._estimators.model import load_model
+from ._hub import DESCRIPTION
 from ._inputs import read_array, read_layers
+from ._probe import load_export
 from ._reliability import Reliability
 from ._result import Result, restore
 
@@ -67,7 +69,8 @@ def load(path: str | os.PathLike[str], **options: Any) -> Any:
 
     A stored model gives its estimator, and the JSON of `analyze`, `compare`, `reliability` or
     `molecules cv` its result. An archive or a folder gives a dict of arrays, in the order of the
-    layers, and anything else one array.
+    layers, and anything else one array. A folder that `probe` exported gives a model with
+    `predict`, and takes `device` and `trust_remote_code`.
 
     The keywords are the command line's flags for reading, such as `sample_axis`.
     """
@@ -75,6 +78,8 @@ def load(path: str | os.PathLike[str], **options: Any) -> Any:
     is_archive = place.name.lower().endswith(_ARCHIVES)
     if place.suffix.lower() == ".json" and not is_archive:
         return _load_result(place)
+    if (place / DESCRIPTION).exists():
+        return load_export(place, options)
     if not place.exists():
         entry = to_numpy(read_array(path, options))
         in_archive = any(f"{suffix}:" in str(place).lower() for suffix in _ARCHIVES)

@@ -92,8 +92,10 @@ lw_status lw_baselines_find(const lw_layers *layers, const char *name, int64_t *
         const char *own = layers->items[i].name;
         int length = lw_model_name_length(own);
         const char *twin = lw_pool_format(&pool, "%s/%s", name, length ? own + length + 1 : own);
-        if (!twin) return lw_fail_memory(err);
+        const char *inner = lw_pool_format(&pool, "%.*s/%s", length, own, twin ? twin : "");
+        if (pool.failed) return lw_fail_memory(err);
         baselines[i] = common >= 0 ? common : lw_layers_find(layers, twin);
+        if (baselines[i] < 0) baselines[i] = lw_layers_find(layers, inner);
         found += baselines[i] >= 0;
         if (baselines[i] == i) baselines[i] = -1;
     }

@@ -16,7 +16,8 @@ int lw_model_name_length(const char *layer);
 lw_partition lw_models_of(const lw_layers *layers, lw_pool *pool);
 
 /* Writes each layer's baseline, or -1. `name` is a layer, which serves all others, or a model,
- * whose layers serve those of the same names in the other models. */
+ * whose layers serve those of the same names in the other models. Failing that, MODEL/NAME
+ * serves MODEL. */
 lw_status lw_baselines_find(const lw_layers *layers, const char *name, int64_t *baselines,
                             lw_error *err);
 
