@@ -1,8 +1,8 @@
 """Running a job on a thread of its own, while the main thread listens for Ctrl-C.
 
 A job looks for a request to stop only between its steps, and one step, such as a large
-eigendecomposition, can take many seconds. The new thread also starts OpenMP's threads afresh, so
-it does not matter that a forked child has lost its parent's.
+eigendecomposition, can take many seconds. A forked child starts a worker of its own, and with it
+new threads of OpenMP's, so it does not matter that it has lost its parent's.
 """
 
 from __future__ import annotations
@@ -30,6 +30,24 @@ _thread_limit = declare("lw_thread_limit", INT, INT)
 # For each job that Ctrl-C has left in the middle of a step, the event of its end.
 _interrupted: list[threading.Event] = []
 os.register_at_fork(after_in_child=_interrupted.clear)
+
+# The inbox of each idle worker. Workers never end: LLVM's OpenMP can crash after the end of a
+# thread that has used it. There is more than one only if a progress function starts a job.
+_idle: list[SimpleQueue[Callable[[], None]]] = []
+os.register_at_fork(after_in_child=_idle.clear)
+
+
+def _serve(inbox: SimpleQueue[Callable[[], None]]) -> None:
+    while True:
+        inbox.get()()
+
+
+def _take_worker() -> SimpleQueue[Callable[[], None]]:
+    if _idle:
+        return _idle.pop()
+    inbox: SimpleQueue[Callable[[], None]] = SimpleQueue()
+    threading.Thread(target=_serve, args=(inbox,), name="layerwise", daemon=True).start()
+    return inbox
 
 
 def _await_interrupted() -> None:
@@ -69,6 +87,11 @@ def run(job: Job, report: Report) -> int:
     if threading.current_thread() is not threading.main_thread():
         return _run_here(job, report)
     _await_interrupted()
+    try:
+        inbox = _take_worker()
+    except RuntimeError:  # no memory for its stack, or the interpreter is shutting down
+        return _run_here(job, report)
+    limit = _thread_limit(0)
     messages: SimpleQueue[Any] = SimpleQueue()
     replies: SimpleQueue[None] = SimpleQueue()
     stopping, ended = threading.Event(), threading.Event()
@@ -79,21 +102,19 @@ def run(job: Job, report: Report) -> int:
             replies.get()
         return stopping.is_set()
 
-    def work(limit: int) -> None:
+    def work() -> None:
+        outcome: int | BaseException
         try:
             _thread_limit(limit)
-            messages.put(job(tell))
+            outcome = job(tell)
         except BaseException as error:
-            messages.put(error)
-        finally:
-            ended.set()
+            outcome = error
+        _idle.append(inbox)
+        ended.set()
+        messages.put(outcome)
 
-    worker = threading.Thread(target=work, args=(_thread_limit(0),), daemon=True)
+    inbox.put(work)
     try:
-        try:
-            worker.start()
-        except RuntimeError:  # no memory for its stack, or the interpreter is shutting down
-            return _run_here(job, report)
         while True:
             message = None
             with suppress(Empty):
@@ -106,11 +127,9 @@ def run(job: Job, report: Report) -> int:
     except BaseException as error:
         stopping.set()
         replies.put(None)
-        if worker.is_alive():
-            _interrupted.append(ended)
-            ended.wait(_SECONDS_TO_STOP if isinstance(error, KeyboardInterrupt) else None)
+        _interrupted.append(ended)
+        ended.wait(_SECONDS_TO_STOP if isinstance(error, KeyboardInterrupt) else None)
         raise
-    worker.join()
     if isinstance(message, BaseException):
         raise message
     return int(message)
