@@ -3,7 +3,7 @@
 usage: bench_qm9.py [SIZE]...        (default: 1000 4000)
 
 Models learn from the first molecules of qm9-20k.xyz.gz, which is in random order, and are tested on
-the last 1000. qmllib's own kernel takes half an hour of one core at 4000 molecules. So it is timed
+the last 1000. qmllib's own kernel takes most of an hour at 4000 molecules. So it is timed
 on 400 and scaled by the number of pairs, and the errors come from the same kernel in NumPy.
 """
 
