@@ -14,6 +14,8 @@
 /* In fewer rows, values may count or differ by chance. */
 enum { FEWEST_ROWS = 8 };
 
+enum { RECENT = 2048 }; /* strings that are remembered while a column is spelled */
+
 lw_status lw_frame_create(int64_t rows, int64_t most, lw_frame **frame, lw_error *err) {
     LW_LOCAL_ARRAY(owner);
     LW_TRY(lw_array_describe(LW_TEXT, 1, &rows, &owner, err));
@@ -56,24 +58,67 @@ bool lw_numbers_may_be_ids(const lw_cells *cells, int64_t column, const char *he
     return true;
 }
 
-/* The cells as strings in one block of `pool`. NULL if memory runs out. */
-static const char **spell(const lw_cells *cells, int64_t index, lw_pool *pool) {
-    LW_LOCAL_TEXT(all);
-    int64_t rows = cells->array->rows;
-    for (int64_t i = 0; i < rows; i++) {
-        bool text = cells->array->type == LW_TEXT;
-        lw_span cell = lw_span_of(text ? lw_cells_text(cells, i, index) : NULL);
-        if (cell.text) lw_text_append(&all, cell.text, cell.length);
-        if (!text && !isnan(lw_cells_number(cells, i, index)))
-            lw_cells_format(cells, i, index, &all);
-        lw_text_append(&all, "", 1);
+/* A column as strings. Cells that a reader stored once stay one string, and are looked at once. */
+typedef struct {
+    const char **cells;
+    lw_names strings; /* none is NULL, but two may be equal */
+    int64_t *uses;    /* of each string */
+} spelling;
+
+static void append_cell(const lw_cells *cells, int64_t row, int64_t index, lw_text *all) {
+    if (cells->array->type == LW_TEXT) {
+        lw_span cell = lw_span_of(lw_cells_text(cells, row, index));
+        lw_text_append(all, cell.text, cell.length);
+    } else {
+        lw_cells_format(cells, row, index, all);
     }
-    const char **items = LW_NEW(pool, const char *, rows);
+    lw_text_append(all, "", 1);
+}
+
+/* What tells a cell from its repeats: the address of its text. 0 for a missing cell. */
+static uintptr_t cell_identity(const lw_cells *cells, int64_t row, int64_t index) {
+    if (cells->array->type != LW_TEXT)
+        return isnan(lw_cells_number(cells, row, index)) ? 0 : row + 1;
+    const char *text = lw_cells_text(cells, row, index);
+    return text && *text ? (uintptr_t)text : 0;
+}
+
+/* The cells and their text belong to `pool`, and the rest to `scratch`. False if memory runs out.
+ */
+static bool spell(const lw_cells *cells, int64_t index, lw_pool *pool, lw_pool *scratch,
+                  spelling *out) {
+    LW_LOCAL_TEXT(all);
+    int64_t rows = cells->array->rows, count = 0;
+    void *items = lw_pool_raw(pool, rows, sizeof(char *));
+    intptr_t *numbers = items; /* of each cell's string, until the strings have their place */
+    int64_t *uses = lw_pool_raw(scratch, rows, sizeof *uses);
+    struct {
+        uintptr_t identity;
+        intptr_t number;
+    } recent[RECENT] = {0};
+    if (!items || !uses) return false;
+    for (int64_t i = 0; i < rows; i++) {
+        uintptr_t identity = cell_identity(cells, i, index), slot = identity % RECENT;
+        if (identity && recent[slot].identity != identity) {
+            append_cell(cells, i, index, &all);
+            recent[slot].identity = identity;
+            recent[slot].number = count;
+            uses[count++] = 0;
+        }
+        numbers[i] = identity ? recent[slot].number : -1;
+        if (identity) uses[numbers[i]]++;
+    }
+    const char **strings = LW_NEW(scratch, const char *, count);
     char *next = lw_pool_raw(pool, all.length, 1);
-    if (all.failed || pool->failed) return NULL;
+    if (all.failed || !strings || !next) return false;
     if (all.length) memcpy(next, all.data, all.length);
-    for (int64_t i = 0; i < rows; i++, next += strlen(next) + 1) items[i] = *next ? next : NULL;
-    return items;
+    for (int64_t k = 0; k < count; k++, next += strlen(next) + 1) strings[k] = next;
+    for (int64_t i = 0; i < rows; i++) {
+        const char *text = numbers[i] < 0 ? NULL : strings[numbers[i]];
+        memcpy(&numbers[i], &text, sizeof text);
+    }
+    *out = (spelling){items, {strings, count}, uses};
+    return true;
 }
 
 /* 2024-12-31, 31.12.2024 or 12:30, as against the class "10-19". */
@@ -99,20 +144,22 @@ lw_status lw_frame_add(lw_frame *frame, lw_frame_column column, const lw_cells *
                        int64_t index, bool among_numbers, lw_error *err) {
     LW_LOCAL_POOL(scratch);
     lw_pool *pool = &frame->owner->pool;
-    lw_names names = {column.cells = spell(cells, index, pool), frame->rows};
+    spelling spelled;
+    if (!spell(cells, index, pool, &scratch, &spelled)) return lw_fail_memory(err);
+    lw_names names = spelled.strings;
+    column.cells = spelled.cells;
     column.name = lw_pool_format(pool, "%s", column.name ? column.name : "");
     lw_match self = {0};
-    if (!column.cells || !column.name ||
-        !lw_match_names(names, names, (lw_name_rule){lw_id_key}, &scratch, &self))
+    if (!column.name || !lw_match_names(names, names, (lw_name_rule){lw_id_key}, &scratch, &self))
         return lw_fail_memory(err);
 
-    cell_counts seen = {self.matched, self.matched - self.shared.count};
+    cell_counts seen = {.levels = self.matched - self.shared.count};
     column.numeric = true;
     for (int64_t i = 0; i < names.count; i++) {
-        if (!names.items[i]) continue;
         lw_span key = lw_id_key(names.items[i] + (*names.items[i] == '-'));
         column.numeric &= (int64_t)strspn(key.text, "0123456789") == key.length;
-        seen.dates += is_date(names.items[i]);
+        seen.filled += spelled.uses[i];
+        seen.dates += is_date(names.items[i]) * spelled.uses[i];
     }
     column.numeric |= among_numbers;
     column.stored_as_numbers = column.numeric && cells->array->type != LW_TEXT;

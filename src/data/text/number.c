@@ -51,7 +51,8 @@ static inline bool scale(uint64_t digits, int64_t exponent, double *value) {
     return wide == *value || mirrored != (double)mirrored;
 }
 
-const char *lw_number_scan(const char *at, const char *end, char decimal, double *value) {
+static inline __attribute__((always_inline)) const char *scan(const char *at, const char *end,
+                                                              char decimal, double *value) {
     if (at == end) return NULL;
     bool negative = *at == '-';
     at += negative | (*at == '+');
@@ -79,6 +80,23 @@ const char *lw_number_scan(const char *at, const char *end, char decimal, double
     if (count > MOST_DIGITS || !scale(digits, exponent, value)) return NULL;
     *value = copysign(*value, 0.5 - negative); /* a branch here is mispredicted half the time */
     return at;
+}
+
+const char *lw_number_scan(const char *at, const char *end, char decimal, double *value) {
+    return scan(at, end, decimal, value);
+}
+
+int64_t lw_number_scan_run(const char **at, const char *end, char separator, char decimal,
+                           int64_t most, double *values) {
+    const char *next = *at;
+    int64_t count = 0;
+    for (; count < most; count++) {
+        const char *stop = scan(next, end, decimal, &values[count]);
+        if (!stop || stop == end || *stop != separator) break;
+        next = stop + 1;
+    }
+    *at = next;
+    return count;
 }
 
 static bool is_word(lw_span field, const char *word) {

@@ -12,6 +12,11 @@
  * NULL if there are none, or if they need strtod. */
 const char *lw_number_scan(const char *at, const char *end, char decimal, double *value);
 
+/* The same for up to `most` numbers that are each followed by `separator`. Moves `*at` past them
+ * and returns how many there were. */
+int64_t lw_number_scan_run(const char **at, const char *end, char separator, char decimal,
+                           int64_t most, double *values);
+
 /* Whether all of `word`, less blanks around it, is a number as programs print them: what strtod
  * takes, Fortran's 1D-6, Mathematica's 1*^-6, or either with the minus sign U+2212. */
 bool lw_parse_number(const char *word, double *value);

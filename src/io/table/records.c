@@ -9,7 +9,9 @@ static int is_blank(unsigned char c) {
     return c == ' ' || c == '\t' || c == '\r' || c == 0x1a; /* the last ends files from DOS */
 }
 
-static lw_span trimmed(const char *start, const char *end) {
+static inline lw_span trimmed(const char *start, const char *end) {
+    if (start < end && (signed char)*start > ' ' && (signed char)end[-1] > ' ')
+        return (lw_span){start, end - start};
     while (start < end && is_blank(*start)) start++;
     while (start < end && is_blank(end[-1])) end--;
     while (end - start >= 2 && memcmp(start, "\u00a0", 2) == 0) start += 2;
@@ -55,6 +57,7 @@ const char *lw_field_cut(const lw_cursor *cursor, const char *at, lw_span *field
         *field = trimmed(at + 1, stop);
         return stop < end && *stop == '"' ? stop + 1 : NULL;
     }
+    while (stop < end && (unsigned char)*stop > '"' && *stop != separator) stop++;
     while (stop < end && !stops_field(cursor, *stop) &&
            (separator == ' ' ? !is_blank(*stop) : *stop != separator))
         stop++;

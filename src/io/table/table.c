@@ -6,7 +6,6 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "data/text/string_array.h"
 #include "io/bytes.h"
 #include "io/write/csv_field.h"
 
@@ -56,6 +55,8 @@ static bool read_plain_row(lw_cursor *cursor, int64_t columns, double *values,
     if (*at == '#' || *at == '%' || *at == '`') return false;
     for (int64_t j = 0; j < columns; j++) {
         if (j > 0 && (at == end || *at++ != separator)) return false;
+        if (j + 1 < columns)
+            j += lw_number_scan_run(&at, end, separator, decimal, columns - 1 - j, values + j);
         while (at < end && *at == ' ') at++;
         const char *start = at;
         at = lw_number_scan(start, end, decimal, &values[j]);
@@ -109,17 +110,17 @@ static void store_record(lw_text_table *table, const lw_record *record, double *
 }
 
 static bool store_plain_row(lw_text_table *table, lw_cursor *cursor, double *values) {
-    lw_cursor start = *cursor;
+    const char *start = cursor->at;
     lw_cell_start *others = table->places + table->place_count + 1;
     int64_t count;
     if (!read_plain_row(cursor, table->layout.columns, values, others, &count)) return false;
-    table->places[table->place_count++] = (lw_cell_start){start.at};
+    table->places[table->place_count++] = (lw_cell_start){start};
     for (int64_t i = 0; i < count; i++) {
         lw_cell_start place = others[i];
         lw_span field = {""};
         bool text = place.kind == LW_VALUE_TEXT;
-        if (text && !table->columns[place.column].texts) lw_field_cut(&start, place.at, &field);
-        count_cell(table, place.column, place.kind, field, start.line);
+        if (text && !table->columns[place.column].texts) lw_field_cut(cursor, place.at, &field);
+        count_cell(table, place.column, place.kind, field, cursor->line - 1);
         if (text && place.column > 0) table->places[table->place_count++] = place;
     }
     return true;
@@ -128,7 +129,10 @@ static bool store_plain_row(lw_text_table *table, lw_cursor *cursor, double *val
 static lw_status make_room(lw_text_table *table, lw_error *err) {
     int64_t columns = table->layout.columns, cells = (table->rows + 1) * columns,
             places = table->place_count + columns + 1;
-    if (cells >= CHECKED_FROM && (cells > table->number_capacity || places > table->place_capacity))
+    if (cells <= table->number_capacity && places <= table->place_capacity &&
+        table->rows < table->line_capacity)
+        return LW_OK;
+    if (cells >= CHECKED_FROM)
         LW_TRY(lw_memory_check(4.0 * cells + 8.0 * places, "reading more of the table",
                                "save it with numpy.save, which is not copied", err));
     bool room =
@@ -320,82 +324,6 @@ void lw_text_table_free(lw_text_table *table) {
     free(table->numbers);
     free(table->lines);
     *table = (lw_text_table){0};
-}
-
-static void add_cell(lw_strings *strings, lw_span field) {
-    lw_text *all = &strings->all;
-    int64_t start = all->length;
-    lw_strings_add(strings, lw_field_is_missing(field) ? NULL : field.text, field.length);
-    if (!all->failed && lw_csv_is_guarded(all->data + start))
-        memmove(all->data + start, all->data + start + 1, all->length-- - start);
-}
-
-/* Lets messages about the text name its place in the table. Frees the array on failure. */
-static lw_status relate(const lw_array *values, const int64_t *columns, lw_array **array,
-                        lw_error *err) {
-    lw_array *text = *array;
-    const char **names = LW_NEW(&text->pool, const char *, text->columns);
-    int64_t *place = LW_NEW(&text->pool, int64_t, 1);
-    if (!names || !place) {
-        lw_array_free(text);
-        *array = NULL;
-        return lw_fail_memory(err);
-    }
-    for (int64_t j = 0; values->column_names && j < text->columns; j++)
-        names[j] = values->column_names[columns[j]];
-    text->column_names = names;
-    text->lines = values->lines;
-    text->file = values->file;
-    text->parent = lw_array_hold(values);
-    if (text->columns > 1) return LW_OK;
-    /* One column can keep its number: it poses as a selection from a table of its copies. */
-    *place = columns[0];
-    text->column_map = place;
-    text->column_names = values->column_names;
-    text->shape[1] = values->columns;
-    text->strides[1] = 0;
-    return LW_OK;
-}
-
-/* Each cell is reached from the nearest place before it, of those from `place` to `end`. */
-static void add_plain_cells(const lw_cursor *cursor, const lw_cell_start *place,
-                            const lw_cell_start *end, const int64_t *columns, int64_t count,
-                            lw_strings *strings) {
-    const char *at = place->at;
-    for (int64_t j = 0, next = 0; j < count; j++) {
-        for (; place < end && place->column <= columns[j]; place++) {
-            at = place->at;
-            next = place->column;
-        }
-        lw_span field = {""};
-        for (; next <= columns[j]; next++) {
-            at = lw_field_cut(cursor, at, &field);
-            at += at < cursor->end;
-        }
-        add_cell(strings, field);
-    }
-}
-
-lw_status lw_text_table_strings(const lw_text_table *table, const int64_t *columns, int64_t count,
-                                lw_array **array, lw_error *err) {
-    lw_cursor cursor = table->layout.body;
-    lw_record record = {0};
-    lw_strings strings = {0};
-    const lw_cell_start *end = table->places + table->place_count;
-    for (const lw_cell_start *row = table->places, *next; row < end && !strings.all.failed;
-         row = next) {
-        for (next = row + 1; next < end && next->column > 0;) next++;
-        cursor.at = row->at;
-        if (!row->tangled)
-            add_plain_cells(&cursor, row, next, columns, count, &strings);
-        else if (lw_record_read(&cursor, &record))
-            for (int64_t j = 0; j < count; j++) add_cell(&strings, record.fields[columns[j]]);
-        else
-            strings.all.failed = true;
-    }
-    lw_record_free(&record);
-    LW_TRY(lw_strings_finish(&strings, 2, (int64_t[]){table->values->rows, count}, array, err));
-    return relate(table->values, columns, array, err);
 }
 
 void lw_text_table_notes(const lw_text_table *table, lw_notes *notes) {
