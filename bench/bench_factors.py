@@ -44,8 +44,11 @@ def pca() -> None:
         images = np.frombuffer(file.read(), np.uint8, offset=16).reshape(-1, 784)
     wide = np.ascontiguousarray(images[:13000].reshape(500, -1), np.float32)
     for name, x, solvers in [
-        ("60000 x 784, float32", images.astype(np.float32), ["covariance_eigh", "randomized"]),
-        ("60000 x 784, float64", images.astype(np.float64), ["covariance_eigh"]),
+        ("60000 x 784 pixels, float32", images.astype("f4"), ["covariance_eigh", "randomized"]),
+        ("the same in float64", images.astype("f8"), ["covariance_eigh"]),
+        # Whole numbers are multiplied as integers, and these are not.
+        ("the pixels over 255, float32", images / np.float32(255), ["covariance_eigh"]),
+        ("the same in float64", images / 255, ["covariance_eigh"]),
         ("500 x 20384, float32", wide, ["randomized"]),
     ]:
         ours, model = timed(partial(lw.PCA(50).fit, x), 3)

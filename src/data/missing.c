@@ -7,10 +7,31 @@
 #include <strings.h>
 
 #include "base/error.h"
+#include "base/system/clones.h"
 #include "base/text.h"
 #include "data/text/unicode.h"
 
-enum { CHUNK = 1024 };
+enum { CHUNK = 1024, SHARED_FROM = 1 << 20 /* cells */ };
+
+/* The quick test of a row of floating-point numbers, in their own precision. */
+LW_CLONED static bool is_complete(const lw_cells *cells, int64_t row) {
+    union {
+        float single[CHUNK];
+        double wide[CHUNK];
+    } values;
+    lw_type type = cells->array->type == LW_FLOAT64 ? LW_FLOAT64 : LW_FLOAT32;
+    int64_t columns = cells->array->columns, wide_gaps = 0;
+    int32_t gaps = 0;
+    for (int64_t start = 0; start < columns && !gaps && !wide_gaps; start += CHUNK) {
+        int64_t count = LW_MIN(CHUNK, columns - start);
+        lw_cells_read(cells, row, start, lw_matrix_over(&values, type, 1, count));
+        if (type == LW_FLOAT32)
+            for (int64_t j = 0; j < count; j++) gaps |= values.single[j] * 0 != 0 ? -1 : 0;
+        else
+            for (int64_t j = 0; j < count; j++) wide_gaps |= values.wide[j] * 0 != 0 ? -1 : 0;
+    }
+    return !gaps && !wide_gaps;
+}
 
 /* The first column from `start` on whose value is missing, or the number of columns. */
 static int64_t next_missing(const lw_cells *cells, int64_t row, int64_t start) {
@@ -19,7 +40,7 @@ static int64_t next_missing(const lw_cells *cells, int64_t row, int64_t start) {
         while (start < array->columns && lw_cells_text(cells, row, start)) start++;
         return start;
     }
-    if (array->type > LW_BFLOAT16) return array->columns;
+    if (array->type > LW_BFLOAT16 || (start == 0 && is_complete(cells, row))) return array->columns;
     /* Chunks start short, so that a row full of gaps is not read over and over. */
     for (int64_t count = 8; start < array->columns; start += count) {
         double values[CHUNK], probe = 0;
@@ -89,9 +110,12 @@ lw_status lw_missing_mark_unlabelled(const lw_array *labels, const char *marks, 
 lw_status lw_missing_refuse(const lw_cells *cells, const int64_t *rows, int64_t count,
                             const char *what, lw_error *err) {
     const lw_array *array = cells->array;
-    for (int64_t i = 0; i < count; i++) {
-        int64_t row = rows ? rows[i] : i, column = next_missing(cells, row, 0);
-        if (column == array->columns) continue;
+    int64_t first = count;
+#pragma omp parallel for reduction(min : first) if (count * array->columns >= SHARED_FROM)
+    for (int64_t i = 0; i < count; i++)
+        if (i < first && next_missing(cells, rows ? rows[i] : i, 0) < array->columns) first = i;
+    if (first < count) {
+        int64_t row = rows ? rows[first] : first, column = next_missing(cells, row, 0);
         int64_t stored = lw_array_stored_row(array, row);
         return lw_fail_at(err, LW_ERR_DATA, array->file, array->lines ? array->lines[stored] : 0,
                           "%s has %s in row %" PRId64

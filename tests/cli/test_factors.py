@@ -28,6 +28,22 @@ def test_pca_equals_scikit_learn(rng, rows, columns, whiten):
     assert encode(x[:9])["hidden1"] == pytest.approx(peer.transform(x[:9]), abs=1e-7)
 
 
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("late", [0, 0.25, 1e-7, 40000])
+def test_pca_of_whole_numbers_and_of_a_late_exception(rng, monkeypatch, isa, dtype, late):
+    """Small whole numbers are multiplied as integers, until a block holds anything else."""
+    monkeypatch.setenv("LAYERWISE_ISA", isa)
+    x = rng.choice([-1500, 1500], size=(2501, 67)) // np.arange(1, 68) + 5000.0
+    x[1700:, 1] += late
+    x = x.astype(dtype)
+    train("pca", x, "--hidden", 5, "--threads", 2)
+    variances = np.linalg.eigvalsh(np.cov(x.T, dtype=float))[:-6:-1]
+    exact = dtype == "f8" or (late == 0 and isa != "portable")
+    assert tensors()["variances"] == pytest.approx(variances, rel=1e-12 if exact else 1e-5)
+    mean = x.mean(axis=0, dtype=float)
+    assert tensors()["mean"] == pytest.approx(mean, rel=1e-13 if exact else 1e-6, abs=0)
+
+
 @pytest.mark.parametrize("factor", [1, 1e20, 1e-25])
 def test_pca_of_float32_at_any_scale(rng, factor):
     x = (correlated(rng, 3000, 12) * factor).astype(np.float32)

@@ -8,8 +8,10 @@
 #include "data/statistics.h"
 #include "linalg/blas.h"
 #include "linalg/spectrum.h"
+#include "simd/scatter.h"
 
-enum { BLOCK = 1024, BLOCK_OF_DOUBLES = 256, WIDEST_FOR_EACH_THREAD = 2048 };
+enum { BLOCK = 2 * LW_SCATTER_DEPTH, BLOCK_OF_DOUBLES = 256, WIDEST_FOR_EACH_THREAD = 2048 };
+enum { HEAD = 256 /* rows that give the shift */, CHUNK = 16 /* rows that are packed at a time */ };
 
 static const char JOB[] = "principal component analysis";
 
@@ -40,14 +42,42 @@ static lw_status find_means(lw_matrix m, lw_pool *pool, lw_matrix mean, lw_error
  * Products in float32 are added up in float64 block by block. */
 typedef struct {
     lw_matrix block, products, sums;
+    const lw_scatter_loops *loops; /* NULL leaves the products to BLAS */
+    void *packed;
+    bool whole; /* all its rows so far were small whole numbers */
 } scatter_sums;
 
-static void add_block(const lw_row_source *source, int64_t first, lw_matrix shift,
-                      scatter_sums *own) {
-    lw_matrix block = lw_matrix_rows(own->block, 0, LW_MIN(own->block.rows, source->rows - first));
+static lw_matrix read_rows(const lw_row_source *source, int64_t first, int64_t count,
+                           const scatter_sums *own) {
+    lw_matrix block = lw_matrix_rows(own->block, 0, count);
     source->read(source, first, lw_matrix_columns(block, 0, source->columns));
+    for (int64_t i = 0; i < count; i++) {
+        lw_matrix_clear(lw_matrix_block(block, i, source->columns, 1,
+                                        lw_round_up(block.columns, LW_PAD) - source->columns));
+        lw_matrix_set(block, i, source->columns, 1);
+    }
+    return block;
+}
+
+/* Adds nothing, and returns false, if the rows should be whole numbers and are not. */
+static bool add_packed(const lw_row_source *source, int64_t first, int64_t count, lw_matrix shift,
+                       scatter_sums *own) {
+    for (int64_t i = 0; i < count; i += CHUNK) {
+        lw_matrix chunk = read_rows(source, first + i, LW_MIN(CHUNK, count - i), own);
+        chunk.columns = lw_round_up(chunk.columns, LW_PAD);
+        if (!own->whole)
+            own->loops->pack(chunk, shift, i, own->packed);
+        else if (!own->loops->pack_whole(chunk, shift, i, own->packed))
+            return false;
+    }
+    own->loops->add(own->packed, count, own->block.columns, own->whole, own->sums);
+    return true;
+}
+
+static void add_by_blas(const lw_row_source *source, int64_t first, int64_t count, lw_matrix shift,
+                        scatter_sums *own) {
+    lw_matrix block = read_rows(source, first, count, own);
     lw_subtract_row(block, shift);
-    for (int64_t i = 0; i < block.rows; i++) lw_matrix_set(block, i, source->columns, 1);
     if (block.type == LW_FLOAT64) {
         lw_multiply_self(1, block, LW_TRANSPOSED, 1, own->sums);
         return;
@@ -58,6 +88,30 @@ static void add_block(const lw_row_source *source, int64_t first, lw_matrix shif
         double *to = lw_matrix_row(own->sums, i);
         for (int64_t j = 0; j <= i; j++) to[j] += from[j];
     }
+}
+
+static void add_block(const lw_row_source *source, int64_t first, lw_matrix shift,
+                      scatter_sums *own) {
+    int64_t end = LW_MIN(first + BLOCK, source->rows);
+    own->whole = own->whole && add_packed(source, first, end - first, shift, own);
+    bool packs = own->loops && shift.type == LW_FLOAT32;
+    for (int64_t height = packs ? LW_SCATTER_DEPTH : own->block.rows; !own->whole && first < end;
+         first += height) {
+        if (packs)
+            add_packed(source, first, LW_MIN(height, end - first), shift, own);
+        else
+            add_by_blas(source, first, LW_MIN(height, end - first), shift, own);
+    }
+}
+
+/* Rounds the shift if the first rows are whole numbers, so that they stay so. */
+static bool round_if_whole(lw_matrix head, lw_matrix shift) {
+    for (int64_t i = 0; i < head.rows; i++)
+        for (int64_t j = 0; j < head.columns; j++)
+            if (lw_matrix_get(head, i, j) != rint(lw_matrix_get(head, i, j))) return false;
+    for (int64_t j = 0; j < head.columns; j++)
+        lw_matrix_set(shift, 0, j, rint(lw_matrix_get(shift, 0, j)));
+    return true;
 }
 
 /* Leaves the lower triangle of the scatter about the mean in the first thread's sums. */
@@ -82,29 +136,39 @@ static void merge(const scatter_sums *partials, int count, lw_matrix shift, int6
 static lw_status scatter_of_columns(const lw_row_source *source, lw_type type, lw_job *job,
                                     lw_pool *pool, lw_matrix mean, lw_matrix *scatter,
                                     lw_error *err) {
-    /* Short blocks stay in the cache, but in float32 each costs a pass over the sums. */
-    int64_t height = LW_MIN(type == LW_FLOAT32 ? BLOCK : BLOCK_OF_DOUBLES, source->rows);
-    int64_t d = source->columns, blocks = (source->rows + height - 1) / height;
+    int64_t d = source->columns, blocks = (source->rows + BLOCK - 1) / BLOCK;
+    int64_t padded = lw_round_up(d + 1, LW_PAD);
+    const lw_scatter_loops *loops = lw_simd_scatter();
+    if (!loops->add || d > WIDEST_FOR_EACH_THREAD) loops = NULL;
+    /* Short blocks stay in the cache, but BLAS's in float32 each cost a pass over the sums. */
+    bool rounds = type == LW_FLOAT32 && !loops;
+    int64_t height = LW_MIN(rounds ? BLOCK : BLOCK_OF_DOUBLES, source->rows);
     int count = d > WIDEST_FOR_EACH_THREAD ? 1 : (int)LW_MIN(lw_threads(), blocks);
     LW_TRY(lw_memory_check((12.0 * count + 24) * (double)d * (double)(d + BLOCK), JOB,
                            "use fewer features", err));
-    lw_matrix shift = lw_matrix_new(pool, type, 1, d);
+    lw_matrix shift = lw_matrix_new(pool, type, 1, padded);
+    shift.columns = d;
     scatter_sums *partials = LW_NEW(pool, scatter_sums, count);
     for (int t = 0; partials && t < count; t++) {
         partials[t].block = lw_matrix_raw(pool, type, height, d + 1);
-        partials[t].products = lw_matrix_raw(pool, type, type == LW_FLOAT32 ? d + 1 : 0, d + 1);
-        partials[t].sums = lw_matrix_new(pool, LW_FLOAT64, d + 1, d + 1);
+        partials[t].products = lw_matrix_raw(pool, type, rounds ? d + 1 : 0, d + 1);
+        partials[t].sums = lw_matrix_new(pool, LW_FLOAT64, padded, padded);
+        partials[t].sums.rows = partials[t].sums.columns = d + 1;
+        partials[t].loops = loops;
+        if (loops) partials[t].packed = lw_pool_raw(pool, padded * (LW_SCATTER_DEPTH + 1), 4);
     }
     if (!partials || pool->failed) return lw_fail_memory(err);
-    lw_matrix head = lw_matrix_block(partials[0].block, 0, 0, LW_MIN(height, 256), d);
+    lw_matrix head = lw_matrix_block(partials[0].block, 0, 0, LW_MIN(height, HEAD), d);
     source->read(source, 0, head);
     LW_TRY(find_means(head, pool, shift, err));
+    bool whole = loops && round_if_whole(head, shift);
+    for (int t = 0; t < count; t++) partials[t].whole = whole;
 
     lw_job_stage(job, "covariance", blocks);
 #pragma omp parallel for schedule(static) if (count > 1)
     for (int t = 0; t < count; t++)
         for (int64_t b = t; b < blocks && lw_job_advance(job, 1); b += count)
-            add_block(source, b * height, shift, &partials[t]);
+            add_block(source, b * BLOCK, shift, &partials[t]);
     if (!lw_job_advance(job, 0)) return lw_fail_cancelled(err);
     merge(partials, count, shift, source->rows, mean);
     *scatter = lw_matrix_block(partials[0].sums, 0, 0, d, d);
