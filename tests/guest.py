@@ -1,10 +1,11 @@
 """Imports the modules named on the command line in that order, sets their threads to work, and
-analyses in this process and in a forked child. Prints the best layer, which is "good"."""
+analyses in this process, its threads and a forked child. Prints the best layer: "good"."""
 
 import importlib
 import multiprocessing
 import os
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 os.environ["OMP_NUM_THREADS"] = "2"
 modules = {name: importlib.import_module(name) for name in [*sys.argv[1:], "layerwise", "numpy"]}
@@ -32,5 +33,8 @@ work()
 with multiprocessing.get_context("fork").Pool(1) as pool:
     forked = pool.apply_async(analyze).get(timeout=100)
 work()
+for _ in range(4):  # each on a thread that then ends
+    with ThreadPoolExecutor(1) as threads:
+        assert threads.submit(analyze).result().to_dict() == first.to_dict()
 assert first.to_dict() == forked.to_dict() == analyze().to_dict()
 print(forked.best)

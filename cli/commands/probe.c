@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "analysis/settings.h"
+#include "base/system/platform.h"
 #include "cli/command.h"
 #include "report/kind.h"
 
@@ -29,7 +30,7 @@ static const char *find_python(lw_pool *pool) {
     const char *named = getenv("LAYERWISE_PYTHON");
     if (named && *named) return named;
     char own[PATH_MAX] = "";
-    const char *slash = readlink("/proc/self/exe", own, sizeof own - 1) > 0 ? strrchr(own, '/') : 0;
+    const char *slash = lw_platform_program(own, sizeof own) ? strrchr(own, '/') : NULL;
     int length = slash ? (int)(slash - own) : 0;
     const char *beside = lw_pool_format(pool, "%.*s/python3", length, own);
     bool is_systems = strncmp(own, "/usr/bin/", strlen("/usr/bin/")) == 0; /* defers to the PATH */

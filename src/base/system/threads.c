@@ -57,6 +57,10 @@ int lw_cores(void) {
     return (int)fmin(omp_get_num_procs(), quota);
 }
 
+bool lw_tasks_are_safe(void) {
+    return !kmp_set_blocktime;
+}
+
 int lw_thread_limit(int limit) {
     int before = omp_get_max_threads();
     if (limit > 0) omp_set_num_threads(limit);

@@ -2,10 +2,16 @@
 #ifndef LW_BASE_SYSTEM_THREADS_H
 #define LW_BASE_SYSTEM_THREADS_H
 
+#include <stdbool.h>
+
 #include <layerwise/status.h>
 
 /* The cores that this process may use, by its affinity, its cgroups and Slurm. */
 int lw_cores(void);
+
+/* Whether OpenMP's tasks may be used. LLVM's runtime (seen in version 23) crashes after the end of
+ * a thread whose team has run any, and a caller's threads may end. */
+bool lw_tasks_are_safe(void);
 
 /* OpenBLAS waits for ever for a buffer that it cannot map, and OpenMP ends the process if it cannot
  * start a thread. So where the address space is limited, this takes both now, and lowers `*threads`

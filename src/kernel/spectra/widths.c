@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "base/system/threads.h"
 #include "kernel/spectra/approximation.h"
 #include "kernel/spectra/curve.h"
 
@@ -110,12 +111,11 @@ static void run_as_tasks(pass *current) {
 }
 
 static void run_pending(pass *current) {
-    if (omp_in_parallel()) {
+    if (omp_in_parallel() && lw_tasks_are_safe()) {
         run_as_tasks(current);
     } else if (lw_is_small_problem(current->y.rows) && current->count > 1 && lw_threads() > 1) {
-#pragma omp parallel num_threads(LW_MIN(lw_threads(), current->count))
-#pragma omp master
-        run_as_tasks(current);
+#pragma omp parallel for schedule(dynamic) num_threads(LW_MIN(lw_threads(), current->count))
+        for (int i = 0; i < current->count; i++) run_width(current, current->pending[i]);
     } else {
         for (int i = 0; i < current->count && current->status == LW_OK; i++)
             run_width(current, current->pending[i]);
