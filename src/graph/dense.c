@@ -7,9 +7,9 @@
 #include "graph/graph.h"
 
 enum { X, WEIGHTS, BIAS };
-enum { TURNED, TURNED_PRODUCT, STRIPS, PARTIAL }; /* the scratch */
+enum { TURNED, TURNED_PRODUCT, PARTIAL }; /* the scratch */
 enum { PLAIN, TRANSPOSED };
-enum { STRIP_ROWS = 24, SMALL_WEIGHTS = 6144, MANY_ROWS = 12, DEEPEST = 128 };
+enum { SMALL_WEIGHTS = 6144, MANY_ROWS = 12, DEEPEST = 128 };
 enum { MOST_PARTS = 8, PART_WEIGHTS = 32768, PART_ROWS = 64 };
 
 static double cost(const lw_graph *graph, lw_matrix weights) {
@@ -166,53 +166,25 @@ static void sum_gradient(lw_share share) {
     (product.depth > DEEPEST ? loops->long_product : loops->product)(&product);
 }
 
-/* Plain descent is one product, once the right factor has been scaled by the rate. */
-static void descend(lw_share share) {
-    lw_flow_product product =
-        outer_product(share, share.vertex->scratch[STRIPS], share.vertex->in[WEIGHTS]->values);
-    share.graph->loops->product(&product);
-}
-
 static float *moment_at(lw_matrix moment, int64_t offset) {
     return moment.data ? (float *)moment.data + offset : NULL;
 }
 
-/* The gradient is made a strip at a time, and never leaves the first cache. */
-static void update_by_strips(lw_share share) {
-    const lw_flow_loops *loops = share.graph->loops;
+static void update_weights(lw_share share) {
     const lw_vertex *weights = share.vertex->in[WEIGHTS];
-    lw_matrix values = weights->values;
     lw_rule rule = lw_graph_rule(share.graph, weights);
-    lw_flow_product product = outer_product(share, right_factor(share.vertex), values);
-    int64_t height = values.columns > 128 ? STRIP_ROWS / 4 : STRIP_ROWS;
-    int64_t end = lw_share_start(share, 1, values.rows);
-    product.c = lw_matrix_row(share.vertex->scratch[STRIPS], share.index * STRIP_ROWS);
-    product.add = false;
-    for (int64_t row = end - product.rows; row < end; row += height, product.a += height) {
-        int64_t at = row * values.stride;
-        product.rows = LW_MIN(height, end - row);
-        loops->product(&product);
-        loops->update(&rule, product.c, product.rows * values.stride, (float *)values.data + at,
-                      moment_at(weights->moments[0], at), moment_at(weights->moments[1], at));
-    }
+    lw_flow_product product = outer_product(share, right_factor(share.vertex), weights->values);
+    int64_t at = product.c - (float *)weights->values.data;
+    share.graph->loops->learn(&rule, &product, moment_at(weights->moments[0], at),
+                              moment_at(weights->moments[1], at));
 }
 
 static void learn_weights(lw_graph *graph, lw_vertex *vertex) {
     lw_vertex *weights = vertex->in[WEIGHTS];
-    lw_rule rule = lw_graph_rule(graph, weights);
-    void (*work)(lw_share) = update_by_strips;
-    if (!graph->updating || weights->uses > 1 || graph->rows > DEEPEST) {
-        lw_vertex_sink(weights);
-        work = sum_gradient;
-    } else if (rule.method == LW_RULE_PLAIN && rule.keep == 1) {
-        lw_matrix right = right_factor(vertex), scaled = vertex->scratch[STRIPS];
-        memset(scaled.data, 0, graph->rows * scaled.stride * sizeof(float));
-        for (int64_t i = 0; i < graph->rows; i++)
-            graph->loops->accumulate(-rule.rate, lw_row(right, i), right.columns,
-                                     lw_matrix_row(scaled, i));
-        work = descend;
-    }
-    lw_graph_share(graph, vertex, cost(graph, weights->values), weights->values.rows, work);
+    bool at_once = graph->updating && weights->uses <= 1 && graph->rows <= DEEPEST;
+    if (!at_once) lw_vertex_sink(weights);
+    lw_graph_share(graph, vertex, cost(graph, weights->values), weights->values.rows,
+                   at_once ? update_weights : sum_gradient);
 }
 
 static void backward(lw_graph *graph, lw_vertex *vertex) {
@@ -243,10 +215,6 @@ static void plan(lw_graph *graph, lw_vertex *vertex) {
     if (vertex->sizes[0] > 1)
         vertex->scratch[PARTIAL] = lw_matrix_new(
             graph->pool, LW_FLOAT32, (vertex->sizes[0] - 1) * graph->rows, weights.columns);
-    if (graph->objective && vertex->in[WEIGHTS]->uses == 1)
-        vertex->scratch[STRIPS] = lw_matrix_new(
-            graph->pool, LW_FLOAT32,
-            LW_MAX(graph->threads * STRIP_ROWS, LW_MIN(graph->rows, DEEPEST)), weights.columns);
 }
 
 static lw_node dense(lw_graph *graph, lw_node x, lw_node weights, lw_node bias,

@@ -2,7 +2,7 @@
 
 #include "simd/tile.h"
 
-enum { PANEL_DEPTH = 128, NARROW = 256, CLASHING_STRIDE = 64 };
+enum { PANEL_DEPTH = 128, NARROW = 256, CLASHING_STRIDE = 64, LINE = 16 };
 
 static const float WIDE = 1.5F;
 
@@ -69,15 +69,24 @@ STRIP(7)
 STRIP(8)
 
 /* Rows are dealt evenly, 25 as five fives, since a low strip cannot hide the latency of its sums.
- */
-static void product(const lw_flow_product *p) {
+ * Between the strips, a panel as deep as b is fetched from `ahead`, unless that is NULL. */
+LW_INLINE void by_strips(const lw_flow_product *p, const float *ahead, int64_t ahead_step) {
     static void (*const strips[])(const lw_flow_product *, int64_t) = {
         NULL, strip_1, strip_2, strip_3, strip_4, strip_5, strip_6, strip_7, strip_8};
     int64_t count = (p->rows + TILE_ROWS - 1) / TILE_ROWS, height = TILE_ROWS;
-    for (int64_t row = 0; count > 0; count--, row += height) {
+    int64_t share = ahead ? (p->depth + count - 1) / count : 0;
+    for (int64_t row = 0, k = 0; count > 0; count--, row += height) {
         while ((height - 1) * count >= p->rows - row) height--;
+        for (int64_t end = LW_MIN(k + share, p->depth); k < end; k++) {
+            LW_UNROLL for (int j = 0; j < TILE_COLUMNS; j += LINE)
+                __builtin_prefetch(ahead + k * ahead_step + j, 0, 2);
+        }
         strips[height](p, row);
     }
+}
+
+static void product(const lw_flow_product *p) {
+    by_strips(p, NULL, 0);
 }
 
 /* Works through b in panels that fit the first cache. Unless b is narrow and its stride spreads
@@ -98,14 +107,15 @@ static void long_product(const lw_flow_product *whole) {
             p.bias = whole->bias && first == 0 ? whole->bias + j : NULL;
             p.c = whole->c + j;
             const float *b = whole->b + first * whole->b_step + j;
+            const float *next = j + TILE_COLUMNS < whole->columns ? b + TILE_COLUMNS
+                                                                  : b - j + p.depth * whole->b_step;
             int64_t second = p.columns > LANES ? LANES : 0;
             p.b = copied ? panel[0] : b;
             for (int64_t k = 0; copied && k < p.depth; k++, b += whole->b_step) {
                 store(panel[k], load(b));
                 store(panel[k] + LANES, load(b + second));
-                __builtin_prefetch(b + TILE_COLUMNS, 0, 2);
             }
-            product(&p);
+            by_strips(&p, copied && p.rows ? next : NULL, whole->b_step);
         }
     }
 }
@@ -254,37 +264,108 @@ static void pool(const lw_windows *windows, const float *image, float *pooled) {
 }
 
 static void unpool(const lw_windows *windows, const float *image, const float *pooled,
-                   const float *gradient, float *sink) {
+                   const float *gradient, float *sink){
 #define UNPOOL(shape, count)                                                                       \
     unpool_one(shape, image + in, pooled + out, gradient + out, sink + in, count)
-    FOR_EACH_WINDOW(UNPOOL)
+    FOR_EACH_WINDOW(UNPOOL)}
+
+LW_INLINE vec vec_sqrt(vec x) {
+#if defined(__AVX512F__)
+    return _mm512_sqrt_ps(x);
+#elif defined(__AVX2__)
+    return _mm256_sqrt_ps(x);
+#else
+    LW_UNROLL for (int lane = 0; lane < LANES; lane++) x[lane] = sqrtf(x[lane]);
+    return x;
+#endif
 }
 
-static void update(const lw_rule *given, const float *gradient, int64_t count, float *values,
+/* Up to a vector of values from `at` on, of which `left` remain. `method` must be a constant. */
+LW_INLINE void update_some(int method, const lw_rule *rule, vec g, int64_t at, int64_t left,
+                           float *values, float *first, float *second) {
+    vec direction = g;
+    if (method == LW_RULE_MOMENTUM) {
+        direction = rule->first_decay * take(first + at, left) + g;
+        put(first + at, direction, left);
+    } else if (method == LW_RULE_ADAM) {
+        vec mean = rule->first_decay * (take(first + at, left) - g) + g;
+        vec square =
+            rule->second_decay * take(second + at, left) + (1 - rule->second_decay) * g * g;
+        put(first + at, mean, left);
+        put(second + at, square, left);
+        direction = mean / (vec_sqrt(square) + rule->epsilon);
+    }
+    put(values + at, rule->keep * take(values + at, left) - rule->rate * direction, left);
+}
+
+#define BY_METHOD(rule, work, ...)                                                                 \
+    ((rule).method == LW_RULE_PLAIN      ? work(LW_RULE_PLAIN, __VA_ARGS__)                        \
+     : (rule).method == LW_RULE_MOMENTUM ? work(LW_RULE_MOMENTUM, __VA_ARGS__)                     \
+                                         : work(LW_RULE_ADAM, __VA_ARGS__))
+
+LW_INLINE void update_run(int method, lw_rule rule, const float *gradient, int64_t count,
+                          float *values, float *first, float *second) {
+    int64_t j = 0;
+    for (; j + LANES <= count; j += LANES)
+        update_some(method, &rule, load(gradient + j), j, LANES, values, first, second);
+    if (j < count)
+        update_some(method, &rule, load_some(gradient + j, count - j), j, count - j, values, first,
+                    second);
+}
+
+static void update(const lw_rule *rule, const float *gradient, int64_t count, float *values,
                    float *first, float *second) {
-    const lw_rule rule = *given;
-    if (rule.method == LW_RULE_PLAIN) {
-#pragma omp simd
-        for (int64_t j = 0; j < count; j++)
-            values[j] = rule.keep * values[j] - rule.rate * gradient[j];
-    } else if (rule.method == LW_RULE_MOMENTUM) {
-#pragma omp simd
-        for (int64_t j = 0; j < count; j++) {
-            first[j] = rule.first_decay * first[j] + gradient[j];
-            values[j] = rule.keep * values[j] - rule.rate * first[j];
+    BY_METHOD(*rule, update_run, *rule, gradient, count, values, first, second);
+}
+
+/* While a tile's gradient is summed, as much of the next rows is fetched, in the order of memory:
+ * the weights and moments of a large layer come from the last cache. */
+LW_INLINE void learn_tile(int method, int rows, int vectors, const lw_flow_product *p, int64_t row,
+                          int64_t column, const lw_rule *rule, float *first, float *second) {
+    vec sum[TILE_ROWS][TILE_VECTORS];
+    LW_UNROLL for (int i = 0; i < rows; i++) {
+        LW_UNROLL for (int j = 0; j < vectors; j++) sum[i][j] = splat(0);
+    }
+    const float *a = p->a + row, *b = p->b + column;
+    int64_t ahead = (row + rows) * p->c_row + column * rows, end = ahead + rows * vectors * LANES;
+    for (int64_t k = p->depth; k > 0; k--, a += p->a_step, b += p->b_step, ahead += LINE) {
+        if (ahead < end) {
+            __builtin_prefetch(p->c + ahead, 1, 2);
+            if (method != LW_RULE_PLAIN) __builtin_prefetch(first + ahead, 1, 2);
+            if (method == LW_RULE_ADAM) __builtin_prefetch(second + ahead, 1, 2);
         }
-    } else {
-#pragma omp simd
-        for (int64_t j = 0; j < count; j++) {
-            float g = gradient[j];
-            float mean = first[j] = rule.first_decay * (first[j] - g) + g;
-            float square = second[j] =
-                rule.second_decay * second[j] + (1 - rule.second_decay) * g * g;
-            values[j] = rule.keep * values[j] - rule.rate * mean / (sqrtf(square) + rule.epsilon);
+        LW_UNROLL for (int i = 0; i < rows; i++) {
+            LW_UNROLL for (int j = 0; j < vectors; j++) sum[i][j] += a[i] * load(b + j * LANES);
+        }
+    }
+    LW_UNROLL for (int i = 0; i < rows; i++) {
+        LW_UNROLL for (int j = 0; j < vectors; j++) {
+            update_some(method, rule, sum[i][j], (row + i) * p->c_row + column + j * LANES, LANES,
+                        p->c, first, second);
         }
     }
 }
 
+LW_INLINE void learn_strip(int method, int rows, const lw_flow_product *p, int64_t row,
+                           const lw_rule *rule, float *first, float *second) {
+    int64_t j = 0;
+    for (; j + LANES < p->columns; j += TILE_COLUMNS)
+        learn_tile(method, rows, TILE_VECTORS, p, row, j, rule, first, second);
+    if (j < p->columns) learn_tile(method, rows, 1, p, row, j, rule, first, second);
+}
+
+LW_INLINE void learn_rows(int method, lw_flow_product p, lw_rule rule, float *first,
+                          float *second) {
+    int64_t row = 0;
+    for (; row + TILE_ROWS <= p.rows; row += TILE_ROWS)
+        learn_strip(method, TILE_ROWS, &p, row, &rule, first, second);
+    for (; row < p.rows; row++) learn_strip(method, 1, &p, row, &rule, first, second);
+}
+
+static void learn(const lw_rule *rule, const lw_flow_product *p, float *first, float *second) {
+    BY_METHOD(*rule, learn_rows, *p, *rule, first, second);
+}
+
 const lw_flow_loops LW_SIMD_TABLE(flow) = {LANES,    product, long_product, transpose,
                                            activate, slope,   accumulate,   sum_rows,
-                                           pool,     unpool,  update};
+                                           pool,     unpool,  update,       learn};

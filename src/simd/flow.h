@@ -66,6 +66,11 @@ typedef struct {
 
     void (*update)(const lw_rule *rule, const float *gradient, int64_t count, float *values,
                    float *first, float *second);
+
+    /* Updates c by the product as its gradient, which never leaves the registers. The moments are
+     * laid out like c. It takes one segment, an `a_row` of 1, and whole vectors of columns. */
+    void (*learn)(const lw_rule *rule, const lw_flow_product *gradient, float *first,
+                  float *second);
 } lw_flow_loops;
 
 LW_SIMD_DECLARE(lw_flow_loops, flow)

@@ -2,8 +2,14 @@
 
 #include "simd/vector.h"
 
-/* Eight sums at a time keep the multipliers busy; wider vectors fill a strip with fewer. */
-enum { SUMS = LW_MIN(8, LW_STRIP / LANES), SPAN = SUMS * LANES, PAD_VECTORS = LW_PAD / LANES };
+/* Eight sums at a time keep the multipliers busy. */
+enum {
+    SUMS = 8,
+    SPAN = SUMS * LANES,
+    PAD_VECTORS = LW_PAD / LANES,
+    TURNED = LW_MAX(SPAN, LW_STRIP)
+};
+_Static_assert((int)TURNED <= LW_WIDEST_TURN, "the scratch must hold a turned block");
 
 /* The same columns of all rows. `vectors` must be a constant. */
 LW_INLINE void follow(int vectors, lw_plan a, lw_matrix b, lw_matrix c, int64_t column) {
@@ -32,14 +38,48 @@ LW_INLINE void follow(int vectors, lw_plan a, lw_matrix b, lw_matrix c, int64_t 
 static void multiply(lw_plan a, lw_matrix b, lw_matrix c) {
     int64_t j = 0, columns = lw_round_up(c.columns, LW_PAD);
     for (; j + SPAN <= columns; j += SPAN) follow(SUMS, a, b, c, j);
-    if (columns - j == 3 * LW_PAD) follow(LW_MIN(SUMS, 3 * PAD_VECTORS), a, b, c, j);
-    if (columns - j == 2 * LW_PAD) follow(2 * PAD_VECTORS, a, b, c, j);
-    if (columns - j == LW_PAD) follow(PAD_VECTORS, a, b, c, j);
+#define REST(pads)                                                                                 \
+    if ((pads)*LW_PAD < SPAN && columns - j == (pads)*LW_PAD)                                      \
+    follow(LW_MIN(SUMS, (pads)*PAD_VECTORS), a, b, c, j)
+    REST(1);
+    REST(2);
+    REST(3);
+    REST(4);
+    REST(5);
+    REST(6);
+    REST(7);
 }
 
-/* Eight rows by four columns, into rows of a strip. */
+#if defined(__AVX512F__)
+enum { TURN_ROWS = 16, TURN_COLUMNS = 8 };
+#else
+enum { TURN_ROWS = 8, TURN_COLUMNS = 4 };
+#endif
+
+/* TURN_ROWS by TURN_COLUMNS, into rows of TURNED. */
 LW_INLINE void turn_block(const float *from, int64_t stride, float *to) {
-#if defined(__AVX2__)
+#if defined(__AVX512F__)
+    __m512 rows[8], pairs[8];
+    LW_UNROLL for (int i = 0; i < 8; i++) {
+        rows[i] = _mm512_insertf32x8(_mm512_castps256_ps512(_mm256_loadu_ps(from + i * stride)),
+                                     _mm256_loadu_ps(from + (i + 8) * stride), 1);
+    }
+    LW_UNROLL for (int i = 0; i < 8; i += 2) {
+        pairs[i] = _mm512_unpacklo_ps(rows[i], rows[i + 1]);
+        pairs[i + 1] = _mm512_unpackhi_ps(rows[i], rows[i + 1]);
+    }
+    LW_UNROLL for (int i = 0; i < 4; i++) {
+        int at = i / 2 * 4 + i % 2;
+        rows[2 * i] = _mm512_shuffle_ps(pairs[at], pairs[at + 2], 0x44);
+        rows[2 * i + 1] = _mm512_shuffle_ps(pairs[at], pairs[at + 2], 0xee);
+    }
+    const vec_mask low = {0, 1, 2, 3, 16, 17, 18, 19, 8, 9, 10, 11, 24, 25, 26, 27};
+    LW_UNROLL for (int j = 0; j < 4; j++) {
+        store(to + j * TURNED, _mm512_permutex2var_ps(rows[j], (__m512i)low, rows[j + 4]));
+        store(to + (j + 4) * TURNED,
+              _mm512_permutex2var_ps(rows[j], (__m512i)(low + 4), rows[j + 4]));
+    }
+#elif defined(__AVX2__)
     __m256 rows[4];
     LW_UNROLL for (int i = 0; i < 4; i++) {
         rows[i] = _mm256_loadu2_m128(from + (i + 4) * stride, from + i * stride);
@@ -47,12 +87,12 @@ LW_INLINE void turn_block(const float *from, int64_t stride, float *to) {
     __m256 a = _mm256_unpacklo_ps(rows[0], rows[1]), b = _mm256_unpackhi_ps(rows[0], rows[1]);
     __m256 c = _mm256_unpacklo_ps(rows[2], rows[3]), d = _mm256_unpackhi_ps(rows[2], rows[3]);
     _mm256_storeu_ps(to, _mm256_shuffle_ps(a, c, 0x44));
-    _mm256_storeu_ps(to + LW_STRIP, _mm256_shuffle_ps(a, c, 0xee));
-    _mm256_storeu_ps(to + 2 * LW_STRIP, _mm256_shuffle_ps(b, d, 0x44));
-    _mm256_storeu_ps(to + 3 * LW_STRIP, _mm256_shuffle_ps(b, d, 0xee));
+    _mm256_storeu_ps(to + TURNED, _mm256_shuffle_ps(a, c, 0xee));
+    _mm256_storeu_ps(to + 2 * TURNED, _mm256_shuffle_ps(b, d, 0x44));
+    _mm256_storeu_ps(to + 3 * TURNED, _mm256_shuffle_ps(b, d, 0xee));
 #else
     LW_UNROLL for (int j = 0; j < 4; j++) {
-        LW_UNROLL for (int i = 0; i < 8; i++) to[j * LW_STRIP + i] = from[i * stride + j];
+        LW_UNROLL for (int i = 0; i < 8; i++) to[j * TURNED + i] = from[i * stride + j];
     }
 #endif
 }
@@ -62,14 +102,16 @@ static void multiply_transposed(lw_plan a, lw_matrix b, lw_matrix c, float *scra
     const float *from = b.data;
     int64_t i = 0;
     for (; i + LW_PAD <= b.rows; i += LW_PAD)
-        for (int64_t j = 0; j < b.columns; j += 4) {
-            turn_block(from + i * b.stride + j, b.stride, scratch + j * LW_STRIP + i);
-            turn_block(from + (i + 8) * b.stride + j, b.stride, scratch + j * LW_STRIP + i + 8);
+        for (int64_t j = 0; j < b.columns; j += TURN_COLUMNS) {
+            LW_UNROLL for (int part = 0; part < LW_PAD; part += TURN_ROWS) {
+                turn_block(from + (i + part) * b.stride + j, b.stride,
+                           scratch + j * TURNED + i + part);
+            }
         }
     for (; i < lw_round_up(b.rows, LW_PAD); i++)
         for (int64_t j = 0; j < b.columns; j++)
-            scratch[j * LW_STRIP + i] = i < b.rows ? from[i * b.stride + j] : 0;
-    multiply(a, lw_matrix_over(scratch, LW_FLOAT32, b.columns, LW_STRIP), c);
+            scratch[j * TURNED + i] = i < b.rows ? from[i * b.stride + j] : 0;
+    multiply(a, lw_matrix_over(scratch, LW_FLOAT32, b.columns, TURNED), c);
 }
 
 static void add(const float *a, float scale, const float *b, int64_t count, float *out) {
@@ -101,4 +143,4 @@ static double dot(const float *a, const float *b, int64_t count) {
 }
 
 const lw_sparse_loops LW_SIMD_TABLE(sparse) = {
-    multiply, multiply_transposed, add, contrast, scale_by, dot};
+    TURNED, multiply, multiply_transposed, add, contrast, scale_by, dot};

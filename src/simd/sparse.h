@@ -4,15 +4,17 @@
 
 #include "simd/plans.h"
 
-/* Results are cut into strips of LW_STRIP columns, whose sums stay in registers. */
-enum { LW_STRIP = 64 };
+/* A transposed operand is turned in blocks of LW_STRIP columns and up to LW_WIDEST_TURN rows. */
+enum { LW_STRIP = 64, LW_WIDEST_TURN = 128 };
 
 /* Rows of `b` and `c` are touched up to a multiple of LW_PAD columns. */
 typedef struct {
+    int64_t turned_rows; /* of such a block in this build: what its registers can sum */
+
     /* c += a b */
     void (*multiply)(lw_plan a, lw_matrix b, lw_matrix c);
 
-    /* c += a b', where neither side of `b` exceeds a strip. `scratch` holds such a square. */
+    /* c += a b', where `b` is at most one block. `scratch` has room for the largest. */
     void (*multiply_transposed)(lw_plan a, lw_matrix b, lw_matrix c, float *scratch);
 
     /* out = a + scale b; out = scale (a - b); a *= b; and

@@ -27,6 +27,20 @@ static void inherit_units(const lw_model *model, const lw_boltzmann *init) {
         self->hidden_levels = init->hidden_levels;
 }
 
+/* More than MOST_GUESSED_LEVELS if a value is no such count. Without branches, to vectorise. */
+static int largest_count(const double *values, int64_t count) {
+    const double beyond = MOST_GUESSED_LEVELS + 1;
+    double most = 0;
+#pragma omp simd reduction(max : most)
+    for (int64_t j = 0; j < count; j++) {
+        double value = values[j] >= 0 ? values[j] : beyond;
+        value = value < beyond ? value : beyond;
+        value = value == (int)value ? value : beyond;
+        most = value > most ? value : most;
+    }
+    return (int)most;
+}
+
 /* Small whole numbers, such as genotypes or ratings, are counts. */
 static void guess_levels(lw_model *model, lw_training *training) {
     lw_boltzmann *self = model->own;
@@ -34,18 +48,21 @@ static void guess_levels(lw_model *model, lw_training *training) {
         model->input.binarize != LW_BINARIZE_NONE || training->config->draw)
         return;
     const lw_cells *cells = &training->loader->cells;
-    double most = 0;
+    enum { CHUNK = 512 };
+    int most = 0;
     for (int64_t i = 0; i < cells->array->rows; i++)
-        for (int64_t j = 0; j < cells->array->columns; j++) {
-            double value = lw_cells_number(cells, i, j);
-            if (value < 0 || value > MOST_GUESSED_LEVELS || value != floor(value)) return;
-            most = LW_MAX(most, value);
+        for (int64_t left = 0; left < cells->array->columns; left += CHUNK) {
+            double values[CHUNK];
+            int64_t count = LW_MIN(CHUNK, cells->array->columns - left);
+            lw_cells_read(cells, i, left, lw_matrix_over(values, LW_FLOAT64, 1, count));
+            int largest = largest_count(values, count);
+            if (largest > MOST_GUESSED_LEVELS) return;
+            most = LW_MAX(most, largest);
         }
     if (most < 2) return;
-    self->levels = (int64_t)most;
+    self->levels = most;
     lw_result_note(training->result,
-                   "the inputs were read as counts from 0 to %.0f, as with --levels %.0f", most,
-                   most);
+                   "the inputs were read as counts from 0 to %d, as with --levels %d", most, most);
 }
 
 static lw_status resolve_inputs(lw_model *model, lw_error *err) {

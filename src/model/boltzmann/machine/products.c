@@ -29,7 +29,7 @@ lw_products lw_products_new(lw_pool *pool, int64_t rows, int64_t width) {
     for (int t = 0; products.buffers && t < products.threads; t++) {
         lw_product_buffers *own = &products.buffers[t];
         own->plans = plans_new(pool, rows, width);
-        own->turned = LW_NEW(pool, float, LW_STRIP *LW_STRIP);
+        own->turned = LW_NEW(pool, float, LW_STRIP *LW_WIDEST_TURN);
         if (t > 0) own->partial = lw_matrix_raw(pool, LW_FLOAT32, rows, width);
     }
     return products;
@@ -115,12 +115,12 @@ static void multiply_plain(const product_share *s) {
 /* Hidden states are too unlike each other to be worth ordering. */
 static void multiply_transposed(const product_share *s) {
     const lw_product_buffers *own = &s->products->buffers[s->thread];
-    int64_t inner = s->states.columns;
+    int64_t inner = s->states.columns, most = s->products->loops->turned_rows;
     for (int64_t k = 0; k < inner; k += LW_STRIP)
         s->products->planner->rows(lw_matrix_columns(s->states, k, LW_MIN(LW_STRIP, inner - k)),
                                    s->scale, false, &own->plans[k / LW_STRIP]);
-    for (int64_t j = last_piece(s, LW_STRIP); j >= s->first; j -= LW_STRIP) {
-        int64_t width = LW_MIN(LW_STRIP, s->end - j);
+    for (int64_t j = last_piece(s, most); j >= s->first; j -= most) {
+        int64_t width = LW_MIN(most, s->end - j);
         lw_matrix_clear(lw_matrix_columns(s->others, j, lw_round_up(width, LW_PAD)));
         for (int64_t k = 0; k < inner; k += LW_STRIP)
             s->products->loops->multiply_transposed(
