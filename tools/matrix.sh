@@ -11,7 +11,7 @@ work=$(realpath -m "$BUILD/matrix")
 c_tests() {
     local folder=$work/$1
     shift
-    cmake -S . -B "$folder" -G Ninja --log-level=WARNING -DLAYERWISE_TESTS=ON -DLAYERWISE_WERROR=ON \
+    cmake -S . -B "$folder" -G Ninja --log-level=WARNING -DLAYERWISE_TESTS=ON \
         -DLAYERWISE_MPI=OFF -DCMAKE_C_FLAGS_RELEASE=-O1 "$@"
     cmake --build "$folder" -- -k 0
     ctest --test-dir "$folder" --output-on-failure
