@@ -200,6 +200,9 @@ class Analysis(Result):
         """A pandas table with a row for each layer, or for each task and layer.
 
         With "targets" it has a row for each layer and numeric target.
+
+        Args:
+            rows: "layers" or "targets".
         """
         import pandas
 
@@ -218,7 +221,11 @@ class Analysis(Result):
         return pandas.DataFrame(list(table.values()), pandas.Index(list(table), name="layer"))
 
     def plot(self, ax: Any = None) -> Figure:
-        """Draws the main figures. `ax` gets only the last: the curves, if there are any."""
+        """Draws the main figures. `ax` gets only the last: the curves, if there are any.
+
+        Args:
+            ax: The axes to draw on; by default new ones.
+        """
         from . import _plots
 
         return _plots.analysis(self._json, ax)
@@ -227,6 +234,10 @@ class Analysis(Result):
         """Draws one of the layers' figures against depth, with a line for each model or task.
 
         The score comes with its standard error, guessing, the baseline and the test set's score.
+
+        Args:
+            figure: "score", "gain", "noise" or any other number of a layer.
+            ax: The axes to draw on; by default new ones.
         """
         from . import _plots
 
@@ -236,7 +247,11 @@ class Analysis(Result):
         return _plots.by_depth(self._json, figure, ax)
 
     def plot_tasks(self, ax: Axes | None = None) -> Axes:
-        """Draws a heat map of tasks by layers: each lead over guessing, as a share of the best."""
+        """Draws a heat map of tasks by layers: each lead over guessing, as a share of the best.
+
+        Args:
+            ax: The axes to draw on; by default new ones.
+        """
         from . import _plots
 
         tasks = {name: task._json for name, task in self.tasks.items()}
@@ -245,7 +260,11 @@ class Analysis(Result):
         return _plots.task_map(tasks, ax)
 
     def plot_targets(self, ax: Axes | None = None) -> Axes:
-        """Draws each layer's scores of the numeric targets, from the best predicted."""
+        """Draws each layer's scores of the numeric targets, from the best predicted.
+
+        Args:
+            ax: The axes to draw on; by default new ones.
+        """
         from . import _plots
 
         self._check_targets()
@@ -286,6 +305,7 @@ def analyze(
         labels: Classes (numbers or strings) or numeric targets, or "FILE[:KEY]". A mapping or a
             data frame holds several tasks. Without labels, the layers are only described.
         layers: A pattern that selects layers by name, or the layers if `source` is left out.
+        task: "classify", "multilabel" or "regress"; by default it is told from the labels.
         metric: The score; by default the one that suits the labels.
         score_only: Skips the spectrum, which is most of the work.
         samples: Rows in each subsample: 2000, or all if there are fewer.
@@ -296,7 +316,10 @@ def analyze(
         baseline: A layer or a model; each layer's `gain` is over it.
         test: The same layers for other rows, on which a fit to `source` gets its `test_score`.
         test_labels: Their labels, in the form of `labels`.
+        seed: Seeds all random choices.
+        threads: The most threads to use; by default the cores that the process is given.
         progress: True, False, or a function of the stage and its share done.
+        **options: Any other flag of `layerwise analyze`, with `_` for `-`.
     """
     if source is None:
         source, layers = layers, None

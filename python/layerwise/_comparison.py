@@ -54,20 +54,33 @@ class Comparison(Result):
         return self._matrix("cka")
 
     def to_frame(self, measure: Measure = "overlap") -> DataFrame:
-        """One of the matrices as a pandas table."""
+        """One of the matrices as a pandas table.
+
+        Args:
+            measure: The matrix, such as "overlap", "cka" or "rsa".
+        """
         import pandas
 
         return pandas.DataFrame(self._matrix(measure), self.rows, self.columns)
 
     def plot(self, measure: Measure = "overlap", ax: Any = None) -> Figure:
-        """Draws one of the matrices."""
+        """Draws one of the matrices.
+
+        Args:
+            measure: The matrix, such as "overlap", "cka" or "rsa".
+            ax: The axes to draw on; by default new ones.
+        """
         from . import _plots
 
         return _plots.matrix(self._matrix(measure), self.rows, self.columns, measure, ax)
 
     def plot_rsa(self, ax: Axes | None = None) -> Axes:
         """Draws each row's RSA with its 95% interval: against the one column, or as the mean over
-        the subjects under their noise ceiling."""
+        the subjects under their noise ceiling.
+
+        Args:
+            ax: The axes to draw on; by default new ones.
+        """
         from . import _plots
 
         if len(self.columns) > 1 and not self._json.get("rsa_mean"):
@@ -100,9 +113,20 @@ def compare(
     `layerwise compare` is a keyword, with the same default.
 
     Args:
+        source: The layers, in any form that `analyze` takes.
+        with_: The layers to compare them with; by default they are compared with each other.
+        layers: A pattern that selects layers by name, or the layers if `source` is left out.
+        samples: Rows in each subsample: 2000, or all if there are fewer.
+        rank: Components to compare: a tenth of the samples, and at most 100.
+        quantiles: The kernel's width, as one quantile of the distances.
         distance: Between rows of features, for RSA.
         rdms: Patterns for the layers that are dissimilarity matrices, or "none".
         subjects: Each column's subject, for the noise ceiling; or "each" or "none".
+        report: A file for the report with figures.
+        seed: Seeds all random choices.
+        threads: The most threads to use; by default the cores that the process is given.
+        progress: True, False, or a function of the stage and its share done.
+        **options: Any other flag of `layerwise compare`, with `_` for `-`.
     """
     if source is None:
         source, layers = layers, None

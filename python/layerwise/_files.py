@@ -72,7 +72,9 @@ def load(path: str | os.PathLike[str], **options: Any) -> Any:
     layers, and anything else one array. A folder that `probe` exported gives a model with
     `predict`, and takes `device` and `trust_remote_code`.
 
-    The keywords are the command line's flags for reading, such as `sample_axis`.
+    Args:
+        path: The file or folder.
+        **options: The command line's flags for reading, such as `sample_axis`.
     """
     place = Path(os.path.expanduser(path))
     is_archive = place.name.lower().endswith(_ARCHIVES)

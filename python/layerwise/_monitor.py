@@ -45,6 +45,21 @@ class Monitor:
         forward: Callable[[Any, Any], object] | None = None,
         **options: Any,
     ) -> None:
+        """Copies the probe set, and makes the first analysis.
+
+        Args:
+            model: A `torch.nn.Module`.
+            loader: As in `capture`.
+            every: Steps between two analyses.
+            layers: As in `capture`.
+            pool: As in `capture`.
+            rows: As in `capture`.
+            samples: Rows in the probe set.
+            labels: As in `capture`.
+            mask: As in `capture`.
+            forward: As in `capture`.
+            **options: Keywords of `analyze`.
+        """
         from ._torch.recording import Request, hold
 
         if every < 1:
@@ -97,7 +112,11 @@ class Monitor:
         return pandas.DataFrame(self._rows())
 
     def plot(self, figures: Sequence[str] = ("score", "noise", "components")) -> Figure:
-        """Draws a panel for each of `figures` against the step, with a line for each layer."""
+        """Draws a panel for each of `figures` against the step, with a line for each layer.
+
+        Args:
+            figures: Numbers of a layer, such as "score" or "dimension".
+        """
         from . import _plots
 
         rows, keys = self._rows(), [figures] if isinstance(figures, str) else figures

@@ -63,7 +63,12 @@ class Probe(Analysis):
     def export(self, folder: str | os.PathLike[str], layer: str | None = None) -> None:
         """Writes the best model, cut after the earliest layer that ties with its best or after
         `layer`, and a head fitted on all the rows. `layerwise.load` opens the folder, and
-        `exported` then holds its size and its measured speed."""
+        `exported` then holds its size and its measured speed.
+
+        Args:
+            folder: A new or empty folder, or one that holds an earlier export.
+            layer: The layer to cut after, in place of the one that is chosen.
+        """
         if self._study is None:
             raise ArgumentError("a pickled result has lost its models; probe again to export")
         from ._hub.export import export
@@ -139,8 +144,6 @@ def probe(
 ) -> Probe:
     """Scores every layer of pretrained models on held-out rows. It needs `layerwise[probe]`.
 
-    Other keywords are those of `analyze`.
-
     Args:
         models: One or several: a name at Hugging Face or in timm, a folder, or an .onnx file.
         data: A table (CSV, TSV, JSON Lines, Parquet), CoNLL-U, a folder of images or sounds, a
@@ -158,6 +161,10 @@ def probe(
         save_layers: An .npz file for the scored rows' layers, labels and groups.
         device: Where the models run; by default on the accelerator, if there is one.
         trust_remote_code: Runs the code that a model brings with it.
+        seed: Seeds all random choices.
+        threads: The most threads to use; by default the cores that the process is given.
+        progress: True, False, or a function of the stage and its share done.
+        **options: Keywords of `analyze`.
     """
     from ._hub import outputs
     from ._hub.examples import find_examples

@@ -58,6 +58,7 @@ def capture(
     out as it does when it is run alone, without padding.
 
     Args:
+        model: A `torch.nn.Module`.
         loader: Yields tensors, tuples or dicts. A data set or `(inputs, labels)` also does.
         layers: Names, patterns ("blocks.*"), modules or classes. By default, the model's blocks.
         pool: How a feature map or a sequence becomes a row: "auto", "mean", "max", "first",
@@ -145,7 +146,22 @@ def embed(
     A name that came from `capture`, as `result.best` does, is pooled as it was there; one that you
     type is pooled by `pool`, or "auto". The rows come in the loader's order, which a shuffling
     loader changes with every pass: `return_labels=True` gives `(features, labels)` of one pass.
-    The other arguments are those of `capture`.
+
+    Args:
+        model: A `torch.nn.Module`.
+        loader: As in `capture`.
+        layer: The layer's name, such as `result.best`.
+        pool: As in `capture`; by default the pooling that the name remembers.
+        return_labels: Also returns the labels of the same pass.
+        rows: As in `capture`.
+        samples: As in `capture`.
+        labels: As in `capture`.
+        mask: As in `capture`.
+        forward: As in `capture`.
+        seed: As in `capture`.
+        memory: As in `capture`.
+        folder: As in `capture`.
+        progress: As in `capture`.
     """
     from ._torch.batches import shuffles
     from ._torch.recording import Request, record

@@ -143,9 +143,14 @@ def reliability(
         groups: A name for each training row; those of a group are held out together.
         test_labels: The test rows' true labels, to judge the error bars by.
         predictions: A model's classes, scores or values for the test rows, to get `distrust`.
+        task: "classify", "multilabel" or "regress"; by default it is told from the labels.
         sigma: The width of the kernel exp(-distance² / (2 sigma²)).
         lambda_: The noise of "gp" or "ridge", as a share of the labels' variance.
         locality: The sum of local RDE's kernel, which sets the width around each test row.
+        seed: Seeds all random choices.
+        threads: The most threads to use; by default the cores that the process is given.
+        progress: True, False, or a function of the stage and its share done.
+        **options: Any other flag of `layerwise reliability`, with `_` for `-`.
     """
     reading, report = take_reading_options(options), options.pop("report", None)
     known, beside = gather(train, {"labels": labels, "groups": groups}, reading)

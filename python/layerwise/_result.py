@@ -74,7 +74,11 @@ class Result(Record):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the report (.html), the table (.txt, .csv), the first figure (.svg), `to_dict()`
-        (.json) or the arrays (.npz, .safetensors)."""
+        (.json) or the arrays (.npz, .safetensors).
+
+        Args:
+            path: The file; its extension chooses the format.
+        """
         _save(self._handle, encode_path(path))
 
     def __repr__(self) -> str:

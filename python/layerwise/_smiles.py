@@ -61,6 +61,10 @@ def from_smiles(smiles: str | Iterable[str], seed: int = 0) -> list[Any]:
     The conformer comes from ETKDG, and is relaxed with MMFF94, or else UFF. Every spelling of a
     molecule gives the same one; another `seed` gives another. A SMILES that is invalid, has several
     parts or cannot be embedded raises `DataError`.
+
+    Args:
+        smiles: One string, or several.
+        seed: Seeds the embedding.
     """
     chem, listed = _rdkit(), [smiles] if isinstance(smiles, str) else smiles
     return [_embedded(chem, one, number, seed) for number, one in enumerate(listed, 1)]

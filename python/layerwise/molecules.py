@@ -54,7 +54,14 @@ def _heeded(pointer: int) -> Result:
 
 
 def featurize(molecules: Any, descriptor: str | None = None, **options: Any) -> NDArray[Any]:
-    """A row for each molecule; Coulomb matrices come as molecules by atoms by atoms."""
+    """A row for each molecule; Coulomb matrices come as molecules by atoms by atoms.
+
+    Args:
+        molecules: Paths, SMILES, ASE `Atoms`, RDKit `Mol`s, pairs `(elements, positions)`, or the
+            two padded arrays `(Z, R)`.
+        descriptor: "many-body", "bag-of-bonds", "sorted-coulomb" or "random-coulomb".
+        **options: Any other flag of `layerwise molecules featurize`, with `_` for `-`.
+    """
     result = _heeded(
         _featurize.create(*_arguments(molecules, dict(options, descriptor=descriptor)))
     )
@@ -88,7 +95,14 @@ class CrossValidation(Result):
 
 
 def cv(molecules: Any, target: Any, **options: Any) -> CrossValidation:
-    """Cross-validates a model. `report="cv.html"` also writes the report."""
+    """Cross-validates a model. `report="cv.html"` also writes the report.
+
+    Args:
+        molecules: Paths, SMILES, ASE `Atoms`, RDKit `Mol`s, pairs `(elements, positions)`, or the
+            two padded arrays `(Z, R)`.
+        target: A property's key, an array, or a dict or data frame of several.
+        **options: Any other flag of `layerwise molecules cv`, with `_` for `-`.
+    """
     report = options.pop("report", None)
     options.setdefault("curve_points", None if report else 0)
     result = CrossValidation(_cv.create(*_arguments(molecules, dict(options, target=target))))
@@ -148,7 +162,15 @@ class Regressor(Estimator):
         return Tags("regressor", targets, regressor_tags=RegressorTags())
 
     def fit(self, molecules: Any, target: Any, groups: Any = None, **states: Any) -> Regressor:
-        """`groups`, and `charge` and `multiplicity` in `states`, are keys or arrays."""
+        """Trains a new model.
+
+        Args:
+            molecules: Paths, SMILES, ASE `Atoms`, RDKit `Mol`s, pairs `(elements, positions)`, or
+                the two padded arrays `(Z, R)`.
+            target: A property's key, an array, or a dict or data frame of several.
+            groups: A key or an array; the molecules of a group are held out together.
+            **states: `charge` and `multiplicity`: a number, a key or an array each.
+        """
         model = HANDLE()
         options = {"groups": groups, **self._training_options(), **states, "target": target}
         pointer = _train.create(*_arguments(molecules, options), model)
@@ -163,26 +185,54 @@ class Regressor(Estimator):
         return function.create(self._model, *_arguments(molecules, {**kept, **options}))
 
     def predict(self, molecules: Any, return_std: bool = False, **options: Any) -> Any:
-        """A value for each molecule, or a row for several targets; also error bars if asked."""
+        """A value for each molecule, or a row for several targets; also error bars if asked.
+
+        Args:
+            molecules: Paths, SMILES, ASE `Atoms`, RDKit `Mol`s, pairs `(elements, positions)`, or
+                the two padded arrays `(Z, R)`.
+            return_std: Also returns the calibrated standard deviations.
+            **options: Any other flag of `layerwise molecules predict`, with `_` for `-`.
+        """
         return_std = options.pop("error_bars", return_std)
         result = _heeded(self._apply(_predict, molecules, dict(options, error_bars=return_std)))
         values = np.array(result.predictions, dtype=np.float64)
         return (values, np.array(result.error_bars, dtype=np.float64)) if return_std else values
 
     def score(self, molecules: Any, target: Any, **states: Any) -> float:
-        """The coefficient of determination, averaged over the targets."""
+        """The coefficient of determination, averaged over the targets.
+
+        Args:
+            molecules: Paths, SMILES, ASE `Atoms`, RDKit `Mol`s, pairs `(elements, positions)`, or
+                the two padded arrays `(Z, R)`.
+            target: A property's key, an array, or a dict or data frame of several.
+            **states: `charge` and `multiplicity`: a number, a key or an array each.
+        """
         result = _heeded(self._apply(_predict, molecules, {**states, "target": target}))
         errors = np.array([[one["rmse"], one["deviation"]] for one in result.targets], dtype=float)
         unexplained = (errors[:, 0] / errors[:, 1]) ** 2 / (1 - 1 / max(result.molecules, 2))
         return float(1 - unexplained.mean())
 
     def encode(self, molecules: Any, **options: Any) -> dict[str, NDArray[Any]]:
-        """The descriptor and a network's layers by name, ready for `layerwise.analyze`."""
+        """The descriptor and a network's layers by name, ready for `layerwise.analyze`.
+
+        Args:
+            molecules: Paths, SMILES, ASE `Atoms`, RDKit `Mol`s, pairs `(elements, positions)`, or
+                the two padded arrays `(Z, R)`.
+            **options: Any other flag of `layerwise molecules encode`, with `_` for `-`.
+        """
         return _heeded(self._apply(_encode, molecules, options)).arrays
 
 
 def train(molecules: Any, target: Any, *, groups: Any = None, **options: Any) -> Regressor:
-    """Fits a model to all the molecules. `out="my.model"` also saves it."""
+    """Fits a model to all the molecules. `out="my.model"` also saves it.
+
+    Args:
+        molecules: Paths, SMILES, ASE `Atoms`, RDKit `Mol`s, pairs `(elements, positions)`, or the
+            two padded arrays `(Z, R)`.
+        target: A property's key, an array, or a dict or data frame of several.
+        groups: A key or an array; the molecules of a group are held out together.
+        **options: Any other flag of `layerwise molecules train`, with `_` for `-`.
+    """
     out = options.pop("out", None)
     states = {key: options.pop(key) for key in ("charge", "multiplicity") if key in options}
     model = Regressor(**options).fit(molecules, target, groups, **states)
@@ -192,12 +242,23 @@ def train(molecules: Any, target: Any, *, groups: Any = None, **options: Any) ->
 
 
 def load(path: str | os.PathLike[str]) -> Regressor:
-    """A model that `Regressor.save` or `layerwise molecules train` wrote."""
+    """A model that `Regressor.save` or `layerwise molecules train` wrote.
+
+    Args:
+        path: The model file.
+    """
     model = Regressor()
     model._handle = model._type.load(path)
     return model
 
 
 def predict(model: Regressor | str | os.PathLike[str], molecules: Any, **options: Any) -> Any:
-    """`Regressor.predict`, for a model or its file."""
+    """`Regressor.predict`, for a model or its file.
+
+    Args:
+        model: A `Regressor`, or its file.
+        molecules: Paths, SMILES, ASE `Atoms`, RDKit `Mol`s, pairs `(elements, positions)`, or the
+            two padded arrays `(Z, R)`.
+        **options: Keywords of `Regressor.predict`.
+    """
     return (model if isinstance(model, Regressor) else load(model)).predict(molecules, **options)

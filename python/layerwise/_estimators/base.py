@@ -99,9 +99,19 @@ class Estimator:
         return {p.name: p.default for p in parameters if p.kind != p.VAR_KEYWORD}
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The parameters by name.
+
+        Args:
+            deep: Not used; scikit-learn passes it.
+        """
         return {name: getattr(self, name) for name in [*self._signature(), *self._more]}
 
     def set_params(self: _Self, **params: Any) -> _Self:
+        """Changes parameters for the next `fit`.
+
+        Args:
+            **params: Keywords of the constructor, and their new values.
+        """
         self._more = self._more + [name for name in params if name not in self.get_params()]
         self._given |= set(params)
         vars(self).update(params)
@@ -148,15 +158,27 @@ class Estimator:
         return self
 
     def set_fit_request(self: _Self, **requests: Request) -> _Self:
-        """Whether routers pass `groups` to `fit`: True (the default), False, or an alias."""
+        """Whether routers pass `groups` to `fit`: True (the default), False, or an alias.
+
+        Args:
+            **requests: True, False, or the name under which the router gets the argument.
+        """
         return self._request("fit", requests)
 
     def set_predict_request(self: _Self, **requests: Request) -> _Self:
-        """The same for `return_std` of `predict`, which is not passed by default."""
+        """The same for `return_std` of `predict`, which is not passed by default.
+
+        Args:
+            **requests: True, False, or the name under which the router gets the argument.
+        """
         return self._request("predict", requests)
 
     def set_score_request(self: _Self, **requests: Request) -> _Self:
-        """The same for `sample_weight` of `score`, which is not passed by default."""
+        """The same for `sample_weight` of `score`, which is not passed by default.
+
+        Args:
+            **requests: True, False, or the name under which the router gets the argument.
+        """
         return self._request("score", requests)
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -178,7 +200,11 @@ class Estimator:
         return self._handle
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes the model file that the command line and `layerwise.load` read."""
+        """Writes the model file that the command line and `layerwise.load` read.
+
+        Args:
+            path: The file, which is in safetensors format under any name.
+        """
         self._type.save(self._model, encode_path(path))
 
     def __getstate__(self) -> dict[str, Any]:

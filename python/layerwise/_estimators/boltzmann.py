@@ -21,19 +21,39 @@ class _Machine(Transformer):
         return self.evaluate(X, **options).arrays[name]
 
     def free_energy(self, X: Any) -> NDArray[np.float64]:
-        """Of each row. For a stack or a large DBM it is a variational upper bound."""
+        """Of each row. For a stack or a large DBM it is a variational upper bound.
+
+        Args:
+            X: A row for each sample, as in `fit`.
+        """
         return self._scores(X, "free_energy", estimator="none")
 
     def score_samples(self, X: Any, **options: Any) -> NDArray[np.float64]:
-        """Each row's log-likelihood: exact for a small machine, and otherwise by annealing."""
+        """Each row's log-likelihood: exact for a small machine, and otherwise by annealing.
+
+        Args:
+            X: A row for each sample, as in `fit`.
+            **options: Any other flag of `layerwise score`, with `_` for `-`.
+        """
         return self._scores(X, "log_likelihood", **options)
 
     def score(self, X: Any, y: Any = None) -> float:
-        """The mean of `score_samples`."""
+        """The mean of `score_samples`.
+
+        Args:
+            X: A row for each sample, as in `fit`.
+            y: Not used; scikit-learn passes it.
+        """
         return float(self.score_samples(X).mean())
 
     def gibbs(self, v: Any, steps: int = 1, seed: int | None = None) -> NDArray[Any]:
-        """The rows after so many Gibbs sweeps. Without a `seed`, every call draws afresh."""
+        """The rows after so many Gibbs sweeps. Without a `seed`, every call draws afresh.
+
+        Args:
+            v: The visible states to start from, a row for each chain.
+            steps: The number of sweeps.
+            seed: Makes the draws repeat.
+        """
         self._calls: int = getattr(self, "_calls", 0) + 1
         if seed is None:
             seed = self._calls + int(self.inspect().training.get("seed") or 0)
@@ -41,7 +61,11 @@ class _Machine(Transformer):
         return self.sample(len(rows), start=rows, steps=steps, seed=seed).reshape(np.shape(v))
 
     def filters(self, layer: int = 1) -> NDArray[Any]:
-        """A row for each unit of a hidden layer, projected back onto the input."""
+        """A row for each unit of a hidden layer, projected back onto the input.
+
+        Args:
+            layer: The hidden layer, counted from 1.
+        """
         return self.inspect(layer=layer).arrays["filters"]
 
 
@@ -244,7 +268,12 @@ class BernoulliRBM(RBM):
         return given
 
     def partial_fit(self, X: Any, y: Any = None) -> BernoulliRBM:
-        """One more pass over these rows. The chains start at the rows, as in CD."""
+        """One more pass over these rows. The chains start at the rows, as in CD.
+
+        Args:
+            X: A row for each sample, as in `fit`.
+            y: Not used; scikit-learn passes it.
+        """
         more: dict[str, Any] = {"epochs": 1, "method": "cd"}
         if self.__sklearn_is_fitted__():
             earlier = RBM()
@@ -257,7 +286,12 @@ class BernoulliRBM(RBM):
         return self
 
     def score_samples(self, X: Any, **options: Any) -> NDArray[np.float64]:
-        """The pseudo-likelihood, as in scikit-learn; `evaluate` gives the likelihood itself."""
+        """The pseudo-likelihood, as in scikit-learn; `evaluate` gives the likelihood itself.
+
+        Args:
+            X: A row for each sample, as in `fit`.
+            **options: Any other flag of `layerwise score`, with `_` for `-`.
+        """
         options = {"seed": seed_from(self.random_state), **options}
         return self._scores(X, "pseudo_likelihood", estimator="pseudo", **options)
 
@@ -279,7 +313,13 @@ class _LabelledMachine(Classifier, _Machine):
         return tags
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
-        """The share of the rows that is classified rightly."""
+        """The share of the rows that is classified rightly.
+
+        Args:
+            X: A row for each sample, as in `fit`.
+            y: The true labels.
+            sample_weight: A weight for each row.
+        """
         return Classifier.score(self, X, y, sample_weight)
 
 

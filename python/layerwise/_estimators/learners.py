@@ -19,11 +19,20 @@ class _Learner(Transformer):
 
 class _Rebuilder(_Learner):
     def reconstruct(self, X: Any) -> NDArray[Any]:
-        """The rows as rebuilt from their codes: flat, and in the units of `X`."""
+        """The rows as rebuilt from their codes: flat, and in the units of `X`.
+
+        Args:
+            X: A row for each sample, as in `fit`.
+        """
         return self.encode(X, reconstruct=True, no_input=True)["reconstruction"]
 
     def score(self, X: Any, y: Any = None) -> float:
-        """The negative root mean squared error of `reconstruct`, so that more is better."""
+        """The negative root mean squared error of `reconstruct`, so that more is better.
+
+        Args:
+            X: A row for each sample, as in `fit`.
+            y: Not used; scikit-learn passes it.
+        """
         return -float(self.evaluate(X).rmse)
 
 
@@ -89,12 +98,23 @@ class PCA(_Linear):
         return float(self._tensor("noise_variance")[0])
 
     def inverse_transform(self, components: Any) -> NDArray[Any]:
+        """Rebuilds rows from their components.
+
+        Args:
+            components: A row for each sample, as `transform` gives them.
+        """
         described = self.inspect()
         deviations = np.sqrt(described.arrays["variances"])[:, None]
         whitened = described.training["whiten"]
         return self._mix(components, described.arrays["components"] * (deviations**whitened))
 
     def score(self, X: Any, y: Any = None) -> float:
+        """The mean log-likelihood under probabilistic PCA.
+
+        Args:
+            X: A row for each sample, as in `fit`.
+            y: Not used; scikit-learn passes it.
+        """
         result = self.evaluate(X)
         if result.log_likelihood is None:
             raise DataError(result.notes[-1])
@@ -175,7 +195,11 @@ class ICA(_Linear):
         return self._tensor("mixing").T
 
     def inverse_transform(self, sources: Any) -> NDArray[Any]:
-        """Mixes sources again, for instance after one that is an artefact was set to 0."""
+        """Mixes sources again, for instance after one that is an artefact was set to 0.
+
+        Args:
+            sources: A row for each sample, as `transform` gives them.
+        """
         return self._mix(sources, self._tensor("mixing"))
 
 
@@ -263,11 +287,21 @@ class _Density(_Learner):
     _array_options = ("curriculum", "groups", "clamp", "start")
 
     def score_samples(self, X: Any, **options: Any) -> NDArray[Any]:
-        """Each row's log-likelihood. `evaluate` tells whether it is exact."""
+        """Each row's log-likelihood. `evaluate` tells whether it is exact.
+
+        Args:
+            X: A row for each sample, as in `fit`.
+            **options: Any other flag of `layerwise score`, with `_` for `-`.
+        """
         return self.evaluate(X, **options).arrays["log_likelihood"]
 
     def score(self, X: Any, y: Any = None) -> float:
-        """The mean log-likelihood."""
+        """The mean log-likelihood.
+
+        Args:
+            X: A row for each sample, as in `fit`.
+            y: Not used; scikit-learn passes it.
+        """
         return float(self.evaluate(X).log_likelihood)
 
 

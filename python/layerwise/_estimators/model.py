@@ -157,23 +157,43 @@ class Model(Estimator):
             return Result(function.create(model, inputs, *more, self._options(options)))
 
     def encode(self, X: Any, **options: Any) -> dict[str, NDArray[Any]]:
-        """The input and every layer by name, ready for `layerwise.analyze`."""
+        """The input and every layer by name, ready for `layerwise.analyze`.
+
+        Args:
+            X: A row for each sample, as in `fit`.
+            **options: Any other flag of `layerwise encode`, with `_` for `-`.
+        """
         return self._apply(_encode, X, **options).arrays
 
     def _predict(self, X: Any, **options: Any) -> Result:
         return self._apply(_predict, X, **options)
 
     def evaluate(self, X: Any, y: Any = None, **options: Any) -> Result:
-        """The result of `layerwise score`: `error`, `mae` and `rmse`, or `log_likelihood`."""
+        """The result of `layerwise score`: `error`, `mae` and `rmse`, or `log_likelihood`.
+
+        Args:
+            X: A row for each sample, as in `fit`.
+            y: The true labels or targets, for a model that predicts them.
+            **options: Any other flag of `layerwise score`, with `_` for `-`.
+        """
         return self._apply(_score, X, None if y is None else as_array(y), **options)
 
     def sample(self, count: int = 100, **options: Any) -> NDArray[Any]:
-        """Samples of a generative model, in the shape and the units of its training inputs."""
+        """Samples of a generative model, in the shape and the units of its training inputs.
+
+        Args:
+            count: How many to draw.
+            **options: Any other flag of `layerwise sample`, with `_` for `-`.
+        """
         given = self._options({"count": count, **options})
         return Result(_sample.create(self._model, given)).arrays["samples"]
 
     def inspect(self, **options: Any) -> Result:
-        """The result of `layerwise inspect`; its `arrays` are the tensors and the filters."""
+        """The result of `layerwise inspect`; its `arrays` are the tensors and the filters.
+
+        Args:
+            **options: Any other flag of `layerwise inspect`, with `_` for `-`.
+        """
         return Result(_inspect.create(self._model, self._options(options)))
 
     def _restore(self, description: Result) -> None:
@@ -193,7 +213,12 @@ class Transformer(Model):
     _feature_layer: ClassVar[int] = -1
 
     def transform(self, X: Any, layer: str | int | None = None) -> NDArray[Any]:
-        """One layer of `encode`, by name or by position; the input is at 0."""
+        """One layer of `encode`, by name or by position; the input is at 0.
+
+        Args:
+            X: A row for each sample, as in `fit`.
+            layer: By default the top hidden layer.
+        """
         layers = self.encode(X)
         if not isinstance(layer, str):
             layer = list(layers)[self._feature_layer if layer is None else layer]
@@ -206,12 +231,20 @@ class Transformer(Model):
         return [f"{type(self).__name__.lower()}{k}" for k in range(count)]
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
-        """Names for the columns of `transform`: "pca0", "pca1" and so on."""
+        """Names for the columns of `transform`: "pca0", "pca1" and so on.
+
+        Args:
+            input_features: Not used; scikit-learn passes it.
+        """
         widths = [0, *(layer["features"] for layer in self.inspect().to_dict()["layers"])]
         return np.array(self._feature_names(widths[self._feature_layer]), dtype=object)
 
     def set_output(self: _Self, *, transform: str | None = None) -> _Self:
-        """Makes `transform` give a "pandas" or "polars" table, or by "default" an array."""
+        """Makes `transform` give a "pandas" or "polars" table, or by "default" an array.
+
+        Args:
+            transform: "default", "pandas" or "polars"; None changes nothing.
+        """
         if transform not in (None, "default", "pandas", "polars"):
             raise ArgumentError(f"`transform` is default, pandas or polars, not {transform!r}")
         if transform:
@@ -233,7 +266,13 @@ class Transformer(Model):
         return table(features, columns=names, index=X.index if isinstance(X, table) else None)
 
     def fit_transform(self, X: Any, y: Any = None, groups: Any = None) -> NDArray[Any]:
-        """`fit`, then `transform` of the same rows."""
+        """`fit`, then `transform` of the same rows.
+
+        Args:
+            X: A row for each sample, as in `fit`.
+            y: As in `fit`.
+            groups: A name for each row; the rows of a group are held out together.
+        """
         return self.fit(X, y, groups).transform(X)
 
 
@@ -268,7 +307,11 @@ class Classifier(Model):
         self._own_classes, self.classes_ = own, own[self._order]
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """The likeliest of `classes_` for each row, or a row of 0 and 1 for several labels."""
+        """The likeliest of `classes_` for each row, or a row of 0 and 1 for several labels.
+
+        Args:
+            X: A row for each sample, as in `fit`.
+        """
         result = self._predict(X)
         predictions = result.arrays["predictions"]
         if result.task != "classify":
@@ -277,7 +320,11 @@ class Classifier(Model):
         return classes
 
     def predict_proba(self, X: Any) -> NDArray[Any]:
-        """A column for each of `classes_`."""
+        """A column for each of `classes_`.
+
+        Args:
+            X: A row for each sample, as in `fit`.
+        """
         result = self._predict(X)
         if "probabilities" not in result.arrays:
             raise ArgumentError(f"this {self._kind} has no probabilities; fit it again")
@@ -292,14 +339,24 @@ class Classifier(Model):
         return np.asarray(np.log(np.maximum(shares, least) / np.maximum(1 - shares, least)))
 
     def decision_function(self, X: Any) -> NDArray[np.float64]:
-        """A score for each of `classes_`; for two, one number that is positive for the second."""
+        """A score for each of `classes_`; for two, one number that is positive for the second.
+
+        Args:
+            X: A row for each sample, as in `fit`.
+        """
         result = self._predict(X)
         scores = self._class_scores(result)[:, self._order]
         is_binary = result.task == "classify" and scores.shape[1] == 2
         return scores[:, 1] - scores[:, 0] if is_binary else scores
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The share of the rows, or of their labels, that is predicted rightly."""
+        """The share of the rows, or of their labels, that is predicted rightly.
+
+        Args:
+            X: A row for each sample, as in `fit`.
+            y: The true labels.
+            sample_weight: A weight for each row.
+        """
         if sample_weight is None:
             return 1 - float(self.evaluate(X, y).error)
         predictions = self.predict(X)
@@ -317,11 +374,21 @@ class Regressor(Model):
         return y
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """A value for each row, or a row of them for several targets."""
+        """A value for each row, or a row of them for several targets.
+
+        Args:
+            X: A row for each sample, as in `fit`.
+        """
         return self._predict(X).arrays["predictions"]
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """R², averaged over the targets; that of a constant target counts as 0."""
+        """R², averaged over the targets; that of a constant target counts as 0.
+
+        Args:
+            X: A row for each sample, as in `fit`.
+            y: The true targets.
+            sample_weight: A weight for each row.
+        """
         predictions = self.predict(X)
         targets = (
             _values(aligned(y, X, self._outputs)).astype(np.float64).reshape(predictions.shape)

@@ -48,7 +48,12 @@ class KernelRidge(Regressor, _Ridge):
 
     def predict(self, X: Any, return_std: bool = False) -> Any:
         """A value for each row and target. With `return_std`, also their standard deviations,
-        noise included: 90% of new targets lie within 1.645 of them."""
+        noise included: 90% of new targets lie within 1.645 of them.
+
+        Args:
+            X: A row for each sample, as in `fit`.
+            return_std: Also returns the calibrated standard deviations.
+        """
         arrays = self._predict(X, error_bars=return_std).arrays
         predictions = arrays["predictions"]
         return (predictions, arrays["error_bars"]) if return_std else predictions
