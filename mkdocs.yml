@@ -13,8 +13,6 @@ markdown_extensions:
   - pymdownx.superfences
   - toc: {permalink: true, toc_depth: 3}
 
-
-
 validation:
   omitted_files: warn
   anchors: warn
@@ -69,6 +67,7 @@ nav:
       - failures.md
   - Reference:
       - reference/commands.md
+      - reference/json.md
       - reference/python.md
       - reference/c.md
       - CHANGELOG.md

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
+import json_keys
 import references
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files
@@ -17,6 +18,7 @@ def on_files(files: Files, config: MkDocsConfig) -> Files:
     generated = {
         "index.md": re.sub(r'(\]\(|src=")docs/', r"\1", readme),
         "reference/commands.md": references.commands(),
+        "reference/json.md": json_keys.reference(),
         "reference/python.md": references.python(),
         "reference/c.md": references.c(ROOT / "include" / "layerwise"),
     }
