@@ -39,6 +39,7 @@ plugins:
 nav:
   - index.md
   - install.md
+  - tutorial.md
   - Choosing a layer:
       - probe.md
       - analyze.md
@@ -66,6 +67,7 @@ nav:
       - c.md
       - failures.md
   - Reference:
+      - glossary.md
       - reference/commands.md
       - reference/json.md
       - reference/python.md

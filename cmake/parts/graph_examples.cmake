@@ -2,7 +2,7 @@
 # shared library, as a user's program does.
 if(LAYERWISE_TESTS)
     enable_testing()
-    foreach(example recursive_net chain_crf)
+    foreach(example neuron recursive_net chain_crf)
         add_executable(${example} ${PROJECT_SOURCE_DIR}/examples/c/${example}.c)
         target_link_libraries(${example} PRIVATE layerwise layerwise_base)
         set_target_properties(${example} PROPERTIES RUNTIME_OUTPUT_DIRECTORY programs)

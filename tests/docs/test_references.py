@@ -1,9 +1,11 @@
-"""The manual names all that is public, and nothing that the program lacks."""
+"""The manual names nothing that the program lacks, and its links lead somewhere."""
 
+import inspect
 import re
 import shlex
 from functools import cache
 
+import layerwise as lw
 import pytest
 from pages import FENCE, NEEDS_REAL_DATA, PAGES, bash, blocks
 from program import ROOT, run
@@ -31,39 +33,43 @@ def quoted(*pages):
     return [" ".join(s.split()) for page in pages for s in re.findall(r"`([^`]+)`", prose(page))]
 
 
-def words_quoted(*names):
-    return set(re.findall(r"\w+", " ".join(quoted(*(ROOT / "docs" / name for name in names)))))
-
-
 @cache
 def experiments():
     return [line.split()[0] for line in run("reproduce", "list").stdout.splitlines()[1:]]
 
 
-def test_the_c_reference_has_every_function():
-    named = {word for word in words_quoted("c.md") if word.startswith("lw_")}
-    assert named - {"lw_status", "lw_error"} == set(public("symbols"))
+def public_callables():
+    for module in lw, lw.molecules:
+        for found in (getattr(module, name) for name in module.__all__):
+            if inspect.isfunction(found):
+                yield found
+            elif inspect.isclass(found) and not issubclass(found, Exception):
+                methods = inspect.getmembers(found, inspect.isfunction)
+                yield from (method for name, method in methods if not name.startswith("_"))
+                if found is lw.Monitor or (hasattr(found, "fit") and found is not lw.Model):
+                    yield found.__init__
 
 
-def test_the_python_reference_has_every_name():
-    names = {name.split(".")[-1] for name in public("python")}
-    assert names - words_quoted("python.md", "estimators.md") == set()
-
-
-def test_the_command_reference_has_every_command():
-    spans = [f"{span} " for span in quoted(ROOT / "docs/command-line.md")]
-    for command in (key for key in OFFERS if " " in key and "--" not in key):
-        name = command.removeprefix("layerwise ").removeprefix("train ")
-        assert any(span.startswith(f"{name} ") for span in spans), command
+def test_every_python_parameter_has_a_line_in_its_docstring():
+    missing = {
+        f"{function.__qualname__}: {name}"
+        for function in public_callables()
+        for name in inspect.signature(function).parameters
+        if name != "self" and not re.search(rf"(?m)^ +\**{name}: ", function.__doc__ or "")
+    }
+    assert missing == set()
 
 
 def test_the_table_of_the_papers_has_every_experiment():
     assert set(experiments()) - set(quoted(ROOT / "docs/papers.md")) == set()
 
 
-def test_the_readme_leads_to_every_page():
-    text = "".join(prose(ROOT / name) for name in ["README.md", "docs/reproduce.md"])
-    assert [p.name for p in PAGES[1:] if not re.search(rf"[(/]{p.name}\)", text)] == []
+def test_links_from_the_readme_reach_every_page():
+    reached = [PAGES[0]]
+    for page in reached:
+        links = re.findall(r"\]\((?!http)([^)#]+\.md)", prose(page))
+        reached += {(page.parent / link).resolve() for link in links} - set(reached)
+    assert set(PAGES) - set(reached) == set()
 
 
 def is_placeholder(word):

@@ -9,8 +9,17 @@ import json_keys
 import references
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files
+from mkdocs.structure.pages import Page
 
 ROOT = Path(__file__).resolve().parents[2]
+
+# The pages link to these sources, which a reader of the repository can open. The site has the
+# references that are made from them.
+REFERENCES = {
+    "../include/layerwise/": "reference/c.md",
+    "../python/layerwise/__init__.py": "reference/python.md",
+    "../tools/manual/json_keys.ini": "reference/json.md",
+}
 
 
 def on_files(files: Files, config: MkDocsConfig) -> Files:
@@ -31,6 +40,10 @@ def on_files(files: Files, config: MkDocsConfig) -> Files:
     return files
 
 
-def on_page_markdown(markdown: str, **_: object) -> str:
+def on_page_markdown(markdown: str, page: Page, **_: object) -> str:
     """In the site, what lies beside docs/ lies within it."""
+    if page.file.src_uri.startswith("reference/"):
+        return markdown
+    for source, reference in REFERENCES.items():
+        markdown = markdown.replace(f"]({source})", f"]({reference})")
     return re.sub(r"\]\((\.\./|docs/)", "](", markdown)
