@@ -7,7 +7,8 @@
 int main(void) {
     lw_graph *graph;
     if (lw_graph_create(NULL, &graph, NULL) != LW_OK) return 1;
-    lw_node weights = lw_graph_parameter(graph, 2, 1, 0.1), bias = lw_graph_parameter(graph, 1, 1, 0);
+    lw_node weights = lw_graph_parameter(graph, 2, 1, 0.1),
+            bias = lw_graph_parameter(graph, 1, 1, 0);
     lw_node x = lw_graph_input(graph, 2), target = lw_graph_input(graph, 1);
     lw_node field = lw_graph_dense(graph, x, weights, bias, LW_ACTIVATION_LINEAR);
     lw_node loss = lw_graph_loss(graph, field, target, LW_LOSS_LOGISTIC);

@@ -47,7 +47,12 @@ def public_callables():
                 methods = inspect.getmembers(found, inspect.isfunction)
                 yield from (method for name, method in methods if not name.startswith("_"))
                 if found is lw.Monitor or (hasattr(found, "fit") and found is not lw.Model):
-                    yield found.__init__
+                    yield found
+
+
+def docstrings(function):
+    """A class explains its parameters in its own docstring, or in that of its constructor."""
+    return f"{function.__doc__}\n{function.__init__.__doc__}"
 
 
 def test_every_python_parameter_has_a_line_in_its_docstring():
@@ -55,7 +60,7 @@ def test_every_python_parameter_has_a_line_in_its_docstring():
         f"{function.__qualname__}: {name}"
         for function in public_callables()
         for name in inspect.signature(function).parameters
-        if name != "self" and not re.search(rf"(?m)^ +\**{name}: ", function.__doc__ or "")
+        if name != "self" and not re.search(rf"(?m)^ +\**{name}: ", docstrings(function))
     }
     assert missing == set()
 

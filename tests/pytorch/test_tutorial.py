@@ -39,6 +39,8 @@ def test_the_reference_explains_the_keys_that_probe_adds(rng):
     meanings.read(ROOT / "tools/manual/json_keys.ini", encoding="utf-8")
 
     y = rng.integers(2, size=40)
-    added = result.keys() - lw.analyze({"layer": y[:, None] + rng.random((40, 3))}, y).to_dict().keys()
+    added = (
+        result.keys() - lw.analyze({"layer": y[:, None] + rng.random((40, 3))}, y).to_dict().keys()
+    )
     members = {f"{key}.{member}" for key in ["cut", "exported"] for member in result[key]}
     assert added | members == set(meanings["probe"])
