@@ -65,6 +65,17 @@ def test_every_python_parameter_has_a_line_in_its_docstring():
     assert missing == set()
 
 
+def test_a_json_key_without_a_meaning_stops_the_manual(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "tools/manual")
+    import json_keys
+
+    keys = {}
+    json_keys.collect({"tasks": [{"layers": [{"noise": 1, "noise_sd": 0, "best": 2}]}]}, keys)
+    assert json_keys.unexplained("analyze", keys) == ["tasks.layers.best"]
+    with pytest.raises(ValueError, match=r"`analyze` prints tasks\.layers\.best"):
+        json_keys.check({"analyze": keys})
+
+
 def test_the_table_of_the_papers_has_every_experiment():
     assert set(experiments()) - set(quoted(ROOT / "docs/papers.md")) == set()
 

@@ -33,7 +33,11 @@ NOT_RUN = ["probe", "capture", "data fetch", "demo"]
 OPEN = {"settings", "training", "shapes", "pooling", "capture", "numbers", "similarity"}
 
 # Lists whose objects have keys of the whole result again.
-REPEATING = ("tasks.", "layers.", "folds.", "learning_curve.")
+REPEATING = {
+    "analyze": ("tasks.",),
+    "reliability": ("layers.",),
+    "molecules cv": ("folds.", "learning_curve."),
+}
 
 BRIEFLY = "--steps 2 --batch 4"
 COMMANDS = f"""
@@ -163,9 +167,10 @@ def meanings(command: str) -> dict[str, str]:
 def unexplained(command: str, keys: Keys) -> list[str]:
     """The keys without a meaning. Spreads and repeated keys have that of another."""
     known = meanings(command).keys() | meanings(SHARED).keys()
+    lists = REPEATING.get(command, ())
 
     def is_known(path: str) -> bool:
-        repeated = path.startswith(REPEATING) and is_known(path.partition(".")[2])
+        repeated = path.startswith(lists) and is_known(path.partition(".")[2])
         return path in known or path.removesuffix("_sd") in known or repeated
 
     return [path for path in keys if not is_known(path)]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -284,7 +284,7 @@ class Autoencoder(_Rebuilder):
 
 
 class _Density(_Learner):
-    _array_options = ("curriculum", "groups", "clamp", "start")
+    _array_options: ClassVar[tuple[str, ...]] = ("curriculum", "groups", "clamp", "start")
 
     def score_samples(self, X: Any, **options: Any) -> NDArray[Any]:
         """Each row's log-likelihood. `evaluate` tells whether it is exact.
