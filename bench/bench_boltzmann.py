@@ -1,7 +1,7 @@
 """PCD updates a second, at batch 25 on binary images, against hand-written float32 peers.
 
 Each figure is the best of five runs. The sides take turns, so that a slow spell hits both.
-usage: bench_boltzmann.py [rbm|dbm]... [THREADS]...
+usage: bench_boltzmann.py [rbm|dbm]... [THREADS]... [numpy|torch|sklearn]...
 The PyTorch peers run in the Python that TORCH_PYTHON names, or else in this one.
 """
 
@@ -46,7 +46,8 @@ def theirs(name: str, images: Path, threads: int) -> float:
 
 
 def compare(kind: str, images: Path, threads: int, has_torch: bool) -> None:
-    others = [name for name in MODELS[kind][1] if has_torch or not name.startswith("torch")]
+    peers = [name for name in MODELS[kind][1] if name in sys.argv[1:]] or MODELS[kind][1]
+    others = [name for name in peers if has_torch or not name.startswith("torch")]
     runs = [
         [ours(kind, images, threads), *(theirs(name, images, threads) for name in others)]
         for _ in range(RUNS)

@@ -1,4 +1,4 @@
-"""Training steps a second, against PyTorch: bench_networks.py [small] [molecule] [cnn]
+"""Training steps a second, against PyTorch: bench_networks.py [small|molecule|cnn|sgd|adam]...
 
 The two sides take turns, on one thread and on all, and the best of each is compared. Our figure is
 that of the whole training loop, which also reads and scales the batches. The data is dense.
@@ -20,6 +20,7 @@ from timing import PEERS, PROGRAM, run_once
 TORCH = os.environ.get("TORCH_PYTHON", sys.executable)
 CORES = len(os.sched_getaffinity(0))
 ROWS, ROUNDS = 5000, 2
+METHODS = ["sgd", "adam"]
 
 # The shape, the batch, and the steps that PyTorch is timed for.
 NETWORKS = {
@@ -55,12 +56,13 @@ def main() -> None:
     has_torch = subprocess.run([TORCH, "-c", "import torch"], capture_output=True).returncode == 0
     if not has_torch:
         print("PyTorch is not installed, so only our own figures follow; set TORCH_PYTHON")
-    for name in sys.argv[1:] or NETWORKS:
+    methods = [word for word in sys.argv[1:] if word in METHODS] or METHODS
+    for name in [word for word in sys.argv[1:] if word not in METHODS] or NETWORKS:
         shape, batch, steps = NETWORKS[name]
         print(f"{shape}, batch {batch}: steps a second", flush=True)
         with tempfile.TemporaryDirectory() as folder:
             x, y = write_data(shape, Path(folder))
-            for method in ("sgd", "adam"):
+            for method in methods:
                 own = peer = 0.0
                 for threads in ROUNDS * sorted({1, CORES}):
                     task = x, y, shape, method, batch, steps, threads

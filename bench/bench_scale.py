@@ -1,4 +1,4 @@
-"""The analysis at scale. Arguments pick parts: exact, fashion, tall, wide, ranks, refusal.
+"""The analysis at scale. Arguments pick: exact, fashion, tall, score, wide, ranks, refusal.
 
 `exact` solves all 60000 images once, in 15 GB, and keeps the curve that `fashion` is held to.
 `wide` writes a file of 4.4 GB into the build folder, and removes it.
@@ -81,6 +81,27 @@ def tall() -> None:
         path.unlink()
 
 
+def score() -> None:
+    only_score = ["--samples", "all", "--score-only", "--json"]
+    print("The score alone, of 768 features; the memory includes the mapped file")
+    first = 0.0
+    for rows, solver in (10**4, "nystrom"), (10**4, "auto"), (10**5, "auto"):
+        path, _ = write_classes(rows, 768, "float32")
+        words = [path, "--labels", SCRATCH / "labels.npy", "--solver", solver, *only_score]
+        run = run_once([PROGRAM, "analyze", *words])
+        first = first or run.seconds
+        name = f"{rows} rows, {json.loads(run.output)['solver']}"
+        print_ratio(name, run.seconds, first, f"{run.megabytes:.0f} MB")
+        path.unlink()
+    print("The score of 10000 Fashion-MNIST images")
+    images, labels = FASHION / "t10k-images-idx3-ubyte.gz", FASHION / "t10k-labels-idx1-ubyte.gz"
+    for solving in "exact", "nystrom --landmarks 2000", "nystrom --landmarks 4000":
+        words = [images, "--labels", labels, *only_score, "--solver", *solving.split()]
+        run = run_once([PROGRAM, "analyze", *words])
+        (layer,) = json.loads(run.output)["layers"]
+        print(f"  {solving:<38} {run.seconds:8.3f} s {layer['score']:7.2%}  {run.megabytes:.0f} MB")
+
+
 def wide() -> None:
     rows, features = 2000, 1_100_000
     print(f"{rows} rows of {features} features in float16")
@@ -131,6 +152,6 @@ def refusal() -> None:
 
 if __name__ == "__main__":
     SCRATCH.mkdir(exist_ok=True)
-    for part in exact, fashion, tall, wide, ranks, refusal:
+    for part in exact, fashion, tall, score, wide, ranks, refusal:
         if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
             part()

@@ -2,11 +2,13 @@
 
 A path's operations are those of the plain dense method, and its time is the whole process's.
 A processor with AVX-512 runs the paths a second time, held to AVX2.
+With the argument `score`, only the analysis runs, and only once.
 """
 
 from __future__ import annotations
 
 import os
+import sys
 import tempfile
 import timeit
 from pathlib import Path
@@ -16,6 +18,7 @@ from timing import FASHION, PROGRAM, fastest
 
 IMAGES, LABELS = FASHION / "t10k-images-idx3-ubyte.gz", FASHION / "t10k-labels-idx1-ubyte.gz"
 PIXELS = 784
+ONLY_SCORE = "score" in sys.argv[1:]
 
 
 def product_rate(dtype: str) -> float:
@@ -70,6 +73,8 @@ def ridge(folder: Path, rows: int, features: int = 276) -> None:
 def paths() -> None:
     with tempfile.TemporaryDirectory() as name:
         analysis(Path(name))
+        if ONLY_SCORE:
+            return
         boltzmann(Path(name))
         for count in 6000, 12000:
             ridge(Path(name), count)
@@ -78,7 +83,7 @@ def paths() -> None:
 if __name__ == "__main__":
     print("Shares of NumPy's matrix-product rate, on all cores")
     paths()
-    if "avx512vl" in Path("/proc/cpuinfo").read_text():
+    if not ONLY_SCORE and "avx512vl" in Path("/proc/cpuinfo").read_text():
         print("The same with layerwise and its OpenBLAS held to AVX2")
         os.environ.update(LAYERWISE_ISA="avx2", OPENBLAS_CORETYPE="Haswell")
         paths()

@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "data/missing.h"
 #include "kernel/pairwise.h"
-#include "linalg/blas.h"
+#include "linalg/products.h"
 #include "simd/real/pairs.h"
 
 void lw_distances_free(lw_distances *distances) {
@@ -18,8 +18,9 @@ void lw_distances_free(lw_distances *distances) {
 static lw_status accumulate_products(const lw_sample *sample, lw_job *job, lw_pool *pool,
                                      lw_distances *distances, lw_error *err) {
     lw_blocks b = lw_blocks_open(sample, &distances->scaling, distances->pairs.type, pool);
-    while (lw_blocks_next(&b)) {
-        lw_multiply_self(1, b.block, LW_PLAIN, b.left > 0, distances->pairs);
+    void *workspace = lw_product_workspace(distances->pairs, pool);
+    while (!pool->failed && lw_blocks_next(&b)) {
+        lw_product_self(1, b.block, b.left > 0, distances->pairs, workspace);
         if (!lw_job_advance(job, b.block.columns)) return lw_fail_cancelled(err);
     }
     return pool->failed ? lw_fail_memory(err) : LW_OK;

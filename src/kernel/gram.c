@@ -82,11 +82,17 @@ lw_status lw_width(const lw_distances *distances, double quantile, double *width
     return found ? LW_OK : lw_fail_memory(err);
 }
 
-void lw_gram(lw_matrix pairs, double width, lw_matrix gram) {
+void lw_gram_plus(lw_matrix pairs, double width, double constant, lw_matrix gram) {
     const lw_pair_loops *loops = lw_simd_pairs(pairs.type);
 #pragma omp parallel for schedule(dynamic, 32)
-    for (int64_t i = 0; i < pairs.rows; i++)
+    for (int64_t i = 0; i < pairs.rows; i++) {
         loops->exponential(lw_matrix_row(pairs, i), i + 1, -1 / width, lw_matrix_row(gram, i));
+        if (constant != 0) loops->add(lw_matrix_row(gram, i), i + 1, constant);
+    }
+}
+
+void lw_gram(lw_matrix pairs, double width, lw_matrix gram) {
+    lw_gram_plus(pairs, width, 0, gram);
 }
 
 void lw_kernel_matrix(const lw_distances *distances, double width, lw_matrix gram) {

@@ -14,6 +14,9 @@ lw_status lw_width(const lw_distances *distances, double quantile, double *width
 /* Fills the lower triangle of `gram`, which has the precision of `pairs` and may be `pairs`. */
 void lw_gram(lw_matrix pairs, double width, lw_matrix gram);
 
+/* The same with a constant added to every entry, while its row is in the cache. */
+void lw_gram_plus(lw_matrix pairs, double width, double constant, lw_matrix gram);
+
 /* The same for the kernel that the distances were computed for, not yet centred. */
 void lw_kernel_matrix(const lw_distances *distances, double width, lw_matrix gram);
 

@@ -4,7 +4,7 @@
 #include <cblas.h>
 
 #include "base/error.h"
-#include "linalg/blas.h"
+#include "linalg/products.h"
 
 typedef void syevd(const char *job, const char *triangle, const int *n, void *a, const int *stride,
                    void *values, void *work, const int *work_size, int *integers,
@@ -66,19 +66,9 @@ void lw_invert_lower(lw_matrix factor) {
                                                         1, 1);
 }
 
-static void multiply(double alpha, lw_matrix lower, enum CBLAS_SIDE side, enum CBLAS_TRANSPOSE as,
-                     lw_matrix b) {
-    if (b.type == LW_FLOAT32)
-        cblas_strmm(CblasRowMajor, side, CblasLower, as, CblasNonUnit, b.rows, b.columns, alpha,
-                    lower.data, lower.stride, b.data, b.stride);
-    else
-        cblas_dtrmm(CblasRowMajor, side, CblasLower, as, CblasNonUnit, b.rows, b.columns, alpha,
-                    lower.data, lower.stride, b.data, b.stride);
-}
-
 /* With W = L⁻¹ in 2 × 2 blocks: L21 = A21 W11', W22 is that of A22 - L21 L21', and
  * W21 = -W22 L21 W11. The recursion is log n deep. */
-bool lw_cholesky_invert(lw_matrix a) { /* NOLINT(misc-no-recursion) */
+bool lw_cholesky_invert(lw_matrix a, void *workspace) { /* NOLINT(misc-no-recursion) */
     if (a.rows <= 48) {
         if (!lw_cholesky(a)) return false;
         lw_invert_lower(a);
@@ -88,12 +78,12 @@ bool lw_cholesky_invert(lw_matrix a) { /* NOLINT(misc-no-recursion) */
     lw_matrix first = lw_matrix_block(a, 0, 0, half, half),
               below = lw_matrix_block(a, half, 0, rest, half),
               last = lw_matrix_block(a, half, half, rest, rest);
-    if (!lw_cholesky_invert(first)) return false;
-    multiply(1, first, CblasRight, CblasTrans, below);
-    lw_multiply_self(-1, below, LW_PLAIN, 1, last);
-    if (!lw_cholesky_invert(last)) return false;
-    multiply(1, first, CblasRight, CblasNoTrans, below);
-    multiply(-1, last, CblasLeft, CblasNoTrans, below);
+    if (!lw_cholesky_invert(first, workspace)) return false;
+    lw_product_right(first, LW_TRANSPOSED, below, workspace);
+    lw_product_self(-1, below, true, last, workspace);
+    if (!lw_cholesky_invert(last, workspace)) return false;
+    lw_product_right(first, LW_PLAIN, below, workspace);
+    lw_product_left(-1, last, below, workspace);
     return true;
 }
 

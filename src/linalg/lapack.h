@@ -15,8 +15,9 @@ bool lw_cholesky(lw_matrix a);
 void lw_invert_lower(lw_matrix factor);
 
 /* Both at once, and faster, as nearly all the work is in products. It multiplies by inverses where
- * lw_cholesky solves, which costs half the digits of a's condition number more. */
-bool lw_cholesky_invert(lw_matrix a);
+ * lw_cholesky solves, which costs half the digits of a's condition number more. `workspace` is from
+ * lw_product_workspace, or NULL. */
+bool lw_cholesky_invert(lw_matrix a, void *workspace);
 
 /* Replaces each row b by the solution x of L x = b. */
 void lw_solve_rows(lw_matrix factor, lw_matrix rows);

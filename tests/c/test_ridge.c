@@ -1,6 +1,10 @@
+#include <omp.h>
+
 #include "base/random.h"
 #include "check.h"
 #include "kernel/ridge/posterior.h"
+#include "linalg/lapack.h"
+#include "linalg/products.h"
 #include "linalg/schur.h"
 
 typedef struct {
@@ -243,8 +247,45 @@ TEST(the_mean_over_equal_copies_leads_to_the_choice_that_single_ones_do) {
     lw_pool_free(&e.pool);
 }
 
+/* W (x x' + I) W' = I, at sizes around the blocks and tiles, with NaN above the diagonal. */
+static void the_inverted_factor_whitens_the_products(void **state) {
+    (void)state;
+    const int64_t shapes[][2] = {{131, 5}, {385, 401}, {817, 50}};
+    int threads = lw_threads();
+    omp_set_num_threads(1);
+    for (int64_t s = 0; s < LW_COUNT(shapes); s++) {
+        LW_LOCAL_POOL(pool);
+        int64_t n = shapes[s][0], d = shapes[s][1];
+        lw_random random = lw_random_stream(0, "factor", s);
+        lw_matrix x = lw_matrix_new(&pool, LW_FLOAT32, n, d),
+                  w = lw_matrix_new(&pool, LW_FLOAT32, n, n),
+                  whitened = lw_matrix_new(&pool, LW_FLOAT32, n, d),
+                  result = lw_matrix_new(&pool, LW_FLOAT32, n, n);
+        for (int64_t i = 0; i < n * d; i++)
+            lw_matrix_set(x, i / d, i % d, lw_random_normal(&random) / sqrt((double)d));
+        for (int64_t i = 0; i < n; i++)
+            for (int64_t j = i; j < n; j++) lw_matrix_set(w, i, j, i == j ? 1 : NAN);
+        void *workspace = lw_product_workspace(w, &pool);
+        lw_product_self(1, x, true, w, workspace);
+        assert_true(lw_cholesky_invert(w, workspace));
+        for (int64_t i = 0; i < n; i++)
+            for (int64_t j = i + 1; j < n; j++) {
+                assert_true(isnan(lw_matrix_get(w, i, j)));
+                lw_matrix_set(w, i, j, 0);
+            }
+        lw_multiply(1, w, LW_PLAIN, x, LW_PLAIN, 0, whitened);
+        lw_multiply(1, whitened, LW_PLAIN, whitened, LW_TRANSPOSED, 0, result);
+        lw_multiply(1, w, LW_PLAIN, w, LW_TRANSPOSED, 1, result);
+        for (int64_t i = 0; i < n; i++)
+            for (int64_t j = 0; j < n; j++)
+                assert_true(fabs(lw_matrix_get(result, i, j) - (i == j)) < 2e-5);
+    }
+    omp_set_num_threads(threads);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_inverted_factor_whitens_the_products),
         cmocka_unit_test(strips_of_any_height_solve_the_system),
         cmocka_unit_test(iterating_on_the_schur_complement_solves_the_system),
         cmocka_unit_test(the_weights_solve_the_ridge_equations),

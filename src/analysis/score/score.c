@@ -9,6 +9,7 @@
 #include "kernel/ridge/held_out.h"
 #include "kernel/ridge/per_target.h"
 #include "kernel/ridge/streamed.h"
+#include "linalg/products.h"
 
 /* docs/method.md says what was measured for these. */
 static const double QUANTILE = 0.5, INTERCEPT = 1, PENALTY = 0.1;
@@ -88,8 +89,11 @@ static lw_status find_residuals(shared_kernel *k, const lw_trial_part *part, lw_
         return LW_OK;
     }
     if (!k->inverted) {
-        lw_gram(k->distances->pairs, k->width, k->matrix);
-        k->inverted = lw_ridge_invert(k->matrix, INTERCEPT, PENALTY);
+        LW_LOCAL_POOL(pool);
+        void *workspace = lw_product_workspace(k->matrix, &pool);
+        if (pool.failed) return lw_fail_memory(err);
+        lw_gram_plus(k->distances->pairs, k->width, INTERCEPT, k->matrix);
+        k->inverted = lw_ridge_invert(k->matrix, 0, PENALTY, workspace);
     }
     return k->inverted
                ? lw_ridge_held_out(k->matrix, scored->targets.y, &scored->groups, residuals, err)

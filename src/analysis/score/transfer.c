@@ -135,7 +135,7 @@ static lw_status fit_penalty(transfer *t, const double *penalties, double penalt
     lw_matrix solved = lw_matrix_new(&pool, LW_FLOAT64, y.rows, count);
     if (pool.failed) return lw_fail_memory(err);
     lw_kernel_matrix(&t->landmarks.distances, t->width, kernel);
-    if (!lw_ridge_invert(kernel, t->intercept, penalty))
+    if (!lw_ridge_invert(kernel, t->intercept, penalty, NULL))
         return lw_fail(err, LW_ERR_NUMERIC, "the kernel is not positive definite");
     if (t->method->metric <= LW_BALANCED_ACCURACY) {
         LW_TRY(lw_ridge_held_out(kernel, y, &t->training->groups, solved, err));

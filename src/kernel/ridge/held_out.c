@@ -9,27 +9,23 @@
 #include "kernel/gram.h"
 #include "linalg/blas.h"
 #include "linalg/lapack.h"
+#include "simd/real/pairs.h"
 
 enum { PANEL = 256, WEAKEST = -6, STRONGEST = 8, PATIENCE = 2 };
 
 /* An intercept with this many times the penalty over n is as good as free. */
 static const double FREE_INTERCEPT = 1e6;
 
-bool lw_ridge_invert(lw_matrix kernel, double intercept, double penalty) {
-#pragma omp parallel for schedule(dynamic, 64)
-    for (int64_t i = 0; i < kernel.rows; i++) {
-        float *single = lw_matrix_row(kernel, i);
-        double *wide = lw_matrix_row(kernel, i);
-        if (kernel.type == LW_FLOAT32)
-            for (int64_t j = 0; j <= i; j++) single[j] += (float)intercept;
-        else
-            for (int64_t j = 0; j <= i; j++) wide[j] += intercept;
+bool lw_ridge_invert(lw_matrix kernel, double intercept, double penalty, void *workspace) {
+    const lw_pair_loops *loops = lw_simd_pairs(kernel.type);
+    for (int64_t i = 0; intercept != 0 && i < kernel.rows; i++)
+        loops->add(lw_matrix_row(kernel, i), i + 1, intercept);
+    for (int64_t i = 0; i < kernel.rows; i++)
         lw_matrix_set(kernel, i, i, lw_matrix_get(kernel, i, i) + penalty);
-    }
     double rounding = kernel.type == LW_FLOAT32 ? FLT_EPSILON : DBL_EPSILON, trace = 0;
     for (int64_t i = 0; i < kernel.rows; i++) trace += lw_matrix_get(kernel, i, i);
     if (rounding * sqrt(trace / penalty) * trace / (double)kernel.rows < 1e-2 * penalty)
-        return lw_cholesky_invert(kernel);
+        return lw_cholesky_invert(kernel, workspace);
     if (!lw_cholesky(kernel)) return false;
     lw_invert_lower(kernel);
     return true;
@@ -140,7 +136,7 @@ static lw_status try_penalty(penalty_search *s, double penalty, bool *better, lw
     memset(s->means, 0, s->y.rows * sizeof *s->means);
     lw_centred_products(s->distances, s->kernel, s->means);
     lw_status status =
-        lw_ridge_invert(s->kernel, FREE_INTERCEPT * penalty / (double)s->y.rows, penalty)
+        lw_ridge_invert(s->kernel, FREE_INTERCEPT * penalty / (double)s->y.rows, penalty, NULL)
             ? lw_ridge_held_out(s->kernel, s->y, s->groups, s->tried, NULL)
             : LW_ERR_NUMERIC;
     if (status == LW_ERR_MEMORY) return lw_fail_memory(err);

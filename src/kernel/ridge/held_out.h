@@ -11,8 +11,8 @@
 
 /* Replaces the lower triangle of K, in either precision, by L⁻¹ for K + intercept + penalty I,
  * where `intercept` is added to every entry. Takes 2n³/3 operations. False if that matrix is not
- * positive definite. */
-bool lw_ridge_invert(lw_matrix kernel, double intercept, double penalty);
+ * positive definite. `workspace` is from lw_product_workspace, or NULL. */
+bool lw_ridge_invert(lw_matrix kernel, double intercept, double penalty, void *workspace);
 
 /* Writes each row's residuals under the fit that did not see its group. `y` and `residuals` are
  * n × c, of any precision. Takes O(n²c + n Σ|g|²) operations. Fails for want of memory, or with

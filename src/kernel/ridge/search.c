@@ -103,7 +103,7 @@ static lw_status try_lambda(ridge_search *s, candidate *c, int lambda, lw_error 
     }
     for (int64_t i = 0; i < s->gram.rows; i++)
         memcpy(lw_matrix_row(s->system, i), lw_matrix_row(s->gram, i), (i + 1) * sizeof(double));
-    lw_status status = lw_ridge_invert(s->system, 0, lambda_at(s, lambda))
+    lw_status status = lw_ridge_invert(s->system, 0, lambda_at(s, lambda), NULL)
                            ? lw_ridge_held_out_variances(s->system, s->y, &s->sample.groups,
                                                          s->residuals, s->variances, NULL)
                            : LW_ERR_NUMERIC;

@@ -29,6 +29,12 @@ static int64_t keep_between(const void *row, int64_t count, double low, double h
             under -= value < least;
             inside |= mask_bits((value >= least) & (value <= most)) << part;
         }
+        /* Most runs hold three or fewer, which are taken without a branch to mispredict. */
+        LW_UNROLL for (int taken = 0; taken < 3; taken++) {
+            kept[found] = values[j + __builtin_ctz(inside | 1U << 31)];
+            found += inside != 0;
+            inside &= inside - 1;
+        }
         for (; inside; inside &= inside - 1) kept[found++] = values[j + __builtin_ctz(inside)];
     }
     for (int lane = 0; lane < LANES; lane++) *below += under[lane];
@@ -56,4 +62,10 @@ static void exponential(const void *in, int64_t count, double factor, void *out)
         store_some(to + j, flushed_exp(load_some(from + j, count - j) * (real)factor), count - j);
 }
 
-const lw_pair_loops LW_SIMD_TABLE(pairs) = {to_distances, keep_between, exponential};
+static void add(void *row, int64_t count, double constant) {
+    real *values = row;
+#pragma omp simd
+    for (int64_t j = 0; j < count; j++) values[j] += (real)constant;
+}
+
+const lw_pair_loops LW_SIMD_TABLE(pairs) = {to_distances, keep_between, exponential, add};

@@ -17,6 +17,8 @@ typedef struct {
 
     /* out = exp(factor * in), perhaps in place. */
     void (*exponential)(const void *in, int64_t count, double factor, void *out);
+
+    void (*add)(void *row, int64_t count, double constant);
 } lw_pair_loops;
 
 LW_SIMD_DECLARE_REAL(lw_pair_loops, pairs)
