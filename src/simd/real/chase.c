@@ -23,6 +23,33 @@ LW_INLINE real dot(const column *a, const real *b) {
     return vec_sum(sum);
 }
 
+#if defined(__AVX512F__)
+#ifdef LW_SIMD_DOUBLE
+#define SELECT _mm512_permutex2var_pd
+#else
+#define SELECT _mm512_permutex2var_ps
+#endif
+
+/* out = block' v. A vector of AVX-512 takes long to sum by itself, so the columns' products
+ * are halved together: each step adds the even lanes of two vectors to their odd lanes. */
+LW_INLINE void transposed_times(const real *block, const column *v, column *out) {
+    vec sums[B];
+    vec_mask even;
+    LW_UNROLL for (int lane = 0; lane < LANES; lane++) even[lane] = 2 * lane;
+    LW_UNROLL for (int j = 0; j < B; j++) {
+        sums[j] = v->parts[0] * load(block + j * STEP);
+        if (PARTS > 1) sums[j] += v->parts[PARTS - 1] * load(block + j * STEP + LANES);
+    }
+    LW_UNROLL for (int step = 1; step <= __builtin_ctz(LANES); step++) {
+        LW_UNROLL for (int j = 0; j < B >> step; j++) {
+            vec a = sums[2 * j], b = sums[2 * j + 1];
+            sums[j] = SELECT(a, (__m512i)even, b) + SELECT(a, (__m512i)(even + 1), b);
+        }
+    }
+    EACH_PART out->parts[part] = sums[part];
+}
+#endif
+
 /* out = factor * block v. */
 LW_INLINE void times(const real *block, const column *v, real factor, column *out) {
     enum { CHAINS = PARTS >= 4 ? 1 : 4 / PARTS };
@@ -88,8 +115,13 @@ LW_INLINE real reflect_block_below(real *block, const column *v, real tau, colum
     EACH_PART next->parts[part] = load(block + part * LANES) - x.parts[part];
     reflection h = make_reflection(next);
     real shared = dot(next, x.at);
+#if defined(__AVX512F__)
+    transposed_times(block, next, &z);
+    EACH_PART z.parts[part] = h.tau * (z.parts[part] - shared * v->parts[part]);
+#else
     LW_UNROLL for (int j = 0; j < B; j++) z.at[j] =
         h.tau * (dot(next, block + j * STEP) - shared * v->at[j]);
+#endif
     subtract(block, &x, v, next, &z);
     keep_only(block, h.beta);
     return h.tau;
