@@ -187,11 +187,15 @@ lw_status lw_held_out_ridge(lw_local_fit *fit, lw_error *err) {
                        "no rows can be held out at lambda %g, where the kernel matrix is nearly "
                        "singular; raise --lambda, or leave it out to have it chosen",
                        ridge.lambda);
+    lw_ridge_trend trend = {0};
+    if (!request.one_lambda && lw_ridge_takes_trend(request.width, request.lambda, fit->x.columns))
+        LW_TRY(lw_ridge_fit_trend(fit->x, request, &ridge, &fit->pool, &trend, err));
     fit->rate = 1 / ridge.width;
     fit->lambda = ridge.lambda;
     fit->lambdas = ridge.lambdas;
     LW_TRY(adopt_held_out(fit, &ridge, request.items, err));
-    return estimate_test_rows(fit, &rows, ridge, request.items, err);
+    LW_TRY(estimate_test_rows(fit, &rows, ridge, request.items, err));
+    return lw_ridge_follow_trend(&trend, fit->test.x, fit->test.mean, err);
 }
 
 /* The likelihood takes the rows for independent, which those of given groups are not. */

@@ -160,3 +160,28 @@ def test_error_bars_are_refused_where_there_are_none(rng):
     shares = run_json("predict", "m", "--inputs", "x.npy", "--probabilities")["predictions"]
     assert np.min(shares) > 0
     np.testing.assert_allclose(np.sum(shares, axis=1), 1)
+
+
+@pytest.mark.parametrize("name", ["train ridge", "ridge"])
+@pytest.mark.parametrize("bend", [0, 1])
+def test_the_default_keeps_up_with_a_linear_model_in_a_long_tail(name, bend):
+    errors = np.zeros(2)
+    for rng in map(np.random.default_rng, range(4)):
+        x = rng.lognormal(sigma=0.6, size=(300, 2))
+        x[150:160] *= 6
+        y = x[:, 0] + bend * np.sin(3 * x[:, 1]) + 0.2 * rng.normal(size=300)
+        ours, _ = predict(name, x[:150], y[:150], x[150:])
+        linear = RidgeCV().fit(x[:150], y[:150]).predict(x[150:])
+        errors += np.square([ours - y[150:], linear - y[150:]]).mean(axis=1)
+    assert errors[0] < (1 if bend else 1.2) * errors[1]
+
+
+def test_each_target_is_linear_or_not_and_stays_so_when_stored(rng):
+    x = rng.normal(size=(200, 2))
+    y = np.c_[x @ [1, 2], x.prod(axis=1)] + 0.1 * rng.normal(size=(200, 2))
+    model = lw.KernelRidge().fit(x, y)
+    assert model.training_.kernel_shares[0] < model.training_.kernel_shares[1] == 1
+    model.save("ridge.model")
+    far, near = lw.load("ridge.model").predict([[50, 50], [1, -1]])
+    assert far[0] == pytest.approx(150, rel=0.02)
+    assert near[1] == pytest.approx(-1, abs=0.1)

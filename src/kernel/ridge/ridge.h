@@ -43,4 +43,34 @@ lw_status lw_ridge_fit_linear(lw_matrix features, lw_ridge_request request, lw_p
  * float64. */
 void lw_ridge_add_linear(const lw_ridge *ridge, double sign, lw_matrix features, lw_matrix out);
 
+/* Where rows are sparse, as in a feature's long tail, a kernel's prediction falls back to the mean
+ * or swings wildly, and few held-out rows lie there to show it. So a prediction is that of a linear
+ * model, the trend, plus a share of the kernel's departure from it.
+ *
+ * A departure counts whole up to a reach, and fades to nothing at twice that. The reach is the
+ * trend's largest held-out error, and up to double as the kernel's errors vanish beside the
+ * trend's. The share rises from 0 to 1 with the kernel's held-out lead, up to two standard errors.
+ */
+typedef struct {
+    lw_matrix weights;               /* features by targets */
+    lw_matrix bias, reaches, shares; /* 1 by targets; empty where there is no trend */
+} lw_ridge_trend;
+
+/* Whether the request leaves the model open, and has few enough features for a trend to be cheap.
+ */
+static inline bool lw_ridge_takes_trend(double width, double lambda, int64_t features) {
+    return isnan(width) && isnan(lambda) && features <= 256;
+}
+
+/* Fits a trend, in `pool`, to the request that gave `ridge`; its items are rows of `features`, and
+ * no copies. The held-out errors and calibrations of `ridge` become those of the two together.
+ * There is no trend if nothing was held out, or if its equations are singular. */
+lw_status lw_ridge_fit_trend(lw_matrix features, lw_ridge_request request, lw_ridge *ridge,
+                             lw_pool *pool, lw_ridge_trend *trend, lw_error *err);
+
+/* Combines the kernel's `predictions` for the rows of `features` with the trend's. Both are
+ * float64. */
+lw_status lw_ridge_follow_trend(const lw_ridge_trend *trend, lw_matrix features,
+                                lw_matrix predictions, lw_error *err);
+
 #endif

@@ -1,4 +1,5 @@
 /* Kernel ridge regression on the rows of any array, which the model keeps. */
+#include <float.h>
 #include <math.h>
 
 #include "kernel/ridge/posterior.h"
@@ -19,7 +20,8 @@ typedef struct {
     int64_t landmarks;
     int64_t count; /* of the rows that are kept */
     lw_matrix rows, weights, bias;
-    bool chooses_scale;
+    bool chooses_scale, has_trend;
+    lw_ridge_trend trend;
 
     /* From held-out rows. A model lacks them if none could be held out. */
     double temperature;              /* of classes, or NaN */
@@ -51,6 +53,7 @@ static const lw_setting facts[] = {
     {"rows", LW_SET_INTEGER, offsetof(ridge_model, count), "N"},
     {"temperature", LW_SET_REAL, offsetof(ridge_model, temperature), "T", .low = 1e-9, .high = 1e9},
     {"calibrated", LW_SET_SWITCH, offsetof(ridge_model, calibrated)},
+    {"trend", LW_SET_SWITCH, offsetof(ridge_model, has_trend)},
     {0},
 };
 
@@ -75,6 +78,8 @@ static lw_status prepare(lw_model *model, lw_training *training, lw_error *err) 
     if (own->chooses_scale || !asked) model->input.scale = LW_SCALE_NONE;
     own->temperature = NAN;
     own->calibrated = model->task == LW_REGRESS && own->count == rows;
+    own->has_trend = model->task == LW_REGRESS && !own->median_width &&
+                     lw_ridge_takes_trend(own->width, own->lambda, model->features);
     double solving = own->count == rows
                          ? lw_ridge_memory(rows, model->features, model->outputs)
                          : fmax(lw_ridge_memory(searched, model->features, model->outputs),
@@ -91,6 +96,16 @@ static lw_status build(lw_model *model, lw_error *err) {
     own->rows = lw_model_matrix(model, LW_FIXED, LW_FLOAT64, rows, model->features, "rows");
     own->weights = lw_model_matrix(model, LW_LEARNED, LW_FLOAT64, rows, model->outputs, "weights");
     own->bias = lw_model_vector(model, LW_LEARNED, LW_FLOAT64, model->outputs, "bias");
+    if (own->has_trend) {
+        own->trend.weights = lw_model_matrix(model, LW_LEARNED, LW_FLOAT64, model->features,
+                                             model->outputs, "trend.weights");
+        own->trend.bias =
+            lw_model_vector(model, LW_LEARNED, LW_FLOAT64, model->outputs, "trend.bias");
+        own->trend.reaches =
+            lw_model_vector(model, LW_FIXED, LW_FLOAT64, model->outputs, "trend.reaches");
+        own->trend.shares =
+            lw_model_vector(model, LW_FIXED, LW_FLOAT64, model->outputs, "trend.shares");
+    }
     if (!own->calibrated) return LW_OK;
     own->lambdas = lw_model_vector(model, LW_FIXED, LW_FLOAT64, model->outputs, "lambdas");
     own->calibrations =
@@ -126,6 +141,27 @@ static void keep_calibrations(ridge_model *own, const lw_ridge *found) {
         lw_matrix_set(own->calibrations, k, 0, found->calibrations[k].scale);
         lw_matrix_set(own->calibrations, k, 1, found->calibrations[k].floor);
     }
+}
+
+/* Where no trend can be fitted, it stays 0 and the kernel counts whole. */
+static lw_status fit_trend(ridge_model *own, lw_matrix rows, lw_ridge_request problem,
+                           lw_training *training, lw_ridge *found, lw_error *err) {
+    lw_ridge_trend trend;
+    LW_TRY(lw_ridge_fit_trend(rows, problem, found, &training->pool, &trend, err));
+    if (!trend.reaches.data) {
+        for (int64_t k = 0; k < problem.targets.columns; k++) {
+            lw_matrix_set(own->trend.reaches, 0, k, FLT_MAX);
+            lw_matrix_set(own->trend.shares, 0, k, 1);
+        }
+        return LW_OK;
+    }
+    lw_matrix_copy(own->trend.weights, trend.weights);
+    lw_matrix_copy(own->trend.bias, trend.bias);
+    lw_matrix_copy(own->trend.reaches, trend.reaches);
+    lw_matrix_copy(own->trend.shares, trend.shares);
+    lw_result_set(training->result, "kernel_shares",
+                  lw_json_reals(trend.shares.data, trend.shares.columns));
+    return LW_OK;
 }
 
 /* Turns the scores into (f - m/2) / p, the discriminant of equally likely classes by which the
@@ -196,6 +232,7 @@ static lw_status fit(lw_model *model, lw_training *training, lw_error *err) {
     if (own->chooses_scale) LW_TRY(choose_scale(model, training, rows.known, &problem, err));
     lw_ridge found;
     LW_TRY(solve(own, &rows, problem, training, &found, err));
+    if (own->has_trend) LW_TRY(fit_trend(own, rows.known, problem, training, &found, err));
     if (own->balance) LW_TRY(balance_classes(&found, training->loader->classes, err));
     lw_matrix_copy(own->weights, found.weights);
     lw_matrix_copy(own->bias, found.means);
@@ -226,8 +263,9 @@ static lw_status predict(const lw_model *model, lw_request *request, lw_matrix i
     lw_ridge_rows rows = kernel_of(own);
     rows.more = inputs;
     lw_ridge stored = {own->width, own->lambda, own->bias, own->weights};
-    return lw_ridge_predict(&rows.kernel, &stored, (lw_items){items, known},
-                            (lw_items){items + known, inputs.rows}, request->job, outputs, err);
+    LW_TRY(lw_ridge_predict(&rows.kernel, &stored, (lw_items){items, known},
+                            (lw_items){items + known, inputs.rows}, request->job, outputs, err));
+    return lw_ridge_follow_trend(&own->trend, inputs, outputs, err);
 }
 
 /* All rows go at once, since each call factors the kernel matrix. */
