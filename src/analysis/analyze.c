@@ -55,6 +55,7 @@ static lw_status plan_task(analysis *a, int64_t index, lw_error *err) {
     if (test.layers) LW_TRY(find_test_labels(a, index, &test.labels, err));
     lw_status status = lw_task_plan(task, (lw_labelled_layers){a->training.layers, named->array},
                                     test, &a->job, err);
+    task->verdict.sliced = a->given->sliced_count > 0;
     if (status != LW_OK && err && a->count > 1) {
         lw_error inner = *err;
         lw_error_set(err, status, inner.file, inner.line, "task '%.60s': %s", named->name,

@@ -9,6 +9,7 @@
 
 typedef struct {
     double value, chance, p_value, penalty;
+    double unseen_error;  /* as in lw_predictions */
     double squared_error; /* held out, over the labels' variance */
 } lw_score;
 

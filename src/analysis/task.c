@@ -134,7 +134,8 @@ lw_status lw_task_plan(lw_task_run *task, lw_labelled_layers training, lw_labell
     LW_TRY(choose_rows(task, training.labels->file, test.layers, err));
     if (test.layers)
         LW_TRY(lw_test_set_open(test.layers, test.labels, &task->settings.data,
-                                &task->plan.repeats->scored, &task->test, err));
+                                &task->plan.repeats->scored, task->method.metric, &task->test,
+                                err));
     return make_room(task, err);
 }
 

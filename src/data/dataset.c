@@ -173,22 +173,21 @@ static lw_status flag_gaps(const lw_array *labels, lw_dataset *data, bool *dropp
     return LW_OK;
 }
 
-/* PyTorch and transformers mark a row without a label by -100. It is a value like any other where
- * the labels come near it. */
-static lw_status find_ignore_index(const lw_array *labels, bool *found, lw_error *err) {
-    lw_cells cells;
-    LW_TRY(lw_cells_open(&cells, labels, err));
-    bool comes_near = false;
-    for (int64_t i = 0; i < labels->rows && !comes_near; i++) {
-        for (int64_t j = 0; j < labels->columns; j++) {
-            const char *text = labels->type == LW_TEXT ? lw_cells_text(&cells, i, j) : NULL;
-            double value = text ? lw_parse_real(text, NULL) : lw_cells_number(&cells, i, j);
-            *found |= value == -100;
-            comes_near |= value != -100 && value <= -50;
-        }
-    }
-    *found &= !comes_near;
-    lw_cells_close(&cells);
+/* A row that lacks one of its labels cannot be scored. In lists of labels, -100 only pads. */
+static lw_status flag_ignored(const lw_array *labels, lw_task task, lw_dataset *data, bool *dropped,
+                              lw_error *err) {
+    lw_ignored_rows found;
+    LW_TRY(lw_missing_find_ignored(labels, dropped, &found, err));
+    if (task == LW_MULTILABEL && !found.binary)
+        LW_TRY(lw_missing_mark_unlabelled(labels, "-100", dropped, &found.count, err));
+    if (found.count == data->rows)
+        return lw_fail_in(err, LW_ERR_DATA, labels->file,
+                          "every row has the label -100, which means no label; give each column "
+                          "as a task of its own, or name another mark with --unlabeled");
+    if (found.count > 0)
+        lw_note(&data->layers->notes,
+                "left out %" PRId64 " of %" PRId64 " rows as unlabelled (-100)", found.count,
+                data->rows);
     return LW_OK;
 }
 
@@ -210,16 +209,17 @@ static lw_status keep_rows(lw_dataset *data, lw_array *beside[BESIDE], const int
 static lw_status drop_rows(lw_array *beside[BESIDE], const lw_dataset_settings *settings,
                            lw_pool *pool, lw_dataset *data, lw_error *err) {
     const lw_array *labels = beside[LABELS], *groups = beside[GROUPS];
-    bool by_label = labels && settings->unlabelled, by_index = false;
-    if (labels && !by_label) LW_TRY(find_ignore_index(labels, &by_index, err));
+    bool by_label = labels && settings->unlabelled;
+    lw_ignored_rows ignored = {0};
+    if (labels && !by_label) LW_TRY(lw_missing_find_ignored(labels, NULL, &ignored, err));
+    bool by_index = ignored.count > 0;
     bool by_gap = labels && settings->gaps_are_unlabelled && !allows_gaps(labels, settings->task);
     if (!by_label && !by_index && !by_gap && !settings->drop_missing) return LW_OK;
     int64_t total = data->rows;
     bool *dropped = LW_NEW(pool, bool, total);
     if (!dropped) return lw_fail_memory(err);
-    if (by_label || by_index)
-        LW_TRY(
-            flag_unlabelled(labels, by_label ? settings->unlabelled : "-100", data, dropped, err));
+    if (by_label) LW_TRY(flag_unlabelled(labels, settings->unlabelled, data, dropped, err));
+    if (by_index) LW_TRY(flag_ignored(labels, settings->task, data, dropped, err));
     if (by_gap) LW_TRY(flag_gaps(labels, data, dropped, err));
     if (settings->drop_missing)
         LW_TRY(flag_incomplete(allows_gaps(labels, settings->task) ? NULL : labels, groups, pool,

@@ -107,6 +107,30 @@ lw_status lw_missing_mark_unlabelled(const lw_array *labels, const char *marks, 
     return pool.failed ? lw_fail_memory(err) : LW_OK;
 }
 
+lw_status lw_missing_find_ignored(const lw_array *labels, bool *rows, lw_ignored_rows *found,
+                                  lw_error *err) {
+    LW_LOCAL_CELLS(cells);
+    LW_TRY(lw_cells_open(&cells, labels, err));
+    *found = (lw_ignored_rows){.binary = labels->type != LW_TEXT};
+    for (int64_t i = 0; i < labels->rows; i++) {
+        int64_t marks = 0;
+        for (int64_t j = 0; j < labels->columns; j++) {
+            const char *text = labels->type == LW_TEXT ? lw_cells_text(&cells, i, j) : NULL;
+            double value = text ? lw_parse_real(text, NULL) : lw_cells_number(&cells, i, j);
+            if (value != -100 && value <= -50) {
+                *found = (lw_ignored_rows){0};
+                return LW_OK;
+            }
+            marks += value == -100;
+            found->binary &= !(value > 1);
+        }
+        if (rows) rows[i] = marks > 0;
+        found->count += marks > 0;
+        found->partly |= marks > 0 && marks < labels->columns;
+    }
+    return LW_OK;
+}
+
 lw_status lw_missing_refuse(const lw_cells *cells, const int64_t *rows, int64_t count,
                             const char *what, lw_error *err) {
     const lw_array *array = cells->array;

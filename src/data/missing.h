@@ -15,6 +15,17 @@ lw_status lw_missing_mark_array(const lw_array *array, bool *rows, bool *columns
 lw_status lw_missing_mark_unlabelled(const lw_array *labels, const char *marks, bool *rows,
                                      int64_t *count, lw_error *err);
 
+typedef struct {
+    int64_t count; /* of the rows that have it */
+    bool partly;   /* some of those have other labels too */
+    bool binary;   /* no label is above 1, or a word */
+} lw_ignored_rows;
+
+/* PyTorch and transformers mark a missing label by -100. It is a value like any other where the
+ * labels come near it, and then the count is 0. Otherwise `rows`, unless NULL, gets their flags. */
+lw_status lw_missing_find_ignored(const lw_array *labels, bool *rows, lw_ignored_rows *found,
+                                  lw_error *err);
+
 /* Fails at the first one among the listed rows (all, if NULL), and names its place. `what` names
  * the array: "the label array". */
 lw_status lw_missing_refuse(const lw_cells *cells, const int64_t *rows, int64_t count,

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "data/missing.h"
 #include "data/names/frame.h"
 
 /* The numbers that pandas gives to columns without names are no names. */
@@ -20,7 +21,9 @@ static bool has_named_columns(const lw_array *array) {
 
 /* A table that cannot be read as one task, as one with text or gaps, is several. */
 static lw_status is_one_task(const lw_array *array, bool *one, lw_error *err) {
-    bool missing = false;
+    lw_ignored_rows ignored;
+    LW_TRY(lw_missing_find_ignored(array, NULL, &ignored, err));
+    bool missing = ignored.partly;
     lw_labels labels;
     lw_status status = lw_labels_read(array, LW_TASK_GUESS, &labels, NULL);
     for (int64_t i = 0; status == LW_OK && labels.values.data && i < labels.rows; i++)

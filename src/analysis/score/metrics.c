@@ -97,7 +97,7 @@ void lw_predictions_decide(lw_predictions *p, lw_pool *pool) {
                                                  : lw_decide(decision, p->values, i);
 }
 
-static double accuracy(const lw_predictions *p, double *chance, double *influence, lw_pool *pool) {
+static double accuracy(lw_predictions *p, double *chance, double *influence, lw_pool *pool) {
     const int64_t *truth = p->targets->classes;
     int64_t n = p->values.rows, columns = p->targets->y.columns;
     double *counts = LW_NEW(pool, double, columns), *hits = LW_NEW(pool, double, columns);
@@ -119,6 +119,9 @@ static double accuracy(const lw_predictions *p, double *chance, double *influenc
         influence[i] = balanced ? (hit - hits[truth[i]] / count) / (present * count)
                                 : (hit - all / (double)n) / (double)n;
     }
+    for (int64_t j = 0; balanced && j < columns; j++)
+        if (counts[j] > 0 && hits[j] == counts[j])
+            p->unseen_error = fmax(p->unseen_error, 1 / (present * (counts[j] + 2)));
     *chance = balanced ? 1 / present : largest / (double)n;
     return balanced ? recalls / present : all / (double)n;
 }
@@ -191,7 +194,10 @@ static double average_precision(const lw_predictions *p, double *chance, double 
         double positives = 0;
         for (int64_t i = 0; i < n; i++) {
             rows[i] = (ranked_row){.value = lw_matrix_get(p->values, i, j), .row = i};
-            rows[i].positive = lw_targets_value(targets, j, lw_targets_get(targets, i, j)) > 0.5;
+            rows[i].positive =
+                targets->classes
+                    ? targets->classes[i] == j
+                    : lw_targets_value(targets, j, lw_matrix_get(targets->y, i, j)) > 0.5;
             positives += rows[i].positive;
         }
         if (positives == 0) continue;
@@ -209,6 +215,10 @@ double lw_metric_evaluate(lw_predictions *predictions, double *chance, double *i
                           lw_pool *pool) {
     *chance = 0;
     if (predictions->metric == LW_R2) return r2(predictions, influence, pool);
-    return predictions->classes ? accuracy(predictions, chance, influence, pool)
-                                : average_precision(predictions, chance, influence, pool);
+    double score = predictions->classes ? accuracy(predictions, chance, influence, pool)
+                                        : average_precision(predictions, chance, influence, pool);
+    if (score > 1 - 1e-12)
+        predictions->unseen_error =
+            fmax(predictions->unseen_error, 1 / (double)(predictions->values.rows + 2));
+    return score;
 }

@@ -25,6 +25,11 @@ typedef struct {
     double *squares;  /* among the numbers: each column's sum of squared residuals */
     lw_matrix values; /* likewise, in the targets' units; for plain accuracy only the class */
     int64_t *classes; /* for both accuracies, after lw_predictions_decide; -1 is none */
+
+    /* After lw_metric_evaluate. Rows without a miss have no influence, yet do not show that there
+     * is none. This is about what one miss would cost in the smallest such class, or among all
+     * rows. */
+    double unseen_error;
 } lw_predictions;
 
 /* All zero, which is guessing. Fails only through the pool. */

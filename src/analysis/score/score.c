@@ -36,6 +36,7 @@ static lw_status record(const lw_trial_part *part, lw_predictions *predictions,
     if (pool.failed) return lw_fail_memory(err);
     score->p_value = lw_significance(predictions, &scored->groups, &part->repeat->blocks, &pool);
     score->penalty = *penalties;
+    score->unseen_error = predictions->unseen_error;
     for (int64_t i = 0; i < scored->rows.count; i++)
         outcome->influence[part->repeat->buckets[scored->groups.of[i]]] += influence[i];
     for (int64_t j = 0; j < outcome->targets; j++)

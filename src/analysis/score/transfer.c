@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "analysis/score/score.h"
+#include "analysis/verdict/models.h"
 #include "base/error.h"
 #include "data/names/classes.h"
 #include "kernel/ridge/held_out.h"
@@ -12,6 +13,16 @@
 void lw_test_set_free(lw_test_set *test) {
     lw_dataset_free(&test->data);
     lw_pool_free(&test->pool);
+}
+
+/* Models pair by position where their files' names differ, and their layers still by name. */
+static int64_t partner_by_position(const lw_layers *known, const lw_layers *given, int64_t i,
+                                   lw_pool *pool) {
+    const char *own = known->items[i].name, *other = given->items[i].name;
+    const char *name = lw_pool_format(pool, "%.*s%s", lw_model_name_length(other), other,
+                                      own + lw_model_name_length(own));
+    int64_t namesake = name ? lw_layers_find(given, name) : -1;
+    return namesake < 0 ? i : namesake;
 }
 
 /* By name; or by position, if no name is shared, as where files give the names. */
@@ -24,8 +35,15 @@ static lw_status pair_layers(const lw_dataset *training, const lw_layers *given,
     for (int64_t i = 0; i < known->count; i++) {
         const lw_layer *layer = &known->items[i];
         LW_LOCAL_ARRAY(array);
-        array = lw_array_hold(
-            lw_layers_array(given, by_position ? i : lw_layers_find(given, layer->name)));
+        int64_t partner = by_position ? partner_by_position(known, given, i, &paired->pool)
+                                      : lw_layers_find(given, layer->name);
+        if (paired->pool.failed) return lw_fail_memory(err);
+        if (by_position && i == 0 && known->count > 1)
+            lw_note(
+                &paired->notes,
+                "the layers have other names, so they are paired in order, from '%s' for '%s' on",
+                given->items[partner].name, layer->name);
+        array = lw_array_hold(lw_layers_array(given, partner));
         if (!array)
             return lw_fail(err, LW_ERR_DATA, "the test set has no layer '%s'; it has: %s",
                            layer->name, lw_layers_listing(given).text);
@@ -39,13 +57,6 @@ static lw_status pair_layers(const lw_dataset *training, const lw_layers *given,
         LW_TRY(lw_layers_add(paired, layer->name, array, err));
     }
     return LW_OK;
-}
-
-static lw_names names_of(const lw_labels *labels, const lw_targets *targets, lw_pool *pool) {
-    const char **names = LW_NEW(pool, const char *, targets->y.columns);
-    for (int64_t j = 0; names && j < targets->y.columns; j++)
-        names[j] = labels->names[targets->columns[j]];
-    return (lw_names){names, targets->y.columns};
 }
 
 /* Gives each class the name that it has in training. Two spellings of one leave the second empty.
@@ -66,35 +77,54 @@ static void respell_classes(const lw_labels *training, lw_labels *labels, lw_poo
     }
 }
 
-/* A class that training never saw is always missed; any other label must be known. */
-static lw_status pair_labels(const lw_subsample *training, const char *file, lw_test_set *test,
-                             lw_error *err) {
+/* An accuracy needs no second class, though there is nothing to scale. */
+static void keep_only_class(const lw_labels *labels, lw_targets *targets, lw_pool *pool) {
+    targets->columns[0] = labels->classes[0];
+    targets->means[0] = targets->scales[0] = 1;
+    targets->y = lw_matrix_new(pool, LW_FLOAT64, labels->rows, 1);
+}
+
+/* A class that training never saw is always missed; any other label must be known. One that is
+ * constant in the subsample is predicted as that constant. */
+static lw_status pair_labels(const lw_subsample *training, lw_score_metric metric, const char *file,
+                             lw_test_set *test, lw_error *err) {
+    const lw_labels *known = &training->data->labels;
     lw_labels *labels = &test->data.labels;
-    if (labels->classes) respell_classes(&training->data->labels, labels, &test->pool);
-    lw_items all = lw_items_range(&test->pool, 0, test->data.rows);
-    if (all.at) test->targets = lw_targets_of(labels, all, (lw_targets_form){0}, &test->pool);
-    if (test->pool.failed) return lw_fail_memory(err);
-    if (test->targets.y.columns == 0)
-        return lw_fail_in(err, LW_ERR_DATA, file, "the test labels are the same in all rows");
+    lw_pool *pool = &test->pool;
+    if (labels->classes) respell_classes(known, labels, pool);
+    lw_items all = lw_items_range(pool, 0, test->data.rows);
+    if (all.at) test->targets = lw_targets_of(labels, all, (lw_targets_form){0}, pool);
+    if (!pool->failed && test->targets.y.columns == 0 && metric <= LW_BALANCED_ACCURACY)
+        keep_only_class(labels, &test->targets, pool);
+    int64_t count = test->targets.y.columns, *places = LW_NEW(pool, int64_t, known->columns);
+    test->columns = LW_NEW(pool, int64_t, count);
+    test->constants = LW_NEW(pool, double, count);
     lw_match match = {0};
-    lw_names wanted = names_of(labels, &test->targets, &test->pool),
-             offered = names_of(&training->data->labels, &training->targets, &test->pool);
-    if (test->pool.failed ||
-        !lw_match_names(wanted, offered, (lw_name_rule){lw_id_key}, &test->pool, &match))
+    if (pool->failed || !lw_match_names((lw_names){labels->names, labels->columns},
+                                        (lw_names){known->names, known->columns},
+                                        (lw_name_rule){lw_id_key}, pool, &match))
         return lw_fail_memory(err);
-    test->columns = match.partner;
-    if (match.matched == 0 && labels->task == LW_REGRESS && wanted.count == offered.count)
-        for (; match.matched < wanted.count; match.matched++)
-            test->columns[match.matched] = match.matched;
-    if (labels->classes ? match.matched > 0 : match.matched == wanted.count) return LW_OK;
-    return lw_fail_in(err, LW_ERR_DATA, file,
-                      "the test set has the label '%.100s', which training has not",
-                      wanted.items[match.missing.first]);
+    if (count == 0)
+        return lw_fail_in(err, LW_ERR_DATA, file, "the test labels are the same in all rows");
+    bool by_position =
+        match.matched == 0 && labels->task == LW_REGRESS && labels->columns == known->columns;
+    for (int64_t j = 0; j < training->targets.y.columns; j++)
+        places[training->targets.columns[j]] = j + 1;
+    for (int64_t j = 0; j < count; j++) {
+        int64_t own = test->targets.columns[j], label = by_position ? own : match.partner[own];
+        if (label < 0 && !(labels->classes && match.matched > 0))
+            return lw_fail_in(err, LW_ERR_DATA, file,
+                              "the test set has the label '%.100s', which training has not",
+                              labels->names[own]);
+        test->columns[j] = label < 0 ? -1 : places[label] - 1;
+        if (label >= 0) test->constants[j] = lw_labels_value(known, training->rows.at[0], label);
+    }
+    return LW_OK;
 }
 
 lw_status lw_test_set_open(const lw_layers *layers, const lw_array *labels,
                            const lw_dataset_settings *settings, const lw_subsample *training,
-                           lw_test_set *test, lw_error *err) {
+                           lw_score_metric metric, lw_test_set *test, lw_error *err) {
     *test = (lw_test_set){0};
     if (settings->drop_missing_columns)
         return lw_fail(err, LW_ERR_ARGUMENT,
@@ -108,7 +138,7 @@ lw_status lw_test_set_open(const lw_layers *layers, const lw_array *labels,
     lw_layers_free(paired);
     LW_TRY(status);
     test->scores = LW_NEW(&test->pool, lw_estimate, test->data.layers->count);
-    return pair_labels(training, labels->file, test, err);
+    return pair_labels(training, metric, labels->file, test, err);
 }
 
 typedef struct {
@@ -185,8 +215,9 @@ static void take_block(const transfer *t, int64_t top, lw_matrix block, lw_predi
             int64_t column = t->test->columns[j];
             if (p->classes && column == choice) p->classes[top + i] = j;
             if (p->classes) continue;
-            double value =
-                column < 0 ? 0 : lw_targets_value(known, column, lw_matrix_get(block, i, column));
+            double value = column < 0
+                               ? t->test->constants[j]
+                               : lw_targets_value(known, column, lw_matrix_get(block, i, column));
             value = (value - asked->means[j]) / asked->scales[j];
             lw_matrix_set(p->values, top + i, j, value);
             p->squares[j] += pow(value - lw_targets_get(asked, top + i, j), 2);
@@ -216,7 +247,8 @@ static lw_status predict(transfer *t, int64_t layer, lw_error *err) {
     }
     double score = lw_metric_evaluate(&p, &test->chance, influence, &t->pool);
     for (int64_t i = 0; i < n; i++) variance += influence[i] * influence[i];
-    test->scores[layer] = (lw_estimate){score, sqrt(variance * (double)n / (double)(n - 1))};
+    test->scores[layer] = (lw_estimate){
+        score, fmax(sqrt(variance * (double)n / (double)LW_MAX(n - 1, 1)), p.unseen_error)};
     return t->pool.failed ? lw_fail_memory(err) : LW_OK;
 }
 

@@ -9,6 +9,7 @@ typedef struct {
     lw_dataset data; /* with the layers of the training set, in their order */
     lw_targets targets;
     int64_t *columns;    /* for each column of those: the training subsample's, or -1 */
+    double *constants;   /* likewise: what is predicted where that is -1 */
     lw_estimate *scores; /* of each layer */
     double chance;
     lw_pool pool;
@@ -18,7 +19,7 @@ typedef struct {
  * the set also on failure. */
 lw_status lw_test_set_open(const lw_layers *layers, const lw_array *labels,
                            const lw_dataset_settings *settings, const lw_subsample *training,
-                           lw_test_set *test, lw_error *err);
+                           lw_score_metric metric, lw_test_set *test, lw_error *err);
 void lw_test_set_free(lw_test_set *test);
 
 /* Scores every layer, with the penalties of its outcome on the subsample. */

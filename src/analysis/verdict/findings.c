@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "analysis/verdict/models.h"
 #include "base/text.h"
@@ -156,6 +157,13 @@ static void oscillation(const course *c) {
                             name(c, end - longest), name(c, end), c->metric));
 }
 
+/* No step leads from the last index of one array to the first of the next. */
+static bool in_one_array(const course *c, int64_t layer, int64_t other) {
+    size_t length = lw_slice_index(name(c, layer)) - name(c, layer);
+    bool whole = !*lw_slice_index(name(c, layer)) && !*lw_slice_index(name(c, other));
+    return !c->verdict->sliced || whole || strncmp(name(c, layer), name(c, other), length + 1) == 0;
+}
+
 /* Names such as conv1/output and conv2/output are steps of one model, not a model each. */
 void lw_findings_add(const lw_verdict *verdict, lw_result *result) {
     LW_LOCAL_POOL(pool);
@@ -166,7 +174,8 @@ void lw_findings_add(const lw_verdict *verdict, lw_result *result) {
     result->failed |= pool.failed;
     for (; !pool.failed && c.first < layers->count; c.first = c.end) {
         while (c.end < layers->count &&
-               (models.largest == 1 || models.of[c.end] == models.of[c.first]))
+               (models.largest == 1 || models.of[c.end] == models.of[c.first]) &&
+               in_one_array(&c, c.first, c.end))
             c.end++;
         discrimination(&c);
         losses(&c);

@@ -10,6 +10,11 @@ int lw_model_name_length(const char *layer) {
     return slash ? (int)(slash - layer) : 0;
 }
 
+const char *lw_slice_index(const char *layer) {
+    const char *dot = strrchr(layer, '.');
+    return dot && dot[1] && !dot[1 + strspn(dot + 1, "0123456789")] ? dot : strchr(layer, '\0');
+}
+
 static lw_partition by_name(const char **names, int64_t count, lw_pool *pool) {
     lw_match match = {0};
     lw_names all = {names, count};
@@ -93,9 +98,11 @@ lw_status lw_baselines_find(const lw_layers *layers, const char *name, int64_t *
         int length = lw_model_name_length(own);
         const char *twin = lw_pool_format(&pool, "%s/%s", name, length ? own + length + 1 : own);
         const char *inner = lw_pool_format(&pool, "%.*s/%s", length, own, twin ? twin : "");
+        const char *slice = lw_pool_format(&pool, "%s%s", name, lw_slice_index(own));
         if (pool.failed) return lw_fail_memory(err);
         baselines[i] = common >= 0 ? common : lw_layers_find(layers, twin);
         if (baselines[i] < 0) baselines[i] = lw_layers_find(layers, inner);
+        if (baselines[i] < 0) baselines[i] = lw_layers_find(layers, slice);
         found += baselines[i] >= 0;
         if (baselines[i] == i) baselines[i] = -1;
     }

@@ -33,9 +33,10 @@ static lw_layer_verdict judge(const lw_verdict *verdict, int64_t layer) {
     /* Bonferroni's adjustment. Predictions may follow the labels and still not beat guessing. */
     v.p_value = lead > 0 ? fmin(1, exp(log_p) * (double)verdict->outcomes->layers) : 1;
     v.signal = v.p_value < SIGNAL_LEVEL;
-    /* No miss among n rows does not show that there is none. */
-    if (v.score.mean > 1 - 1e-12 && verdict->method->metric != LW_R2)
-        v.score.error = 1 / (double)(scored->rows.count + 2);
+    double unseen = INFINITY;
+    for (int64_t repeat = 0; repeat < verdict->outcomes->counts[layer]; repeat++)
+        unseen = fmin(unseen, lw_outcome_of(verdict->outcomes, layer, repeat).score->unseen_error);
+    v.score.error = fmax(v.score.error, unseen);
     v.has_figures =
         verdict->method->spectrum &&
         ((spectral->groups.largest == 1 && !spectral->form.balance) ||

@@ -22,6 +22,7 @@ typedef struct {
     int64_t repeats;          /* that every layer has, with its spectrum */
     lw_layer_verdict *layers; /* room for each */
     int64_t *baselines;       /* each layer's, or -1; NULL without --baseline */
+    bool sliced;              /* whether layers named ARRAY.INDEX come from --layer-axis */
 
     double chance;
     int64_t best, second; /* -1 for none */

@@ -72,8 +72,9 @@ static json_t *small_classes(const subject *it) {
                               sampling->classes, sampling->size);
     if (it->method->metric != LW_BALANCED_ACCURACY || sampling->rarest_rows >= LW_ROWS_PER_CLASS)
         return json_null();
-    return lw_json_format("the class '%s' has only %" PRId64 " rows, and weighs as much as any",
-                          labels->names[sampling->rarest], sampling->rarest_rows);
+    return lw_json_format("the class '%s' has only %" PRId64 " row%s, and weighs as much as any",
+                          labels->names[sampling->rarest], sampling->rarest_rows,
+                          sampling->rarest_rows == 1 ? "" : "s");
 }
 
 void lw_warnings_add(const lw_row_plan *plan, const lw_verdict *verdict, int64_t layer,

@@ -48,17 +48,20 @@ static void make_basis(lack_of_fit *t, const double *values) {
 
 /* `sums` has room for each class. */
 static void add_feature(lack_of_fit *t, lw_matrix x, int64_t column, double *sums) {
-    double mean = 0, total = 0, between = 0, smooth = 0;
+    double mean = 0, total = 0, fourth = 0, between = 0, smooth = 0, uneven = 0;
     for (int64_t i = 0; i < t->rows; i++) mean += lw_matrix_get(x, i, column) / (double)t->rows;
     for (int64_t c = 0; c < t->classes; c++) sums[c] = 0;
     for (int64_t i = 0; i < t->rows; i++) {
         double centred = lw_matrix_get(x, i, column) - mean;
         sums[t->of[i]] += centred;
         total += centred * centred;
+        fourth += pow(centred, 4);
     }
     if (!(total > 1e-20 * mean * mean) || !isfinite(total)) return;
-    for (int64_t c = 0; c < t->classes; c++)
+    for (int64_t c = 0; c < t->classes; c++) {
         between += t->counts[c] > 0 ? sums[c] * sums[c] / t->counts[c] : 0;
+        uneven += t->counts[c] > 0 ? 1 / t->counts[c] : 0;
+    }
     for (int k = 1; k <= TERMS; k++) {
         double along = 0;
         for (int64_t c = 0; c < t->classes; c++) along += sums[c] * t->basis[k][c];
@@ -66,8 +69,13 @@ static void add_feature(lack_of_fit *t, lw_matrix x, int64_t column, double *sum
     }
     double among = (double)t->present - 1, within = (double)(t->rows - t->present),
            noise = (total - between) / within;
+    /* A feature that is nearly always 0 seems to follow any labels whose rare values its few other
+     * rows have. This is what its kurtosis adds to the variance of `between` under shuffling. */
+    double n = (double)t->rows, excess = fmax(n * fourth / (total * total) - 3, 0) *
+                                         fmax(uneven - pow((double)t->present, 2) / n, 0);
     bool depends = smooth > 10 * TERMS * noise ||
-                   between > among * noise * (1 + 6 * sqrt(2 / among + 2 / within));
+                   (between > among * noise * (1 + 6 * sqrt(2 / among + 2 / within)) &&
+                    between > total / n * (among + 4 * sqrt(excess)));
     if (!depends) return;
     t->smooth += (smooth - TERMS * noise) / total;
     t->rest += (between - smooth - (among - TERMS) * noise) / total;
@@ -158,7 +166,9 @@ lw_status lw_whole_numbers_judge(const lw_whole_numbers *labels, const lw_layers
     if (count <= LW_FEW_WHOLE_NUMBERS || named) return LW_OK;
     if (!quantity && numbered && (shape.balanced || (few && shape.flat))) return LW_OK;
     if (layers) LW_TRY(smooth_share(labels, layers, &share, err));
-    if (quantity || share > SMOOTH || (shape.peaked && !(share < JAGGED)))
+    /* Codes that seldom repeat are less likely classes than readings. */
+    bool scarce = !numbered && !few && labels->rows < 5 * count;
+    if (quantity || share > (scarce ? JAGGED : SMOOTH) || (shape.peaked && !(share < JAGGED)))
         *verdict = LW_WHOLE_MEASUREMENT;
     else if (!(share < JAGGED) && !numbered && !few)
         *verdict = LW_WHOLE_UNCLEAR;
