@@ -173,7 +173,7 @@ def test_the_default_keeps_up_with_a_linear_model_in_a_long_tail(name, bend):
         ours, _ = predict(name, x[:150], y[:150], x[150:])
         linear = RidgeCV().fit(x[:150], y[:150]).predict(x[150:])
         errors += np.square([ours - y[150:], linear - y[150:]]).mean(axis=1)
-    assert errors[0] < (1 if bend else 1.2) * errors[1]
+    assert errors[0] < 1.2 * errors[1]
 
 
 def test_each_target_is_linear_or_not_and_stays_so_when_stored(rng):

@@ -21,6 +21,10 @@ enum { TREND_FOLDS = 20 };
 /* By how many standard errors the kernel must beat the trend to count in full. */
 static const double CLEAR_LEAD = 2;
 
+/* In deviations of the target. A row that leads beyond this is in another unit, or holds a code for
+ * a missing value, and is left to the kernel. */
+static const double FARTHEST_TREND = 1e4;
+
 typedef struct {
     lw_matrix x, y; /* the rows at hand, centred */
     lw_matrix x_means, y_means;
@@ -303,11 +307,14 @@ lw_status lw_ridge_follow_trend(const lw_ridge_trend *trend, lw_matrix features,
     if (pool.failed) return lw_fail_memory(err);
     lw_ridge_add_linear(&(lw_ridge){.means = trend->bias, .weights = trend->weights}, 1, features,
                         linear);
-    for (int64_t i = 0; i < linear.rows; i++)
-        for (int64_t k = 0; k < linear.columns; k++)
-            lw_matrix_set(predictions, i, k,
-                          combine((trust){lw_matrix_get(trend->reaches, 0, k),
-                                          lw_matrix_get(trend->shares, 0, k)},
-                                  lw_matrix_get(linear, i, k), lw_matrix_get(predictions, i, k)));
+    for (int64_t i = 0; i < linear.rows; i++) {
+        for (int64_t k = 0; k < linear.columns; k++) {
+            trust t = {lw_matrix_get(trend->reaches, 0, k), lw_matrix_get(trend->shares, 0, k)};
+            double value = lw_matrix_get(linear, i, k);
+            if (fabs(value) < FARTHEST_TREND)
+                lw_matrix_set(predictions, i, k,
+                              combine(t, value, lw_matrix_get(predictions, i, k)));
+        }
+    }
     return LW_OK;
 }

@@ -68,8 +68,8 @@ static inline bool lw_ridge_takes_trend(double width, double lambda, int64_t fea
 lw_status lw_ridge_fit_trend(lw_matrix features, lw_ridge_request request, lw_ridge *ridge,
                              lw_pool *pool, lw_ridge_trend *trend, lw_error *err);
 
-/* Combines the kernel's `predictions` for the rows of `features` with the trend's. Both are
- * float64. */
+/* Combines the kernel's `predictions` for the rows of `features` with the trend's. The targets must
+ * have been standardised. Both are float64. */
 lw_status lw_ridge_follow_trend(const lw_ridge_trend *trend, lw_matrix features,
                                 lw_matrix predictions, lw_error *err);
 
