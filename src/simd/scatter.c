@@ -11,7 +11,7 @@ enum { LARGEST = 1600 }; /* of the whole numbers */
 _Static_assert(2LL * LW_SCATTER_DEPTH * LARGEST * LARGEST <= INT32_MAX, "a block's sums must fit");
 
 typedef double doubles __attribute__((vector_size(2 * VECTOR_BYTES), aligned(8)));
-typedef uint32_t words __attribute__((vector_size(VECTOR_BYTES)));
+typedef uint32_t int16_pairs __attribute__((vector_size(VECTOR_BYTES)));
 
 static void pack(lw_matrix rows, lw_matrix shift, int64_t first, void *packed) {
     for (int64_t j = 0; j < rows.columns; j += LANES) {
@@ -23,8 +23,8 @@ static void pack(lw_matrix rows, lw_matrix shift, int64_t first, void *packed) {
 
 /* Flags in `misfit` the lanes that are no small whole numbers. The test is on the values, since a
  * difference may round to a whole number; `shift` is whole. */
-LW_INLINE words whole_differences(lw_matrix rows, int64_t at, const void *shift, int64_t j,
-                                  vec_mask *misfit) {
+LW_INLINE int16_pairs whole_differences(lw_matrix rows, int64_t at, const void *shift, int64_t j,
+                                        vec_mask *misfit) {
     vec difference;
     if (rows.type == LW_FLOAT32) {
         vec value = load((const float *)rows.data + at), by = load((const float *)shift + j);
@@ -41,16 +41,16 @@ LW_INLINE words whole_differences(lw_matrix rows, int64_t at, const void *shift,
     const float rounder = 0x1.8p23F; /* adding it leaves the nearest integer in the low bits */
     vec rounded = difference + rounder;
     *misfit |= (rounded - rounder != difference) | (vec_abs(difference) > LARGEST);
-    return (words)rounded;
+    return (int16_pairs)rounded;
 }
 
 /* Each word holds two rows. */
 static bool pack_whole(lw_matrix rows, lw_matrix shift, int64_t first, void *packed) {
     vec_mask misfit = {0};
     for (int64_t j = 0; j < rows.columns; j += LANES) {
-        words *out = (words *)packed + j / LANES * PANEL + first / 2;
+        int16_pairs *out = (int16_pairs *)packed + j / LANES * PANEL + first / 2;
         for (int64_t i = 0, at = j; i < rows.rows; i += 2, at += 2 * rows.stride) {
-            words pair = whole_differences(rows, at, shift.data, j, &misfit) & 0xffff;
+            int16_pairs pair = whole_differences(rows, at, shift.data, j, &misfit) & 0xffff;
             if (i + 1 < rows.rows)
                 pair |= whole_differences(rows, at + rows.stride, shift.data, j, &misfit) << 16;
             *out++ = pair;
@@ -95,7 +95,7 @@ LW_INLINE void add_tile(arithmetic kind, int vectors, const vec *packed, int64_t
     for (int64_t k = 0; k < depth; k++, a += LANES, b++) {
         __builtin_prefetch(a + PANEL * LANES, 0, 2);
         LW_UNROLL for (int i = 0; i < ROWS; i++) {
-            vec factor = whole ? (vec)((words){0} + ((const uint32_t *)a)[i]) : splat(a[i]);
+            vec factor = whole ? (vec)((int16_pairs){0} + ((const uint32_t *)a)[i]) : splat(a[i]);
             LW_UNROLL for (int j = 0; j < vectors; j++) {
                 sum[i][j] = multiply_add(kind, factor, b[j * PANEL], sum[i][j]);
             }
