@@ -4,8 +4,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import scipy.linalg  # noqa: F401 (loads its BLAS)
+from threadpoolctl import threadpool_limits
 
 os.environ.setdefault("MPLBACKEND", "agg")
+
+# NumPy's and SciPy's idle threads spin, which starves the program on a machine with few cores.
+threadpool_limits(1, user_api="blas")
 
 # `make test-torch` runs these, in an environment that has PyTorch.
 collect_ignore = [] if find_spec("torch") else ["pytorch"]

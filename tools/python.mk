@@ -6,7 +6,7 @@ DIST ?= dist
 
 # A Python with these packages: the one given, the system's, or one that is set up here.
 ifndef TORCH_PYTHON
-TORCH_PYTHON = $(shell python3 -c 'import torch, pytest, timm, transformers, datasets, onnx, onnxruntime, soundfile' 2>/dev/null && echo python3 || \
+TORCH_PYTHON = $(shell python3 -c 'import torch, pytest, sklearn, timm, transformers, datasets, onnx, onnxruntime, soundfile' 2>/dev/null && echo python3 || \
 	($(MAKE) -s $(BUILD)/torch/ready >&2 && echo $(BUILD)/torch/bin/python))
 endif
 

@@ -150,7 +150,7 @@ def test_a_protected_file_is_not_replaced():
 
 def test_figures_are_printed_though_the_report_fails():
     done = run(*ANALYZE.split(), "--report", "a.html", status=1, preexec_fn=room_for(100))
-    assert "est. error" in done.stdout
+    assert "accuracy" in done.stdout
 
 
 def printing_to(stream, command):

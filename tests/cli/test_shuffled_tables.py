@@ -55,6 +55,7 @@ SAMPLERS = {
     "sparse-coding": STEPS,
     "rbm": f"{STEPS} --scale range",
     "gaussian-rbm": STEPS,
+    "mrf": "--steps 20 --scale range",
     "dbm": "--steps 20 --hidden 4,3 --scale range",
     "stacked-rbm": "--steps 20 --hidden 4,3 --scale range",
     "ssrbm": STEPS,

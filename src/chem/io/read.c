@@ -108,9 +108,14 @@ lw_status lw_parse_molecules(const char *text, int64_t length, const char *path,
 
 static lw_status read_arrays(const char *path, int *units, lw_molecules *set, lw_error *err) {
     lw_layers *arrays;
-    LW_TRY(lw_layers_read(&path, 1, NULL, &arrays, err));
+    lw_options *options = lw_options_create();
+    /* Ids are one more property of the molecules. */
+    lw_status status = options ? lw_options_set(options, "id", "none", err) : lw_fail_memory(err);
+    if (status == LW_OK) status = lw_layers_read(&path, 1, options, &arrays, err);
+    lw_options_free(options);
+    LW_TRY(status);
     bool flat = false;
-    lw_status status = lw_unpack_molecules(arrays, path, &flat, set, err);
+    status = lw_unpack_molecules(arrays, path, &flat, set, err);
     lw_layers_free(arrays);
     if (flat || *units != LW_UNITS_USUAL) return status;
     *units = LW_BOHR_UNITS;
