@@ -107,6 +107,7 @@ def leaves(value, path=""):
     ordered = {"notes", "settings", "seconds", "column_names", "classes", "categories"}
     ordered |= {"target_scores", "target_penalties", "target_best", "target_names", "label_names"}
     ordered |= {"ids", "mean", "variance", "distrust", "far", "warnings", "steps_per_second"}
+    ordered |= {"lambdas", "kernel_shares"}
     if isinstance(value, dict):
         items = [(key, item) for key, item in value.items() if key not in ordered]
     elif isinstance(value, list):
