@@ -1,6 +1,13 @@
 /* The environment of each atom as smooth histograms: of the distances to its neighbours, and of
  * the triangles that it makes with two of them. The family is that of FCHL and SOAP.
  *
+ * A neighbour at r has the weight w(r, c) = cos²(πr / 2c) / r^1.5 below the cutoff c, times 0.8 for
+ * hydrogen. Bins are Gaussians, evenly spaced in log r. A neighbour adds w(r, 7 Å) to 20 bins of r
+ * from 0.8 to 7 Å, of deviation 0.7 bins. Two at r and s, at the angle θ, add w(r, 6.5 Å) w(s, 6.5
+ * Å) times ½, cos θ and cos 2θ to 8 bins of (r + s) / 2 from 1 to 5 Å, of deviation 1. These
+ * constants were chosen on QM7b: for its three properties, a dipole from MMFF94's charges, and an
+ * extended Hückel gap.
+ *
  * A vector has a two-body part for each element and a three-body part for each pair. It is laid out
  * over a list of species, so a molecule need only carry the parts of its own elements. */
 #ifndef LW_CHEM_DESCRIPTORS_MANY_BODY_H
