@@ -39,7 +39,7 @@ enum { SIMILAR, RESOLVES };
 
 static const lw_claim claims[] = {
     [SIMILAR] = {"A fine binarisation has the plane of the Manhattan distance",
-                 "mean squared cosine between the planes at granularity 0.2", 0.95, 1},
+                 "mean squared cosine between the planes at granularity 0.2", 0.95, INFINITY},
     [RESOLVES] = {"Finer binarisations resolve the energies better",
                   "fall in the gap of 5.5, from granularity 25 to 0.2", LW_CLEAR_CHANGE},
     {0},

@@ -11,9 +11,10 @@ static const lw_claim claims[] = {
     [INFLUENCE] = {"The first examples matter more than later ones",
                    "fall in the outputs' variance from replacing the first tenth to the mean of "
                    "the other nine",
-                   LW_CLEAR_CHANGE},
+                   LW_CLEAR_CHANGE,
+                   .cause = "At a constant rate the last examples leave the largest mark."},
     [SIGNS] = {"As the weights grow, their signs stop changing",
-               "fall in the share that change, from the first tenth to the last", 0.5, 1},
+               "fall in the share that change, from the first tenth to the last", 0.5, INFINITY},
     {0},
 };
 

@@ -16,11 +16,11 @@ enum { OPPOSITE = LW_GP, PARZEN_FOLLOWS = LW_PA, LOCAL_FOLLOWS = LW_LRDE, TIGHTE
 static const lw_claim claims[] = {
     [OPPOSITE] =
         {"Where dense regions are the noisy ones, the Gaussian process's bars do the opposite",
-         "their correlation with the noise, Gaussian process", -1, -0.5},
+         "their correlation with the noise, Gaussian process", -INFINITY, -0.5},
     [PARZEN_FOLLOWS] = {"The Parzen window's bars follow the noise",
-                        "their correlation with the noise, Parzen window", 0.5, 1},
+                        "their correlation with the noise, Parzen window", 0.5, INFINITY},
     [LOCAL_FOLLOWS] = {"So do those of local RDE", "their correlation with the noise, local RDE",
-                       0.5, 1},
+                       0.5, INFINITY},
     [TIGHTER] = {"On the cliff, local RDE's bars are tighter than the Parzen window's",
                  "their difference within two widths of it, where the labels are ±1",
                  LW_CLEAR_CHANGE},

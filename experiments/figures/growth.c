@@ -10,7 +10,7 @@ static const lw_claim claims[] = {
                "least gain in the exact training log-likelihood of digits, in nats", 0.01,
                INFINITY},
     [UNIVERSAL] = {"With enough units an RBM models any distribution",
-                   "nats by which 16 units miss 3 × 3 bars and stripes", 0, 0.1, "0"},
+                   "nats by which 16 units miss 3 × 3 bars and stripes", -INFINITY, 0.1, "0"},
     {0},
 };
 

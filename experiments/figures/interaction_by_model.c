@@ -5,7 +5,9 @@ static const lw_claim claims[] = {
     {"The PCD stack uses the complement mode more than the DBM",
      "fall in the first LIN, averaged over training, from the DBM to PCD", LW_CLEAR_CHANGE},
     {"So does the CD-1 stack",
-     "fall in the first LIN, averaged over training, from the DBM to CD-1", LW_CLEAR_CHANGE},
+     "fall in the first LIN, averaged over training, from the DBM to CD-1", LW_CLEAR_CHANGE,
+     .cause = "Unexplained. The thesis's units and updates alone do not bring CD-1 below the DBM; "
+              "structural sampling, which `--full` adds, has not been ruled out."},
     {0},
 };
 

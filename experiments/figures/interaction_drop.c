@@ -5,7 +5,9 @@ enum { PCD, CD };
 
 static const lw_claim claims[] = {
     [PCD] = {"Under PCD the LIN drops to negative values late in training",
-             "the first layer's last LIN over its peak", -INFINITY, -0.05},
+             "the first layer's last LIN over its peak", -INFINITY, -0.05,
+             .cause =
+                 "The drop is claimed late in 240000 updates, so a shorter run cannot refute it."},
     [CD] = {"Under CD-1 it rises steadily",
             "its least rise from one quarter of the training to the next", LW_CLEAR_CHANGE},
     {0},

@@ -18,7 +18,9 @@ enum { PRESERVE, COMPLEMENT, INDEPENDENT, CASES };
 static const lw_claim claims[] = {
     [PRESERVE] = {"With a b w > 0 the distribution is bimodal", "modes", 2, 2, "2"},
     [COMPLEMENT] = {"With a b w < 0 it is one elongated cloud",
-                    "its length over its width, or 0 if it has several modes", 1.5, INFINITY},
+                    "its length over its width, or 0 if it has several modes", 1.5, INFINITY,
+                    .cause =
+                        "At the weight -0.4 the cloud splits in two for some of the drawn biases."},
     {0},
 };
 

@@ -17,10 +17,13 @@ static const lw_claim claims[] = {
     [RECTIFIER] = FEWER("MNIST with rectifiers"),
     [NOISY_SIGMOID] = FEWER("MNIST-noisy with sigmoids"),
     [NOISY_RECTIFIER] = FEWER("MNIST-noisy with rectifiers"),
-    [DENOISING] = {"On MNIST-noisy, each sigmoid layer lowers the noise", "least fall in the noise",
-                   LW_CLEAR_CHANGE},
+    [DENOISING] =
+        {"On MNIST-noisy, each sigmoid layer lowers the noise", "least fall in the noise",
+         LW_CLEAR_CHANGE,
+         .cause = "The figures on MNIST-noisy depend on its contrast, which the thesis does not "
+                  "give. Logistic units are ruled out: they learn too slowly under this recipe."},
     [EARLY_DENOISING] = {"There the rectifiers denoise little after their first layer",
-                         "the first layer's share of the fall in noise", 0.75, 1},
+                         "the first layer's share of the fall in noise", 0.75, INFINITY},
     {0},
 };
 

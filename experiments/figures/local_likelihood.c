@@ -3,7 +3,9 @@
 
 static const lw_claim claims[] = {
     {"Only the local DBM's likelihood suffers without centring",
-     "fall in the nats lost, from the local DBM to the plain one", 0.5, INFINITY},
+     "fall in the nats lost, from the local DBM to the plain one", 0.5, INFINITY,
+     .cause = "Uncentring the inputs too (`--no-center`) is ruled out as the thesis's setting: "
+              "that harms both DBMs about equally."},
     {0},
 };
 

@@ -6,7 +6,7 @@ enum { STAYS, LOST };
 
 static const lw_claim claims[] = {
     [STAYS] = {"After CD, a Gibbs chain does not mix well",
-               "correlation of its states 200 sweeps apart", 0.3, 1},
+               "correlation of its states 200 sweeps apart", 0.3, INFINITY},
     [LOST] = {"Chains from a random state do not find the digits",
               "fall in the distance to the nearest training digit, from those chains to chains "
               "from digits",

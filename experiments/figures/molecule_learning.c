@@ -16,7 +16,8 @@ static const lw_claim claims[] = {
     [NOISE_SLOWS] = {"More noise makes learning harder",
                      "fall in that average on QM7, from noise 10 to 1", LW_CLEAR_CHANGE},
     [NOISE_HELPS] = {"It ultimately leads to better models",
-                     "fall in the last MAE on C5NOH9, from noise 1 to 10", LW_CLEAR_CHANGE},
+                     "fall in the last MAE on C5NOH9, from noise 1 to 10", LW_CLEAR_CHANGE,
+                     .cause = "A short run may end before the noisier one catches up."},
     {0},
 };
 

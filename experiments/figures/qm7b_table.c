@@ -8,7 +8,10 @@ enum { TRAINING = 5000 };
 
 /* In the order of lw_qm7b_keys. */
 static const lw_claim claims[] = {
-    ROW("the atomization energy (eV)", 0.16),
+    {"The error in the atomization energy (eV)", "MAE, the atomization energy (eV)",
+     LW_PRINTED(0.16),
+     "The partial copy of QM7b has 3 of the 14 properties, and rounded coordinates. A smaller "
+     "network than the thesis's cannot refute its errors."},
     ROW("E*max (ZINDO)", 1.06),
     ROW("Imax (ZINDO)", 0.07),
     ROW("HOMO (ZINDO)", 0.15),

@@ -28,7 +28,7 @@ static const lw_claim claims[] = {
     [HERDING_MATCHES] =
         {"Herding's deterministic dynamics both learns and samples",
          "distance of its particles' mean image from the data's, as a share of that one's length",
-         0, 0.05},
+         -INFINITY, 0.05},
     {0},
 };
 

@@ -25,7 +25,7 @@ static const lw_claim claims[] = {
     {"A small rate keeps most of the mass near the optimum, and a large one moves it into "
      "saturation",
      "the lesser of the shares of steps with w below 1.5 at the small rate, and above at the large",
-     0.5, 1, "most"},
+     0.5, INFINITY, "most"},
     {0},
 };
 

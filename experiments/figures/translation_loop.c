@@ -7,7 +7,8 @@ enum { SECTORS = 8 };
 
 static const lw_claim claims[] = {
     {"The sensors' distribution is a closed loop",
-     "mass of the ring's thinnest eighth less that of the centre, as a share of an eighth", 0.5, 1},
+     "mass of the ring's thinnest eighth less that of the centre, as a share of an eighth", 0.5,
+     INFINITY},
     {0},
 };
 

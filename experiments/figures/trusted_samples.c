@@ -28,7 +28,9 @@ static const lw_claim claims[] = {
     [LW_SET_OF_CLEAN] = BEST("the Gaussian process", "the clean molecules", NEEDS_EXCITATION),
     [P_VALUES] = {"Gaussian p-values do not improve the ranking",
                   "fall in that error by them, over all methods and both classifications",
-                  -INFINITY, 0.05},
+                  -INFINITY, 0.05,
+                  .cause = "These p-values help the Gaussian process, whose variance alone ignores "
+                           "the labels. The thesis refers to another paper for its own."},
     {0},
 };
 

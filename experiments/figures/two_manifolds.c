@@ -5,7 +5,8 @@
 
 static const lw_claim claims[] = {
     {"Only the DBM separates the two manifolds",
-     "density at x1 + x2 = 25 as a share of its peak, the RBM's less the DBM's", 0.5, 1},
+     "density at x1 + x2 = 25 as a share of its peak, the RBM's less the DBM's", 0.5, INFINITY,
+     .cause = "The gap depends on the bias, which the thesis gives only in its drawing."},
     {0},
 };
 
