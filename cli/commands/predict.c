@@ -86,7 +86,8 @@ static lw_status number_rows(const lw_result *result, lw_array **numbers, lw_err
     const json_t *kept = json_object_get(result->json, "kept_rows");
     int64_t count = (int64_t)json_array_size(kept);
     void *data;
-    if (kept) LW_TRY(lw_array_create(LW_INT64, 1, &count, numbers, &data, err));
+    if (!kept) return LW_OK;
+    LW_TRY(lw_array_create(LW_INT64, 1, &count, numbers, &data, err));
     for (int64_t i = 0; i < count; i++)
         ((int64_t *)data)[i] = json_integer_value(json_array_get(kept, i));
     return LW_OK;

@@ -19,7 +19,8 @@ static lw_status read_digits(lw_replicate *rep, lw_reliability_set *set, lw_erro
     if (!rows) return lw_fail_memory(err);
     for (int64_t i = 0; i < digits.rows; i++)
         if (lw_matrix_get(digits, i, 0) == 1 || lw_matrix_get(digits, i, 0) == 7) rows[count++] = i;
-    *set = (lw_reliability_set){"mnist", "MNIST, 1 against 7", true, LW_MIN(500, count / 2)};
+    *set =
+        (lw_reliability_set){"mnist", "MNIST, 1 against 7", true, .half = LW_MIN(500, count / 2)};
     LW_TRY(lw_rep_rows(rep, mnist.train, rows, count, &set->inputs, err));
     return lw_rep_rows(rep, mnist.train_labels, rows, count, &set->labels, err);
 }
@@ -42,7 +43,7 @@ static lw_status read_cancer(lw_replicate *rep, lw_reliability_set *set, lw_erro
         if (count < i) lw_matrix_copy(lw_matrix_rows(table, count, 1), lw_matrix_rows(table, i, 1));
         count++;
     }
-    *set = (lw_reliability_set){"cancer", "Breast cancer", true, count / 2};
+    *set = (lw_reliability_set){"cancer", "Breast cancer", true, .half = count / 2};
     LW_TRY(lw_rep_wrap(rep, lw_matrix_block(table, 0, 1, count, 9), &set->inputs, err));
     return lw_rep_wrap(rep, lw_matrix_block(table, 0, 10, count, 1), &set->labels, err);
 }
@@ -80,9 +81,9 @@ static lw_status describe(lw_replicate *rep, const lw_molecules *molecules,
     lw_matrix_copy(sorted, whole);
     for (int64_t i = 0; i < MOLECULES; i++) lw_sort_descending(lw_matrix_row(sorted, i), entries);
     *noisy = (lw_reliability_set){"qm7b_noisy", lw_rep_text(rep, "QM7b-noisy, %s", property), false,
-                                  MOLECULES / 2, .stands_in = stands_in};
+                                  stands_in, MOLECULES / 2};
     *clean = (lw_reliability_set){"qm7b_clean", lw_rep_text(rep, "QM7b-clean, %s", property), false,
-                                  MOLECULES / 2, .stands_in = stands_in};
+                                  stands_in, MOLECULES / 2};
     LW_TRY(lw_rep_wrap(rep, lw_matrix_columns(sorted, 0, LARGEST_ENTRIES), &noisy->inputs, err));
     LW_TRY(lw_rep_wrap(rep, whole, &clean->inputs, err));
     LW_TRY(lw_rep_wrap(rep, targets, &clean->labels, err));

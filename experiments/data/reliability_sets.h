@@ -7,9 +7,9 @@
 typedef struct {
     const char *name, *title;
     bool has_classes;
-    int64_t half; /* training rows in a split, and test rows */
-    lw_array *inputs, *labels;
     bool stands_in; /* its target is not the thesis's, so it judges no claim */
+    int64_t half;   /* training rows in a split, and test rows */
+    lw_array *inputs, *labels;
 } lw_reliability_set;
 
 enum { LW_SET_OF_DIGITS, LW_SET_OF_CANCER, LW_SET_OF_NOISY, LW_SET_OF_CLEAN, LW_RELIABILITY_SETS };

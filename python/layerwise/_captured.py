@@ -55,7 +55,9 @@ def _captured(layers: Any) -> Iterator[tuple[str, LayerName, Any]]:
 
 def names_of(layers: Any) -> list[LayerName]:
     """The names of the captured layers, for a result. They do not keep the groups alive."""
-    return [LayerName(text, name.layer, name.pool, name.rows) for text, name, _ in _captured(layers)]
+    return [
+        LayerName(text, name.layer, name.pool, name.rows) for text, name, _ in _captured(layers)
+    ]
 
 
 class TokenLabels(np.ndarray):

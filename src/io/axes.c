@@ -106,10 +106,12 @@ static lw_status add_slices(lw_reader *reader, lw_read_item *whole, int axis, lw
         reader->layers[reader->layer_count - 1] = slice;
     }
     reader->sliced[reader->sliced_count++] = sliced;
+    const char *first = lw_slice_name(sliced, 0, &reader->pool),
+               *last = lw_slice_name(sliced, sliced.length - 1, &reader->pool);
+    if (!first || !last) return lw_fail_memory(err);
     lw_note(&reader->notes,
             "axis %d of '%s' gives %" PRId64 " layers, '%s' to '%s'; the samples are axis %d", axis,
-            whole->name, sliced.length, reader->layers[reader->layer_count - sliced.length].name,
-            reader->layers[reader->layer_count - 1].name, samples);
+            whole->name, sliced.length, first, last, samples);
     return LW_OK;
 }
 

@@ -1,4 +1,4 @@
-"""Counts, codes and categories as the inputs of Boltzmann machines, against sums over all states."""
+"""Counts, codes and categories as inputs of Boltzmann machines, against sums over all states."""
 
 import itertools
 

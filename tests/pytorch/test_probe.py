@@ -118,6 +118,7 @@ def test_an_export_is_cut_and_predicts_unseen_rows(model, rng, name, gone):
     assert result.exported["cut"]
     assert result.exported["parameters"] < result.exported["parameters_before"]
     assert {path.suffix for path in Path("small").iterdir()} == {".json", ".safetensors"}
+    assert len({path.stat().st_mode for path in Path("small").iterdir()}) == 1
     for folder, has in ((model(name), True), (Path("small"), False)):
         with safe_open(folder / "model.safetensors", "np") as file:
             assert any(gone in key for key in list(file.keys())) == has

@@ -67,6 +67,9 @@ def replacing(folder: Path) -> Iterator[Path]:
         for name in _exported_files(folder) & set(os.listdir(folder)):
             (folder / name).unlink()
         for name in sorted(os.listdir(partial), key=lambda name: name == DESCRIPTION):
+            # safetensors writes for the owner alone, whatever the umask.
+            if (partial / name).is_file():
+                shutil.copymode(partial / DESCRIPTION, partial / name)
             shutil.move(partial / name, folder / name)
 
 

@@ -33,7 +33,7 @@ lw_targets lw_targets_of(const lw_labels *labels, lw_items rows, lw_targets_form
                     .classes = labels->classes ? LW_NEW(pool, int64_t, n) : NULL};
     if (labels->values.data) describe_values(labels, rows, &t, pool);
     if (pool->failed) return t;
-    if (!labels->values.data) describe_classes(labels, rows, &t);
+    if (labels->classes && !labels->values.data) describe_classes(labels, rows, &t);
 
     double norm = 0;
     for (int64_t j = 0; j < labels->columns; j++) {
@@ -46,7 +46,7 @@ lw_targets lw_targets_of(const lw_labels *labels, lw_items rows, lw_targets_form
     bool alike = form.balance || labels->task == LW_REGRESS;
     for (int64_t j = 0; j < count; j++)
         t.scales[j] = sqrt((double)n) * (alike ? t.scales[j] * sqrt((double)count) : norm);
-    for (int64_t i = 0; t.classes && i < n; i++)
+    for (int64_t i = 0; labels->classes && t.classes && i < n; i++)
         t.classes[i] = column_of[labels->classes[rows.at[i]]];
 
     t.y = form.implicit && !labels->values.data ? lw_matrix_over(NULL, LW_FLOAT64, n, count)

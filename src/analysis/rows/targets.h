@@ -26,6 +26,7 @@ lw_targets lw_targets_of(const lw_labels *labels, lw_items rows, lw_targets_form
 /* An entry of y, also where that is implicit. */
 static inline double lw_targets_get(const lw_targets *targets, int64_t row, int64_t column) {
     if (targets->y.data) return lw_matrix_get(targets->y, row, column);
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): only classes are ever implicit */
     return ((column == targets->classes[row]) - targets->means[column]) / targets->scales[column];
 }
 

@@ -191,9 +191,9 @@ bool lw_parse_number(const char *word, double *value) {
 
 /* Ledgers write -5 as (5) or 5-, and East Asian keyboards type digits at full width. */
 static bool parse_rare(lw_span field, char decimal, double *value) {
-    char plain[LONGEST_NUMBER];
-    int64_t length = 0;
     if (field.length < 2 || field.length > LONGEST_NUMBER) return false;
+    char plain[LONGEST_NUMBER] = "";
+    int64_t length = 0;
     for (const unsigned char *at = (const unsigned char *)field.text, *end = at + field.length;
          at < end; at++) {
         /* U+FF01 to U+FF3F are the wide forms of '!' to '_'. */

@@ -160,7 +160,7 @@ static lw_status confirm(const lw_layer_rows *of, const lw_partition *sets, doub
 
 static lw_status find(const lw_layer_rows *of, const int64_t *classes, lw_pool *scratch,
                       int64_t *parents, bool *categorical, lw_error *err) {
-    lw_partition equal, near;
+    lw_partition equal, near = {0};
     double spread = NAN;
     LW_TRY(lw_duplicates_find(of->layers, of->rows, scratch, &equal, err));
     *categorical = are_categories(&equal, classes, scratch);
@@ -170,7 +170,7 @@ static lw_status find(const lw_layer_rows *of, const int64_t *classes, lw_pool *
         parents[i] = *lw_group_members(&equal, equal.of[i]);
     if (of->rows.count > LW_NEAR_REPEATS_LIMIT) return LW_OK;
     LW_TRY(search(of, classes, scratch, &near, &spread, err));
-    return isnan(spread) ? LW_OK : confirm(of, &near, spread, parents, scratch, err);
+    return isnan(spread) || !near.of ? LW_OK : confirm(of, &near, spread, parents, scratch, err);
 }
 
 lw_status lw_repeats_find(const lw_layer_rows *of, const int64_t *classes, lw_pool *pool,

@@ -167,8 +167,9 @@ static lw_status read_strings(const elements *all, lw_array **array, lw_error *e
     bool pointers = f->H5Tis_variable_str(all->type) > 0;
     /* netCDF spells a string as characters along one more axis. */
     bool spelled = size == 1 && all->axes > 1 && lw_hdf5_has(all->object, "DIMENSION_LIST");
-    void *data;
-    LW_TRY(read_raw(all, lw_product(all->count, size), &data, err));
+    void *data = NULL;
+    lw_status status = read_raw(all, lw_product(all->count, size), &data, err);
+    if (!data) return status;
     int64_t step = spelled ? all->shape[all->axes - 1] : 1;
     lw_strings strings = {0};
     for (int64_t i = 0; i < all->count; i += step) {
