@@ -26,9 +26,9 @@ double lw_seconds(void) {
     return omp_get_wtime();
 }
 
-/* Threads beyond two a core would only queue at every barrier. */
+/* Threads beyond the cores would only queue at every barrier. */
 static int threads_for(const lw_job *job) {
-    if (job->threads != LW_UNSET) return (int)LW_MIN(job->threads, 2 * lw_cores());
+    if (job->threads != LW_UNSET) return (int)LW_MIN(job->threads, lw_cores());
     int threads = LW_MIN(job->threads_before, lw_cores());
     if (job->team.neighbours <= 1) return threads;
     return (int)LW_MAX(1, LW_MIN(threads, sysconf(_SC_NPROCESSORS_ONLN) / job->team.neighbours));

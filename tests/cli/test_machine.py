@@ -32,7 +32,7 @@ def test_threads_follow_affinity_and_slurm(task):
     assert threads_of(*task, env=many) <= CORES
     assert threads_of(*task, env=many, preexec_fn=one_core) == 1
     assert threads_of(*task, env={**many, "SLURM_CPUS_PER_TASK": "1"}) == 1
-    assert threads_of(*task, "--threads", 64, preexec_fn=one_core) == 2
+    assert threads_of(*task, "--threads", 64, preexec_fn=one_core) == 1
 
 
 @pytest.mark.parametrize("limit", [resource.RLIMIT_AS, resource.RLIMIT_DATA], ids=["-v", "-d"])
