@@ -142,7 +142,7 @@ def judged(model: str, known: Rows, unseen: Rows) -> dict[str, float]:
     labels, n = np.array([row["category"] for row in known + unseen]), len(known)
 
     def accuracy(x: Any) -> float:
-        x = (x - x[:n].mean(0)) / x[:n].std(0)
+        x = import_module("sklearn.preprocessing").StandardScaler().fit(x[:n]).transform(x)
         probe = import_module("sklearn.linear_model").LogisticRegression(C=0.1, max_iter=300)
         return float(probe.fit(x[:n], labels[:n]).score(x[n:], labels[n:]))
 
